@@ -1,0 +1,1 @@
+"""Types, protocols, errors, text normalisation and fingerprints."""

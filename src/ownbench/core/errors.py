@@ -1,0 +1,37 @@
+"""Errors that a user can act on. Each carries its cause, its fix and an exit status."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class OwnbenchError(Exception):
+    """Something went wrong that the message explains; the command line shows no traceback."""
+
+    exit_status = 2
+
+    def __init__(self, cause: str, fix: str = "", *, where: str = "") -> None:
+        self.cause = cause
+        self.fix = fix
+        self.where = where
+        super().__init__(" ".join(filter(None, [where and f"{where}:", cause, fix])))
+
+
+class InputError(OwnbenchError):
+    """A file, a flag or a setting cannot be used as it is."""
+
+
+class IncompleteError(OwnbenchError):
+    """The work stopped part-way. What was done is stored, and the same command resumes."""
+
+    exit_status = 3
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A fix for an unknown name: the nearest known one, or else the list."""
+    names = list(known)
+    by_folded = {name.casefold(): name for name in names}
+    if near := difflib.get_close_matches(word.casefold(), by_folded, n=1):
+        return f"Did you mean '{by_folded[near[0]]}'?"
+    if not names:
+        return ""
+    return f"Choose from: {', '.join(names[:30])}{', ...' if len(names) > 30 else '.'}"

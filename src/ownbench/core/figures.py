@@ -1,0 +1,40 @@
+"""Figures in words, the same in every view."""
+
+import math
+
+Scale = tuple[float, float]
+
+
+def number(value: float, scale: Scale, *, signed: bool = False) -> str:
+    """Proportions in percentage points; other scores in their own units."""
+    sign = "+" if signed else ""
+    if scale == (0, 1):
+        return f"{value * 100 + 0.0:{sign}.1f}"
+    return f"{value + 0.0:{sign}.{1 if scale[1] - scale[0] >= 50 else 2}f}"
+
+
+def score(value: float, scale: Scale) -> str:
+    return number(value, scale) + ("%" if scale == (0, 1) else "")
+
+
+def points(gap: float, scale: Scale) -> str:
+    text = number(gap, scale).removesuffix(".0")
+    return f"{text} point{'' if text == '1' else 's'}"
+
+
+def dollars(amount: float) -> str:
+    if amount == 0:
+        return "$0"
+    return f"${amount:,.{min(max(2, 1 - math.floor(math.log10(amount))), 8)}f}"
+
+
+def seconds(time: float) -> str:
+    if time < 0.001:
+        return "<1 ms"
+    return (
+        f"{time * 1000:.0f} ms" if time < 0.9995 else f"{time:,.2f}".rstrip("0").rstrip(".") + " s"
+    )
+
+
+def p_value(p: float) -> str:
+    return "<0.0001" if p < 0.0001 else f"{p:.3g}"

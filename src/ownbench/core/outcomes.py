@@ -1,0 +1,64 @@
+"""The one table that every analysis reads, whether it came from a run or from a file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ownbench.core.types import Candidate, Item, Status
+
+STATUSES = tuple(Status)
+STATUS_CODE = {status: code for code, status in enumerate(STATUSES)}
+
+
+class Answer(NamedTuple):
+    """The text behind one outcome."""
+
+    output: str
+    extracted: str | None
+    reason: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    """One row per item, candidate and repeat, held as columns. NaN stands for unknown.
+
+    `item` and `candidate` index `items` and `candidates`; `status` indexes `STATUSES`. Every
+    candidate has at least one row for every item.
+    """
+
+    items: Sequence[Item]
+    candidates: Sequence[Candidate]
+    item: NDArray[np.intp]
+    candidate: NDArray[np.intp]
+    repeat: NDArray[np.intp]
+    status: NDArray[np.intp]
+    score: NDArray[np.float64]
+    cost: NDArray[np.float64]
+    latency: NDArray[np.float64]
+    answers: Sequence[Answer] | None = None
+    scale: tuple[float, float] = (0.0, 1.0)
+
+    def per_item(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Average a column over repeats into a candidates × items matrix."""
+        shape = (len(self.candidates), len(self.items))
+        known = ~np.isnan(values)
+        cell = (self.candidate * shape[1] + self.item)[known]
+        totals = np.bincount(cell, values[known], shape[0] * shape[1])
+        counts = np.bincount(cell, minlength=shape[0] * shape[1])
+        means = np.full(len(totals), np.nan)
+        np.divide(totals, counts, out=means, where=counts > 0)
+        return means.reshape(shape)
+
+    def weights(self) -> NDArray[np.float64] | None:
+        weights = np.array([item.weight for item in self.items])
+        return weights if np.ptp(weights) > 0 else None
+
+    def clusters(self) -> NDArray[np.intp] | None:
+        """A code per item; an item with no cluster stands alone. None if all stand alone."""
+        codes: dict[str | int, int] = {}
+        labels = [i if item.cluster is None else item.cluster for i, item in enumerate(self.items)]
+        coded = np.array([codes.setdefault(label, len(codes)) for label in labels], dtype=np.intp)
+        return coded if len(codes) < len(labels) else None

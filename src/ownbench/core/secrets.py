@@ -1,0 +1,21 @@
+"""Keeps API keys out of what is stored and printed."""
+
+import os
+import re
+
+_SECRET_NAME = re.compile(r"(?:KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
+
+
+def scrub(text: str, *keys: str | None) -> str:
+    """Servers and exceptions quote the key that they were given."""
+    named = (value.strip() for name, value in os.environ.items() if _SECRET_NAME.search(name))
+    for secret in sorted({*named, *filter(None, keys)}, key=len, reverse=True):
+        # Shorter values are placeholders such as 'none', and would mangle ordinary words.
+        if len(secret) >= 8:
+            text = text.replace(secret, "[hidden]")
+    return text
+
+
+def describe(error: BaseException) -> str:
+    """An exception from a user's code or a library, fit to be stored."""
+    return scrub(f"{type(error).__name__}: {error}")[:1000].removesuffix(": ")

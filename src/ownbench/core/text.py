@@ -1,0 +1,121 @@
+"""Text normalisation, for any script and for Arabic in particular."""
+
+import re
+import unicodedata
+
+import regex
+
+_DIGITS = str.maketrans("٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹٫٬٪−", "01234567890123456789.,%-")
+_LETTERS = str.maketrans("أإآٱىیک‘’“”–—", "ااااييك''\"\"--")
+# Arabic vowel marks, Quranic signs and tatweel; then marks that only steer layout.
+_ARABIC_MARKS = re.compile("[\u0610-\u061a\u064b-\u065f\u0670\u06d6-\u06ed\u0640]")
+_INVISIBLE = re.compile("[\x00\u00ad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0f\ufeff]")
+_SUPERSCRIPTS = re.compile("[⁻⁰¹²³⁴-⁹]+")
+_VULGAR_FRACTION = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
+_SURROGATES = re.compile("[\ud800-\udfff]")
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+_END_PUNCTUATION = " .,;:!?،؛؟۔。、"
+_WRAPPERS = {'"': '"', "'": "'", "*": "*", "`": "`", "«": "»"}
+_ENGLISH_ARTICLE = re.compile(r"\b(?:an?|the) (?=\w)")
+# Words that merely begin with the letters of the article.
+_ARABIC_ARTICLE = re.compile(r"\b(?!(?:الله|اللهم|الذي|التي|الذين|الآن|الان)\b)ال(?=\w{2})")
+
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+_WORD = regex.compile(
+    rf"(?V1){UNSPACED}|(?:(?<!\w)-)?\d+(?:[.,:]\d+)*(?![\w--{UNSPACED}])|[\w--{UNSPACED}--_]+"
+)
+
+
+def storable(text: str) -> str:
+    """Replace halves of surrogate pairs, which JSON can carry and UTF-8 cannot."""
+    return text if text.isascii() else _SURROGATES.sub("\ufffd", text)
+
+
+def tidy(text: str) -> str:
+    """Undo what differs between saved copies of one text: line ends, accents, outer space."""
+    text = unicodedata.normalize("NFC", storable(text)).replace("\r\n", "\n").replace("\r", "\n")
+    body = text.strip()
+    if "\n" not in body:
+        return body
+    # The first line's indentation may be code.
+    start = len(text) - len(text.lstrip())
+    return text[text.rfind("\n", 0, start) + 1 : start] + body
+
+
+def squeeze(text: str) -> str:
+    """Make every run of white space, no-break spaces included, one space."""
+    return " ".join(text.split())
+
+
+def fold_digits(text: str) -> str:
+    """Write digits, signs and compatibility forms in their plain shape."""
+    if text.isascii():
+        return text
+    # NFKC alone would turn 10² into 102 and 3¼ into 31/4.
+    text = _SUPERSCRIPTS.sub(lambda found: "^" + found[0], _INVISIBLE.sub("", text))
+    text = unicodedata.normalize("NFKC", _VULGAR_FRACTION.sub(" ", text))
+    return text.translate(_DIGITS).replace("\u2044", "/")
+
+
+def fold_spelling(text: str) -> str:
+    """Drop differences of digits and Arabic spelling, keeping case and line breaks."""
+    return _ARABIC_MARKS.sub("", fold_digits(text)).translate(_LETTERS)
+
+
+def fold(text: str, *, strip_articles: bool = False) -> str:
+    """Drop differences of case, spacing, digits and Arabic spelling."""
+    text = squeeze(_ARABIC_MARKS.sub("", fold_digits(text.replace("\x00", ""))).casefold())
+    if strip_articles:
+        # Before alef forms merge, so that the أل of ألوان is not taken for an article.
+        text = _ARABIC_ARTICLE.sub("", _ENGLISH_ARTICLE.sub("", text))
+    return text.translate(_LETTERS)
+
+
+def normalise(text: str, *, strip_articles: bool = False) -> str:
+    """`fold`, and drop end punctuation and enclosing quotes or Markdown emphasis."""
+    folded = fold(text, strip_articles=strip_articles)
+    bare = folded.rstrip(_END_PUNCTUATION)
+    for _ in range(8):
+        if len(bare) < 3 or _WRAPPERS.get(bare[0]) != bare[-1]:
+            break
+        bare = bare[1:-1].lstrip().rstrip(_END_PUNCTUATION)
+    return bare or folded
+
+
+def words(text: str, *, strip_articles: bool = False) -> list[str]:
+    """Folded words. In scripts written without spaces, each character is a word."""
+    return _WORD.findall(fold(text, strip_articles=strip_articles))
+
+
+def name_key(name: str) -> str:
+    """A column name without its case, spacing and separators."""
+    return re.sub(r"[\s_\-.:]+", "", fold(name))
+
+
+def is_arabic(text: str) -> bool:
+    """Whether most letters are in Arabic script."""
+    letters = [char for char in text[:2000] if char.isalpha()]
+    return 2 * sum("\u0600" <= char <= "\u06ff" for char in letters) > len(letters)
+
+
+def inert(text: str) -> str:
+    """Spell out the characters that would steer a terminal or reorder the text around them."""
+    return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def shorten(text: str, limit: int = 60) -> str:
+    """One line of at most `limit` characters, for messages."""
+    line = squeeze(text[: limit * 4])
+    return line if len(line) <= limit and len(text) <= limit * 4 else line[: limit - 1] + "…"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listing(names: list[str], most: int = 5) -> str:
+    """Names as a phrase: 'a, b and c'."""
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1:,} others"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -1,0 +1,220 @@
+"""The few immutable types that explain the whole system.
+
+A `Benchmark` holds `Item`s. A `Candidate`'s `Provider` turns each `Request` into a `Reply`, which
+is stored as a `Response`. A `Scorer` makes a `Judgment` of it.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, Literal, NamedTuple, Protocol
+
+from ownbench.core.fingerprint import fingerprint
+from ownbench.core.text import normalise
+
+
+class Status(StrEnum):
+    """What became of one request."""
+
+    SCORED = "scored"
+    # The candidate's own failures count as wrong.
+    NO_ANSWER = "no_answer"
+    TRUNCATED = "truncated"
+    REFUSED = "refused"
+    TIMEOUT = "timeout"
+    # These were not measured, and are never a score.
+    ERROR = "error"
+    JUDGE_ERROR = "judge_error"
+    MISSING = "missing"
+
+    @property
+    def measured(self) -> bool:
+        return self not in (Status.ERROR, Status.JUDGE_ERROR, Status.MISSING)
+
+
+class Message(NamedTuple):
+    role: str
+    content: str
+
+
+def transcript(messages: Sequence[Message]) -> str:
+    """A lone message as it is; a conversation as one 'role: content' paragraph per turn."""
+    if len(messages) == 1:
+        return messages[0].content
+    return "\n\n".join(f"{role}: {content}" for role, content in messages)
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """One request to be answered, with what counts as right."""
+
+    id: str
+    messages: tuple[Message, ...] = ()
+    references: tuple[str, ...] = ()
+    rubric: str | None = None
+    choices: tuple[str, ...] = ()
+    fields: Mapping[str, Any] = field(default_factory=dict)
+    slices: Mapping[str, str] = field(default_factory=dict)
+    cluster: str | None = None
+    half: Literal["open", "sealed"] = "open"
+    frequency: float = 1.0
+    chance: float = 1.0
+
+    @property
+    def input(self) -> str:
+        """The turn to be answered."""
+        return self.messages[-1].content if self.messages else ""
+
+    @property
+    def weight(self) -> float:
+        """How much traffic the item stands for: its frequency over its chance of being drawn."""
+        return self.frequency / self.chance
+
+    @property
+    def text_fingerprint(self) -> str:
+        """The same for the same text, whatever its id, file, case or Arabic spelling."""
+        return fingerprint([normalise(message.content) for message in self.messages])
+
+
+@dataclass(frozen=True, slots=True)
+class Benchmark:
+    """One version of a set of items, with the protocol that its scores belong to."""
+
+    name: str
+    items: tuple[Item, ...]
+    scorer: Mapping[str, Any]
+    prompt: str | None = None
+    system: str | None = None
+    labels: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Price:
+    """US dollars per million tokens, and per request."""
+
+    input: float = 0.0
+    output: float = 0.0
+    cached_input: float | None = None
+    request: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """A whole system that could be chosen: a model with its prompt, parameters and terms."""
+
+    name: str
+    model: str | Callable[..., Any] = ""
+    # What it answers depends on these.
+    base_url: str | None = None
+    prompt: str | None = None
+    system: str | None = None
+    params: Mapping[str, Any] = field(default_factory=dict)
+    revision: str | None = None
+    version: str | None = None
+    # How it is called.
+    api_key_env: str | None = None
+    concurrency: int | None = None
+    batch_size: int | None = None
+    retries: int = 3
+    timeout: float = 300.0
+    # What the decision and the gate need to know.
+    controlled: bool = False
+    price: Price | None = None
+    vendor: str | None = None
+    region: str | None = None
+    licence: str | None = None
+    context_length: int | None = None
+    rate_limit: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """An item as one candidate is shown it."""
+
+    item: Item
+    messages: tuple[Message, ...]
+    repeat: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """What a candidate sent back.
+
+    `status` is SCORED for a whole reply that is ready to be graded. `cached_tokens` is a part of
+    `input_tokens`. `details` holds the rest as JSON: the model version, reasoning, tool calls.
+    """
+
+    text: str = ""
+    status: Status = Status.SCORED
+    error: str | None = None
+    latency: float | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cached_tokens: int | None = None
+    cost: float | None = None
+    details: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Response:
+    """A stored reply. `key` covers the candidate and the rendered request."""
+
+    id: int
+    key: str
+    repeat: int
+    created: float
+    reply: Reply
+
+
+@dataclass(frozen=True, slots=True)
+class Judgment:
+    """A verdict by code, a model or a person. `values["score"]` runs from 0 to 1.
+
+    `responses` names what was judged: none for a label, one for a grade, two for a preference.
+    """
+
+    values: Mapping[str, Any] = field(default_factory=dict)
+    status: Status = Status.SCORED
+    extracted: str | None = None
+    reason: str | None = None
+    author: str = ""
+    author_kind: Literal["code", "model", "person"] = "code"
+    responses: tuple[int, ...] = ()
+
+    @property
+    def score(self) -> float | None:
+        if self.status is Status.SCORED:
+            return float(self.values["score"])
+        return 0.0 if self.status.measured else None
+
+
+class Provider(Protocol):
+    """Reaches one candidate. Only the gate calls `generate`."""
+
+    destination: str
+    """Where the text goes, for the ledger."""
+    remote: bool
+    """Whether the work is done outside this process."""
+    concurrency: int
+    batch_size: int
+
+    def identity(self, request: Request) -> object:
+        """JSON data for all that shapes the reply, apart from messages, parameters and version."""
+
+    async def open(self) -> None:
+        """Do slow set-up. Called only when there is something to ask."""
+
+    async def generate(self, requests: Sequence[Request]) -> Sequence[Reply]:
+        """Make one attempt at up to `batch_size` requests."""
+
+    async def close(self) -> None: ...
+
+
+class Scorer(Protocol):
+    """Grades the visible part of an answer."""
+
+    @property
+    def identity(self) -> Mapping[str, Any]:
+        """JSON data: `name`, `version` and every setting that could change a grade."""
+
+    def judge(self, item: Item, answer: str) -> Judgment: ...

@@ -1,0 +1,25 @@
+"""Statistics: arrays in, Estimates out, no I/O.
+
+Scores come as one value per item, or as an items × repeats matrix. NaN or None marks what was not
+measured. `weights` are sampling weights, and items that share a `clusters` label are not assumed
+independent.
+"""
+
+from ownbench.core.estimate import Estimate
+from ownbench.stats.intervals import mean, quantile
+from ownbench.stats.multiple import holm, rank_ranges
+from ownbench.stats.paired import difference, loss_bound, mcnemar, paired_test
+from ownbench.stats.power import items_needed
+
+__all__ = [
+    "Estimate",
+    "difference",
+    "holm",
+    "items_needed",
+    "loss_bound",
+    "mcnemar",
+    "mean",
+    "paired_test",
+    "quantile",
+    "rank_ranges",
+]

@@ -1,0 +1,88 @@
+"""Intervals for one candidate's mean and quantiles."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ownbench.core.estimate import Estimate
+from ownbench.stats.sample import ROUNDING, Bounds, Sample, check_bounds, per_item
+from ownbench.stats.score_interval import score_interval, wilson_lower
+
+_ONE_UNIT = "one independent item cannot show how much items vary"
+
+
+def mean(
+    values: ArrayLike,
+    *,
+    weights: ArrayLike | None = None,
+    clusters: ArrayLike | None = None,
+    bounds: Bounds | None = (0.0, 1.0),
+    level: float = 0.95,
+) -> Estimate:
+    """The mean score. `bounds` is the scale; pass None for open-ended values such as cost."""
+    sample = Sample.of(per_item(values), weights, clusters)
+    if sample.n == 0:
+        return Estimate.undefined("no item was measured")
+    if bounds is None:
+        return _student(sample, level)
+    check_bounds(sample.values, bounds)
+    binary = bool(np.isin(sample.values, bounds).all())
+    return bounded_mean(sample, bounds, level, "wilson" if binary else None)
+
+
+def bounded_mean(sample: Sample, bounds: Bounds, level: float, classic: str | None) -> Estimate:
+    """`classic` names the textbook interval that the score interval equals on these values."""
+    known_spread = classic is not None and sample.simple
+    method = sample.describe(classic or "score")
+    if sample.units < 2 and not known_spread:
+        return Estimate(sample.mean, *bounds, sample.n, method, _ONE_UNIT)
+    low, high = score_interval(sample, bounds, sample.critical(level, known_spread=known_spread))
+    return Estimate(sample.mean, low, high, sample.n, method)
+
+
+def _student(sample: Sample, level: float) -> Estimate:
+    method = sample.describe("t")
+    if sample.units < 2:
+        return Estimate(sample.mean, None, None, sample.n, method, _ONE_UNIT)
+    half = sample.critical(level) * math.sqrt(sample.variance)
+    return Estimate(sample.mean, sample.mean - half, sample.mean + half, sample.n, method)
+
+
+def quantile(
+    values: ArrayLike,
+    q: float,
+    *,
+    weights: ArrayLike | None = None,
+    clusters: ArrayLike | None = None,
+    level: float = 0.95,
+) -> Estimate:
+    """The smallest value that a share `q` of the values do not exceed, with Woodruff's interval.
+
+    An end of the interval is None where there are too few values to bound it.
+    """
+    if not 0 < q < 1:
+        raise ValueError("q must lie between 0 and 1")
+    if np.ndim(values) != 1:
+        raise ValueError("values must be a flat list; give repeats of an item one cluster")
+    sample = Sample.of(per_item(values), weights, clusters)
+    if sample.n == 0:
+        return Estimate.undefined("no item was measured")
+    order = np.argsort(sample.values)
+    ordered, below = sample.values[order], np.cumsum(sample.shares[order])
+
+    def at(share: float) -> float:
+        return float(ordered[min(int(np.searchsorted(below, share - ROUNDING)), sample.n - 1)])
+
+    value = at(q)
+    under = replace(sample, values=(sample.values <= value).astype(np.float64))
+    n = under.effective_n
+    k = sample.critical(level, known_spread=sample.simple) ** 2 / n
+    # Half an item on each side, because order statistics move in whole steps.
+    half = math.sqrt(k * q * (1 - q)) + 0.5 / n
+    tail = (1 - level) / 2
+    low = at(min(q - half, wilson_lower(q, 1.0, k))) if (1 - q) ** n <= tail else None
+    high = at(q + half) if q**n <= tail else None
+    reason = "too few values to bound it" if low is None or high is None else None
+    return Estimate(value, low, high, sample.n, sample.describe("order statistics"), reason)

@@ -1,0 +1,26 @@
+"""Many comparisons at once."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+def holm(p_values: ArrayLike) -> list[float]:
+    """Holm's adjusted p-values, which bound the chance of any false finding among them."""
+    p = np.asarray(p_values, dtype=np.float64)
+    if p.ndim != 1 or not ((p >= 0) & (p <= 1)).all():
+        raise ValueError("p-values must be a flat list of numbers from 0 to 1")
+    order = np.argsort(p)
+    adjusted = np.empty(len(p))
+    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
+    return [min(1.0, float(value)) for value in adjusted]
+
+
+def rank_ranges(candidates: int, wins: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Each candidate's best and worst possible rank, given the (winner, loser) pairs proved."""
+    best, worst = [1] * candidates, [candidates] * candidates
+    for winner, loser in set(wins):
+        best[loser] += 1
+        worst[winner] -= 1
+    return list(zip(best, worst, strict=True))

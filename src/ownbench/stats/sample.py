@@ -1,0 +1,154 @@
+"""Measured values with their sampling design: how much information they really hold."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import special
+
+Floats = NDArray[np.float64]
+Bounds = tuple[float, float]
+
+# Averages of repeats that are equal on paper can differ in their last bits.
+ROUNDING = 1e-12
+
+
+def per_item(values: ArrayLike) -> Floats:
+    """One value per item: repeats are averaged first, so that n counts items."""
+    array = np.asarray(values, dtype=np.float64)
+    if np.isinf(array).any():
+        raise ValueError("values must be finite; use NaN for what was not measured")
+    if array.ndim == 1:
+        return array
+    if array.ndim != 2:
+        raise ValueError("values must be one per item, or an items × repeats matrix")
+    counts = (~np.isnan(array)).sum(axis=1)
+    means: Floats = np.nansum(array, axis=1) / np.where(counts > 0, counts, np.nan)
+    return means
+
+
+def check_bounds(values: Floats, bounds: Bounds) -> None:
+    low, high = bounds
+    if not low < high:
+        raise ValueError(f"bounds {bounds} must be (lowest, highest)")
+    slack = ROUNDING * (high - low)
+    if (values < low - slack).any() or (values > high + slack).any():
+        raise ValueError(f"values lie outside the bounds {bounds}; pass the scale as `bounds`")
+
+
+def _aligned(column: ArrayLike, size: int, name: str) -> NDArray[np.generic]:
+    array = np.asarray(column)
+    if array.shape != (size,):
+        raise ValueError(f"{name} must have one entry for each of the {size} items")
+    return array
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The measured items only. `shares` are weights that sum to 1."""
+
+    values: Floats
+    shares: Floats
+    clusters: NDArray[np.intp] | None
+    weighted: bool
+
+    @classmethod
+    def of(cls, values: Floats, weights: ArrayLike | None, clusters: ArrayLike | None) -> Self:
+        keep = ~np.isnan(values)
+        if weights is None:
+            shares = np.ones(int(keep.sum()))
+        else:
+            given = _aligned(weights, len(values), "weights").astype(np.float64)
+            if not (np.isfinite(given) & (given >= 0)).all():
+                raise ValueError("weights must be finite and not negative")
+            keep &= given > 0
+            shares = given[keep]
+        codes = None
+        if clusters is not None:
+            kept = _aligned(clusters, len(values), "clusters")[keep]
+            labels, codes = np.unique(kept, return_inverse=True)
+            codes = codes if len(labels) < len(kept) else None
+        weighted = len(shares) > 0 and bool(np.ptp(shares) > 0)
+        return cls(values[keep], shares / (shares.sum() or 1.0), codes, weighted)
+
+    @property
+    def n(self) -> int:
+        return len(self.values)
+
+    @property
+    def simple(self) -> bool:
+        return not self.weighted and self.clusters is None
+
+    @cached_property
+    def mean(self) -> float:
+        mean = (self.shares * self.values).sum() if self.weighted else self.values.mean()
+        return float(np.clip(mean, self.values.min(), self.values.max()))
+
+    def by_cluster(self, column: Floats) -> Floats:
+        if self.clusters is None:
+            return column
+        return np.bincount(self.clusters, column).astype(np.float64)
+
+    @cached_property
+    def cluster_shares(self) -> Floats:
+        return self.by_cluster(self.shares)
+
+    @property
+    def units(self) -> int:
+        """The number of independent draws."""
+        return len(self.cluster_shares)
+
+    @cached_property
+    def effective_units(self) -> float:
+        """Kish's count: how many equal clusters would hold as much as these unequal ones."""
+        return float(1 / (self.cluster_shares**2).sum())
+
+    @cached_property
+    def _residuals(self) -> Floats:
+        return self.by_cluster(self.shares * (self.values - self.mean))
+
+    @cached_property
+    def variance(self) -> float:
+        """The design's variance of the mean, corrected for leverage (CR2). Needs two units."""
+        return float((self._residuals**2 / np.maximum(1 - self.cluster_shares, ROUNDING)).sum())
+
+    @cached_property
+    def effective_n(self) -> float:
+        """How many independent, equally weighted items would be as informative."""
+        if self.simple:
+            return float(self.n)
+        if np.ptp(self.values) <= ROUNDING:
+            return self.effective_units
+        squares = (self.values - self.mean) ** 2
+        # A handful of failures cannot show whether failures come by the cluster, so the credit
+        # for several items per cluster grows with the number of items that vary.
+        varying = float(squares.sum() ** 2 / (squares**2).sum())
+        ceiling = min(float(1 / (self.shares**2).sum()), self.effective_units * (1 + varying / 2))
+        if self.variance == 0:
+            return ceiling
+        return min(ceiling, float((self.shares * squares).sum()) / self.variance)
+
+    def critical(self, level: float, *, known_spread: bool = False) -> float:
+        """The two-sided critical value: normal where the mean fixes the spread, else Student's."""
+        if not 0 < level < 1:
+            raise ValueError("level must lie between 0 and 1")
+        if known_spread:
+            return float(special.ndtri((1 + level) / 2))
+        return float(special.stdtrit(self._freedom(), (1 + level) / 2))
+
+    def _freedom(self) -> float:
+        """Clusters − 1, or Satterthwaite's lower count where a few clusters hold the variance."""
+        freedom = self.effective_units - 1
+        if self.clusters is not None and np.ptp(self.values) > ROUNDING and self.variance > 0:
+            squares = self._residuals**2 / (self._residuals**2).sum()
+            unevenness = float((squares**2).sum()) - 1 / self.units
+            # The part of the variance that items would have anyway follows from the mean.
+            clustering = 1 - self.units / self.n
+            freedom = min(freedom, max(2 / max(unevenness * clustering**2, ROUNDING), 5.0))
+        return max(freedom, 1.0)
+
+    def describe(self, method: str) -> str:
+        design = ["weighted"] * self.weighted + ["clustered"] * (self.clusters is not None)
+        return ", ".join([method, *design])
