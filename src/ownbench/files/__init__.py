@@ -1,0 +1,1 @@
+"""The one reader, the one writer, and the shapes that ownbench reads from them."""

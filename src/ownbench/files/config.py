@@ -1,0 +1,174 @@
+"""`ownbench.yaml`: what it may hold, and how its faults are explained."""
+
+import re
+import typing
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, JsonValue, ValidationError
+
+from ownbench.core.errors import InputError, did_you_mean
+from ownbench.core.rules import LICENCE, Criterion, Names, Rules, Strict
+from ownbench.files.yaml_text import read_yaml
+
+FILE_NAME = "ownbench.yaml"
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class PriceConfig(Strict):
+    """US dollars. Write `price: 0` for a candidate that costs nothing."""
+
+    input: float = Field(ge=0)
+    """Per million input tokens."""
+    output: float = Field(ge=0)
+    """Per million output tokens, reasoning included."""
+    cached_input: float | None = Field(default=None, ge=0)
+    """Per million cached input tokens; the input price if left out."""
+    request: float = Field(default=0.0, ge=0)
+    """Per request."""
+
+
+class FlatPriceConfig(Strict):
+    request: float = Field(ge=0)
+    """US dollars per request."""
+
+
+def _price(value: Any) -> Any:
+    if value == 0 or value == "free":
+        return {"input": 0, "output": 0}
+    if isinstance(value, dict) and set(value) == {"request"}:
+        return {"input": 0, "output": 0, **value}
+    return value
+
+
+_PriceInput = PriceConfig | FlatPriceConfig | Literal[0, "free"]
+Price = Annotated[PriceConfig, BeforeValidator(_price, json_schema_input_type=_PriceInput)]
+Label = Annotated[str, BeforeValidator(str, json_schema_input_type=str | float)]
+
+
+class CandidateConfig(Strict):
+    model: str = Field(min_length=1)
+    """`provider:model`, such as `openai:gpt-5-mini` or `python:router.py:route`."""
+    base_url: str | None = None
+    """The endpoint of an `openai:` model, such as `http://gpu-1:8000/v1`."""
+    api_key_env: str | None = Field(default=None, pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")
+    """The name of the environment variable that holds the key."""
+    prompt: str | None = None
+    """A template that replaces the benchmark's."""
+    system: str | None = None
+    """A system message that replaces the benchmark's."""
+    params: dict[str, JsonValue] = Field(
+        default={}, validation_alias=AliasChoices("params", "parameters")
+    )
+    """Sent with each request, such as `temperature` and `max_tokens`."""
+    revision: Label | None = None
+    """The branch, tag or commit of an `hf:` model."""
+    version: Label | None = None
+    """Change it when the system changed in a way that ownbench cannot see."""
+    concurrency: int | None = Field(default=None, ge=1, le=10_000)
+    """Requests in flight at once."""
+    batch_size: int | None = Field(default=None, ge=1)
+    """Requests in one batch of an `hf:` model."""
+    retries: int = Field(default=3, ge=0, le=100)
+    """Further attempts after a fault that may pass."""
+    timeout: float = Field(default=300.0, gt=0)
+    """Seconds to wait for one answer."""
+    controlled: bool = False
+    """Whether it runs on machines that the team controls."""
+    price: Price | None = None
+    vendor: str | None = None
+    region: str | None = None
+    """Where it processes data."""
+    licence: str | None = Field(default=None, validation_alias=LICENCE)
+    context_length: int | None = Field(default=None, gt=0)
+    """Its context window, in tokens."""
+    rate_limit: float | None = Field(default=None, gt=0)
+    """The requests per minute that your account allows."""
+
+
+class BenchmarkConfig(Strict):
+    data: str | None = None
+    """The file of items, relative to the project folder."""
+    prompt: str | None = None
+    """The task's template, such as `Route this request: {{ input }}`."""
+    system: str | None = None
+    scorer: str | dict[str, JsonValue] | None = None
+    """A scorer's name, or `name` with its options. Inferred from the references if left out."""
+    columns: dict[str, str] = Field(default_factory=dict)
+    """The column for a role: id, input, reference, choices, system, cluster or weight."""
+    by: Names | None = None
+    """The columns to slice scores by."""
+    separator: str | None = Field(default=None, min_length=1)
+    """What separates several accepted references in one cell."""
+
+
+def _candidate(value: Any) -> Any:
+    return {"model": value} if isinstance(value, str) else value
+
+
+class Config(Strict):
+    """An ownbench project."""
+
+    candidates: dict[
+        str,
+        Annotated[
+            CandidateConfig,
+            BeforeValidator(_candidate, json_schema_input_type=CandidateConfig | str),
+        ],
+    ] = Field(default_factory=dict)
+    benchmarks: dict[str, BenchmarkConfig] = Field(default_factory=dict)
+    decision: Rules = Rules()
+
+
+def read_config(path: Path) -> Config:
+    if not path.exists():
+        return Config()
+    data, lines = read_yaml(path)
+    if isinstance(data, dict):
+        data = {key: value for key, value in data.items() if value is not None}
+    return validated(Config, {} if data is None else data, str(path), lines)
+
+
+def validated(
+    model: type[Model], data: Any, source: str, lines: Mapping[tuple[str, ...], int] | None = None
+) -> Model:
+    """`data` as `model`, or an error that names the key, its line and the fix."""
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        # A misspelt key also makes the right one missing; the misspelling is the cause.
+        fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+    keys = tuple(str(key) for key in fault["loc"] if not re.search(r"\[|^function-", str(key)))
+    known = [lines[keys[:n]] for n in range(len(keys), 0, -1) if lines and keys[:n] in lines]
+    where = f"{source}, line {known[0]}" if known else source
+    path = ".".join(keys) or "the top level"
+    if fault["type"] == "extra_forbidden":
+        raise InputError(f"'{path}' is not a setting.", _key_fix(model, keys), where=where)
+    if fault["type"] == "missing":
+        raise InputError(f"'{path}' is missing.", "Add it.", where=where)
+    if "prefer" in keys and isinstance(fault["input"], str):
+        fix = did_you_mean(fault["input"], typing.get_args(Criterion))
+        raise InputError(f"'{fault['input']}' is not a preference.", fix, where=where)
+    cause = re.sub(r"a valid dictionary.*", "keys with values", fault["msg"])
+    fix = "Write 3 points as 0.03." if keys[-1:] == ("margin",) else ""
+    raise InputError(f"'{path}' cannot be used: {cause[0].lower()}{cause[1:]}.", fix, where=where)
+
+
+def _key_fix(model: type[BaseModel], keys: Sequence[str]) -> str:
+    if keys[-1] in ("api_key", "key", "token"):
+        return "Keep keys in the environment or .env, and name the variable with api_key_env."
+    if keys[-1] in ("temperature", "max_tokens", "top_p", "seed", "stop"):
+        return f"Put it under params, as in `params: {{{keys[-1]}: ...}}`."
+    for key in keys[:-1]:
+        if key in model.model_fields:
+            model = next(_models_in(model.model_fields[key].annotation), model)
+    return did_you_mean(keys[-1], model.model_fields)
+
+
+def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in typing.get_args(annotation):
+        yield from _models_in(argument)

@@ -1,0 +1,287 @@
+"""A table of requests and right answers, as Items."""
+
+import ast
+import re
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ownbench.core.fingerprint import fingerprint
+from ownbench.core.text import count, name_key, normalise, shorten, squeeze
+from ownbench.core.types import Item, Message
+from ownbench.files import roles
+from ownbench.files.conversations import read_messages
+from ownbench.files.design import read_clusters, read_slices, read_weights
+from ownbench.files.grid import is_unnamed
+from ownbench.files.json_text import embedded
+from ownbench.files.reader import read_table
+from ownbench.files.records import ReadOptions
+from ownbench.files.table import Table, as_text, vocabulary
+from ownbench.files.values import NumberReader
+
+ROLES = (
+    roles.ID,
+    roles.INPUT,
+    roles.REFERENCE,
+    roles.CHOICES,
+    roles.SYSTEM,
+    roles.CLUSTER,
+    roles.WEIGHT,
+)
+_CHOICE_COLUMN = re.compile(r"(?:choice|option|الخيار)([a-z]|\d{1,2})|([a-j]|[ابجد])")
+_SHEET_ERROR = re.compile(r"#(?:DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|N/A)")
+
+
+@dataclass(frozen=True)
+class ItemOptions:
+    """`columns` maps a role to a column. `separator` splits a cell into several references.
+
+    `shown` names the other columns that prompts use, which make them a part of the request.
+    """
+
+    columns: Mapping[str, str] = field(default_factory=dict)
+    by: Sequence[str] = ()
+    separator: str | None = None
+    shown: Collection[str] = ()
+    needs_reference: bool = True
+    lists_are_answers: bool = False
+
+
+@dataclass(frozen=True)
+class ItemFile:
+    items: tuple[Item, ...]
+    # Where each item stands in its file, by id, for messages.
+    places: Mapping[str, str]
+    summary: str
+    warnings: Sequence[str]
+
+
+def input_id(messages: Sequence[Message], *extra: object) -> str:
+    """The id of an item that has none. It leaves out the reference, which may be corrected."""
+    return fingerprint([[squeeze(message.content) for message in messages], *extra])[:12]
+
+
+def read_items(source: Any, options: ItemOptions, read: ReadOptions | None = None) -> ItemFile:
+    table = read_table(source, vocabulary(ROLES, options.columns), read)
+    found = table.assign(ROLES, options.columns)
+    table.require(found, roles.INPUT, "the requests")
+    references = _references(table, found, options)
+    choices = _choices(table, found.get("choices"))
+    messages = _messages(table, found)
+    numbers = NumberReader(table, [found["weight"]] if "weight" in found else [])
+    weights = read_weights(table, found.get("weight"), numbers)
+    clusters = read_clusters(table, found.get("cluster"))
+    spare = [name for name in table.free() if not is_unnamed(name)]
+    slices = read_slices(table, options.by, spare, len(table.rows))
+    fields = {name: list(map(_field, table.columns[name])) for name in spare}
+    shown = [fields[name] for name in sorted(fields) if name_key(name) in options.shown]
+    extras = [(*listed, *(cells[row] for cells in shown)) for row, listed in enumerate(choices)]
+    ids = _ids(table, found.get("id"), messages, extras)
+    items = [
+        Item(
+            id=ids[row],
+            messages=messages[row],
+            references=references[row],
+            choices=choices[row],
+            fields={name: cells[row] for name, cells in fields.items()},
+            slices={name: labels[row] for name, labels in slices.items()},
+            cluster=clusters[row],
+            frequency=weights[row],
+        )
+        for row in range(len(table.rows))
+    ]
+    kept = _distinct(items, table, found)
+    return ItemFile(
+        tuple(item for _, item in kept),
+        {item.id: table.reading.where(row) for row, item in kept},
+        _summary(table, len(kept), list(slices)),
+        table.reading.notes,
+    )
+
+
+def _summary(table: Table, items: int, slices: list[str]) -> str:
+    by_role = defaultdict(list)
+    for column, role in table.taken.items():
+        by_role[role].append(column)
+    by_role["slices"] = slices
+    by_role["other columns"] = [c for c in table.free() if c not in slices and not is_unnamed(c)]
+    order = [*(role.name for role in ROLES), "slices", "other columns"]
+    parts = [f"{role}: {shorten(', '.join(by_role[role]))}" for role in order if by_role[role]]
+    return f"Read {count(items, 'item')} from {table.reading.name} ({'; '.join(parts)})."
+
+
+def _field(cell: Any) -> Any:
+    """Lists and objects keep their shape for templates; all else is text."""
+    return embedded(as_text(cell)) if isinstance(cell, list | dict) else as_text(cell)
+
+
+def _messages(table: Table, found: Mapping[str, str]) -> list[tuple[Message, ...]]:
+    column, reading = found["input"], table.reading
+    systems = table.texts(found["system"]) if "system" in found else [""] * len(table.rows)
+    result, replies = [], 0
+    for row, cell, system in zip(table.rows, table.columns[column], systems, strict=True):
+        messages = read_messages(cell, reading.where(row, column))
+        replies += bool(messages) and messages[-1].role == "assistant"
+        while messages and messages[-1].role == "assistant":
+            messages = messages[:-1]
+        if not messages or messages[-1].role != "user" or not messages[-1].content:
+            fix = "Fill it in or remove the row."
+            raise reading.error("there is no request to answer.", fix, row, column)
+        result.append((Message("system", system), *messages) if system else messages)
+    if replies:
+        reading.note(f"the logged reply that ends {count(replies, 'conversation')} is not sent.")
+    return result
+
+
+def _as_list(cell: Any) -> list[Any] | None:
+    """The entries of a list cell, also when saved as JSON or as pandas writes lists to CSV."""
+    value = embedded(cell)
+    if isinstance(value, str) and re.match(r"""\[['"].*['"], ['"].*\]$|\['[^']*'\]$""", value):
+        try:
+            value = ast.literal_eval(value)
+        except (ValueError, SyntaxError, RecursionError, MemoryError):
+            return None
+    if not isinstance(value, list) or any(isinstance(entry, list | dict) for entry in value):
+        return None
+    return value
+
+
+def _references(
+    table: Table, found: Mapping[str, str], options: ItemOptions
+) -> list[tuple[str, ...]]:
+    columns = _reference_columns(table, found.get("reference"))
+    if not columns and options.needs_reference:
+        table.require(found, roles.REFERENCE, "the right answers")
+    result = []
+    for index, row in enumerate(table.rows):
+        cells = [table.columns[column][index] for column in columns]
+        accepted = tuple(dict.fromkeys(text for cell in cells for text in _split(cell, options)))
+        if options.needs_reference and not accepted:
+            fix = "Fill it in or remove the row."
+            raise table.reading.error("there is no right answer.", fix, row, columns[0])
+        for text in filter(_SHEET_ERROR.fullmatch, accepted):
+            fix = "Mend the formula or remove the row."
+            raise table.reading.error(f"{text} is a spreadsheet error.", fix, row, columns[0])
+        result.append(accepted)
+    several = sum(len(accepted) > 1 for accepted in result)
+    if several and len(columns) == 1 and not options.separator:
+        table.reading.note(
+            f"any one entry of a list counts as right ({count(several, 'row')}). If the whole "
+            "list is the answer, use --scorer json."
+        )
+    return result
+
+
+def _reference_columns(table: Table, first: str | None) -> list[str]:
+    """The reference column and its numbered companions: `reference`, `reference_2`, ..."""
+    columns = [first] if first else []
+    stems = [name_key(first).rstrip("1")] if first else map(name_key, roles.REFERENCE.names)
+    for stem in stems:
+        # answer_1 to answer_4 could as well be the choices of a question.
+        if stem not in ("answer", "solution", "label", "category", "class"):
+            numbered = re.compile(re.escape(stem) + r"\d{1,2}")
+            columns += [name for name in table.free() if numbered.fullmatch(name_key(name))]
+        if columns:
+            break
+    table.taken.update(dict.fromkeys(columns, "reference"))
+    return columns
+
+
+def _split(cell: Any, options: ItemOptions) -> list[str]:
+    entries = None if options.lists_are_answers else _as_list(cell)
+    # As text, [2, 3] is likelier an interval or a sequence than two right answers.
+    if entries is None or (isinstance(cell, str) and not all(type(e) is str for e in entries)):
+        entries = as_text(cell).split(options.separator) if options.separator else [cell]
+    return [text for text in map(as_text, entries) if text]
+
+
+def _choices(table: Table, column: str | None) -> list[tuple[str, ...]]:
+    if column is None:
+        columns = _choice_columns(table)
+        lists = [[table.columns[name][row] for name in columns] for row in range(len(table.rows))]
+    else:
+        lists = [_choice_list(cell) for cell in table.columns[column]]
+    result = []
+    for row, entries in zip(table.rows, lists, strict=True):
+        choices = list(map(as_text, entries))
+        while choices and not choices[-1]:
+            choices.pop()
+        if len(choices) == 1 or len(choices) > 26 or "" in choices:
+            raise table.reading.error(
+                "it needs from 2 to 26 choices with no gap among them.",
+                'Write them as ["first", "second"], as first | second, or one to a column.',
+                row,
+            )
+        result.append(tuple(choices))
+    return result
+
+
+def _choice_list(cell: Any) -> list[Any]:
+    value = embedded(cell)
+    if isinstance(value, dict):
+        texts = value.get("text")
+        return texts if isinstance(texts, list) else [value[key] for key in sorted(value)]
+    text = as_text(cell)
+    return _as_list(cell) or list(text.split("\n" if "\n" in text else "|"))
+
+
+def _choice_columns(table: Table) -> list[str]:
+    """Columns named A, B, C or choice_1, choice_2, in the order of their names."""
+    places = {}
+    for name in table.free():
+        if found := _CHOICE_COLUMN.fullmatch(name_key(name)):
+            mark = found[1] or found[2]
+            places[name] = int(mark) if mark.isdigit() else ord(mark)
+    marks = set(places.values())
+    if not any(start <= marks for start in ({1, 2}, set(b"ab"), {ord("ا"), ord("ب")})):
+        return []
+    table.taken.update(dict.fromkeys(places, "choices"))
+    return sorted(places, key=places.__getitem__)
+
+
+def _ids(
+    table: Table,
+    column: str | None,
+    messages: Sequence[tuple[Message, ...]],
+    extras: Sequence[tuple[object, ...]],
+) -> list[str]:
+    if column is None or table.is_empty(column):
+        return [input_id(turns, *extra) for turns, extra in zip(messages, extras, strict=True)]
+    fix = "Give every row an id, or pass --id none to go by the request's text."
+    ids = table.filled(column, table.labels(column), fix)
+    first: dict[str, int] = {}
+    for row, id_ in zip(table.rows, ids, strict=True):
+        if first.setdefault(id_, row) != row:
+            cause = f"the id '{shorten(id_)}' is also on {table.reading.unit} {first[id_]}."
+            raise table.reading.error(cause, "Give each row an id of its own.", row, column)
+    return ids
+
+
+def _distinct(items: list[Item], table: Table, found: Mapping[str, str]) -> list[tuple[int, Item]]:
+    """Merge rows that are one item. Only rows without an id can be."""
+    kept: dict[str, tuple[int, Item]] = {}
+    repeated = []
+    reading = table.reading
+    for row, item in zip(table.rows, items, strict=True):
+        first_row, first = kept.setdefault(item.id, (row, item))
+        if first_row == row:
+            continue
+        if set(map(normalise, first.references)) != set(map(normalise, item.references)):
+            raise reading.error(
+                f"the same request is on {reading.unit} {first_row} with another right answer.",
+                "Remove one row, or put both answers in one (see --separator). If another column "
+                "tells the rows apart, use it in --prompt.",
+                row,
+            )
+        repeated.append((row, first_row))
+        if "weight" in found:
+            kept[item.id] = first_row, replace(first, frequency=first.frequency + item.frequency)
+    if repeated:
+        reading.note(
+            f"it repeats {reading.unit} {repeated[0][1]}. Each request counts once "
+            f"({count(len(repeated), 'repeated row')} merged); a weight column can make common "
+            "requests count for more.",
+            repeated[0][0],
+        )
+    return list(kept.values())

@@ -1,0 +1,135 @@
+"""The one reader. Every command gets its rows from here, whatever their format."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any
+
+from ownbench.core.text import name_key
+from ownbench.files import decoding, delimited, frames, json_text, limits
+from ownbench.files.grid import is_blank
+from ownbench.files.records import Reading, ReadOptions, Records
+from ownbench.files.source import STDIN, open_bytes, peek, size_of
+from ownbench.files.table import Table
+
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
+
+
+def is_path(source: object) -> bool:
+    return isinstance(source, str | os.PathLike)
+
+
+def file_stem(path: Any) -> str:
+    """The name that a file's runs go by: tickets for tickets.csv.gz."""
+    name = Path(path)
+    name = name.with_suffix("") if name.suffix.lower() in (".gz", ".zst", ".zstd") else name
+    return "stdin" if str(path) == "-" else name.stem
+
+
+def read_table(source: Any, known: Iterable[str], options: ReadOptions | None = None) -> Table:
+    """Read a path, '-' for standard input, or a data frame.
+
+    `known` are the column names that the caller looks for; they help to find the header.
+    """
+    reading = start_reading(source, known, options)
+    rows: list[int] = []
+    columns: dict[str, list[Any]] = {}
+    for number, record in stream(source, reading):
+        if record.keys() != columns.keys():
+            _add_columns(columns, record, len(rows), number, reading)
+        for name, cells in columns.items():
+            cells.append(record.get(name))
+        rows.append(number)
+        frames.check_rows(len(rows), reading)
+    if not rows:
+        raise reading.error(
+            "it has no rows of data.", "It needs a header row and at least one row below it."
+        )
+    return Table(reading, rows, columns)
+
+
+def start_reading(source: Any, known: Iterable[str], options: ReadOptions | None) -> Reading:
+    keys = {name_key(name) for name in known}
+    name = os.fspath(source) if is_path(source) else "the data"
+    return Reading(
+        "standard input" if name == STDIN else name,
+        options or ReadOptions(),
+        lambda cell: name_key(cell) in keys,
+    )
+
+
+def stream(source: Any, reading: Reading) -> Records:
+    """Numbered records, one at a time. Empty rows are left out."""
+    found = _from_file(source, reading) if is_path(source) else frames.from_memory(source, reading)
+    for number, record in found:
+        blank = True
+        for name, cell in record.items():
+            blank = blank and is_blank(cell)
+            if type(cell) is str and len(cell) > limits.CELL_CHARACTERS:
+                cause = f"it is longer than the limit of {limits.CELL_CHARACTERS:,} characters."
+                raise reading.error(cause, "Shorten it.", number, name)
+        if not blank:
+            yield number, record
+
+
+def _add_columns(
+    columns: dict[str, list[Any]], record: dict[str, Any], rows: int, number: int, reading: Reading
+) -> None:
+    for name in record:
+        if name not in columns:
+            columns[name] = [None] * rows
+    if len(columns) > limits.COLUMNS:
+        raise reading.error(
+            f"there are more than the limit of {limits.COLUMNS:,} different keys.",
+            "Give every record the same keys.",
+            number,
+        )
+
+
+def _from_file(path: str | os.PathLike[str], reading: Reading) -> Records:
+    with open_bytes(os.fspath(path), reading) as data:
+        start = peek(data, 8)
+        if start.startswith(_WORKBOOKS):
+            from ownbench.files import sheets
+
+            yield from sheets.read(data, reading)
+        elif start.startswith((frames.PARQUET, frames.ARROW_FILE, frames.ARROW_STREAM)):
+            yield from frames.read(data, start, reading)
+        else:
+            yield from _from_text(data, Path(path), reading)
+
+
+def _from_text(data: IO[bytes], path: Path, reading: Reading) -> Records:
+    encoding = decoding.find_encoding(data, reading)
+    lines = partial(decoding.lines, data, encoding, reading)
+    data.seek(0)
+    opening = data.read(4096).decode(encoding, "ignore").lstrip("\ufeff \t\r\n")
+    compact = "".join(opening.split())
+    named_json = bool(_JSON_SUFFIXES & {suffix.lower() for suffix in path.suffixes[-2:]})
+    if not (named_json or compact.startswith(('{"', "[{", "[[", "[]", "{}"))):
+        yield from delimited.read(lines, reading)
+    elif opening.startswith("{") and _object_per_line(lines, path):
+        with closing(lines()) as text:
+            yield from json_text.read_lines(text, reading)
+    elif size_of(data) > limits.JSON_BYTES:
+        raise reading.error(
+            f"it is larger than the limit of {limits.JSON_BYTES >> 30} GiB for one JSON document.",
+            "Write it as JSONL, one object on each line.",
+        )
+    else:
+        yield from json_text.read_document(data.read().decode(encoding), reading)
+
+
+def _object_per_line(lines: delimited.Lines, path: Path) -> bool:
+    if path.suffix.lower() == ".json" and path.stat().st_size > limits.LINE_CHARACTERS:
+        with path.open("rb") as raw:
+            if b"\n" not in raw.read(limits.LINE_CHARACTERS):
+                return False
+    with closing(lines()) as text:
+        filled: Iterator[str] = (line for line in text if line.strip())
+        first = list(islice(filled, 2))
+    return len(first) == 2 and json_text.is_object(first[0])

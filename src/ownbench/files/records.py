@@ -1,0 +1,50 @@
+"""What every format's parser is given, and what it yields."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from ownbench.core.errors import InputError
+
+Record = tuple[int, dict[str, Any]]
+Records = Iterator[Record]
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Settles what a file leaves ambiguous."""
+
+    sheet: str | None = None
+    encoding: str | None = None
+    delimiter: str | None = None
+    header_row: int | None = None
+    decimal: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"'{self.decimal}' is no decimal mark.", "Pass . or ,")
+
+
+@dataclass
+class Reading:
+    """One file being read: its name for messages, and what was noticed along the way."""
+
+    name: str
+    options: ReadOptions
+    # Whether a cell is a column name that the caller looks for. This is how the header is found.
+    is_known: Callable[[str], bool]
+    unit: str = "row"
+    delimiter: str | None = None
+    notes: list[str] = field(default_factory=list)
+
+    def where(self, row: int | None = None, column: str | None = None) -> str:
+        parts = [self.name, row and f"{self.unit} {row}", column and f"column '{column}'"]
+        return ", ".join(part for part in parts if part)
+
+    def error(
+        self, cause: str, fix: str = "", row: int | None = None, column: str | None = None
+    ) -> InputError:
+        return InputError(cause, fix, where=self.where(row, column))
+
+    def note(self, text: str, row: int | None = None) -> None:
+        self.notes.append(f"{self.where(row)}: {text}")

@@ -1,0 +1,81 @@
+"""The names that people give their columns. docs/files.md lists them."""
+
+from ownbench.files.table import Role
+
+_IDS = (
+    "item_id question_id sample_id example_id task_id case_id test_id ticket_id request_id "
+    "instruction_id problem_id doc_id qid uid uuid المعرف الرقم"
+)
+_REQUESTS = "question prompt query request instruction problem user_input السؤال سؤال الطلب المدخل"
+_TEXTS = "text message utterance ticket body content sentence النص الرسالة"
+
+ID = Role("id", "--id", ("id", "item", _IDS, "idx"))
+INPUT = Role("input", "--input", ("input", "messages conversation", _REQUESTS, _TEXTS))
+REFERENCE = Role(
+    "reference",
+    "--reference",
+    (
+        "reference",
+        "references reference_answer expected expected_output expected_answer gold gold_answer "
+        "gold_label ground_truth correct_answer right_answer accepted_answers ideal target "
+        "true_label answer_key الإجابة_الصحيحة الجواب_الصحيح المرجع",
+        "answer answers label الجواب الإجابة",
+        "solution category intent class التصنيف الفئة",
+    ),
+)
+CHOICES = Role("choices", "--column choices=NAME", ("choices", "options الخيارات"))
+SYSTEM = Role("system", "--column system=NAME", ("system_prompt system_message",))
+CLUSTER = Role(
+    "cluster",
+    "--cluster",
+    ("cluster", "cluster_id", "conversation_id thread_id dialogue_id chat_id", "session_id"),
+)
+WEIGHT = Role("weight", "--weight", ("weight", "weights sample_weight sampling_weight الوزن"))
+
+OUTPUT = Role(
+    "output",
+    "file:PATH#COLUMN",
+    (
+        "output",
+        "response completion prediction predicted generation model_output model_answer "
+        "model_response actual actual_output reply الرد المخرج",
+        "answer solution result الجواب الإجابة",
+    ),
+)
+
+ITEM = Role("item", "--item", ("item", "id", _IDS, f"idx input {_REQUESTS} sample example case"))
+CANDIDATE = Role(
+    "candidate",
+    "--candidate",
+    ("candidate", "model model_name model_id النموذج", "system variant provider"),
+)
+SCORE = Role(
+    "score",
+    "--score",
+    (
+        "score",
+        "correct is_correct pass passed success accuracy acc exact_match pass@1 grade "
+        "الدرجة النتيجة صحيح",
+        "result value outcome rating",
+    ),
+)
+REPEAT = Role("repeat", "--column repeat=NAME", ("repeat", "epoch trial attempt repetition"))
+STATUS = Role("status", "--column status=NAME", ("status",))
+COST = Role(
+    "cost", "--column cost=NAME", ("cost", "cost_usd cost_($) cost_(usd) total_cost التكلفة")
+)
+LATENCY = Role(
+    "latency",
+    "--column latency=NAME",
+    (
+        "latency",
+        "latency_s latency_(s) latency_sec latency_seconds latency_ms latency_(ms)",
+        "seconds duration_s duration_ms response_time response_time_ms",
+    ),
+)
+
+# Columns that describe an item, even where they hold numbers.
+SLICE_NAMES = (
+    "slice category subject topic domain language lang dialect variety difficulty level source "
+    "split subset task type group year date intent"
+).split()

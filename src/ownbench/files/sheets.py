@@ -1,0 +1,107 @@
+"""Excel and OpenDocument workbooks."""
+
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from itertools import islice
+from typing import IO, Any
+
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from ownbench.core.errors import did_you_mean
+from ownbench.files import grid, limits
+from ownbench.files.records import Reading, Records
+from ownbench.files.source import check_unpacked_size, peek, size_of
+
+_CELL_WITH_CONTENT = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})(\d{1,9})"[^>]*(?<!/)>')
+
+
+def read(stream: IO[bytes], reading: Reading) -> Records:
+    try:
+        if peek(stream, 2) == b"PK":
+            _check_size(stream, reading)
+        stream.seek(0)
+        sheet = _pick(CalamineWorkbook.from_filelike(stream), reading)
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
+        raise reading.error(
+            f"it cannot be read as a workbook ({error}).",
+            "Save it again as xlsx or CSV, with no password. Unpack a zip archive first.",
+        ) from None
+    if sheet is not None:
+        yield from grid.records(_rows(sheet), reading, delimited=False)
+
+
+def _check_size(stream: IO[bytes], reading: Reading) -> None:
+    """Refuse before parsing: a sheet is laid out in memory from its first cell to its last."""
+    packed = size_of(stream)
+    with zipfile.ZipFile(stream) as archive:
+        check_unpacked_size(packed, sum(part.file_size for part in archive.infolist()), reading)
+        for name in archive.namelist():
+            if "worksheets/" in name and name.endswith(".xml"):
+                with archive.open(name) as part:
+                    column, row = _last_cell(part)
+                width = sum((c - 64) * 26**place for place, c in enumerate(reversed(column)))
+                if width * row > limits.SHEET_CELLS:
+                    raise reading.error(
+                        f"a sheet reaches to cell {column.decode()}{row}, beyond the limit of "
+                        f"{limits.SHEET_CELLS:,} cells.",
+                        "Clear stray cells far from the table, or save it as CSV.",
+                    )
+
+
+def _last_cell(part: IO[bytes]) -> tuple[bytes, int]:
+    column, row, tail = b"A", 1, b""
+    while chunk := part.read(limits.MIB):
+        if cells := _CELL_WITH_CONTENT.findall(tail + chunk):
+            column = max({column, *(c for c, _ in cells)}, key=lambda name: (len(name), name))
+            row = max(row, *(int(number) for _, number in cells))
+        tail = chunk[-300:]
+    return column, row
+
+
+def _pick(book: CalamineWorkbook, reading: Reading) -> CalamineSheet | None:
+    if (wanted := reading.options.sheet) is not None:
+        if wanted not in book.sheet_names:
+            fix = did_you_mean(wanted, book.sheet_names)
+            raise reading.error(f"there is no sheet '{wanted}'.", fix)
+        return book.get_sheet_by_name(wanted)
+    shown = [
+        book.get_sheet_by_name(meta.name)
+        for meta in book.sheets_metadata
+        if meta.visible == SheetVisibleEnum.Visible and meta.typ == SheetTypeEnum.WorkSheet
+    ]
+    filled = [sheet for sheet in shown if sheet.height]
+    if len(filled) < 2:
+        return next(iter(filled), None)
+    known = [min(_known_names(sheet, reading), 2) for sheet in filled]
+    likely = [sheet for sheet, names in zip(filled, known, strict=True) if names == max(known)]
+    if len(likely) > 1:
+        names = ", ".join(f"'{sheet.name}'" for sheet in likely)
+        raise reading.error(f"several sheets hold a table: {names}.", "Pick one with --sheet.")
+    reading.note(f"read the sheet '{likely[0].name}'. Pick another with --sheet.")
+    return likely[0]
+
+
+def _known_names(sheet: CalamineSheet, reading: Reading) -> int:
+    head = islice(grid.filled_rows(_rows(sheet)), grid.LOOK_AHEAD)
+    return max((grid.known_names(cells, reading) for _, cells in head), default=0)
+
+
+def _rows(sheet: CalamineSheet) -> Iterator[grid.Row]:
+    first = (sheet.start or (0, 0))[0] + 1
+    for number, cells in enumerate(sheet.to_python(), first):
+        yield number, [_cell(cell) for cell in cells]
+
+
+def _cell(value: Any) -> Any:
+    # Every number in a workbook is a float, though the sheet shows 7 and not 7.0.
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e21:
+        return int(value)
+    return value

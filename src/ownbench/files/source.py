@@ -1,0 +1,115 @@
+"""From a path or standard input to plain, seekable bytes."""
+
+import gzip
+import shutil
+import sys
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO
+
+import zstandard
+
+from ownbench.core.errors import did_you_mean
+from ownbench.files import limits
+from ownbench.files.records import Reading
+
+STDIN = "-"
+_GZIP = b"\x1f\x8b"
+_ZSTD = (b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18")
+
+
+@contextmanager
+def open_bytes(path: str, reading: Reading) -> Iterator[IO[bytes]]:
+    """Open a file and unpack it, going by its first bytes rather than its name."""
+    with ExitStack() as stack:
+        stream = _open(path, reading, stack)
+        start = peek(stream, 4)
+        if start.startswith((_GZIP, *_ZSTD)):
+            chunks = _gunzip(stream) if start.startswith(_GZIP) else _unzstd(stream)
+            unpacked = stack.enter_context(tempfile.TemporaryFile())
+            _unpack(chunks, size_of(stream), unpacked, reading)
+            stream = unpacked
+        yield stream
+
+
+def peek(stream: IO[bytes], size: int) -> bytes:
+    stream.seek(0)
+    start = stream.read(size)
+    stream.seek(0)
+    return start
+
+
+def size_of(stream: IO[bytes]) -> int:
+    size = stream.seek(0, 2)
+    stream.seek(0)
+    return size
+
+
+def check_unpacked_size(packed: int, unpacked: int, reading: Reading) -> None:
+    if unpacked > limits.UNPACKED_BYTES:
+        raise reading.error(
+            f"it unpacks to more than the limit of {limits.UNPACKED_BYTES >> 30} GiB.",
+            "Split it into smaller files.",
+        )
+    if unpacked > max(limits.PACKING_GRACE_BYTES, limits.PACKING_RATIO * packed):
+        raise reading.error(
+            f"it unpacks to more than {limits.PACKING_RATIO} times its size, which is the limit.",
+            "If you trust it, unpack it yourself and pass the plain file.",
+        )
+
+
+def _open(path: str, reading: Reading, stack: ExitStack) -> IO[bytes]:
+    if path == STDIN and sys.stdin.isatty():
+        raise reading.error("nothing is piped in.", "Pipe a file in, or give its path.")
+    try:
+        stream = sys.stdin.buffer if path == STDIN else stack.enter_context(Path(path).open("rb"))  # noqa: SIM115
+    except FileNotFoundError:
+        siblings = [entry.name for entry in Path(path).parent.glob("*.*")]
+        hint = did_you_mean(Path(path).name, siblings)
+        fix = hint if hint.startswith("Did") else "Check the path."
+        raise reading.error("there is no such file.", fix) from None
+    except IsADirectoryError:
+        raise reading.error("this is a folder.", "Name a file in it.") from None
+    except OSError as error:
+        raise reading.error(f"it cannot be opened ({error.strerror}).", "Check the path.") from None
+    if path != STDIN and stream.seekable():
+        return stream
+    copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+    shutil.copyfileobj(stream, copy)
+    return copy
+
+
+def _gunzip(stream: IO[bytes]) -> Iterator[bytes]:
+    with gzip.GzipFile(fileobj=stream, mode="rb") as packed:
+        while chunk := packed.read(limits.MIB):
+            yield chunk
+
+
+def _unzstd(stream: IO[bytes]) -> Iterator[bytes]:
+    # The library's stream reader ends quietly on a cut file, so frames are followed here.
+    decompressor = zstandard.ZstdDecompressor(max_window_size=1 << 31)
+    frame = decompressor.decompressobj()
+    # Small reads bound what a single step can unpack to.
+    while data := stream.read(2048):
+        while data:
+            if frame.eof:
+                frame = decompressor.decompressobj()
+            yield frame.decompress(data)
+            data = frame.unused_data if frame.eof else b""
+    if not frame.eof:
+        raise EOFError("it ends in the middle")
+
+
+def _unpack(chunks: Iterator[bytes], packed: int, into: IO[bytes], reading: Reading) -> None:
+    try:
+        for chunk in chunks:
+            into.write(chunk)
+            check_unpacked_size(packed, into.tell(), reading)
+    except (EOFError, gzip.BadGzipFile, zlib.error, zstandard.ZstdError) as error:
+        raise reading.error(
+            f"the compressed data is cut short or damaged ({error}).", "Export or copy it again."
+        ) from None
+    into.seek(0)

@@ -1,0 +1,152 @@
+"""A table in memory, and how its columns are found by role."""
+
+import datetime
+import json
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from ownbench.core.errors import did_you_mean
+from ownbench.core.text import fold_digits, listing, name_key, squeeze, tidy
+from ownbench.files.grid import is_blank
+from ownbench.files.json_text import embedded
+from ownbench.files.records import Reading
+
+_WHOLE_NUMBER = re.compile(r"(?:0|[1-9]\d*)\.0")
+
+
+@dataclass(frozen=True)
+class Role:
+    """A job that a column can have. Names in an earlier tier win over those in a later one."""
+
+    name: str
+    flag: str
+    tiers: tuple[str, ...]
+
+    @property
+    def names(self) -> list[str]:
+        return [name for tier in self.tiers for name in tier.split()]
+
+
+def vocabulary(roles: Iterable[Role], chosen: Mapping[str, str]) -> list[str]:
+    return [*(name for role in roles for name in role.names), *chosen.values()]
+
+
+def as_text(cell: Any) -> str:
+    """A cell as its text, the same whether the format had types or not."""
+    if isinstance(cell, str):
+        return tidy(cell)
+    if cell is None or (isinstance(cell, float) and math.isnan(cell)):
+        return ""
+    if isinstance(cell, bool):
+        return "true" if cell else "false"
+    if isinstance(cell, float):
+        # Fifteen digits are what a spreadsheet shows: 0.1 + 0.2 is 0.3.
+        return str(int(cell)) if cell.is_integer() and abs(cell) < 1e21 else f"{cell:.15g}"
+    if isinstance(cell, list | dict):
+        return tidy(json.dumps(cell, ensure_ascii=False, default=as_text))
+    if isinstance(cell, datetime.time) and not (cell.second or cell.microsecond):
+        return f"{cell.hour}:{cell.minute:02}"
+    return tidy(cell.decode("utf-8", "replace") if isinstance(cell, bytes) else str(cell))
+
+
+def as_label(cell: Any) -> str:
+    """A cell as an id or a name. 12.0 is what pandas makes of 12; 007 stays 007."""
+    text = squeeze(as_text(cell))
+    if text.isdigit():
+        return fold_digits(text)
+    return text[:-2] if _WHOLE_NUMBER.fullmatch(text) else text
+
+
+@dataclass
+class Table:
+    """Cells by column, with each row's number in the file. `taken` maps column to role."""
+
+    reading: Reading
+    rows: list[int]
+    columns: dict[str, list[Any]]
+    taken: dict[str, str] = field(default_factory=dict)
+
+    def free(self) -> list[str]:
+        return [name for name in self.columns if name not in self.taken]
+
+    def is_empty(self, column: str) -> bool:
+        return all(map(is_blank, self.columns[column]))
+
+    def texts(self, column: str) -> list[str]:
+        return [as_text(cell) for cell in self.columns[column]]
+
+    def labels(self, column: str) -> list[str]:
+        seen: dict[str, str] = {}
+        return [
+            (seen.get(cell) or seen.setdefault(cell, as_label(cell)))
+            if type(cell) is str
+            else as_label(cell)
+            for cell in self.columns[column]
+        ]
+
+    def filled(self, column: str, values: list[str], fix: str) -> list[str]:
+        """`values`, having checked that none is blank."""
+        if "" in values:
+            raise self.reading.error("it is blank.", fix, self.rows[values.index("")], column)
+        return values
+
+    def named(self, name: str) -> str:
+        """The column that a user means by `name`, which may be a path such as `a.b` into one."""
+        if name in self.columns:
+            return name
+        matches = [column for column in self.columns if name_key(column) == name_key(name)]
+        if len(matches) == 1:
+            return matches[0]
+        outer, _, inner = name.rpartition(".")
+        if outer and not matches:
+            parents = map(embedded, self.columns[self.named(outer)])
+            cells = [cell.get(inner) if isinstance(cell, dict) else None for cell in parents]
+            if any(cell is not None for cell in cells):
+                self.columns[name] = cells
+                return name
+        raise self.reading.error(f"there is no column '{name}'.", did_you_mean(name, self.columns))
+
+    def assign(self, roles: Sequence[Role], chosen: Mapping[str, str]) -> dict[str, str]:
+        """Find each role's column. The user's choices come first; 'none' leaves a role empty."""
+        by_name = {role.name: role for role in roles}
+        found = {}
+        for role, column in chosen.items():
+            if role not in by_name:
+                raise self.reading.error(f"'{role}' is no role.", did_you_mean(role, by_name))
+            if column != "none":
+                found[role] = self.named(column)
+                self.taken[found[role]] = role
+        for role in (name for name in by_name if name not in chosen):
+            if (match := self._find(by_name[role])) is not None:
+                found[role] = match
+                self.taken[match] = role
+        return found
+
+    def require(self, found: Mapping[str, str], role: Role, what: str) -> str:
+        if role.name not in found:
+            raise self.reading.error(
+                f"no column holds {what}. The columns are: {self._quoted(list(self.columns), 15)}.",
+                f"Name one '{role.name}', or point to it with {role.flag}.",
+            )
+        return found[role.name]
+
+    def _find(self, role: Role) -> str | None:
+        for tier in role.tiers:
+            keys = {name_key(name) for name in tier.split()}
+            matches = [name for name in self.free() if name_key(name) in keys]
+            matches = [name for name in matches if not self.is_empty(name)] or matches[:1]
+            if len(matches) > 1:
+                raise self.reading.error(
+                    f"{self._quoted(matches, 5)} could each be the {role.name} column.",
+                    f"Say which with {role.flag}.",
+                )
+            if matches:
+                return matches[0]
+        return None
+
+    @staticmethod
+    def _quoted(names: list[str], most: int) -> str:
+        return listing([f"'{name[:40]}'" for name in names], most)

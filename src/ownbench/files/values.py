@@ -1,0 +1,143 @@
+"""Columns of numbers: scores, weights, costs and latencies as people type them."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ownbench.core.errors import InputError
+from ownbench.core.numbers import decimal_marks, plain_number
+from ownbench.core.text import fold, name_key, shorten
+from ownbench.files.table import Table, as_text
+
+_NOTHING = {"", "-", "--", "na", "n/a", "nan", "null", "none", "#n/a", "#div/0!", "#value!"}
+_NOTHING |= {"#ref!", "#name?", "#num!", "#null!"}
+_RIGHT = "true yes y pass passed correct right ✓ ✔ ✅ wahr vrai verdadero نعم صح صحيح ناجح"
+_WRONG = "false no n fail failed incorrect wrong ✗ ✘ ❌ falsch faux falso لا خطا خاطئ راسب"
+
+
+@dataclass(frozen=True)
+class Kind:
+    """What a column measures: the words it accepts, and its units as divisors."""
+
+    what: str
+    units: Mapping[str, float]
+    words: Mapping[str, float] = field(default_factory=dict)
+    negative: bool = False
+
+
+SCORES = Kind(
+    "a score (a number, a percentage, or TRUE, FALSE, yes, no, pass or fail)",
+    {"%": 100},
+    dict.fromkeys(_RIGHT.split(), 1.0) | dict.fromkeys(_WRONG.split(), 0.0),
+    negative=True,
+)
+WEIGHTS = Kind("a weight", {"%": 100})
+DOLLARS = Kind("a cost in US dollars", {"$": 1, "usd": 1, "us$": 1})
+SECONDS = Kind("a time in seconds or ms", {"s": 1, "sec": 1, "seconds": 1, "ms": 1000})
+
+_WITH_UNIT = re.compile(r"(us\$|usd|\$|%|) ?(.*?) ?(%|\$|usd|ms|sec|seconds|s|)", re.DOTALL)
+
+
+def _is_number(cell: Any) -> bool:
+    return isinstance(cell, int | float | Decimal) and not isinstance(cell, bool)
+
+
+def _split(text: str) -> tuple[str, str]:
+    """A cell's digits and its unit."""
+    found = _WITH_UNIT.fullmatch(text) if len(text) < 400 else None
+    return (found[2], found[1] + found[3]) if found else ("", "")
+
+
+def _text(cell: Any) -> str:
+    return fold(as_text(cell))
+
+
+def looks_like(table: Table, column: str, kind: Kind) -> bool:
+    """Whether at least half of the filled cells can be read as `kind`."""
+    cells = table.columns[column]
+    texts = [_text(cell) for cell in cells[:: max(1, len(cells) // 300)]]
+    filled = [text for text in texts if text not in _NOTHING]
+    readable = sum(
+        text in kind.words or any(plain_number(_split(text)[0], point) for point in ".,")
+        for text in filled
+    )
+    return 2 * readable >= len(filled)
+
+
+class NumberReader:
+    """Reads columns of one table with one decimal mark, decided from all of them together."""
+
+    def __init__(self, table: Table, columns: Sequence[str]) -> None:
+        self._table = table
+        texts = {cell for name in columns for cell in table.columns[name] if type(cell) is str}
+        self._marks = decimal_marks(_split(_text(text))[0] for text in sorted(texts))
+        self.percent: set[str] = set()
+
+    def read(self, column: str, kind: Kind) -> NDArray[np.float64]:
+        """The column's numbers, with NaN for blanks."""
+        milli = kind is SECONDS and name_key(column).rstrip(")").endswith("ms")
+        known: dict[str, float] = {}
+        bare: dict[int, float] = {}
+        numbers = []
+        for index, cell in enumerate(self._table.columns[column]):
+            number = known.get(cell) if type(cell) is str else None
+            if number is None:
+                number, unit = self._parse(cell, kind, column, index)
+                if not unit:
+                    bare[index] = number
+                elif unit == "%":
+                    self.percent.add(column)
+                number /= kind.units[unit] if unit else 1000 if milli else 1
+                if type(cell) is str:
+                    known[cell] = number
+            numbers.append(number)
+        if column in self.percent:
+            for index in (index for index, number in bare.items() if number > 1):
+                raise self._error(column, index, "stands among percentages.", "Add its % sign.")
+        return np.array(numbers, dtype=np.float64)
+
+    def _parse(self, cell: Any, kind: Kind, column: str, index: int) -> tuple[float, str]:
+        unit = ""
+        if _is_number(cell):
+            number = float(Decimal(cell))
+        elif (text := _text(cell)) in _NOTHING:
+            return math.nan, ""
+        elif text in kind.words:
+            return kind.words[text], ""
+        else:
+            digits, unit = _split(text)
+            plain = self._plain(digits, column, index)
+            number = float(plain) if plain and (not unit or unit in kind.units) else math.inf
+        if math.isinf(number) or (number < 0 and not kind.negative):
+            fix = "Correct it, or leave the cell blank if it was not measured."
+            raise self._error(column, index, f"is not {kind.what}.", fix)
+        return number, unit
+
+    def _plain(self, digits: str, column: str, index: int) -> str | None:
+        reading = self._table.reading
+        if reading.options.decimal:
+            return plain_number(digits, reading.options.decimal)
+        with_point, with_comma = plain_number(digits, "."), plain_number(digits, ",")
+        if with_point is None or with_comma is None or with_point == with_comma:
+            return with_point or with_comma
+        if len(self._marks) == 1:
+            return with_point if "." in self._marks else with_comma
+        if "." in digits and not self._marks and reading.delimiter != ";":
+            return with_point
+        raise self._error(
+            column,
+            index,
+            f"could be {with_point} or {with_comma}.",
+            "Say which mark is the decimal one: --decimal . or --decimal ,",
+        )
+
+    def _error(self, column: str, index: int, cause: str, fix: str) -> InputError:
+        table = self._table
+        shown = shorten(as_text(table.columns[column][index]), 40)
+        return table.reading.error(f"'{shown}' {cause}", fix, table.rows[index], column)

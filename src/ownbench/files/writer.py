@@ -1,0 +1,113 @@
+"""The one writer. A file appears whole or not at all, and text in it stays text."""
+
+import csv
+import io
+import json
+import os
+import re
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ownbench.core.errors import InputError
+from ownbench.core.numbers import plain_number
+
+Rows = Sequence[Mapping[str, Any]]
+
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+_SHEET_ROWS, _SHEET_CELL = 1_048_575, 32_767
+
+
+def write_bytes(path: Path, data: bytes) -> None:
+    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        if path.exists() and not path.is_file():
+            # A pipe or a device is written to, never replaced.
+            path.write_bytes(data)
+            return
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(data)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"it cannot be written ({error.strerror}).", "Choose another path.", where=str(path)
+        ) from None
+
+
+def check_table_path(path: Path, read: Sequence[str | None] = ()) -> None:
+    """Fail before any work is done. `read` are the files that the command reads."""
+    if any(source and Path(source).resolve() == path.resolve() for source in read):
+        raise InputError("it is the file being read.", "Write to another.", where=str(path))
+    if path.suffix.lower() not in _FORMATS:
+        raise InputError(
+            "the ending does not say which format to write.",
+            f"Use one of: {', '.join(_FORMATS)}.",
+            where=str(path),
+        )
+
+
+def write_table(path: Path, rows: Rows) -> None:
+    """Write rows that share their keys, in the format that the path's ending names."""
+    check_table_path(path)
+    write_bytes(path, _FORMATS[path.suffix.lower()](rows))
+
+
+def _defused(cell: Any) -> Any:
+    """A spreadsheet runs a CSV cell that starts like a formula; an apostrophe stops it."""
+    if isinstance(cell, str) and _FORMULA.match(cell) and plain_number(cell, ".") is None:
+        return "'" + cell
+    return cell
+
+
+def _delimited(rows: Rows, delimiter: str) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=delimiter)
+    writer.writerows(map(_defused, row) for row in rows[:1])
+    writer.writerows(map(_defused, row.values()) for row in rows)
+    # Without the byte-order mark, Excel garbles Arabic.
+    return text.getvalue().encode("utf-8-sig")
+
+
+def _workbook(rows: Rows) -> bytes:
+    import xlsxwriter
+
+    longest = max((len(c) for row in rows for c in row.values() if isinstance(c, str)), default=0)
+    if len(rows) > _SHEET_ROWS or longest > _SHEET_CELL:
+        raise InputError(
+            f"a sheet holds {_SHEET_ROWS:,} rows and {_SHEET_CELL:,} characters in a cell, and "
+            "this table needs more.",
+            "Write it as .csv or .parquet.",
+        )
+    data = io.BytesIO()
+    with xlsxwriter.Workbook(data, {"in_memory": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        for index, cells in enumerate([*rows[:1], *(row.values() for row in rows)]):
+            for column, cell in enumerate(cells):
+                (sheet.write_string if isinstance(cell, str) else sheet.write)(index, column, cell)
+    return data.getvalue()
+
+
+def _parquet(rows: Rows) -> bytes:
+    import polars as pl
+
+    data = io.BytesIO()
+    pl.DataFrame(rows, infer_schema_length=None).write_parquet(data)
+    return data.getvalue()
+
+
+def _json(value: Any) -> bytes:
+    return json.dumps(value, ensure_ascii=False, allow_nan=False).encode() + b"\n"
+
+
+_FORMATS: dict[str, Callable[[Rows], bytes]] = {
+    ".csv": lambda rows: _delimited(rows, ","),
+    ".tsv": lambda rows: _delimited(rows, "\t"),
+    ".json": _json,
+    ".jsonl": lambda rows: b"".join(map(_json, rows)),
+    ".xlsx": _workbook,
+    ".parquet": _parquet,
+}
