@@ -1,0 +1,1 @@
+"""Providers, retries, prices, and the gate that every call passes."""

@@ -1,0 +1,216 @@
+"""Batched generation with transformers. Importing this module loads torch."""
+
+import copy
+import inspect
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from itertools import takewhile
+from typing import Any
+
+import torch
+import transformers
+
+from ownbench.core.fingerprint import fingerprint
+from ownbench.core.thinking import stop_sequences, visible
+from ownbench.core.types import Message, Reply, Request, Status, transcript
+from ownbench.models.faults import FatalError
+
+DEFAULT_MAX_TOKENS = 512
+_SHORTEST_SHARED_PREFIX = 16
+
+
+class Engine:
+    def __init__(
+        self, source: str, commit: str | None, params: Mapping[str, Any], interrupt: threading.Event
+    ) -> None:
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        self._params = params
+        self._commit = commit
+        self._interrupt = interrupt
+        self._stops = stop_sequences(params)
+        self._device = params.get("device") or _best_device()
+        self._tokenizer, self._model = _load(source, commit, params.get("dtype"), self._device)
+        config = self._model.config
+        self._seq2seq = bool(getattr(config, "is_encoder_decoder", False))
+        self._window = getattr(config.get_text_config(), "max_position_embeddings", None)
+        self._asked_tokens = params.get("max_tokens") or params.get("max_new_tokens")
+        if self._window and self._asked_tokens and self._asked_tokens >= self._window:
+            raise FatalError(
+                f"max_tokens is {self._asked_tokens}, which leaves no room for a prompt in a "
+                f"window of {self._window} tokens. Lower it."
+            )
+        ends = self._model.generation_config.eos_token_id
+        ends = [*(ends if isinstance(ends, list) else [ends]), self._tokenizer.eos_token_id]
+        self._ends = [token for token in dict.fromkeys(ends) if token is not None]
+        pad = self._tokenizer.pad_token_id
+        self._pad = pad if pad is not None else next(iter(self._ends), 0)
+        # transformers renamed the argument during version 5.
+        accepted = inspect.signature(self._model.base_model.forward).parameters
+        self._cache_name = "cache" if "cache" in accepted else "past_key_values"
+        self._prefix: tuple[list[int], Any] = ([], None)
+
+    def generate(self, requests: Sequence[Request]) -> list[Reply]:
+        prompts = [self._encode(request.messages) for request in requests]
+        replies: dict[int, Reply] = {}
+        by_budget: dict[int, list[int]] = {}
+        for index, prompt in enumerate(prompts):
+            budget = self._asked_tokens or DEFAULT_MAX_TOKENS
+            room = self._window - len(prompt) if self._window else budget
+            if room > 0:
+                by_budget.setdefault(min(budget, room), []).append(index)
+            else:
+                error = f"the prompt has {len(prompt):,} tokens and the window {self._window:,}"
+                replies[index] = Reply(status=Status.ERROR, error=error)
+        for budget, indexes in by_budget.items():
+            self._seed([(requests[index].repeat, prompts[index]) for index in indexes])
+            batch = self._complete([prompts[index] for index in indexes], budget)
+            replies.update(zip(indexes, batch, strict=True))
+        return [replies[index] for index in range(len(requests))]
+
+    def _seed(self, batch: object) -> None:
+        if (seed := self._params.get("seed")) is not None:
+            # The repeat is a part of the seed, or every repeat would draw the same answer.
+            torch.manual_seed(int(fingerprint([seed, batch])[:15], 16))
+
+    def _encode(self, messages: Sequence[Message]) -> list[int]:
+        if not self._tokenizer.chat_template:
+            return list(self._tokenizer(_plain_prompt(messages))["input_ids"])
+        text = self._tokenizer.apply_chat_template(
+            [message._asdict() for message in messages],
+            add_generation_prompt=True,
+            tokenize=False,
+            **self._params.get("chat_template_kwargs", {}),
+        )
+        # The template has written the special tokens; the tokenizer must not add them again.
+        return list(self._tokenizer(text, add_special_tokens=False)["input_ids"])
+
+    def _complete(self, prompts: list[list[int]], budget: int) -> list[Reply]:
+        started = time.perf_counter()
+        with torch.inference_mode():
+            shared, cache = self._shared_prefix(prompts)
+            width = max(map(len, prompts))
+            # Padding goes between the shared prefix and the rest, where the mask hides it.
+            rows = [p[:shared] + [self._pad] * (width - len(p)) + p[shared:] for p in prompts]
+            masks = [
+                [1] * shared + [0] * (width - len(p)) + [1] * (len(p) - shared) for p in prompts
+            ]
+            start = 1 if self._seq2seq else width
+            opening = self._opening(prompts[0])
+            watch = _Watch(start, partial(self._has_ended, opening))
+            output = self._model.generate(
+                input_ids=torch.tensor(rows, device=self._device),
+                attention_mask=torch.tensor(masks, device=self._device),
+                stopping_criteria=transformers.StoppingCriteriaList([watch]),
+                **({} if cache is None else {self._cache_name: cache}),
+                **self._decoding(budget),
+            )
+        now = time.perf_counter()
+        replies = []
+        for row, tokens in enumerate(output[:, start:].tolist()):
+            length, ended = watch.finished.get(row, (len(tokens), now))
+            replies.append(
+                Reply(
+                    self._text(opening, tokens[:length]),
+                    Status.SCORED if row in watch.finished else Status.TRUNCATED,
+                    latency=ended - started,
+                    input_tokens=len(prompts[row]),
+                    output_tokens=length,
+                    details={"revision": self._commit, "batch": len(prompts)},
+                )
+            )
+        return replies
+
+    def _decoding(self, budget: int) -> dict[str, Any]:
+        """Greedy unless a temperature is given, whatever the model's own defaults say."""
+        params = self._params
+        sample = bool(params.get("temperature"))
+        sampling = {
+            "temperature": float(params.get("temperature") or 1),
+            "top_p": params.get("top_p", 1.0),
+            "top_k": params.get("top_k", 0),
+        }
+        return {
+            "max_new_tokens": budget,
+            "do_sample": sample,
+            "num_beams": 1,
+            "repetition_penalty": float(params.get("repetition_penalty", 1)),
+            "eos_token_id": self._ends or None,
+            "pad_token_id": self._pad,
+            **(sampling if sample else {}),
+        }
+
+    def _shared_prefix(self, prompts: list[list[int]]) -> tuple[int, Any]:
+        """Compute the instructions that all prompts start with once, not once for each."""
+        columns = zip(*(prompt[:-1] for prompt in prompts), strict=False)
+        prefix = [column[0] for column in takewhile(lambda c: len(set(c)) == 1, columns)]
+        if self._seq2seq or len(prompts) < 2 or len(prefix) < _SHORTEST_SHARED_PREFIX:
+            return 0, None
+        known, cache = self._prefix
+        if not known or prefix[: len(known)] != known:
+            cache = transformers.DynamicCache(config=self._model.config)
+            # Sliding windows and recurrent layers would count the padding in the middle.
+            if any(type(layer) is not transformers.DynamicLayer for layer in cache.layers):
+                return 0, None
+            tokens = torch.tensor([prefix], device=self._device)
+            self._model.base_model(input_ids=tokens, use_cache=True, **{self._cache_name: cache})
+            known = prefix
+            self._prefix = known, cache
+        cache = copy.deepcopy(cache)
+        cache.batch_repeat_interleave(len(prompts))
+        return len(known), cache
+
+    def _opening(self, prompt: list[int]) -> str:
+        """Where the template opened the thinking, an output cut short must still show as such."""
+        return "<think>" if self._tokenizer.decode(prompt[-4:]).rstrip().endswith("<think>") else ""
+
+    def _text(self, opening: str, tokens: list[int]) -> str:
+        return opening + str(self._tokenizer.decode(tokens, skip_special_tokens=True))
+
+    def _has_ended(self, opening: str, tokens: list[int]) -> bool:
+        if self._interrupt.is_set():
+            raise InterruptedError
+        if tokens[-1] in self._ends:
+            return True
+        return bool(self._stops) and visible(self._text(opening, tokens), self._stops).stopped
+
+
+class _Watch:
+    """A stopping criterion that also notes the length and the time at which each row ended."""
+
+    def __init__(self, start: int, has_ended: Callable[[list[int]], bool]) -> None:
+        self._start = start
+        self._has_ended = has_ended
+        self.finished: dict[int, tuple[int, float]] = {}
+
+    def __call__(self, input_ids: Any, scores: Any, **_: Any) -> Any:
+        for row, tokens in enumerate(input_ids[:, self._start :].tolist()):
+            if row not in self.finished and self._has_ended(tokens):
+                self.finished[row] = len(tokens), time.perf_counter()
+        return input_ids.new_tensor([row in self.finished for row in range(len(input_ids))]).bool()
+
+
+def _plain_prompt(messages: Sequence[Message]) -> str:
+    """For a model with no chat template."""
+    if any(message.role == "assistant" for message in messages):
+        return transcript(messages) + "\n\nassistant:"
+    return "\n\n".join(message.content for message in messages)
+
+
+def _best_device() -> str:
+    if torch.cuda.is_available():
+        return "cuda"
+    return "mps" if torch.backends.mps.is_available() else "cpu"
+
+
+def _load(source: str, commit: str | None, dtype: str | None, device: str) -> tuple[Any, Any]:
+    options = {"revision": commit, "trust_remote_code": False}
+    config = transformers.AutoConfig.from_pretrained(source, **options)
+    seq2seq = getattr(config, "is_encoder_decoder", False)
+    kind = transformers.AutoModelForSeq2SeqLM if seq2seq else transformers.AutoModelForCausalLM
+    # Most processors have no fast half-precision arithmetic.
+    precision = dtype or ("float32" if device == "cpu" else "auto")
+    model = kind.from_pretrained(source, dtype=precision, **options)
+    return transformers.AutoTokenizer.from_pretrained(source, **options), model.to(device).eval()

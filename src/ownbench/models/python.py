@@ -1,0 +1,122 @@
+"""`python:FILE:FUNCTION`: any system that a function can call, such as a RAG chain or an agent."""
+
+import asyncio
+import inspect
+import json
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ownbench.core import callables
+from ownbench.core.errors import InputError
+from ownbench.core.secrets import describe
+from ownbench.core.types import Candidate, Reply, Request, Status, transcript
+from ownbench.files.code import load_function
+from ownbench.models.faults import CallError, TimedOutError
+from ownbench.models.threads import in_thread
+
+_BY_NAME = ("messages", "system", "choices", "fields", "repeat")
+
+
+class PythonProvider:
+    remote = False
+    batch_size = 1
+
+    def __init__(self, candidate: Candidate, reference: str, folder: Path) -> None:
+        self._function: Callable[..., Any]
+        if callable(candidate.model):
+            self._function = candidate.model
+            self._code = [candidate.name, callables.function_fingerprint(candidate.model)]
+        else:
+            self._function, digest = load_function(reference, folder)
+            self._code = [digest]
+        self.destination = f"python:{reference}"
+        self._async = callables.is_async(self._function)
+        # A plain function may not be safe to call from several threads.
+        self.concurrency = 8 if self._async else 1
+        self._timeout = candidate.timeout
+        accepted = callables.parameters(self._function)
+        self._params = {k: v for k, v in candidate.params.items() if k != "stop" or k in accepted}
+        self._named = [name for name in _BY_NAME if name in accepted]
+        first = next(iter(accepted.values()), None)
+        self._takes_text = first is not None and first.name not in _BY_NAME
+        self._check_call(accepted, reference)
+
+    def identity(self, request: Request) -> object:
+        item = request.item
+        extras = {"fields": item.fields, "choices": item.choices}
+        return ["python", *self._code, {k: v for k, v in extras.items() if k in self._named}]
+
+    async def open(self) -> None:
+        """The function was loaded when it was named, so that a fault in it costs no calls."""
+
+    async def close(self) -> None:
+        """There is nothing to release."""
+
+    async def generate(self, requests: Sequence[Request]) -> Sequence[Reply]:
+        (request,) = requests
+        started = time.perf_counter()
+        try:
+            async with asyncio.timeout(self._timeout) as limit:
+                value = await self._call(request)
+            return [_as_reply(value, time.perf_counter() - started)]
+        except (Exception, SystemExit) as error:
+            if limit.expired():
+                raise TimedOutError(self._timeout) from None
+            # Not retried within the run: the function may have side effects.
+            raise CallError(describe(error)) from None
+
+    async def _call(self, request: Request) -> Any:
+        named = {
+            "messages": [message._asdict() for message in request.messages],
+            "system": "\n\n".join(m.content for m in request.messages if m.role == "system")
+            or None,
+            "choices": list(request.item.choices),
+            "fields": dict(request.item.fields),
+            "repeat": request.repeat,
+        }
+        text = transcript([message for message in request.messages if message.role != "system"])
+        arguments = [text] * self._takes_text
+        keywords = {name: named[name] for name in self._named} | self._params
+        if self._async:
+            return await self._function(*arguments, **keywords)
+        value = await in_thread(lambda: self._function(*arguments, **keywords))
+        return await value if inspect.isawaitable(value) else value
+
+    def _check_call(self, accepted: Any, reference: str) -> None:
+        keywords = dict.fromkeys(self._named) | self._params
+        try:
+            inspect.Signature(list(accepted.values())).bind(*[""] * self._takes_text, **keywords)
+            if not accepted:
+                raise TypeError("it takes no argument")
+        except TypeError as error:
+            raise InputError(
+                f"{reference} cannot be called: {error}.",
+                f"It gets the request's text first, and by name any of {', '.join(_BY_NAME)} "
+                "and the candidate's params.",
+            ) from None
+
+
+def _as_reply(value: Any, seconds: float) -> Reply:
+    if isinstance(value, Reply):
+        figures = [value.latency, value.cost, value.input_tokens, value.output_tokens]
+        if not isinstance(value.text, str) or not all(n is None or 0 <= n < 1e15 for n in figures):
+            raise TypeError("a Reply needs text, and figures that are not negative")
+        status = Status(value.status)
+        return replace(
+            value,
+            status=status if status.measured else Status.ERROR,
+            latency=seconds if value.latency is None else value.latency,
+        )
+    if hasattr(value, "model_dump"):
+        value = value.model_dump(mode="json")
+    elif hasattr(value, "tolist"):
+        value = value.tolist()
+    if value is None or isinstance(value, str):
+        return Reply(value or "", latency=seconds)
+    try:
+        return Reply(json.dumps(value, ensure_ascii=False), latency=seconds)
+    except TypeError:
+        raise TypeError(f"it returned a {type(value).__name__}; return text or JSON data") from None

@@ -1,0 +1,48 @@
+"""`file:PATH` or `file:PATH#COLUMN`: outputs that were recorded earlier."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ownbench.core.types import Candidate, Reply, Request, Status
+from ownbench.files.outputs import read_outputs
+
+
+def split_column(reference: str, folder: Path) -> tuple[str, str | None]:
+    """A '#' starts a column's name, unless a file really has that name."""
+    file, _, column = reference.rpartition("#")
+    return (file, column) if file and not (folder / reference).exists() else (reference, None)
+
+
+class RecordedProvider:
+    remote = False
+    concurrency = 1
+    batch_size = 500
+
+    def __init__(self, candidate: Candidate, reference: str, folder: Path) -> None:
+        file, column = split_column(reference, folder)
+        self.destination = f"file:{reference}"
+        self._outputs = read_outputs(folder / Path(file).expanduser(), column)
+        self.notes = self._outputs.table.reading.notes
+
+    def identity(self, request: Request) -> object:
+        # The record itself, so that an edited row is read again and the others are not.
+        reply = self._reply(request)
+        return [self.destination, reply.text, reply.status, reply.latency, reply.cost]
+
+    async def open(self) -> None:
+        """The file was read when it was named, so that a fault in it costs no calls."""
+
+    async def close(self) -> None:
+        """There is nothing to release."""
+
+    async def generate(self, requests: Sequence[Request]) -> Sequence[Reply]:
+        return [self._reply(request) for request in requests]
+
+    def _reply(self, request: Request) -> Reply:
+        rows = self._outputs.rows_for(request.item)
+        # One recorded output stands for every repeat.
+        repeat = 0 if len(rows) == 1 else request.repeat
+        if repeat < len(rows):
+            return self._outputs.replies[rows[repeat]]
+        what = f"repeat {repeat + 1} of the item" if rows else "the item's id or text"
+        return Reply(status=Status.ERROR, error=f"{self.destination} has no row for {what}")

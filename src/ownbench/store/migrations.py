@@ -1,0 +1,97 @@
+"""The schema, as numbered steps. A released step never changes; add another after it."""
+
+MIGRATIONS = (
+    """
+    -- Paid work. Rows are only ever added: asking again keeps the history.
+    CREATE TABLE responses (
+        id INTEGER PRIMARY KEY,
+        key TEXT NOT NULL,          -- fingerprint of the candidate and the rendered request
+        repeat INTEGER NOT NULL,
+        created REAL NOT NULL,      -- seconds since 1970, as all times here
+        status TEXT NOT NULL,
+        text TEXT NOT NULL,
+        error TEXT,
+        latency REAL,
+        input_tokens INTEGER,
+        output_tokens INTEGER,
+        cached_tokens INTEGER,
+        cost REAL,
+        details TEXT NOT NULL       -- JSON
+    );
+    CREATE INDEX responses_by_key ON responses (key, repeat);
+
+    -- One row per version of an item.
+    CREATE TABLE items (
+        id INTEGER PRIMARY KEY,
+        fingerprint TEXT NOT NULL UNIQUE,
+        body TEXT NOT NULL          -- JSON
+    );
+
+    -- Items in one order. The fingerprint covers the items, the template and the scorer.
+    CREATE TABLE benchmarks (
+        id INTEGER PRIMARY KEY,
+        name TEXT NOT NULL,
+        fingerprint TEXT NOT NULL,
+        protocol TEXT NOT NULL      -- JSON
+    );
+    CREATE TABLE benchmark_items (
+        benchmark INTEGER NOT NULL REFERENCES benchmarks,
+        position INTEGER NOT NULL,
+        item INTEGER NOT NULL REFERENCES items,
+        PRIMARY KEY (benchmark, position)
+    ) WITHOUT ROWID;
+
+    -- A label has no response, a grade has one, a preference has two.
+    CREATE TABLE judgments (
+        id INTEGER PRIMARY KEY,
+        item INTEGER NOT NULL REFERENCES items,
+        response INTEGER REFERENCES responses,
+        other_response INTEGER REFERENCES responses,
+        author TEXT NOT NULL,
+        author_kind TEXT NOT NULL,
+        created REAL NOT NULL,
+        status TEXT NOT NULL,
+        "values" TEXT NOT NULL,     -- JSON
+        extracted TEXT,
+        reason TEXT
+    );
+    CREATE INDEX judgments_by_response ON judgments (response, item, author);
+
+    CREATE TABLE runs (
+        id INTEGER PRIMARY KEY,
+        benchmark INTEGER NOT NULL REFERENCES benchmarks,
+        started REAL NOT NULL,
+        finished REAL,              -- NULL while running, and after a kill
+        reuse_after INTEGER NOT NULL,   -- only responses with a higher id count for this run
+        spec TEXT NOT NULL          -- JSON: candidates, repeats, decision rules, warnings
+    );
+    -- `candidate` and `position` index the run's candidates and its benchmark's items.
+    CREATE TABLE outcomes (
+        run INTEGER NOT NULL REFERENCES runs,
+        candidate INTEGER NOT NULL,
+        position INTEGER NOT NULL,
+        repeat INTEGER NOT NULL,
+        response INTEGER NOT NULL REFERENCES responses,
+        judgment INTEGER REFERENCES judgments,
+        reused INTEGER NOT NULL,
+        PRIMARY KEY (run, candidate, position, repeat)
+    ) WITHOUT ROWID;
+
+    -- The gate's ledger, written before each attempt leaves.
+    CREATE TABLE routes (
+        id INTEGER PRIMARY KEY,
+        run INTEGER REFERENCES runs,
+        role TEXT NOT NULL,
+        candidate TEXT NOT NULL,
+        destination TEXT NOT NULL,
+        controlled INTEGER NOT NULL
+    );
+    CREATE TABLE sends (
+        id INTEGER PRIMARY KEY,
+        route INTEGER NOT NULL REFERENCES routes,
+        sent REAL NOT NULL,
+        item TEXT NOT NULL,
+        text_fingerprint TEXT NOT NULL
+    );
+    """,
+)

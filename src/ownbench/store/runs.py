@@ -1,0 +1,103 @@
+"""Runs: which response and judgment stand for each candidate, item and repeat."""
+
+import json
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, fields
+from typing import Any, NamedTuple
+
+from ownbench.core.callables import function_name
+from ownbench.core.types import Candidate, Judgment, Price, Response, Status
+from ownbench.store import responses
+from ownbench.store.database import Database, inserted_id, to_json, transaction
+
+
+@dataclass(frozen=True)
+class StoredRun:
+    id: int
+    benchmark: int
+    started: float
+    finished: float | None
+    reuse_after: int
+    spec: Mapping[str, Any]
+
+    @property
+    def candidates(self) -> list[Candidate]:
+        return [
+            Candidate(**stored | {"price": stored["price"] and Price(**stored["price"])})
+            for stored in self.spec["candidates"]
+        ]
+
+
+class Link(NamedTuple):
+    candidate: int
+    position: int
+    repeat: int
+    response: int
+    judgment: int | None
+    reused: bool
+
+
+class StoredOutcome(NamedTuple):
+    link: Link
+    response: Response
+    judgment: Judgment | None
+
+
+def candidate_data(candidate: Candidate) -> dict[str, Any]:
+    data = {field.name: getattr(candidate, field.name) for field in fields(Candidate)}
+    if callable(candidate.model):
+        data["model"] = f"python:{function_name(candidate.model)}"
+    if candidate.price:
+        data["price"] = {
+            field.name: getattr(candidate.price, field.name) for field in fields(Price)
+        }
+    return data
+
+
+def start(db: Database, benchmark: int, reuse_after: int, spec: Mapping[str, Any]) -> int:
+    cursor = db.execute(
+        "INSERT INTO runs (benchmark, started, reuse_after, spec) VALUES (?,?,?,?)",
+        (benchmark, time.time(), reuse_after, to_json(spec)),
+    )
+    return inserted_id(cursor)
+
+
+def finish(db: Database, run: int, links: Iterable[Link]) -> None:
+    with transaction(db):
+        db.executemany("INSERT INTO outcomes VALUES (?,?,?,?,?,?,?)", ((run, *k) for k in links))
+        db.execute("UPDATE runs SET finished = ? WHERE id = ?", (time.time(), run))
+
+
+def latest(
+    db: Database, name: str | None = None, id_: int | None = None, source: str | None = None
+) -> StoredRun | None:
+    """The newest run; of that benchmark, with that id and from that file, where they are given."""
+    row = db.execute(
+        "SELECT runs.id, benchmark, started, finished, reuse_after, spec FROM runs "
+        "JOIN benchmarks ON benchmarks.id = benchmark "
+        "WHERE (:name IS NULL OR name = :name) AND (:id IS NULL OR runs.id = :id) "
+        "AND (:source IS NULL OR json_extract(spec, '$.source') = :source) "
+        "ORDER BY runs.id DESC LIMIT 1",
+        {"name": name, "id": id_, "source": source},
+    ).fetchone()
+    return StoredRun(row[0], row[1], row[2], row[3], row[4], json.loads(row[5])) if row else None
+
+
+def benchmark_names(db: Database) -> list[str]:
+    return [name for (name,) in db.execute("SELECT DISTINCT name FROM benchmarks")]
+
+
+def outcomes(db: Database, run: int) -> Iterator[StoredOutcome]:
+    response_columns = ", ".join(f"r.{name}" for name in responses.COLUMNS.split(", "))
+    rows = db.execute(
+        "SELECT o.candidate, o.position, o.repeat, o.response, o.judgment, o.reused, "
+        f'j.status, j."values", j.extracted, j.reason, r.id, {response_columns} '
+        "FROM outcomes o JOIN responses r ON r.id = o.response "
+        "LEFT JOIN judgments j ON j.id = o.judgment WHERE o.run = ? ORDER BY 1, 2, 3",
+        (run,),
+    )
+    for row in rows:
+        status, values, extracted, reason = row[6:10]
+        judgment = status and Judgment(json.loads(values), Status(status), extracted, reason)
+        yield StoredOutcome(Link(*row[:6]), responses.from_row(row[10:]), judgment)
