@@ -1,0 +1,1 @@
+"""Planning, asking, grading and reading back a run."""

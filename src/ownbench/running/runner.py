@@ -1,0 +1,98 @@
+"""One run, from its plan to its stored outcomes."""
+
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ownbench.core.fingerprint import fingerprint
+from ownbench.core.loops import run_blocking
+from ownbench.core.thinking import stop_sequences
+from ownbench.core.times import age_range
+from ownbench.core.types import Benchmark, Response, Scorer
+from ownbench.core.version import __version__
+from ownbench.models.gate import Gate
+from ownbench.running.collect import Collector
+from ownbench.running.plan import Plan, Slot, stored
+from ownbench.running.progress import Progress
+from ownbench.scoring.grading import grade
+from ownbench.store import benchmarks, judgments, responses, runs
+from ownbench.store.database import Database
+
+
+@dataclass(frozen=True)
+class RunSpec:
+    """`context` is stored with the run for whoever reads it back: decision rules, warnings."""
+
+    benchmark: Benchmark
+    scorer: Scorer
+    plans: list[Plan]
+    repeats: int
+    fresh: bool
+    context: Mapping[str, Any]
+
+
+def execute(db: Database, spec: RunSpec, progress: Progress) -> int:
+    """Ask what is missing, grade what is ungraded, and return the run's id."""
+    saved = benchmarks.save(db, spec.benchmark)
+    after = _reuse_after(db, spec)
+    answers = stored(db, spec.plans, after)
+    reused = set(answers)
+    for plan in spec.plans:
+        _announce_reuse(plan, answers, progress)
+    record = {
+        **spec.context,
+        "candidates": [runs.candidate_data(plan.candidate) for plan in spec.plans],
+        "destinations": [plan.provider.destination for plan in spec.plans],
+        "repeats": spec.repeats,
+        "fresh": spec.fresh,
+        "ownbench": __version__,
+    }
+    run = runs.start(db, saved.id, after, record)
+    run_blocking(Collector(Gate(db, run), answers, progress).collect(spec.plans))
+    runs.finish(db, run, list(_grade_all(db, spec, saved.item_ids, answers, reused)))
+    return run
+
+
+def _reuse_after(db: Database, spec: RunSpec) -> int:
+    if not spec.fresh:
+        return 0
+    # The same command resumes, so a fresh run that was cut short does not start over.
+    previous = runs.latest(db, spec.benchmark.name)
+    if previous and previous.finished is None and previous.spec["fresh"]:
+        return previous.reuse_after
+    return responses.last_id(db)
+
+
+def _announce_reuse(plan: Plan, answers: Mapping[Slot, Response], progress: Progress) -> None:
+    times = [answers[job.slot].created for job in plan.jobs if job.slot in answers]
+    if times:
+        progress.note(
+            f"{plan.candidate.name}: reused {len(times):,} of {len(plan.jobs):,} answers, "
+            f"{age_range(min(times), max(times), time.time())}. --fresh asks again."
+        )
+
+
+def _grade_all(
+    db: Database,
+    spec: RunSpec,
+    item_ids: Sequence[int],
+    answers: Mapping[Slot, Response],
+    reused: set[Slot],
+) -> Iterator[runs.Link]:
+    identity = spec.scorer.identity
+    author = f"{identity['name']}@{fingerprint([identity, __version__])}"
+    for index, plan in enumerate(spec.plans):
+        stops = stop_sequences(plan.candidate.params)
+        for job in plan.jobs:
+            response, item = answers[job.slot], item_ids[job.position]
+            judgment = None
+            if response.reply.status.measured:
+                judgment = judgments.find(db, item, response.id, author)
+                if judgment is None:
+                    made = grade(spec.scorer, job.request.item, response.reply, stops)
+                    made = replace(made, author=author, responses=(response.id,))
+                    judgment = judgments.save(db, item, made)
+            yield runs.Link(
+                index, job.position, job.request.repeat, response.id, judgment, job.slot in reused
+            )

@@ -1,0 +1,68 @@
+"""What the built-in scorers share."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar
+
+from ownbench.core.errors import InputError
+from ownbench.core.rules import Strict
+from ownbench.core.text import shorten
+from ownbench.core.types import Item, Judgment, Status
+
+
+@dataclass
+class Context:
+    """What a scorer may look at before any call is made."""
+
+    items: Sequence[Item]
+    folder: Path = Path()
+    places: Mapping[str, str] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+    def where(self, item: Item) -> str:
+        return self.places.get(item.id, f"item '{item.id}'")
+
+    def error(self, item: Item, cause: str, fix: str) -> InputError:
+        return InputError(cause, fix, where=self.where(item))
+
+
+class BuiltIn(Strict):
+    """A scorer whose fields are its options."""
+
+    name: ClassVar[str]
+    # Raise it with any change that could change a grade, or stored grades would be reused.
+    version: ClassVar[int] = 1
+    main_option: ClassVar[str | None] = None
+    """The option that `--scorer NAME:VALUE` sets."""
+
+    @property
+    def identity(self) -> Mapping[str, Any]:
+        options = self.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+        return {"name": self.name, "version": self.version, **options}
+
+    @property
+    def needs_reference(self) -> bool:
+        return True
+
+    def prepare(self, context: Context) -> "BuiltIn":
+        """Check the items, and settle the options that depend on them."""
+        return self
+
+    def judge(self, item: Item, answer: str) -> Judgment:
+        raise NotImplementedError
+
+
+def verdict(right: bool, extracted: str | None, reason: str, **values: Any) -> Judgment:
+    """Right or wrong. `reason` is kept only for a wrong answer."""
+    return Judgment(
+        {"score": float(right), **values}, Status.SCORED, extracted, None if right else reason
+    )
+
+
+def no_answer(reason: str, extracted: str | None = None) -> Judgment:
+    return Judgment(status=Status.NO_ANSWER, extracted=extracted, reason=reason)
+
+
+def expected(references: Sequence[str]) -> str:
+    return "expected " + " or ".join(f"'{shorten(text)}'" for text in references[:5])

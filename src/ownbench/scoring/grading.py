@@ -1,0 +1,30 @@
+"""From a stored reply to a judgment, with the rules that hold for every scorer."""
+
+from collections.abc import Sequence
+
+from ownbench.core.secrets import describe
+from ownbench.core.thinking import visible
+from ownbench.core.types import Item, Judgment, Reply, Scorer, Status
+from ownbench.scoring.base import no_answer
+
+
+def grade(scorer: Scorer, item: Item, reply: Reply, stops: Sequence[str] = ()) -> Judgment:
+    """`reply` must be a measured one: an error's text is never graded."""
+    answer = visible(reply.text, stops)
+    if answer.still_thinking:
+        return Judgment(status=Status.TRUNCATED, reason="the output ends inside its thinking")
+    # What came after a stop sequence is no part of the answer, so neither is its being cut off.
+    if reply.status is Status.TRUNCATED and not answer.stopped:
+        return Judgment(status=reply.status, reason="it reached the token limit; raise max_tokens")
+    if reply.status not in (Status.SCORED, Status.TRUNCATED):
+        return Judgment(status=reply.status, reason=reply.error or f"the reply is {reply.status}")
+    if not answer.text:
+        tools = reply.details.get("tool_calls")
+        return no_answer("it called a tool and gave no text" if tools else "the answer is empty")
+    try:
+        judgment = scorer.judge(item, answer.text)
+        if judgment.score is not None and not 0 <= judgment.score <= 1:
+            raise ValueError(f"the score {judgment.score} is not from 0 to 1")
+    except (Exception, SystemExit) as error:
+        return Judgment(status=Status.JUDGE_ERROR, reason=f"the scorer failed ({describe(error)})")
+    return judgment

@@ -1,0 +1,69 @@
+"""From a scorer's name and options to a Scorer."""
+
+from collections.abc import Callable, Mapping
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Any
+
+from ownbench.core import callables
+from ownbench.core.errors import InputError, did_you_mean
+from ownbench.files.code import load_function
+from ownbench.files.config import validated
+from ownbench.scoring.base import BuiltIn
+from ownbench.scoring.choice import Choice
+from ownbench.scoring.custom import FunctionScorer
+from ownbench.scoring.matching import Contains, Exact, Regex
+from ownbench.scoring.number import Number
+from ownbench.scoring.overlap import Cer, Chrf, Rouge, TokenF1, Wer
+from ownbench.scoring.structured import Json
+
+ENTRY_POINTS = "ownbench.scorers"
+
+ScorerSpec = str | Mapping[str, Any] | Callable[..., Any]
+
+_KINDS: list[type[BuiltIn]] = [Exact, Number, Choice, Contains, Regex, Json]
+_KINDS += [TokenF1, Rouge, Chrf, Wer, Cer]
+BUILT_IN = {kind.name: kind for kind in _KINDS}
+_OTHER_NAMES = {
+    "exact_match": "exact",
+    "numeric": "number",
+    "token_f1": "f1",
+    **{f"rouge{dash}{n}": f"rouge:{n}" for n in "12l" for dash in ("", "_")},
+}
+
+
+def make_scorer(
+    spec: ScorerSpec, folder: Path, options: Mapping[str, Any] | None = None
+) -> BuiltIn | FunctionScorer:
+    """`spec` is NAME, NAME:VALUE, python:FILE:FUNCTION, a dict with `name`, or a function."""
+    options = dict(options or {})
+    if callable(spec):
+        digest = callables.function_fingerprint(spec)
+        return FunctionScorer(spec, callables.function_name(spec), digest, options)
+    if not isinstance(spec, str):
+        options = {**spec, **options}
+        if "name" not in options:
+            raise InputError("the scorer has no name.", "Write it as {name: exact, ...}.")
+        return make_scorer(str(options.pop("name")), folder, options)
+    given, _, value = _OTHER_NAMES.get(spec.lower().replace("-", "_"), spec).partition(":")
+    name = given.lower()
+    if name == "python":
+        function, digest = load_function(value, folder)
+        return FunctionScorer(function, value, digest, options)
+    if name not in BUILT_IN:
+        return _installed(given, options)
+    kind = BUILT_IN[name]
+    if value:
+        if kind.main_option is None:
+            raise InputError(f"the scorer {name} takes no ':{value}'.", "Use --scorer-option.")
+        options[kind.main_option] = value
+    return validated(kind, options, f"the scorer {name}")
+
+
+def _installed(name: str, options: Mapping[str, Any]) -> FunctionScorer:
+    points = {point.name: point for point in entry_points(group=ENTRY_POINTS)}
+    if name not in points:
+        known = [*BUILT_IN, *points, "python:FILE.py:FUNCTION"]
+        raise InputError(f"there is no scorer '{name}'.", did_you_mean(name, known))
+    function = points[name].load()
+    return FunctionScorer(function, name, callables.function_fingerprint(function), options)

@@ -1,0 +1,175 @@
+"""The `json` scorer."""
+
+import json
+import math
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, ClassVar
+
+from pydantic import Field, JsonValue
+
+from ownbench.core.errors import InputError
+from ownbench.core.rules import Names
+from ownbench.core.text import normalise, shorten
+from ownbench.core.types import Item, Judgment, Status
+from ownbench.files.decoding import read_text
+from ownbench.files.json_text import embedded, too_deep
+from ownbench.scoring.base import BuiltIn, Context, no_answer, verdict
+
+Path = tuple[str, ...]
+
+_ABSENT = object()
+_MOST_ATTEMPTS = 200
+
+
+class Json(BuiltIn):
+    """The answer holds JSON that fits `schema` and has the reference's fields.
+
+    Extra fields are allowed unless the schema forbids them. Text is compared as `exact` does.
+    """
+
+    name: ClassVar[str] = "json"
+    main_option: ClassVar[str] = "schema"
+
+    json_schema: dict[str, JsonValue] | str | None = Field(default=None, alias="schema")
+    """A JSON Schema, or the path of one."""
+    fields: Names | None = None
+    """Compare only these fields; `a.b` is a field inside another."""
+    partial: bool = False
+    """Score the share of fields that are right, rather than all or nothing."""
+
+    @property
+    def needs_reference(self) -> bool:
+        return self.json_schema is None
+
+    def prepare(self, context: Context) -> "Json":
+        for item in context.items:
+            for reference in map(embedded, item.references):
+                if isinstance(reference, str):
+                    fix = 'Write it as {"field": "value"}, or pass --reference none.'
+                    raise context.error(item, "the reference is not a JSON object or list.", fix)
+                if not self._wanted(reference):
+                    fix = "Check the scorer's fields."
+                    raise context.error(item, "the reference has none of the fields.", fix)
+        if self.json_schema is None:
+            return self
+        schema = self.json_schema
+        if isinstance(schema, str):
+            schema = embedded(read_text(context.folder / schema))
+        return self.model_copy(update={"json_schema": _checked(schema)})
+
+    @cached_property
+    def _validator(self) -> Any:
+        from jsonschema.validators import validator_for
+        from referencing import Registry
+
+        assert isinstance(self.json_schema, dict)
+        # An empty registry, so that a $ref is never fetched from the network.
+        return validator_for(self.json_schema)(self.json_schema, registry=Registry())
+
+    def judge(self, item: Item, answer: str) -> Judgment:
+        value = _last_json(answer)
+        if value is _ABSENT:
+            return no_answer("the answer holds no valid JSON object or list")
+        shown = _shown(value, 500)
+        if self.json_schema is not None and (
+            fault := next(self._validator.iter_errors(value), None)
+        ):
+            return verdict(False, shown, f"at {fault.json_path}: {shorten(fault.message, 200)}")
+        results = [self._compare(value, embedded(reference)) for reference in item.references]
+        share, reason = max(results, default=(1.0, ""))
+        score = share if self.partial else float(share == 1)
+        return Judgment({"score": score, "fields": share}, Status.SCORED, shown, reason or None)
+
+    def _wanted(self, reference: Any) -> dict[Path, Any]:
+        return {
+            path: leaf
+            for path, leaf in _leaves(reference, ())
+            if self.fields is None
+            or any(".".join(path[:n]) in self.fields for n in range(1, len(path) + 1))
+        }
+
+    def _compare(self, value: Any, reference: Any) -> tuple[float, str]:
+        wanted = self._wanted(reference)
+        faults = [
+            f"{'.'.join(path) or 'the value'} should be {_shown(leaf)}"
+            for path, leaf in wanted.items()
+            if not _same(_at(value, path), leaf)
+        ]
+        return 1 - len(faults) / len(wanted), "; ".join(faults[:5])
+
+
+def _shown(value: Any, limit: int = 60) -> str:
+    return shorten(json.dumps(value, ensure_ascii=False), limit)
+
+
+def _checked(schema: Any) -> dict[str, Any]:
+    from jsonschema.exceptions import SchemaError
+    from jsonschema.validators import validator_for
+
+    if not isinstance(schema, dict):
+        raise InputError("the schema is not a JSON object.", "Check the file that --scorer names.")
+    try:
+        validator_for(schema).check_schema(schema)
+    except SchemaError as error:
+        cause = f"the schema is not valid at {error.json_path}: {shorten(error.message, 200)}."
+        raise InputError(cause, "Correct it.") from None
+    return schema
+
+
+def _refuse(constant: str) -> Any:
+    raise ValueError(f"{constant} is not JSON")
+
+
+def _last_json(answer: str) -> Any:
+    """The last object in the text, or failing that the last list, since '[1]' may be a footnote."""
+    decoder = json.JSONDecoder(parse_constant=_refuse)
+    opening = re.compile(r"[\[{]")
+    found: list[Any] = []
+    position = 0
+    for _ in range(_MOST_ATTEMPTS):
+        if not (start := opening.search(answer, position)):
+            break
+        try:
+            value, position = decoder.raw_decode(answer, start.start())
+            found += [] if too_deep(value) else [value]
+        except json.JSONDecodeError as error:
+            # Past what was read, so that a part of a broken object is not taken for the whole.
+            position = max(error.pos, start.end())
+        except (ValueError, RecursionError):
+            break
+    rich = [v for v in found if isinstance(v, dict) or any(isinstance(e, dict) for e in v)]
+    return (rich or found or [_ABSENT])[-1]
+
+
+def _leaves(value: Any, path: Path) -> Iterator[tuple[Path, Any]]:
+    if isinstance(value, dict) and value:
+        for key, inner in value.items():
+            yield from _leaves(inner, (*path, key))
+    else:
+        yield path, value
+
+
+def _at(value: Any, path: Path) -> Any:
+    for key in path:
+        value = value.get(key, _ABSENT) if isinstance(value, dict) else _ABSENT
+    return value
+
+
+def _same(given: Any, wanted: Any) -> bool:
+    if isinstance(wanted, dict):
+        return (
+            isinstance(given, dict)
+            and bool(given) == bool(wanted)
+            and all(_same(given.get(key, _ABSENT), inner) for key, inner in wanted.items())
+        )
+    if isinstance(wanted, list):
+        same_length = isinstance(given, list) and len(given) == len(wanted)
+        return same_length and all(map(_same, given, wanted))
+    if isinstance(wanted, str):
+        return isinstance(given, str) and normalise(given) == normalise(wanted)
+    if isinstance(wanted, float) and isinstance(given, float):
+        return math.isclose(given, wanted, rel_tol=1e-12)
+    # In Python, True equals 1.
+    return isinstance(given, bool) == isinstance(wanted, bool) and bool(given == wanted)
