@@ -1,0 +1,5 @@
+"""`python -m ownbench`."""
+
+from ownbench.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Each command as one typed library call."""

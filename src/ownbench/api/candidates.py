@@ -1,0 +1,110 @@
+"""From what a user typed after -m to Candidates."""
+
+import os
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ownbench.api.project import Project
+from ownbench.core.callables import function_name
+from ownbench.core.errors import InputError, did_you_mean
+from ownbench.core.types import Candidate, Price
+from ownbench.files.config import CandidateConfig, validated
+from ownbench.models.registry import split_model
+
+Model = str | Candidate | Callable[..., Any]
+Models = Model | Sequence[Model] | Mapping[str, Model | Mapping[str, Any]]
+
+# What may be corrected after a run without changing any answer.
+_TERMS = ("price", "vendor", "region", "licence", "context_length", "rate_limit", "controlled")
+_SETTINGS = ("params", "base_url", "api_key_env", "concurrency", "batch_size", "retries", "timeout")
+
+
+class Entrant(NamedTuple):
+    """`folder` is where the candidate's relative paths start."""
+
+    candidate: Candidate
+    folder: Path
+
+
+def resolve(models: Models, project: Project, settings: Mapping[str, Any]) -> list[Entrant]:
+    """With no models given, every candidate in the config."""
+    named: list[tuple[str | None, Any]]
+    if isinstance(models, Mapping):
+        named = list(models.items())
+    else:
+        listed = [models] if isinstance(models, str | Candidate) or callable(models) else models
+        named = [(None, model) for model in listed or project.config.candidates]
+    if not named:
+        raise InputError(
+            "there are no candidates.",
+            "Name each with -m, as in -m openai:gpt-5-mini, or list them in ownbench.yaml.",
+        )
+    entrants = [_entrant(name, model, project) for name, model in named]
+    names = [entrant.candidate.name for entrant in entrants]
+    for name in (name for name in names if names.count(name) > 1):
+        raise InputError(f"'{name}' is given twice.", "Drop one, or name them: -m NAME=SPEC.")
+    for name in (name for name in settings if name not in _SETTINGS):
+        raise InputError(f"'{name}' is not a setting.", did_you_mean(name, _SETTINGS))
+    validated(CandidateConfig, {"model": "-", **settings}, "the settings")
+    return [Entrant(_with_settings(c, settings), folder) for c, folder in entrants]
+
+
+def _entrant(name: str | None, model: Any, project: Project) -> Entrant:
+    configured = project.config.candidates
+    if isinstance(model, Candidate):
+        return Entrant(replace(model, name=name or model.name), Path())
+    if callable(model):
+        return Entrant(Candidate(name or function_name(model), model), Path())
+    if isinstance(model, Mapping):
+        config = validated(CandidateConfig, dict(model), f"the candidate '{name}'")
+        return Entrant(from_config(str(name), config), Path())
+    if model in configured:
+        return Entrant(from_config(name or model, configured[model]), project.root)
+    if name is None and (alias := re.fullmatch(r"([^:=]+)=(.+)", model)):
+        return _entrant(alias[1], alias[2], project)
+    if ":" not in model:
+        hint = did_you_mean(model, configured)
+        raise InputError(
+            f"'{model}' is neither a candidate in ownbench.yaml nor provider:model.",
+            hint or f"Write openai:{model}, hf:{model}, python:FILE.py:FUNCTION or file:PATH.",
+        )
+    return Entrant(from_config(name or model, CandidateConfig(model=model)), Path())
+
+
+def from_config(name: str, config: CandidateConfig) -> Candidate:
+    values = config.model_dump()
+    values["price"] = values["price"] and Price(**values["price"])
+    if at := re.fullmatch(r"(openai:.+?)@(https?://.*)", config.model):
+        values |= {"model": at[1], "base_url": at[2]}
+    elif at := re.fullmatch(r"(hf:[\w./-]+)@([\w./-]+)", config.model):
+        values |= {"model": at[1], "revision": at[2]}
+    return Candidate(name, **values)
+
+
+def _with_settings(candidate: Candidate, settings: Mapping[str, Any]) -> Candidate:
+    provider, _ = split_model(candidate)
+    changes = dict(settings)
+    params, url, key = (changes.pop(name, None) for name in ("params", "base_url", "api_key_env"))
+    if params and provider not in ("python", "file"):
+        changes["params"] = {**candidate.params, **params}
+    if provider not in ("python", "file", "hf"):
+        if url and not candidate.base_url:
+            # The user pointed this run at the address, as they would OpenAI's own client.
+            key = key or (os.environ.get("OPENAI_API_KEY", "").strip() and "OPENAI_API_KEY")
+            changes["base_url"] = url
+        changes["api_key_env"] = candidate.api_key_env or key or None
+    return replace(candidate, **changes)
+
+
+def with_current_terms(candidate: Candidate, project: Project) -> Candidate:
+    """Take the price, region and other terms from today's config, if it means the same system."""
+    if candidate.name not in project.config.candidates:
+        return candidate
+    current = from_config(candidate.name, project.config.candidates[candidate.name])
+    same_place = current.base_url in (None, candidate.base_url)
+    if candidate.model and (candidate.model != current.model or not same_place):
+        return candidate
+    return replace(candidate, **{name: getattr(current, name) for name in _TERMS})

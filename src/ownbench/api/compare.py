@@ -1,0 +1,122 @@
+"""`ownbench compare`."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ownbench.api.candidates import with_current_terms
+from ownbench.api.project import Folder, Project
+from ownbench.core.errors import IncompleteError, InputError, did_you_mean
+from ownbench.core.outcomes import Outcomes
+from ownbench.core.rules import Rules
+from ownbench.core.text import name_key
+from ownbench.core.types import Candidate, Item
+from ownbench.decision.compare import compare_outcomes
+from ownbench.decision.results import Comparison
+from ownbench.files.reader import file_stem, is_path
+from ownbench.files.records import ReadOptions
+from ownbench.files.scores import ScoreOptions, read_scores
+from ownbench.files.table import as_label
+from ownbench.running.history import load_run
+from ownbench.store import runs
+from ownbench.store.database import Database, open_store, store_path
+from ownbench.store.runs import StoredRun
+
+
+def compare(
+    target: Any = None,
+    *,
+    run: int | None = None,
+    columns: Mapping[str, str] | None = None,
+    by: Sequence[str] = (),
+    ignore: Sequence[str] = (),
+    scale: tuple[float, float] | None = None,
+    decision: Mapping[str, Any] | None = None,
+    read: ReadOptions | None = None,
+    project: Folder = None,
+) -> Comparison:
+    """Compare the candidates of a stored run, or of a table of per-item scores. Makes no calls.
+
+    Args:
+        target: A benchmark's name, or a path or data frame of scores. The latest run if left out.
+        run: The number of an earlier run.
+        columns: The column for a role, such as `{"cluster": "customer"}`.
+        ignore: Columns of the table to leave out.
+        scale: The lowest and highest possible score, if not 0 and 1.
+        decision: `require`, `prefer` and `margin`, laid over those of the run and the config.
+    """
+    home = Project.find(project)
+    by = [by] if isinstance(by, str) else by
+    if (target is None or is_path(target)) and store_path(home.root).exists():
+        with open_store(home.root) as db:
+            if stored := _find_run(db, target, run):
+                if columns or ignore or scale:
+                    fix = "Give them to `ownbench run`, which reuses the stored answers."
+                    raise InputError("column and scale options are for a file of scores.", fix)
+                rules = home.rules(stored.spec["decision"], decision or {})
+                candidates = [with_current_terms(c, home) for c in stored.candidates]
+                return compare_stored(db, stored, candidates, rules, by)
+    if target is None or run is not None:
+        raise InputError(
+            "there is no such run in this project." if run else "nothing has been run here yet.",
+            "Start with `ownbench run FILE -m MODEL -m MODEL`, or name a file of scores.",
+        )
+    if scale is not None and not -1e100 < scale[0] < scale[1] < 1e100:
+        raise InputError("a scale needs its lowest score first.", "Write it as --scale 1:5.")
+    rules = home.rules(decision or {})
+    outcomes, warnings = read_scores(target, ScoreOptions(columns or {}, by, ignore, scale), read)
+    outcomes = replace(
+        outcomes, candidates=[with_current_terms(c, home) for c in outcomes.candidates]
+    )
+    name = file_stem(target) if is_path(target) else "data"
+    return compare_outcomes(outcomes, rules, name, warnings=warnings)
+
+
+def _find_run(db: Database, target: Any, id_: int | None) -> StoredRun | None:
+    """None if the target is a file of scores."""
+    if target is None:
+        return runs.latest(db, id_=id_)
+    name, path = os.fspath(target), Path(target)
+    if name == "-" or (path.exists() and not path.is_dir()):
+        # The file of items that was run stands for its run.
+        return runs.latest(db, id_=id_, source=str(path.resolve())) if name != "-" else None
+    stored = runs.latest(db, name, id_)
+    if stored is None and not path.suffix and id_ is None:
+        fix = did_you_mean(name, runs.benchmark_names(db))
+        raise InputError(f"'{name}' is neither a file nor a benchmark that was run.", fix)
+    return stored
+
+
+def compare_stored(
+    db: Database,
+    stored: StoredRun,
+    candidates: Sequence[Candidate],
+    rules: Rules,
+    by: Sequence[str] = (),
+) -> Comparison:
+    if stored.finished is None:
+        raise IncompleteError(
+            f"run {stored.id} has not finished.",
+            "If it was stopped, the same `ownbench run` command resumes it. To see an earlier "
+            "run, pass its number to --run.",
+        )
+    outcomes, info = load_run(db, stored, candidates)
+    if by:
+        outcomes = _sliced(outcomes, [name for name in by if name != "none"])
+    return compare_outcomes(outcomes, rules, info.benchmark, info, stored.spec["warnings"])
+
+
+def _sliced(outcomes: Outcomes, by: Sequence[str]) -> Outcomes:
+    first = outcomes.items[0]
+    known = {name_key(name): name for name in [*first.fields, *first.slices]}
+    for name in (name for name in by if name_key(name) not in known):
+        raise InputError(f"the items have no column '{name}'.", did_you_mean(name, known.values()))
+
+    def label(item: Item, name: str) -> str:
+        return item.slices.get(name) or as_label(item.fields.get(name)) or "(blank)"
+
+    names = [known[name_key(name)] for name in by]
+    items = [replace(item, slices={n: label(item, n) for n in names}) for item in outcomes.items]
+    return replace(outcomes, items=items)

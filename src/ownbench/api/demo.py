@@ -1,0 +1,54 @@
+"""`ownbench demo`."""
+
+import os
+from collections.abc import Mapping, Sequence
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+from ownbench.api.report import report
+from ownbench.api.run import run
+from ownbench.core.errors import InputError
+from ownbench.decision.results import Comparison
+from ownbench.files.config import FILE_NAME
+from ownbench.files.writer import write_bytes
+from ownbench.running.progress import Progress
+
+_FILES = (FILE_NAME, "tickets.csv", "router.py")
+_MARK = b"# The ownbench demo"
+
+
+def demo(
+    folder: str | os.PathLike[str] = "ownbench-demo",
+    models: Sequence[str] = (),
+    *,
+    settings: Mapping[str, Any] | None = None,
+    progress: Progress | None = None,
+) -> Comparison:
+    """Set up a small project in `folder`, run it, and write its `report.html`.
+
+    `models` take the place of the two local models beside the keyword router.
+    """
+    root = Path(folder)
+    _lay_out(root)
+    progress = progress or Progress()
+    progress.note(f"The demo project is in {root}. Its requests and labels are model-written.")
+    if not models:
+        progress.note("The two models, 1 GB together, are downloaded once.")
+    entrants = list(dict.fromkeys([*models, "keywords"])) if models else []
+    result = run("support", entrants, settings=settings, project=root, progress=progress)
+    report(result, root / "report.html")
+    return result
+
+
+def _lay_out(root: Path) -> None:
+    """Files that the user has edited since an earlier demo are kept."""
+    config = root / FILE_NAME
+    is_demo = config.is_file() and config.read_bytes().startswith(_MARK)
+    if not is_demo and any((root / name).exists() for name in (*_FILES, "report.html")):
+        raise InputError("it holds files of your own.", "Name a new folder.", where=str(root))
+    for name in _FILES:
+        if not (root / name).exists():
+            write_bytes(
+                root / name, (resources.files("ownbench.api") / "demo_files" / name).read_bytes()
+            )

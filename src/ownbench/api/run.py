@@ -1,0 +1,142 @@
+"""`ownbench run`."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ownbench.api.candidates import Models, resolve
+from ownbench.api.compare import compare_stored
+from ownbench.api.project import Folder, Project
+from ownbench.api.tasks import Task, build, locate
+from ownbench.core.errors import InputError
+from ownbench.core.text import listing
+from ownbench.core.types import Benchmark, Candidate
+from ownbench.decision.results import Comparison
+from ownbench.files.reader import is_path
+from ownbench.files.records import ReadOptions
+from ownbench.models.registry import make_provider, split_model
+from ownbench.running.plan import plan
+from ownbench.running.progress import Progress
+from ownbench.running.runner import RunSpec, execute
+from ownbench.scoring.inference import labels_of
+from ownbench.scoring.registry import ScorerSpec
+from ownbench.store import runs
+from ownbench.store.database import open_store
+
+
+def run(
+    target: Any = None,
+    models: Models = (),
+    *,
+    data: Any = None,
+    scorer: ScorerSpec | None = None,
+    scorer_options: Mapping[str, Any] | None = None,
+    prompt: str | None = None,
+    system: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    by: Sequence[str] = (),
+    separator: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    repeats: int = 1,
+    limit: int | None = None,
+    fresh: bool = False,
+    decision: Mapping[str, Any] | None = None,
+    read: ReadOptions | None = None,
+    project: Folder = None,
+    progress: Progress | None = None,
+) -> Comparison:
+    """Ask each model about each item, grade the answers, and compare the models.
+
+    Args:
+        target: A path, a data frame, a list of dicts, or a benchmark's name in `ownbench.yaml`.
+        models: Specs, names from the config, functions or Candidates; a dict also names them.
+        data: The items, if `target` is only a name.
+        scorer: A name, a dict of `name` and options, or a function. Inferred if left out.
+        columns: The column for a role, such as `{"reference": "team"}`.
+        settings: Applied to every model: `base_url`, `api_key_env`, `params`, `concurrency`,
+            `batch_size`, `retries` and `timeout`.
+        decision: `require`, `prefer` and `margin`, laid over those in the config.
+
+    Failed calls raise nothing: the result's `complete` is False, and calling again resumes.
+    """
+    if repeats < 1 or (limit is not None and limit < 1):
+        raise InputError("repeats and limit must be at least 1.", "Raise it or leave it out.")
+    home = Project.find(project)
+    home.load_env()
+    rules = home.rules(decision or {})
+    log = _Recorder(progress or Progress())
+    entrants = resolve(models, home, settings or {})
+    candidates = [entrant.candidate for entrant in entrants]
+    name, entry, source = locate(target, data, home)
+    by = [by] if isinstance(by, str) else by
+    task = Task(
+        source,
+        scorer,
+        scorer_options or {},
+        prompt,
+        system,
+        columns or {},
+        by,
+        separator,
+        limit,
+        read,
+    )
+    benchmark, judge = build(name, entry, task, candidates, home, log)
+    plans = [plan(benchmark, c, make_provider(c, folder), repeats) for c, folder in entrants]
+    for note in (note for each in plans for note in getattr(each.provider, "notes", ())):
+        log.warn(note)
+    _advise(benchmark, candidates, log)
+    context = {
+        "source": str(Path(source).resolve()) if is_path(source) else None,
+        "decision": dict(decision or {}),
+        "warnings": log.warnings,
+    }
+    with open_store(home.root) as db:
+        id_ = execute(db, RunSpec(benchmark, judge, plans, repeats, fresh, context), log)
+        stored = runs.latest(db, id_=id_)
+        assert stored is not None
+        return compare_stored(db, stored, stored.candidates, rules)
+
+
+def _advise(benchmark: Benchmark, candidates: Sequence[Candidate], log: Progress) -> None:
+    """Point out, before any call, what would make a good candidate look bad."""
+    kinds = {candidate.name: split_model(candidate)[0] for candidate in candidates}
+    unprompted = [
+        c.name
+        for c in candidates
+        if kinds[c.name] in ("openai", "hf") and not (c.prompt or c.system)
+    ]
+    bare = all(len(item.messages) == 1 and not item.choices for item in benchmark.items)
+    instructed = benchmark.prompt or benchmark.system
+    if unprompted and bare and not instructed and labels_of(benchmark.items):
+        log.note(
+            f"{listing(unprompted)} will see each request with no instructions. To ask for a "
+            "label, add --prompt 'Reply with one of: {{ labels }}. Request: {{ input }}'."
+        )
+    functions = [c.name for c in candidates if kinds[c.name] == "python" and not c.prompt]
+    if functions and benchmark.prompt:
+        log.note(
+            f"{listing(functions)} will get the whole prompt as its text. For the bare request, "
+            'give it `prompt: "{{ input }}"` in ownbench.yaml.'
+        )
+
+
+class _Recorder(Progress):
+    """Passes everything on, and keeps the warnings to be stored with the run."""
+
+    def __init__(self, inner: Progress) -> None:
+        self._inner = inner
+        self.warnings: list[str] = []
+
+    def note(self, message: str) -> None:
+        self._inner.note(message)
+
+    def warn(self, message: str) -> None:
+        self.warnings.append(message)
+        self._inner.warn(message)
+
+    def start(self, task: str, total: int) -> None:
+        self._inner.start(task, total)
+
+    def advance(self, task: str, steps: int) -> None:
+        self._inner.advance(task, steps)

@@ -1,0 +1,151 @@
+"""From a file, a frame or a name in the config to a Benchmark with its scorer."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from ownbench.api.project import Project
+from ownbench.core.errors import InputError, did_you_mean
+from ownbench.core.fingerprint import fingerprint
+from ownbench.core.text import count, name_key
+from ownbench.core.types import Benchmark, Candidate, Item, Scorer
+from ownbench.files.config import BenchmarkConfig
+from ownbench.files.items import ItemOptions, read_items
+from ownbench.files.reader import file_stem, is_path
+from ownbench.files.records import ReadOptions
+from ownbench.running.progress import Progress
+from ownbench.running.prompts import check_prompt, variables_of
+from ownbench.scoring.base import BuiltIn, Context
+from ownbench.scoring.inference import distinct_references, infer_scorer
+from ownbench.scoring.registry import ScorerSpec, make_scorer
+from ownbench.scoring.structured import Json
+
+
+@dataclass(frozen=True)
+class Task:
+    """What the caller said about the benchmark. What is left out comes from the config."""
+
+    data: Any = None
+    scorer: ScorerSpec | None = None
+    scorer_options: Mapping[str, Any] = field(default_factory=dict)
+    prompt: str | None = None
+    system: str | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+    by: Sequence[str] = ()
+    separator: str | None = None
+    limit: int | None = None
+    read: ReadOptions | None = None
+
+
+def locate(target: Any, data: Any, project: Project) -> tuple[str, BenchmarkConfig, Any]:
+    """The benchmark's name, its entry in the config, and its data."""
+    configured = project.config.benchmarks
+    if target is None and data is None:
+        if len(configured) != 1:
+            fix = did_you_mean("", configured) or "Run `ownbench run FILE -m MODEL -m MODEL`."
+            raise InputError("no file or benchmark is named.", fix)
+        target = next(iter(configured))
+    if isinstance(target, str) and target in configured and not Path(target).is_file():
+        entry = configured[target]
+        if data is None and entry.data is None:
+            fix = "Add `data: FILE` to it in ownbench.yaml, or pass --data FILE."
+            raise InputError(f"the benchmark '{target}' has no data.", fix)
+        return target, entry, project.root / str(entry.data) if data is None else data
+    if data is not None:
+        return str(target or "data"), BenchmarkConfig(), data
+    if not is_path(target):
+        return "data", BenchmarkConfig(), target
+    return _locate_file(target, project)
+
+
+def _locate_file(target: Any, project: Project) -> tuple[str, BenchmarkConfig, Any]:
+    configured, path = project.config.benchmarks, Path(target)
+    if not path.exists() and not path.suffix and str(target) != "-" and configured:
+        fix = did_you_mean(str(target), configured)
+        raise InputError(f"'{target}' is neither a file nor a benchmark.", fix)
+    stem = file_stem(target)
+    matches = [
+        name
+        for name, entry in configured.items()
+        if ((project.root / entry.data).resolve() == path.resolve() if entry.data else name == stem)
+    ]
+    if len(matches) > 1:
+        raise InputError(f"several benchmarks use {target}.", f"Name one: {', '.join(matches)}.")
+    return (
+        (matches[0], configured[matches[0]], target)
+        if matches
+        else (stem, BenchmarkConfig(), target)
+    )
+
+
+def build(
+    name: str,
+    entry: BenchmarkConfig,
+    task: Task,
+    candidates: Sequence[Candidate],
+    project: Project,
+    progress: Progress,
+) -> tuple[Benchmark, Scorer]:
+    prompt = entry.prompt if task.prompt is None else task.prompt
+    system = entry.system if task.system is None else task.system
+    prompts = [prompt, *(candidate.prompt for candidate in candidates)]
+    for template in prompts:
+        check_prompt(template)
+    shown = variables_of([*prompts, system, *(candidate.system for candidate in candidates)])
+    spec, folder = (entry.scorer, project.root) if task.scorer is None else (task.scorer, Path())
+    chosen = None if spec is None else make_scorer(spec, folder, task.scorer_options)
+    options = ItemOptions(
+        columns={**entry.columns, **task.columns},
+        by=task.by or entry.by or (),
+        separator=task.separator or entry.separator,
+        shown=shown,
+        needs_reference=chosen is None or chosen.needs_reference,
+        lists_are_answers=isinstance(chosen, Json),
+    )
+    file = read_items(task.data, options, task.read)
+    progress.note(file.summary)
+    if chosen is None:
+        inferred, why = infer_scorer(file.items)
+        progress.note(f"Scorer: {inferred}, because {why}. Change it with --scorer.")
+        chosen = make_scorer(inferred, folder, task.scorer_options)
+    context = Context(file.items, folder, file.places, list(file.warnings))
+    scorer: Scorer = chosen.prepare(context) if isinstance(chosen, BuiltIn) else chosen
+    items = _with_twins_clustered(_sample(file.items, task.limit), shown, context)
+    for warning in context.warnings:
+        progress.warn(warning)
+    labels = distinct_references(file.items) if "labels" in shown else ()
+    return Benchmark(name, items, scorer.identity, prompt, system, labels), scorer
+
+
+def _sample(items: Sequence[Item], limit: int | None) -> Sequence[Item]:
+    """Files are often sorted, so the first rows are no sample. A higher limit keeps these."""
+    if limit is None:
+        return items
+    kept = set(sorted((item.id for item in items), key=fingerprint)[:limit])
+    return [item for item in items if item.id in kept]
+
+
+def _with_twins_clustered(
+    items: Sequence[Item], shown: set[str], context: Context
+) -> tuple[Item, ...]:
+    """Items that ask the same thing share one answer, so they are not independent evidence."""
+    groups = defaultdict(list)
+    for item in items:
+        used = {name: value for name, value in item.fields.items() if name_key(name) in shown}
+        groups[fingerprint([item.messages, item.choices, used])].append(item)
+    twins = [group for group in groups.values() if len(group) > 1]
+    if not twins:
+        return tuple(items)
+    context.warnings.append(
+        f"{context.where(twins[0][1])}: the same request as item '{twins[0][0].id}'. Equal "
+        f"requests are asked once and count as one cluster ({count(sum(map(len, twins)), 'item')} "
+        "in all)."
+    )
+    cluster = {
+        item.id: next(filter(None, (twin.cluster for twin in group)), f"like {group[0].id}")
+        for group in twins
+        for item in group
+    }
+    return tuple(replace(item, cluster=item.cluster or cluster.get(item.id)) for item in items)

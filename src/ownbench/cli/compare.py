@@ -1,0 +1,124 @@
+"""`compare`, `report` and `ledger`: the commands that read what is there."""
+
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Context, Option
+
+import ownbench
+from ownbench.cli import options as o
+from ownbench.cli.options import Texts, flag
+from ownbench.core.errors import InputError
+
+Target = Annotated[
+    str | None,
+    Argument(
+        help="A benchmark that was run, or a file of per-item scores, long or wide (- for standard "
+        "input). Default: the latest run.",
+        show_default=False,
+    ),
+]
+Run = Annotated[
+    int | None,
+    Option("--run", metavar="N", min=1, max=10**12, help="The number of an earlier run."),
+]
+Item = Annotated[str | None, flag("--item", "COLUMN", "The item that a score is for.")]
+Candidate = Annotated[
+    str | None, flag("--candidate", "COLUMN", "The candidate that a score is for.")
+]
+Score = Annotated[str | None, flag("--score", "COLUMN", "The scores.")]
+Ignore = Annotated[Texts, flag("--ignore", "COLUMN", "Leave this column out.")]
+Scale = Annotated[str | None, flag("--scale", "LOW:HIGH", "The lowest and highest possible score.")]
+
+
+def compare(
+    context: Context,
+    target: Target = None,
+    run: Run = None,
+    require: o.Require = None,
+    prefer: o.Prefer = None,
+    margin: o.Margin = None,
+    by: o.By = None,
+    item: Item = None,
+    candidate: Candidate = None,
+    score: Score = None,
+    cluster: o.Cluster = None,
+    weight: o.Weight = None,
+    column: o.Column = None,
+    ignore: Ignore = None,
+    scale: Scale = None,
+    sheet: o.Sheet = None,
+    encoding: o.Encoding = None,
+    delimiter: o.Delimiter = None,
+    header_row: o.HeaderRow = None,
+    decimal: o.Decimal = None,
+    as_json: o.Json = False,
+    outcomes: o.Outcomes = None,
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="Write the page here. For `report` the default is report.html.",
+        ),
+    ] = None,
+    project: o.ProjectFolder = None,
+) -> None:
+    """Give the verdict on a run or on a file of scores. Makes no calls."""
+    from ownbench.cli.output import Screen, command
+    from ownbench.files.writer import check_table_path
+
+    if outcomes:
+        check_table_path(outcomes, read=[target])
+    result = ownbench.compare(
+        target,
+        run=run,
+        columns=o.columns(
+            column, item=item, candidate=candidate, score=score, cluster=cluster, weight=weight
+        ),
+        by=by or (),
+        ignore=ignore or (),
+        scale=_scale(scale),
+        decision=o.decision(require, prefer, margin),
+        read=o.read_options(sheet, encoding, delimiter, header_row, decimal),
+        project=project,
+    )
+    screen = Screen()
+    # `report` is this command with a page in place of the tables.
+    as_page = context.command.name == "report"
+    page = ownbench.report(result, output or "report.html") if as_page or output else None
+    screen.show(result, as_json, verdict_only=as_page)
+    if outcomes:
+        screen.note(f"Wrote {ownbench.write_outcomes(result, outcomes)}.")
+    if page:
+        screen.note(f"Wrote {page}.")
+    same = [word for word in sys.argv[2:] if word != "--json"]
+    next_step = f"`{command('report', *same)}` writes a page to share."
+    screen.finish(result, f"open {page} in a browser." if page else next_step)
+
+
+def _scale(text: str | None) -> tuple[float, float] | None:
+    if text is None:
+        return None
+    low, _, high = text.rpartition(":")
+    try:
+        return float(low or 0), float(high)
+    except ValueError:
+        raise InputError(f"'{text}' is not a scale.", "Write it as --scale 1:5.") from None
+
+
+def ledger(as_json: o.Json = False, project: o.ProjectFolder = None) -> None:
+    """Show which candidates were sent your items, and where."""
+    from ownbench.cli.output import Screen, command, console, print_json
+    from ownbench.views import terminal
+
+    exposures = ownbench.ledger(project)
+    if as_json:
+        print_json({"exposures": [asdict(exposure) for exposure in exposures]})
+    else:
+        console(sys.stdout).print(terminal.ledger(exposures))
+    following = command("compare", project=project) if exposures else "ownbench run FILE -m MODEL"
+    Screen().note(f"Next: `{following}`.")

@@ -1,0 +1,62 @@
+"""The entry point. It imports little, so that help is quick."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from ownbench.cli import compare, run
+from ownbench.core.errors import IncompleteError, OwnbenchError
+from ownbench.core.version import __version__
+
+app = typer.Typer(
+    help="Which language model should you use for your own work, and how sure can you be?",
+    epilog="Start with `ownbench demo`, or `ownbench run tickets.csv -m MODEL -m MODEL`.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+app.command()(run.demo)
+app.command()(run.run)
+app.command()(compare.compare)
+app.command("report", help="Write the verdict and its evidence as one HTML page.")(compare.compare)
+app.command()(compare.ledger)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"ownbench {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    # Arabic must survive a pipe on Windows and a C locale.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    try:
+        app(prog_name="ownbench")
+    except OwnbenchError as error:
+        from ownbench.core.text import inert
+
+        label = "Incomplete" if isinstance(error, IncompleteError) else "Error"
+        cause = f"{error.where}: {error.cause}" if error.where else error.cause
+        print(inert(f"{label}: {cause}\n{error.fix}".strip()), file=sys.stderr)
+        sys.exit(error.exit_status)

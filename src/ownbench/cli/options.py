@@ -1,0 +1,161 @@
+"""Flags that several commands share, and their values as the library takes them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from ownbench.core.errors import InputError
+
+if TYPE_CHECKING:
+    from ownbench.files.records import ReadOptions
+
+
+def flag(name: str, metavar: str, help_: str) -> Any:
+    return Option(name, metavar=metavar, help=help_, show_default=False)
+
+
+Texts = list[str] | None
+
+Models = Annotated[
+    Texts,
+    Option(
+        "--model",
+        "-m",
+        metavar="SPEC",
+        help="A candidate; repeat for each. A name from ownbench.yaml, openai:MODEL[@URL], "
+        "hf:MODEL[@REVISION], python:FILE.py:FUNCTION or file:PATH[#COLUMN]. NAME=SPEC names it.",
+    ),
+]
+BaseUrl = Annotated[
+    str | None,
+    flag("--base-url", "URL", "The endpoint of openai: candidates that have none of their own."),
+]
+ApiKeyEnv = Annotated[
+    str | None, flag("--api-key-env", "NAME", "The variable that holds the endpoint's key.")
+]
+
+Require = Annotated[
+    Texts,
+    flag(
+        "--require",
+        "KEY=VALUE",
+        "A hard limit: region, licence, p50_latency, p95_latency (seconds), "
+        "cost (dollars per 1,000), context_length or rate_limit.",
+    ),
+]
+Prefer = Annotated[
+    Texts,
+    flag(
+        "--prefer",
+        "LIST",
+        "What breaks a tie, in order: cost, latency, licence, residency, quality. "
+        "Default: cost,latency.",
+    ),
+]
+Margin = Annotated[
+    float | None,
+    flag("--margin", "SHARE", "The loss that does not matter. Default: 0.03, or 3 points."),
+]
+By = Annotated[
+    Texts,
+    flag(
+        "--by",
+        "COLUMN",
+        "Slice scores by this column. Default: every column with a few distinct values.",
+    ),
+]
+
+Cluster = Annotated[
+    str | None,
+    flag("--cluster", "COLUMN", "Groups of items that are not independent, such as conversations."),
+]
+Weight = Annotated[str | None, flag("--weight", "COLUMN", "How much traffic each item stands for.")]
+Column = Annotated[
+    Texts, flag("--column", "ROLE=COLUMN", "The column for any role. 'none' leaves a role empty.")
+]
+Sheet = Annotated[str | None, flag("--sheet", "NAME", "The sheet of a workbook.")]
+Encoding = Annotated[
+    str | None, flag("--encoding", "NAME", "The file's encoding, if it is not recognised.")
+]
+Delimiter = Annotated[
+    str | None, flag("--delimiter", "CHAR", "What separates cells, if it is not recognised.")
+]
+HeaderRow = Annotated[
+    int | None,
+    Option(
+        "--header-row",
+        metavar="N",
+        min=1,
+        max=100_000,
+        help="The row of the column names, if it is not recognised.",
+    ),
+]
+Decimal = Annotated[
+    str | None, flag("--decimal", "MARK", "The decimal mark of the file's numbers: . or ,")
+]
+
+Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+Outcomes = Annotated[
+    Path | None,
+    flag(
+        "--outcomes",
+        "FILE",
+        "Also write every outcome, with its answer and why it failed: "
+        ".csv, .tsv, .xlsx, .json, .jsonl or .parquet.",
+    ),
+]
+ProjectFolder = Annotated[
+    Path | None,
+    flag(
+        "--project",
+        "DIR",
+        "The project's folder. Default: this one, or the nearest above with an ownbench.yaml.",
+    ),
+]
+
+
+def given(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None and value != {}}
+
+
+def pairs(entries: Texts, flag: str) -> dict[str, str]:
+    for entry in entries or []:
+        if "=" not in entry:
+            raise InputError(f"{flag} '{entry}' has no '='.", f"Write it as {flag} KEY=VALUE.")
+    return {k.strip(): v for k, _, v in (entry.partition("=") for entry in entries or [])}
+
+
+def typed_pairs(entries: Texts, flag: str) -> dict[str, Any]:
+    """Values are read as JSON where they are JSON, and else are text."""
+    from ownbench.files.yaml_text import scalar
+
+    return {key: scalar(value) for key, value in pairs(entries, flag).items()}
+
+
+def decision(require: Texts, prefer: Texts, margin: float | None) -> dict[str, Any]:
+    limits: dict[str, Any] = pairs(require, "--require")
+    for name in limits.keys() & {"region", "licence", "license"}:
+        limits[name] = _commas([limits[name]])
+    return given(require=limits, prefer=prefer and _commas(prefer), margin=margin)
+
+
+def columns(column: Texts, **roles: str | None) -> Mapping[str, str]:
+    return pairs(column, "--column") | given(**roles)
+
+
+def read_options(
+    sheet: str | None,
+    encoding: str | None,
+    delimiter: str | None,
+    header_row: int | None,
+    decimal: str | None,
+) -> "ReadOptions":
+    from ownbench.files.records import ReadOptions
+
+    return ReadOptions(sheet, encoding, delimiter, header_row, decimal)
+
+
+def _commas(entries: list[str]) -> list[str]:
+    return [part.strip() for entry in entries for part in entry.split(",") if part.strip()]

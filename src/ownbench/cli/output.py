@@ -1,0 +1,111 @@
+"""Results go to standard output; progress, notes and warnings to standard error."""
+
+import os
+import shlex
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from typing import IO, Any
+
+from rich import progress as bars
+from rich.console import Console
+
+from ownbench.core.errors import IncompleteError
+from ownbench.decision.results import Comparison
+from ownbench.running.progress import Progress
+from ownbench.views import terminal
+from ownbench.views.json_text import to_json
+from ownbench.views.terminal import text
+
+_LOG_SECONDS = 30
+
+
+def console(stream: IO[str]) -> Console:
+    # In a pipe or a log, nothing is gained by squeezing tables into 80 columns.
+    width = None if stream.isatty() or "COLUMNS" in os.environ else 160
+    return Console(file=stream, width=width, markup=False, emoji=False, highlight=False)
+
+
+def print_json(data: Any) -> None:
+    print(to_json(data))
+
+
+def command(*words: object, project: Path | None = None) -> str:
+    parts = [*words, *(["--project", project] if project else [])]
+    return shlex.join(["ownbench", *(str(part) for part in parts if part is not None)])
+
+
+class Screen(Progress):
+    """Progress bars on a terminal, and an occasional line in a log."""
+
+    def __init__(self) -> None:
+        self._console = console(sys.stderr)
+        self._bars = bars.Progress(
+            bars.TextColumn("{task.description}", markup=False),
+            bars.BarColumn(),
+            bars.MofNCompleteColumn(),
+            bars.TimeRemainingColumn(elapsed_when_finished=True),
+            console=self._console,
+            disable=not self._console.is_terminal,
+            redirect_stdout=False,
+        )
+        self._tasks: dict[str, bars.Task] = {}
+        self._logged = time.monotonic()
+        self._warned: set[str] = set()
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        """What a user's function prints must not end up among the results."""
+        try:
+            with redirect_stdout(sys.stderr):
+                yield
+        except KeyboardInterrupt:
+            raise IncompleteError(
+                "stopped. Every answer that arrived is saved.",
+                f"To resume: {command(*sys.argv[1:])}",
+            ) from None
+        finally:
+            if self._bars.live.is_started:
+                self._bars.stop()
+
+    def note(self, message: str) -> None:
+        self._console.print(text(message), soft_wrap=True)
+
+    def warn(self, message: str) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            self._console.print(text("Warning:", "yellow"), text(message), soft_wrap=True)
+
+    def start(self, task: str, total: int) -> None:
+        self._bars.start()
+        self._bars.add_task(text(task).plain, total=total)
+        self._tasks[task] = self._bars.tasks[-1]
+        if self._bars.disable:
+            self.note(f"{task}: asking {total:,}.")
+
+    def advance(self, task: str, steps: int) -> None:
+        state = self._tasks[task]
+        self._bars.advance(state.id, steps)
+        if self._bars.disable and time.monotonic() - self._logged > _LOG_SECONDS:
+            self._logged = time.monotonic()
+            self.note(f"{task}: {state.completed:,.0f} of {state.total:,.0f}.")
+
+    def show(self, result: Comparison, as_json: bool, *, verdict_only: bool = False) -> None:
+        if as_json:
+            print_json(result.to_dict())
+        else:
+            view = terminal.verdict if verdict_only else terminal.comparison
+            console(sys.stdout).print(view(result))
+            print(flush=True)
+        for warning in result.warnings:
+            self.warn(warning)
+
+    def finish(self, result: Comparison, next_step: str) -> None:
+        if not result.complete:
+            raise IncompleteError(
+                "some outcomes were not measured.",
+                "The same `ownbench run` command asks for just those again.",
+            )
+        self.note(f"Next: {next_step}")

@@ -1,0 +1,189 @@
+"""`run` and `demo`: the commands that call models."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import ownbench
+from ownbench.cli import options as o
+from ownbench.cli.options import Texts, flag
+from ownbench.core.errors import InputError
+
+
+def run(
+    target: Annotated[
+        str | None,
+        Argument(
+            help="A file of requests and right answers, - for standard input, "
+            "or a benchmark in ownbench.yaml.",
+            show_default=False,
+        ),
+    ] = None,
+    model: o.Models = None,
+    prompt: Annotated[
+        str | None,
+        flag(
+            "--prompt",
+            "TEMPLATE",
+            "What each model is asked, such as 'Reply with one of {{ labels }}: {{ input }}'. "
+            "Default: the request as it is.",
+        ),
+    ] = None,
+    prompt_file: Annotated[
+        Path | None, flag("--prompt-file", "FILE", "The same, from a file.")
+    ] = None,
+    system: Annotated[str | None, flag("--system", "TEMPLATE", "The system message.")] = None,
+    scorer: Annotated[
+        str | None,
+        flag(
+            "--scorer",
+            "NAME",
+            "exact, number, choice, contains, regex, json, f1, rouge, chrf, wer, cer or "
+            "python:FILE.py:FUNCTION. Default: inferred from the references.",
+        ),
+    ] = None,
+    scorer_option: Annotated[
+        Texts, flag("--scorer-option", "KEY=VALUE", "An option of the scorer.")
+    ] = None,
+    repeats: Annotated[
+        int, Option(metavar="N", min=1, max=10_000, help="Ask each item this many times.")
+    ] = 1,
+    limit: Annotated[
+        int | None, Option(metavar="N", min=1, help="Use a seeded random sample of the items.")
+    ] = None,
+    fresh: Annotated[
+        bool, Option("--fresh", help="Ask again rather than reuse stored answers.")
+    ] = False,
+    base_url: o.BaseUrl = None,
+    api_key_env: o.ApiKeyEnv = None,
+    max_tokens: Annotated[
+        int | None, Option(metavar="N", min=1, help="The longest answer.")
+    ] = None,
+    temperature: Annotated[
+        float | None, Option(metavar="T", min=0, help="The sampling temperature.")
+    ] = None,
+    param: Annotated[
+        Texts, flag("--param", "KEY=VALUE", "Any other parameter of the models.")
+    ] = None,
+    concurrency: Annotated[
+        int | None,
+        flag(
+            "--concurrency",
+            "N",
+            "Requests in flight for each candidate. Default: 8, or 1 for a plain Python function.",
+        ),
+    ] = None,
+    batch_size: Annotated[
+        int | None, flag("--batch-size", "N", "Requests in one batch of an hf: model. Default: 8.")
+    ] = None,
+    retries: Annotated[
+        int | None, flag("--retries", "N", "Further attempts after a passing fault. Default: 3.")
+    ] = None,
+    timeout: Annotated[
+        float | None, flag("--timeout", "SECONDS", "How long to wait for one answer. Default: 300.")
+    ] = None,
+    require: o.Require = None,
+    prefer: o.Prefer = None,
+    margin: o.Margin = None,
+    by: o.By = None,
+    data: Annotated[
+        str | None, flag("--data", "FILE", "The items of the benchmark that TARGET names.")
+    ] = None,
+    id_: Annotated[str | None, flag("--id", "COLUMN", "The items' ids.")] = None,
+    input_: Annotated[str | None, flag("--input", "COLUMN", "The requests.")] = None,
+    reference: Annotated[str | None, flag("--reference", "COLUMN", "The right answers.")] = None,
+    separator: Annotated[
+        str | None, flag("--separator", "TEXT", "What separates several right answers in one cell.")
+    ] = None,
+    cluster: o.Cluster = None,
+    weight: o.Weight = None,
+    column: o.Column = None,
+    sheet: o.Sheet = None,
+    encoding: o.Encoding = None,
+    delimiter: o.Delimiter = None,
+    header_row: o.HeaderRow = None,
+    decimal: o.Decimal = None,
+    as_json: o.Json = False,
+    outcomes: o.Outcomes = None,
+    project: o.ProjectFolder = None,
+) -> None:
+    """Run candidates on your requests and say which to pick.
+
+    Answers are stored as they arrive, so running again only asks for what is missing.
+    """
+    from ownbench.cli.output import Screen, command
+    from ownbench.files.decoding import read_text
+    from ownbench.files.writer import check_table_path
+
+    if prompt and prompt_file:
+        raise InputError("--prompt and --prompt-file are both given.", "Keep one.")
+    if outcomes:
+        check_table_path(outcomes, read=[target, data])
+    params = o.typed_pairs(param, "--param") | o.given(
+        max_tokens=max_tokens, temperature=temperature
+    )
+    screen = Screen()
+    with screen.working():
+        result = ownbench.run(
+            target,
+            model or (),
+            data=data,
+            scorer=scorer,
+            scorer_options=o.typed_pairs(scorer_option, "--scorer-option"),
+            prompt=read_text(prompt_file) if prompt_file else prompt,
+            system=system,
+            columns=o.columns(
+                column, id=id_, input=input_, reference=reference, cluster=cluster, weight=weight
+            ),
+            by=by or (),
+            separator=separator,
+            settings=o.given(
+                base_url=base_url,
+                api_key_env=api_key_env,
+                params=params,
+                concurrency=concurrency,
+                batch_size=batch_size,
+                retries=retries,
+                timeout=timeout,
+            ),
+            repeats=repeats,
+            limit=limit,
+            fresh=fresh,
+            decision=o.decision(require, prefer, margin),
+            read=o.read_options(sheet, encoding, delimiter, header_row, decimal),
+            project=project,
+            progress=screen,
+        )
+    screen.show(result, as_json)
+    if outcomes:
+        screen.note(f"Wrote {ownbench.write_outcomes(result, outcomes)}.")
+    screen.finish(result, f"`{command('report', project=project)}` writes a page to share.")
+
+
+def demo(
+    folder: Annotated[
+        Path, Argument(metavar="[DIR]", help="Where to put the demo project.")
+    ] = Path("ownbench-demo"),
+    model: o.Models = None,
+    base_url: o.BaseUrl = None,
+    api_key_env: o.ApiKeyEnv = None,
+    as_json: o.Json = False,
+) -> None:
+    """See it all work, with no key.
+
+    Routes 60 model-written support requests with two small local models and a keyword router.
+    With -m, your own models take the place of the local ones, and torch is not needed.
+    """
+    from ownbench.cli.output import Screen
+
+    screen = Screen()
+    with screen.working():
+        settings = o.given(base_url=base_url, api_key_env=api_key_env)
+        result = ownbench.demo(folder, model or (), settings=settings, progress=screen)
+    screen.show(result, as_json)
+    screen.finish(
+        result,
+        f"open {folder / 'report.html'}, then try your own file with "
+        "`ownbench run FILE -m MODEL -m MODEL`.",
+    )

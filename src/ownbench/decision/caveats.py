@@ -1,0 +1,95 @@
+"""What a reader should know before trusting the scores."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ownbench.core import figures
+from ownbench.core.outcomes import STATUS_CODE, Outcomes
+from ownbench.core.provenance import RunInfo
+from ownbench.core.text import count, fold, listing, normalise, shorten
+from ownbench.core.thinking import visible
+from ownbench.core.types import Status
+from ownbench.decision.results import Score
+
+
+def caveats(outcomes: Outcomes, scores: Sequence[Score], run: RunInfo | None) -> Iterator[str]:
+    if blank := [score for score in scores if Status.MISSING in score.statuses]:
+        counts = [f"{s.statuses[Status.MISSING]:,} for {s.candidate}" for s in blank]
+        yield f"Blank or absent scores are unmeasured and left out: {listing(counts, 4)}."
+    for index, score in enumerate(scores):
+        yield from _failures(outcomes, index, score)
+        if run and run.scorer["name"] == "exact":
+            yield from _wordy(outcomes, index)
+    for usage in run.usage if run else ():
+        if len(usage.versions) > 1:
+            yield (
+                f"{usage.candidate}: its answers come from several model versions "
+                f"({listing(list(usage.versions))}). --fresh asks the current one for all."
+            )
+
+
+def _failures(outcomes: Outcomes, index: int, score: Score) -> Iterator[str]:
+    total = sum(score.statuses.values())
+    for status in (Status.ERROR, Status.JUDGE_ERROR):
+        if n := score.statuses.get(status):
+            what = "calls failed" if status is Status.ERROR else "answers could not be graded"
+            worst, best = (
+                figures.score(x, outcomes.scale) for x in (score.worst_case, score.best_case)
+            )
+            yield (
+                f"{score.candidate}: {n:,} of {total:,} {what}, so its score could be from {worst} "
+                f"to {best}.{_commonest_reason(outcomes, index, status)}"
+            )
+    if n := score.statuses.get(Status.TRUNCATED):
+        yield (
+            f"{score.candidate}: {n:,} of {total:,} answers were cut off and count as wrong. If "
+            "the limit is yours, raise max_tokens."
+        )
+
+
+def _commonest_reason(outcomes: Outcomes, index: int, status: Status) -> str:
+    if outcomes.answers is None:
+        return ""
+    rows = np.flatnonzero((outcomes.candidate == index) & (outcomes.status == STATUS_CODE[status]))
+    reasons = Counter(outcomes.answers[row].reason or "unknown" for row in rows.tolist())
+    label = "Cause" if len(reasons) == 1 else "Commonest cause"
+    return f" {label}: {shorten(reasons.most_common(1)[0][0], 500)}"
+
+
+def _wordy(outcomes: Outcomes, index: int) -> Iterator[str]:
+    """Right answers in a sentence look like a weak model, when it is the scorer that is strict."""
+    assert outcomes.answers is not None
+    own = outcomes.candidate == index
+    wrong = own & (outcomes.score == 0) & (outcomes.status == STATUS_CODE[Status.SCORED])
+    held = sum(
+        any(
+            f" {normalise(reference)}" in f" {fold(visible(outcomes.answers[row].output).text)}"
+            for reference in outcomes.items[outcomes.item[row]].references
+        )
+        for row in np.flatnonzero(wrong).tolist()
+    )
+    if held >= max(3, 0.1 * own.sum()):
+        yield (
+            f"{outcomes.candidates[index].name}: {count(held, 'wrong answer')} hold the reference "
+            "among other words. If that is good enough, use --scorer choice (for labels) or "
+            "--scorer contains; changing the scorer makes no calls."
+        )
+
+
+def differences(outcomes: Outcomes) -> Iterator[str]:
+    """What is a candidate's own, and so part of what is being compared."""
+    for candidate in outcomes.candidates:
+        parts = [
+            *(["its own prompt"] if candidate.prompt is not None else []),
+            *(["its own system message"] if candidate.system is not None else []),
+            *(
+                f"{k}={shorten(json.dumps(v, ensure_ascii=False))}"
+                for k, v in candidate.params.items()
+            ),
+        ]
+        settings = (candidate.prompt, candidate.system, candidate.params)
+        if parts and any((c.prompt, c.system, c.params) != settings for c in outcomes.candidates):
+            yield f"{candidate.name} ran with {listing(parts, 8)}."

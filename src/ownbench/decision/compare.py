@@ -1,0 +1,46 @@
+"""Outcomes in, Comparison out."""
+
+from collections.abc import Sequence
+
+from ownbench.core.outcomes import Outcomes
+from ownbench.core.provenance import RunInfo
+from ownbench.core.rules import Rules
+from ownbench.decision.caveats import caveats, differences
+from ownbench.decision.choose import choose
+from ownbench.decision.evidence import Evidence
+from ownbench.decision.measures import pairs_of, scores_of, slices_of
+from ownbench.decision.requirements import close_calls
+from ownbench.decision.results import Comparison
+from ownbench.decision.sentences import Wording
+
+
+def compare_outcomes(
+    outcomes: Outcomes,
+    rules: Rules,
+    name: str,
+    run: RunInfo | None = None,
+    warnings: Sequence[str] = (),
+) -> Comparison:
+    evidence = Evidence(outcomes)
+    standing = evidence.standing()
+    scores = scores_of(outcomes, evidence, standing)
+    pairs = pairs_of(outcomes, evidence, standing)
+    finding = choose(evidence, outcomes.candidates, scores, rules)
+    margin = rules.margin * (outcomes.scale[1] - outcomes.scale[0])
+    order = sorted(range(len(scores)), key=lambda c: (-standing.means[c], scores[c].candidate))
+    return Comparison(
+        name=name,
+        decision=Wording(finding, outcomes, scores, pairs, margin).decision(),
+        scores=[scores[index] for index in order],
+        pairs=pairs,
+        slices=slices_of(outcomes, evidence),
+        warnings=[
+            *warnings,
+            *caveats(outcomes, scores, run),
+            *(text for score in scores for text in close_calls(score, rules.require)),
+        ],
+        differences=list(differences(outcomes)),
+        rules=rules,
+        run=run,
+        outcomes=outcomes,
+    )

@@ -1,0 +1,119 @@
+"""Breaking a tie by what the team prefers."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from ownbench.core import figures
+from ownbench.core.rules import Preference
+from ownbench.core.text import listing
+from ownbench.core.types import Candidate
+from ownbench.decision.results import Score
+
+_CLOSED_LICENCES = {"proprietary", "commercial", "closed"}
+
+
+@dataclass(frozen=True)
+class _Measure:
+    """A value for each candidate, lower being better. None is unknown."""
+
+    what: str
+    best: str
+    values: Sequence[float | None]
+    words: Sequence[str]
+    # The worst value that still counts as level with the best, so that noise decides nothing.
+    level: Callable[[float], float] = float
+
+
+@dataclass(frozen=True)
+class TieBreak:
+    """`grounds` complete 'Choose X: ...'; `unknowns` are whole sentences."""
+
+    choice: int
+    grounds: list[str]
+    unknowns: list[str]
+
+
+class Preferences:
+    def __init__(
+        self, prefer: Sequence[Preference], candidates: Sequence[Candidate], scores: Sequence[Score]
+    ) -> None:
+        self._names = [candidate.name for candidate in candidates]
+        # Nothing after quality could matter: the final step picks the highest score.
+        before_quality = prefer[: prefer.index("quality")] if "quality" in prefer else prefer
+        self._measures = [m for p in before_quality for m in _measures(p, candidates, scores)]
+
+    def break_tie(self, tied: Sequence[int], means: Sequence[float]) -> TieBreak:
+        """Drop those known to be worse, one preference after another.
+
+        An unknown value neither wins nor loses a step, but loses to a known one in the end.
+        """
+        left, steps = list(tied), []
+        for measure in self._measures:
+            known = {c: value for c in left if (value := measure.values[c]) is not None}
+            if len(left) > 1 and known:
+                level = measure.level(min(known.values()))
+                dropped = [c for c, value in known.items() if value > level]
+                steps.append((measure, dropped, [c for c in left if c not in known]))
+                left = [c for c in left if c not in dropped]
+
+        def merit(candidate: int) -> tuple[list[bool], float]:
+            return [candidate not in unknown for _, _, unknown in steps], means[candidate]
+
+        # Names settle a dead heat, so that the order of the columns never does.
+        choice = max(sorted(left, key=self._names.__getitem__), key=merit)
+        grounds = [self._ground(m, choice, dropped) for m, dropped, _ in steps if dropped]
+        grounds = [ground for ground in grounds if ground]
+        if len(left) > 1:
+            grounds.append(self._last_ground(choice, left, means, bool(grounds)))
+        unknowns = [
+            f"The {measure.what} of {listing([self._names[c] for c in unknown])} is unknown; "
+            "knowing it could change the choice."
+            for measure, _, unknown in steps
+            if unknown
+        ]
+        return TieBreak(choice, grounds, unknowns)
+
+    def _ground(self, measure: _Measure, choice: int, dropped: Sequence[int]) -> str:
+        others = listing([f"{measure.words[c]} for {self._names[c]}" for c in dropped], 4)
+        if measure.values[choice] is None:
+            return ""
+        return f"it {measure.best} ({measure.words[choice]} against {others})"
+
+    def _last_ground(self, choice: int, left: list[int], means: Sequence[float], more: bool) -> str:
+        rivals = [means[c] for c in left if c != choice]
+        if means[choice] > max(rivals):
+            return "it scored highest" + (" of those left" if more else " of those in the running")
+        if means[choice] < max(rivals):
+            return "its terms are known"
+        return "nothing else separates them, so either would do"
+
+
+def _measures(
+    preference: Preference, candidates: Sequence[Candidate], scores: Sequence[Score]
+) -> Iterator[_Measure]:
+    if isinstance(preference, dict):
+        for what, wanted in preference.items():
+            order = [name.casefold() for name in wanted]
+            own: list[str | None] = [getattr(candidate, what) for candidate in candidates]
+            places = [
+                None if t is None else [*order, t.casefold()].index(t.casefold()) for t in own
+            ]
+            yield _Measure(what, f"has the preferred {what}", places, list(map(str, own)))
+    elif preference == "cost":
+        costs = [score.cost_per_1000.value for score in scores]
+        words = [figures.dollars(cost or 0) for cost in costs]
+        yield _Measure("cost", "costs less per 1,000 requests", costs, words, lambda c: c * 1.01)
+    elif preference == "latency":
+        times = [score.latency_p95.value for score in scores]
+        words = [figures.seconds(time or 0) for time in times]
+        yield _Measure(
+            "latency", "is faster at p95", times, words, lambda t: max(t * 1.05, t + 0.01)
+        )
+    elif preference == "licence":
+        own = [candidate.licence for candidate in candidates]
+        closed = [None if t is None else t.casefold() in _CLOSED_LICENCES for t in own]
+        yield _Measure("licence", "has an open licence", closed, list(map(str, own)))
+    else:
+        away = [not candidate.controlled for candidate in candidates]
+        words = ["not controlled" if outside else "controlled" for outside in away]
+        yield _Measure("residency", "runs on your own machines", away, words)

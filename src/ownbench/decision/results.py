@@ -1,0 +1,112 @@
+"""What a comparison found. The field names are the keys of `--json`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, is_dataclass
+from typing import Any, Literal
+
+from ownbench.core.estimate import Estimate
+from ownbench.core.outcomes import Outcomes
+from ownbench.core.provenance import RunInfo
+from ownbench.core.rules import Rules
+from ownbench.core.types import Status
+
+DecisionStatus = Literal["winner", "equivalent", "provisional", "none"]
+
+
+@dataclass(frozen=True)
+class Score:
+    """One candidate. `worst_case` and `best_case` count what was not measured as wrong or right."""
+
+    candidate: str
+    score: Estimate
+    rank: tuple[int, int]
+    statuses: Mapping[str, int]
+    worst_case: float
+    best_case: float
+    cost_per_1000: Estimate
+    latency_p50: Estimate
+    latency_p95: Estimate
+
+    @property
+    def unmeasured(self) -> int:
+        return sum(n for status, n in self.statuses.items() if not Status(status).measured)
+
+
+@dataclass(frozen=True)
+class Pair:
+    """`difference` is a − b. `winner` is None for a tie; `p` is None if they share no item."""
+
+    a: str
+    b: str
+    difference: Estimate
+    p: float | None
+    p_adjusted: float | None
+    winner: str | None
+
+
+@dataclass(frozen=True)
+class Decision:
+    """`loss_bound` is the most by which the choice could be worse than an eligible rival, and
+    `more_items` is about how many more would settle a provisional choice."""
+
+    status: DecisionStatus
+    choice: str | None
+    tied_with: Sequence[str]
+    reason: str
+    leader: str | None
+    margin: float
+    loss_bound: float | None = None
+    more_items: int | None = None
+    ineligible: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Slice:
+    """The items whose column `by` holds `value`. A thin slice has too few to go by."""
+
+    by: str
+    value: str
+    n: int
+    thin: bool
+    scores: Mapping[str, Estimate]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Scores are sorted from the highest; pairs are in the order that candidates were given."""
+
+    name: str
+    decision: Decision
+    scores: Sequence[Score]
+    pairs: Sequence[Pair] = field(repr=False)
+    slices: Sequence[Slice] = field(repr=False)
+    warnings: Sequence[str] = field(repr=False)
+    differences: Sequence[str] = field(repr=False)
+    rules: Rules = field(repr=False)
+    run: RunInfo | None = field(repr=False)
+    outcomes: Outcomes = field(repr=False)
+
+    @property
+    def complete(self) -> bool:
+        """False if calls or grades failed, so that running again could add to the result."""
+        failed = (Status.ERROR, Status.JUDGE_ERROR)
+        return not any(status in score.statuses for score in self.scores for status in failed)
+
+    def to_dict(self) -> dict[str, Any]:
+        shown = {
+            f.name: _plain(getattr(self, f.name)) for f in fields(self) if f.name != "outcomes"
+        }
+        extra = {"items": len(self.outcomes.items), "scale": list(self.outcomes.scale)}
+        return shown | extra | {"complete": self.complete}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Estimate):
+        return value.to_dict()
+    if isinstance(value, Rules):
+        return value.model_dump(mode="json", exclude_none=True)
+    if is_dataclass(value):
+        return {f.name: _plain(getattr(value, f.name)) for f in fields(value)}
+    if isinstance(value, Mapping):
+        return {key: _plain(inner) for key, inner in value.items()}
+    return [_plain(inner) for inner in value] if isinstance(value, list | tuple) else value

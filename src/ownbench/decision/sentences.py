@@ -1,0 +1,132 @@
+"""A finding in plain sentences."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ownbench.core import figures
+from ownbench.core.outcomes import Outcomes
+from ownbench.core.text import count, listing
+from ownbench.decision.choose import Finding
+from ownbench.decision.results import Decision, Pair, Score
+
+
+@dataclass(frozen=True)
+class Wording:
+    finding: Finding
+    outcomes: Outcomes
+    scores: Sequence[Score]
+    pairs: Sequence[Pair]
+    margin: float
+
+    def decision(self) -> Decision:
+        finding = self.finding
+        choice = finding.tie_break.choice if finding.tie_break else None
+        opening = self._no_choice() if choice is None else self._choice(choice)
+        return Decision(
+            status=finding.status,
+            choice=None if choice is None else self._name(choice),
+            tied_with=[self._name(rival) for rival in finding.tied_with],
+            reason=" ".join([*opening, *self._ruled_out(choice)]),
+            leader=None if finding.leader is None else self._name(finding.leader),
+            margin=self.margin,
+            loss_bound=finding.loss_bound,
+            more_items=finding.more_items,
+            ineligible={self._name(c): reasons for c, reasons in finding.ineligible.items()},
+        )
+
+    def _name(self, candidate: int) -> str:
+        return self.scores[candidate].candidate
+
+    def _score(self, candidate: int) -> str:
+        return figures.score(self.scores[candidate].score.value or 0, self.outcomes.scale)
+
+    def _points(self, gap: float) -> str:
+        return figures.points(gap, self.outcomes.scale)
+
+    def _no_choice(self) -> Iterator[str]:
+        finding = self.finding
+        if finding.obstacle == "ineligible":
+            yield "No candidate meets the requirements."
+        elif finding.obstacle == "alone":
+            yield f"{self._name(0)} scored {self._score(0)}, but a choice needs a second candidate."
+        elif finding.obstacle == "all wrong":
+            yield "No eligible candidate got any item right. Check the prompt and the scorer."
+        else:
+            gaps = [self.scores[c] for c in finding.eligible if self.scores[c].unmeasured]
+            shares = [
+                f"{s.unmeasured:,} of {sum(s.statuses.values()):,} for {s.candidate}" for s in gaps
+            ]
+            yield f"Outcomes that were not measured ({listing(shares)}) could change the choice."
+            if finding.leader is not None:
+                leader = finding.leader
+                yield f"On the rest, {self._name(leader)} leads with {self._score(leader)}."
+
+    def _choice(self, choice: int) -> Iterator[str]:
+        finding, name = self.finding, self._name(choice)
+        if len(finding.eligible) == 1:
+            yield f"Choose {name}: it alone meets the requirements."
+            yield f"It scored {self._score(choice)}."
+        elif finding.status == "winner":
+            yield from self._winner(choice)
+        else:
+            yield from self._tie(choice)
+
+    def _winner(self, choice: int) -> Iterator[str]:
+        rivals = [rival for rival in self.finding.eligible if rival != choice]
+        second = max(rivals, key=lambda rival: self.scores[rival].score.value or 0)
+        name, other = self._name(choice), self._name(second)
+        beaten = other if len(rivals) == 1 else "every rival"
+        beaten = beaten.replace("every", "every eligible") if self.finding.ineligible else beaten
+        score = self._score(choice)
+        yield f"Choose {name}: it scored {score} and beats {beaten} by more than chance."
+        gap = next(p for p in self.pairs if {p.a, p.b} == {name, other})
+        sign = 1 if gap.a == name else -1
+        value, *ends = (
+            sign * (x or 0) for x in (gap.difference.value, gap.difference.low, gap.difference.high)
+        )
+        low, high = (figures.number(end, self.outcomes.scale) for end in sorted(ends))
+        yield f"Its lead over {other} is {self._points(value)} (95% interval {low} to {high})."
+
+    def _tie(self, choice: int) -> Iterator[str]:
+        finding, name = self.finding, self._name(choice)
+        assert finding.tie_break is not None
+        assert finding.leader is not None
+        tied = listing([self._name(c) for c in sorted([choice, *finding.tied_with])])
+        items = count(len(self.outcomes.items), "item")
+        loss, margin = self._points(finding.loss_bound or 0), self._points(self.margin)
+        if finding.status == "equivalent":
+            yield f"{tied} are tied on {items}."
+        elif finding.weakened:
+            yield f"This choice is provisional: unmeasured outcomes leave {tied} too close to call."
+        else:
+            yield f"This choice is provisional: {items} cannot tell {tied} apart."
+        yield f"The leader is {self._name(finding.leader)}, with {self._score(finding.leader)}."
+        grounds = " and ".join(finding.tie_break.grounds) or "no rival that is left scored higher"
+        scored = "" if choice == finding.leader else f" ({self._score(choice)})"
+        if finding.status == "equivalent":
+            yield f"Choose {name}{scored}: {grounds}."
+            yield f"It is at most {loss} worse than the best, within your margin of {margin}."
+        else:
+            yield f"For now choose {name}{scored}: {grounds}."
+            yield f"It could be up to {loss} worse than the best, and your margin is {margin}."
+            yield self._how_to_settle()
+        yield from finding.tie_break.unknowns
+
+    def _how_to_settle(self) -> str:
+        if more := self.finding.more_items:
+            return f"About {more:,} more items would settle it, if the gaps seen so far hold."
+        if self.finding.weakened:
+            return "Measuring the rest may settle it."
+        return "These items cannot show how many more would settle it."
+
+    def _ruled_out(self, choice: int | None) -> Iterator[str]:
+        by_score = sorted(self.finding.ineligible, key=lambda c: -(self.scores[c].score.value or 0))
+        own = None if choice is None else self.scores[choice].score.value
+        for candidate in by_score[:4]:
+            value = self.scores[candidate].score.value
+            higher = own is not None and value is not None and value > own
+            aside = f" scored {self._score(candidate)} but" if higher else ""
+            reasons = " and ".join(self.finding.ineligible[candidate])
+            yield f"{self._name(candidate)}{aside} is ruled out: {reasons}."
+        if by_score[4:]:
+            yield f"Also ruled out: {listing([self._name(c) for c in by_score[4:]])}."

@@ -1,0 +1,1 @@
+"""Terminal, HTML, JSON and table views of the same results."""

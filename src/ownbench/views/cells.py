@@ -1,0 +1,130 @@
+"""The wording of table cells, shared by the terminal and the page."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from ownbench.core import figures
+from ownbench.core.estimate import Estimate
+from ownbench.core.figures import Scale
+from ownbench.core.text import count
+from ownbench.core.types import Status
+from ownbench.decision.results import Comparison, Decision, Pair, Score
+
+UNKNOWN = "unknown"
+UNCORRECTED = "The corrected p decides. Each interval is for its pair alone, so a tie's can miss 0."
+_METRICS = {"wer": "1 − WER", "cer": "1 − CER"}
+
+
+def headline(decision: Decision) -> str:
+    return {
+        "winner": f"Choose {decision.choice}",
+        "equivalent": f"Choose {decision.choice}: as good as the best, within your margin",
+        "provisional": f"Provisional choice: {decision.choice}",
+        "none": "No choice can be named",
+    }[decision.status]
+
+
+def summary(result: Comparison) -> str:
+    outcomes, run = result.outcomes, result.run
+    parts = [count(len(outcomes.items), "item"), count(len(outcomes.candidates), "candidate")]
+    if (repeats := int(outcomes.repeat.max()) + 1) > 1:
+        parts.append(count(repeats, "repeat"))
+    if (clusters := outcomes.clusters()) is not None:
+        parts.append(count(int(clusters.max()) + 1, "cluster"))
+    if outcomes.weights() is not None:
+        parts.append("weighted")
+    if run:
+        parts.append(f"scored by {_METRICS.get(run.scorer['name'], run.scorer['name'])}")
+    return ", ".join(parts)
+
+
+def score(estimate: Estimate, scale: Scale) -> str:
+    return "not measured" if estimate.value is None else figures.score(estimate.value, scale)
+
+
+def interval(estimate: Estimate, scale: Scale, *, signed: bool = False) -> str:
+    if estimate.low is None or estimate.high is None:
+        return ""
+    ends = (figures.number(end, scale, signed=signed) for end in (estimate.low, estimate.high))
+    return " to ".join(ends)
+
+
+def brief_interval(estimate: Estimate, scale: Scale) -> str:
+    if estimate.low is None or estimate.high is None:
+        return ""
+    if scale != (0, 1):
+        return f"({interval(estimate, scale)})"
+    return f"({estimate.low * 100:.0f}–{estimate.high * 100:.0f})"
+
+
+def rank(row: Score) -> str:
+    best, worst = row.rank
+    return str(best) if best == worst else f"{best}–{worst}"
+
+
+def measure(estimate: Estimate, words: Callable[[float], str]) -> str:
+    return UNKNOWN if estimate.value is None else words(estimate.value)
+
+
+def measure_range(estimate: Estimate, words: Callable[[float], str]) -> str:
+    """Empty where it would only repeat the value."""
+    if estimate.value is None or estimate.low is None:
+        return ""
+    if estimate.high is None:
+        return f"at least {words(estimate.low)}"
+    low, high = words(estimate.low), words(estimate.high)
+    return "" if low == high else f"{low} to {high}"
+
+
+def failures(row: Score) -> str:
+    """The outcomes that were not graded in the usual way."""
+    return ", ".join(
+        f"{n:,} {status.replace('_', ' ')}"
+        for status, n in row.statuses.items()
+        if status != Status.SCORED
+    )
+
+
+def extremes(row: Score, scale: Scale) -> str:
+    if not row.unmeasured:
+        return ""
+    return f"{figures.number(row.worst_case, scale)} to {figures.number(row.best_case, scale)}"
+
+
+def gap(pair: Pair, scale: Scale) -> str:
+    value = pair.difference.value
+    return "not measured" if value is None else figures.number(value, scale, signed=True)
+
+
+def p_value(p: float | None) -> str:
+    return "" if p is None else figures.p_value(p)
+
+
+def outcome(pair: Pair) -> str:
+    if pair.p is None:
+        return "no shared items"
+    return "tie" if pair.winner is None else "better" if pair.winner == pair.a else "worse"
+
+
+def looks_decided(pair: Pair) -> bool:
+    """Whether a tie's interval would suggest otherwise."""
+    gap = pair.difference
+    return pair.winner is None and ((gap.low or 0) > 0 or (gap.high or 0) < 0)
+
+
+def pairs_to_show(result: Comparison, most: int) -> list[Pair]:
+    """Every pair, the higher score first; or if they are too many, the choice against each."""
+    place = {row.candidate: position for position, row in enumerate(result.scores)}
+    pairs = [_turned(pair) if place[pair.a] > place[pair.b] else pair for pair in result.pairs]
+    if len(pairs) > most:
+        focus = result.decision.choice or result.scores[0].candidate
+        pairs = [_turned(p) if p.b == focus else p for p in pairs if focus in (p.a, p.b)]
+    return sorted(pairs, key=lambda pair: (place[pair.a], place[pair.b]))
+
+
+def _turned(pair: Pair) -> Pair:
+    old = pair.difference
+    value, low, high = (None if x is None else 0.0 - x for x in (old.value, old.high, old.low))
+    return replace(
+        pair, a=pair.b, b=pair.a, difference=replace(old, value=value, low=low, high=high)
+    )

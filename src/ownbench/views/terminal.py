@@ -1,0 +1,153 @@
+"""Results in the terminal. All text goes through `text`, so none of it is markup or an escape."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+
+from rich import box
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from ownbench.core import figures
+from ownbench.core.text import count, inert, shorten
+from ownbench.decision.measures import THIN
+from ownbench.decision.results import Comparison
+from ownbench.store.ledger import Exposure
+from ownbench.views import cells
+
+_COLOURS = {"winner": "green", "equivalent": "green", "provisional": "yellow", "none": "red"}
+_MOST_PAIRS = 10
+_MOST_SLICE_ROWS = 20
+_MOST_SLICE_CANDIDATES = 4
+
+
+def text(content: str, style: str = "") -> Text:
+    return Text(inert(content), style)
+
+
+def _table(columns: Mapping[str, Sequence[str]], left: Sequence[str] = ()) -> Table:
+    """Columns that say nothing are left out. Names wrap; figures never do."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    kept = {name: column for name, column in columns.items() if set(column) - {"", cells.UNKNOWN}}
+    for name in kept:
+        words = name in left
+        table.add_column(
+            text(name.strip()),
+            justify="left" if words else "right",
+            overflow="fold",
+            no_wrap=not words,
+        )
+    for row in zip(*kept.values(), strict=True):
+        table.add_row(*map(text, row))
+    return table
+
+
+def _with_notes(table: Table, notes: Sequence[str]) -> RenderableType:
+    return Group(table, *(text(note, "dim") for note in notes))
+
+
+def comparison(result: Comparison) -> RenderableType:
+    parts: list[RenderableType] = [
+        Text.assemble(text(result.name, "bold"), text(f": {cells.summary(result)}")),
+        _scores(result),
+        *_pairs(result),
+        *_slices(result),
+    ]
+    if result.differences:
+        parts.append(text("\n".join(result.differences), "dim"))
+    return Group(*(piece for part in [*parts, verdict(result)] for piece in (text(""), part)))
+
+
+def verdict(result: Comparison) -> RenderableType:
+    decision = result.decision
+    headline = text(cells.headline(decision), f"bold {_COLOURS[decision.status]}")
+    return Group(headline, text(decision.reason))
+
+
+def _scores(result: Comparison) -> RenderableType:
+    rows, scale, decision = result.scores, result.outcomes.scale, result.decision
+    marks = {**dict.fromkeys(decision.ineligible, "✗"), decision.choice or "": "▶"}
+    table = _table(
+        {
+            " ": [marks.get(row.candidate, "") for row in rows],
+            "Rank": [cells.rank(row) for row in rows],
+            "Candidate": [row.candidate for row in rows],
+            "Score": [cells.score(row.score, scale) for row in rows],
+            "95% interval": [cells.interval(row.score, scale) for row in rows],
+            "Cost/1,000": [cells.measure(row.cost_per_1000, figures.dollars) for row in rows],
+            "p50": [cells.measure(row.latency_p50, figures.seconds) for row in rows],
+            "p95": [cells.measure(row.latency_p95, figures.seconds) for row in rows],
+        },
+        left=["Candidate"],
+    )
+    notes = [
+        f"{row.candidate}: {cells.failures(row)}"
+        + (f" (worst to best case {cells.extremes(row, scale)})" if row.unmeasured else "")
+        for row in rows
+        if cells.failures(row)
+    ]
+    if len(notes) > 8:
+        notes[6:] = [f"... and {len(notes) - 6} more candidates, in `ownbench report`"]
+    if all(row.cost_per_1000.value is None for row in rows):
+        source = "a price in ownbench.yaml" if result.run else "a cost column"
+        notes.append(f"Cost is unknown; give each candidate {source}.")
+    return _with_notes(table, notes)
+
+
+def _pairs(result: Comparison) -> Iterator[RenderableType]:
+    pairs, scale = cells.pairs_to_show(result, _MOST_PAIRS)[:_MOST_PAIRS], result.outcomes.scale
+    if not pairs:
+        return
+    table = _table(
+        {
+            "Item by item": [f"{pair.a} vs {pair.b}" for pair in pairs],
+            "Gap": [cells.gap(pair, scale) for pair in pairs],
+            "95% interval": [cells.interval(pair.difference, scale, signed=True) for pair in pairs],
+            "p (Holm)": [cells.p_value(pair.p_adjusted) for pair in pairs],
+            "Result": [cells.outcome(pair) for pair in pairs],
+        },
+        left=["Item by item"],
+    )
+    notes = [cells.UNCORRECTED] * any(map(cells.looks_decided, pairs))
+    if rest := len(result.pairs) - len(pairs):
+        notes.append(f"{count(rest, 'more pair')} in --json.")
+    yield _with_notes(table, notes)
+
+
+def _slices(result: Comparison) -> Iterator[RenderableType]:
+    scale, choice = result.outcomes.scale, result.decision.choice
+    ranked = [row.candidate for row in result.scores]
+    top = sorted(ranked, key=lambda name: name != choice)[:_MOST_SLICE_CANDIDATES]
+    for by, group in groupby(result.slices, key=lambda part: part.by):
+        every = list(group)
+        parts = every[:_MOST_SLICE_ROWS]
+        heading = f"By {by}"
+        columns = {
+            heading: [shorten(part.value, 40) + " *" * part.thin for part in parts],
+            "Items": [f"{part.n:,}" for part in parts],
+        }
+        for name in (name for name in ranked if name in top):
+            estimates = [part.scores[name] for part in parts]
+            columns[f"{name} "] = [
+                f"{cells.score(e, scale)} {cells.brief_interval(e, scale)}" for e in estimates
+            ]
+        notes = [f"* thin: under {THIN} independent items."] * any(part.thin for part in parts)
+        if len(every) > len(parts) or len(ranked) > len(top):
+            notes.append("The rest is in `ownbench report` and --json.")
+        table = _table(columns, left=list(columns.keys() - {"Items"}))
+        yield _with_notes(table, notes)
+
+
+def ledger(exposures: Sequence[Exposure]) -> RenderableType:
+    if not exposures:
+        return text("Nothing has been sent from this project.")
+    columns = {
+        "Benchmark": [row.benchmark for row in exposures],
+        "Candidate": [row.candidate for row in exposures],
+        "Sent to": [row.destination for row in exposures],
+        "Controlled": ["yes" if row.controlled else "no" for row in exposures],
+        "Items": [f"{row.items:,}" for row in exposures],
+        "Sends": [f"{row.sends:,}" for row in exposures],
+        "Last": [row.last[:10] for row in exposures],
+    }
+    return _table(columns, left=["Benchmark", "Candidate", "Sent to"])
