@@ -104,7 +104,7 @@ def _advise(benchmark: Benchmark, candidates: Sequence[Candidate], log: Progress
     unprompted = [
         c.name
         for c in candidates
-        if kinds[c.name] in ("openai", "hf") and not (c.prompt or c.system)
+        if kinds[c.name] in ("openai", "hf") and not (c.prompt or c.system or c.examples)
     ]
     bare = all(len(item.messages) == 1 and not item.choices for item in benchmark.items)
     instructed = benchmark.prompt or benchmark.system

@@ -18,6 +18,7 @@ class Usage:
     input_tokens: int | None
     output_tokens: int | None
     versions: Sequence[str]
+    batch_size: int
 
 
 @dataclass(frozen=True)

@@ -108,6 +108,7 @@ class Candidate:
     base_url: str | None = None
     prompt: str | None = None
     system: str | None = None
+    examples: Mapping[str, str] = field(default_factory=dict)
     params: Mapping[str, Any] = field(default_factory=dict)
     revision: str | None = None
     version: str | None = None

@@ -79,17 +79,22 @@ def _wordy(outcomes: Outcomes, index: int) -> Iterator[str]:
         )
 
 
-def differences(outcomes: Outcomes) -> Iterator[str]:
+def differences(outcomes: Outcomes, run: RunInfo | None) -> Iterator[str]:
     """What is a candidate's own, and so part of what is being compared."""
+    if batched := [usage.candidate for usage in (run.usage if run else ()) if usage.batch_size > 1]:
+        yield f"The latency of {listing(batched)} is that of a batch; --batch-size 1 times one request."
+    settings = [(c.prompt, c.system, c.examples, c.params) for c in outcomes.candidates]
+    if settings.count(settings[0]) == len(settings):
+        return
     for candidate in outcomes.candidates:
         parts = [
-            *(["its own prompt"] if candidate.prompt is not None else []),
-            *(["its own system message"] if candidate.system is not None else []),
+            candidate.prompt is not None and "its own prompt",
+            candidate.system is not None and "its own system message",
+            bool(candidate.examples) and count(len(candidate.examples), "example"),
             *(
                 f"{k}={shorten(json.dumps(v, ensure_ascii=False))}"
                 for k, v in candidate.params.items()
             ),
         ]
-        settings = (candidate.prompt, candidate.system, candidate.params)
-        if parts and any((c.prompt, c.system, c.params) != settings for c in outcomes.candidates):
-            yield f"{candidate.name} ran with {listing(parts, 8)}."
+        if own := [part for part in parts if isinstance(part, str)]:
+            yield f"{candidate.name} ran with {listing(own, 8)}."

@@ -39,7 +39,7 @@ def compare_outcomes(
             *caveats(outcomes, scores, run),
             *(text for score in scores for text in close_calls(score, rules.require)),
         ],
-        differences=list(differences(outcomes)),
+        differences=list(differences(outcomes, run)),
         rules=rules,
         run=run,
         outcomes=outcomes,

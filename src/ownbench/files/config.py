@@ -59,6 +59,8 @@ class CandidateConfig(Strict):
     """A template that replaces the benchmark's."""
     system: str | None = None
     """A system message that replaces the benchmark's."""
+    examples: dict[str, Label] = Field(default_factory=dict)
+    """Requests with their right answers, shown as earlier turns of the conversation."""
     params: dict[str, JsonValue] = Field(
         default={}, validation_alias=AliasChoices("params", "parameters")
     )

@@ -59,7 +59,8 @@ class _Builder:
             return self._mapping(node, keys)
         if isinstance(node, yaml.SequenceNode):
             return [self.build(child, keys) for child in node.value]
-        text_only = keys and keys[-1] in _ALWAYS_TEXT and node.value not in ("", "null", "~")
+        is_text = _ALWAYS_TEXT & set(keys[-1:]) or keys[-2:-1] == ("examples",)
+        text_only = is_text and node.value not in ("", "null", "~")
         return node.value if getattr(node, "style", None) or text_only else scalar(node.value)
 
     def _mapping(self, node: yaml.MappingNode, keys: Keys) -> dict[str, Any]:

@@ -82,4 +82,5 @@ def _usage(name: str, destination: str, rows: Sequence[StoredOutcome]) -> Usage:
         input_tokens=total([reply.input_tokens for reply in replies]),
         output_tokens=total([reply.output_tokens for reply in replies]),
         versions=sorted(str(version) for version in versions if version),
+        batch_size=max((reply.details.get("batch", 1) for reply in replies), default=1),
     )

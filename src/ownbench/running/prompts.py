@@ -1,6 +1,6 @@
 """From an item and a template to the messages that a candidate is sent."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -10,7 +10,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from ownbench.core import letters
 from ownbench.core.errors import InputError, did_you_mean
-from ownbench.core.text import is_arabic, name_key, shorten, storable
+from ownbench.core.text import is_arabic, name_key, normalise, shorten, storable
 from ownbench.core.types import Benchmark, Candidate, Item, Message
 
 
@@ -58,9 +58,9 @@ def check_prompt(prompt: str | None) -> None:
 
 def render(benchmark: Benchmark, candidate: Candidate, item: Item) -> tuple[Message, ...]:
     """The template rewrites the last turn. Earlier turns are sent as they are."""
-    task = _fill(benchmark.prompt, benchmark, item, {}) if benchmark.prompt else _plain(item)
-    text = _fill(candidate.prompt, benchmark, item, {"task": task}) if candidate.prompt else task
-    messages = [*item.messages[:-1], Message("user", text)]
+    messages = [*item.messages[:-1], _question(benchmark, candidate, item)]
+    first_turn = int(messages[0].role == "system")
+    messages[first_turn:first_turn] = _examples(benchmark, candidate, item)
     if system := benchmark.system if candidate.system is None else candidate.system:
         parts = [_fill(system, benchmark, item, {})]
         # Many chat templates allow one system message only.
@@ -68,6 +68,20 @@ def render(benchmark: Benchmark, candidate: Candidate, item: Item) -> tuple[Mess
             parts.append(messages.pop(0).content)
         messages.insert(0, Message("system", "\n\n".join(parts)))
     return tuple(messages)
+
+
+def _question(benchmark: Benchmark, candidate: Candidate, item: Item) -> Message:
+    task = _fill(benchmark.prompt, benchmark, item, {}) if benchmark.prompt else _plain(item)
+    text = _fill(candidate.prompt, benchmark, item, {"task": task}) if candidate.prompt else task
+    return Message("user", text)
+
+
+def _examples(benchmark: Benchmark, candidate: Candidate, item: Item) -> Iterator[Message]:
+    for request, answer in candidate.examples.items():
+        # An item among its own examples would be handed its answer.
+        if normalise(request) != normalise(item.input):
+            yield _question(benchmark, candidate, Item("example", (Message("user", request),)))
+            yield Message("assistant", answer)
 
 
 def _lettered(item: Item) -> Listed:

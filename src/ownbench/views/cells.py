@@ -17,9 +17,9 @@ _METRICS = {"wer": "1 − WER", "cer": "1 − CER"}
 
 def headline(decision: Decision) -> str:
     return {
-        "winner": f"Choose {decision.choice}",
-        "equivalent": f"Choose {decision.choice}: as good as the best, within your margin",
-        "provisional": f"Provisional choice: {decision.choice}",
+        "winner": f"The winner is {decision.choice}",
+        "equivalent": f"{decision.choice} is equivalent to the best",
+        "provisional": f"The provisional choice is {decision.choice}",
         "none": "No choice can be named",
     }[decision.status]
 
@@ -71,7 +71,7 @@ def measure_range(estimate: Estimate, words: Callable[[float], str]) -> str:
     if estimate.value is None or estimate.low is None:
         return ""
     if estimate.high is None:
-        return f"at least {words(estimate.low)}"
+        return "too few to bound it"
     low, high = words(estimate.low), words(estimate.high)
     return "" if low == high else f"{low} to {high}"
 
