@@ -82,7 +82,7 @@ def _wordy(outcomes: Outcomes, index: int) -> Iterator[str]:
 def differences(outcomes: Outcomes, run: RunInfo | None) -> Iterator[str]:
     """What is a candidate's own, and so part of what is being compared."""
     if batched := [usage.candidate for usage in (run.usage if run else ()) if usage.batch_size > 1]:
-        yield f"The latency of {listing(batched)} is that of a batch; --batch-size 1 times one request."
+        yield f"The latency of {listing(batched)} is a batch's; --batch-size 1 times one request."
     settings = [(c.prompt, c.system, c.examples, c.params) for c in outcomes.candidates]
     if settings.count(settings[0]) == len(settings):
         return

@@ -1,0 +1,93 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+from support.guard import loopback_only
+from support.helpers import ROOT, unavailable
+from support.server import ChatServer
+
+# Only the model download runs in the environment that the tests were started in.
+OUTSIDE = dict(os.environ)
+for name in list(os.environ):
+    if name.startswith("OPENAI_") or name.lower().endswith("_proxy") or name == "COLUMNS":
+        del os.environ[name]
+os.environ |= {
+    "PYTHONPATH": str(Path(loopback_only.__file__).parent),
+    "HF_HUB_OFFLINE": "1",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+}
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=150,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _isolated(tmp_path, monkeypatch):
+    """Each test has a folder and an environment of its own, and stays on loopback."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("ownbench.models.caller.FIRST_WAIT", 0.002)
+    environment = dict(os.environ)
+    yield
+    os.environ.clear()
+    os.environ.update(environment)
+    left, loopback_only.attempts[:] = list(loopback_only.attempts), []
+    assert not left
+
+
+@pytest.fixture
+def serve():
+    servers = []
+
+    def start(answer):
+        servers.append(ChatServer(answer))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.shutdown()
+        server.server_close()
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    folder = ROOT.parent / "shared" / "data"
+    return folder if folder.is_dir() else unavailable("../shared/data is not beside the checkout")
+
+
+@pytest.fixture(scope="session")
+def program():
+    def find(name):
+        path = os.pathsep.join([str(ROOT / ".tools" / "bin"), os.environ["PATH"]])
+        return shutil.which(name, path=path) or unavailable(f"{name} is not installed")
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def download():
+    def fetch(model):
+        code = (
+            "import sys, huggingface_hub as hub;"
+            "print(hub.snapshot_download(sys.argv[1], allow_patterns="
+            "['*.json', '*.txt', '*.jinja', '*.model', 'model.safetensors'],"
+            "ignore_patterns=['*/*']))"
+        )
+        environment = {**OUTSIDE, "HF_HUB_DISABLE_TELEMETRY": "1"}
+        command = [sys.executable, "-c", code, model]
+        done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+        if done.returncode:
+            unavailable(f"{model} could not be downloaded: {done.stderr[-300:]}")
+        return Path(done.stdout.strip())
+
+    return fetch

@@ -1,0 +1,205 @@
+import json
+from itertools import permutations
+
+import numpy as np
+import pytest
+from pytest import approx
+from support.helpers import by_name
+from support.tables import decide, right
+
+TIED = {"A": right(172, 200), "B": right(170, 200), "C": right(168, 200)}
+SLOW_LEADER = {"A": 9, "B": 3, "C": 4}
+
+
+@pytest.mark.parametrize("seed", [None, 0, 1, 2])
+def test_86_85_and_84_are_tied_and_the_fastest_is_chosen(seed):
+    rng = np.random.default_rng(seed)
+    scores = TIED if seed is None else {name: rng.permutation(row) for name, row in TIED.items()}
+    result = decide(scores, latency=SLOW_LEADER)
+    decision = result.decision
+    assert (decision.status, decision.choice, decision.leader) == ("provisional", "B", "A")
+    assert decision.tied_with == ["A", "C"]
+    assert [row.rank for row in result.scores] == [(1, 3)] * 3
+    assert all(pair.winner is None for pair in result.pairs)
+    assert decision.loss_bound > 0.03
+    assert decision.reason.startswith("This choice is provisional")
+    assert "The leader is A" in decision.reason
+    assert "3 s against 9 s for A and 4 s for C" in decision.reason
+    assert f"About {decision.more_items:,} more items" in decision.reason
+
+
+def test_the_same_tie_is_equivalent_once_the_loss_is_within_the_margin():
+    decision = decide(TIED, latency=SLOW_LEADER, margin=0.05).decision
+    assert (decision.status, decision.choice, decision.more_items) == ("equivalent", "B", None)
+    assert 0.01 < decision.loss_bound <= 0.05
+
+
+def test_identical_answers_on_few_items_prove_no_equivalence():
+    assert decide({"A": right(18, 20), "B": right(18, 20)}).decision.status == "provisional"
+    assert decide({"A": right(180, 200), "B": right(180, 200)}).decision.status == "equivalent"
+
+
+def test_a_clear_winner_is_chosen_whatever_it_costs():
+    result = decide({"A": right(150, 200), "B": right(190, 200)}, cost={"A": 0, "B": 1})
+    assert (result.decision.status, result.decision.choice) == ("winner", "B")
+    assert "lead over A is 20 points" in result.decision.reason
+    assert [row.rank for row in result.scores] == [(1, 1), (2, 2)]
+    assert result.pairs[0].difference.value == approx(-0.2)
+
+
+def test_a_beaten_candidate_is_not_in_the_tie():
+    scores = {**TIED, "cheap": right(100, 200)}
+    decision = decide(scores, cost={"A": 3, "B": 2, "C": 4, "cheap": 0}).decision
+    assert (decision.choice, decision.tied_with) == ("B", ["A", "C"])
+
+
+@pytest.mark.parametrize(
+    ("require", "facts", "why"),
+    [
+        ({"region": ["in"]}, [{"region": "us"}, {"region": "IN"}], "its region is us, not in"),
+        ({"region": "in"}, [{}, {"region": "in"}], "its region is not declared"),
+        ({"licence": ["mit"]}, [{"licence": "gpl"}, {"licence": "MIT"}], "its licence is gpl"),
+        ({"context_length": 8000}, [{"context_length": 4096}, {"context_length": 8000}], "4,096"),
+        ({"rate_limit": 600}, [{"rate_limit": 60}, {"rate_limit": 900}], "its rate limit is 60"),
+        ({"p95_latency": 5}, [{}, {}], "its p95 latency is 9 s, over 5 s"),
+        ({"p50_latency": 5}, [{}, {}], "its median latency is 9 s"),
+        ({"cost": 2}, [{}, {}], "is $10.00, over $2.00"),
+    ],
+)
+def test_requirements_rule_out_even_the_best(require, facts, why):
+    decision = decide(
+        {"A": right(195, 200), "B": right(150, 200)},
+        facts=dict(zip("AB", facts, strict=True)),
+        latency={"A": 9, "B": 3},
+        cost={"A": 0.01, "B": 0.002},
+        require=require,
+    ).decision
+    assert (decision.choice, list(decision.ineligible)) == ("B", ["A"])
+    assert why in decision.reason
+    assert "A scored 97.5% but is ruled out" in decision.reason
+
+
+def test_an_ineligible_candidate_puts_nobody_out():
+    scores = {"A": right(182, 200), "B": right(177, 200), "C": right(173, 200)}
+    result = decide(scores, latency={"A": 9, "B": 4, "C": 1}, require={"p95_latency": 5})
+    assert result.pairs[1].winner == "A"
+    assert result.decision.choice == "C"
+
+
+def test_a_limit_inside_the_interval_is_pointed_out():
+    times = np.linspace(1, 5.1, 200)
+    result = decide(TIED, latency={"A": times, "B": 1, "C": 1}, require={"p95_latency": 5})
+    assert not result.decision.ineligible
+    assert [warning[:2] for warning in result.warnings] == ["A:"]
+
+
+@pytest.mark.parametrize(
+    ("scores", "rules", "why"),
+    [
+        (TIED, {"require": {"region": "eu"}}, "No candidate meets"),
+        (TIED, {"require": {"cost": 5}}, "is unknown"),
+        ({"A": right(5, 9)}, {}, "a second candidate"),
+        ({"A": right(0, 500), "B": right(0, 500)}, {}, "Check the prompt and the scorer"),
+        ({"A": right(9, 9), "B": [np.nan] * 9}, {}, "9 of 9 for B"),
+    ],
+)
+def test_when_no_choice_is_named(scores, rules, why):
+    result = decide(scores, **rules)
+    assert (result.decision.status, result.decision.choice) == ("none", None)
+    assert why in result.decision.reason
+    json.dumps(result.to_dict(), allow_nan=False)
+
+
+def test_unknown_cost_is_not_free():
+    result = decide(TIED, cost={"B": 0.002, "C": 0.001})
+    assert result.decision.choice == "C"
+    assert "The cost of A is unknown" in result.decision.reason
+    assert by_name(result)["A"].cost_per_1000.value is None
+    assert by_name(result)["C"].cost_per_1000.value == approx(1.0)
+
+
+def test_a_cost_known_for_only_some_items_is_unknown():
+    partly = np.where(right(50, 200), 0.0, np.nan)
+    assert by_name(decide(TIED, cost={"A": partly}))["A"].cost_per_1000.value is None
+
+
+@pytest.mark.parametrize(
+    ("prefer", "choice"),
+    [
+        (["cost", "latency"], "C"),
+        (["latency", "cost"], "B"),
+        (["quality", "cost"], "A"),
+        (["licence"], "B"),
+        (["licence", "cost"], "C"),
+        (["residency"], "C"),
+        ([{"region": ["ae", "in"]}], "B"),
+        ([], "A"),
+    ],
+)
+def test_preferences(prefer, choice):
+    facts = {
+        "A": {"licence": "proprietary", "region": "us"},
+        "B": {"licence": "mit", "region": "ae"},
+        "C": {"licence": "apache-2.0", "region": "in", "controlled": True},
+    }
+    cost = {"A": 3, "B": 2, "C": 1}
+    assert (
+        decide(TIED, latency=SLOW_LEADER, cost=cost, facts=facts, prefer=prefer).decision.choice
+        == choice
+    )
+
+
+def test_noise_in_latency_does_not_outrank_the_next_preference():
+    latency, cost = {"A": 9, "B": 3.00, "C": 3.05}, {"A": 1, "B": 5, "C": 2}
+    assert (
+        decide(TIED, latency=latency, cost=cost, prefer=["latency", "cost"]).decision.choice == "C"
+    )
+
+
+def test_the_order_of_candidates_changes_nothing():
+    scores = {"A": right(170, 200), "B": right(170, 200), "C": right(168, 200)}
+    decisions = [
+        decide({name: scores[name] for name in order}).decision for order in permutations("ABC")
+    ]
+    assert len({(d.status, d.choice, d.leader, d.loss_bound, d.more_items) for d in decisions}) == 1
+
+
+def gaps(scores, first):
+    return np.where(right(first, len(scores)), np.nan, scores)
+
+
+def test_errors_stay_out_of_the_score_and_bound_it():
+    row = by_name(decide({"A": [1, 1, 0, np.nan], "B": [1, 1, 1, 1]}))["A"]
+    assert (row.score.value, row.score.n) == (approx(2 / 3), 3)
+    assert (row.worst_case, row.best_case, row.statuses) == (0.5, 0.75, {"scored": 3, "error": 1})
+
+
+def test_errors_that_could_not_overturn_the_choice_leave_it_standing():
+    result = decide({"A": gaps(right(190, 200), 5), "B": right(120, 200)})
+    assert (result.decision.status, result.decision.choice, result.complete) == (
+        "winner",
+        "A",
+        False,
+    )
+
+
+def test_errors_that_could_overturn_the_choice_leave_none():
+    hard_ones_failed = np.where(right(120, 200), 1.0, np.nan)
+    result = decide({"A": hard_ones_failed, "B": right(110, 200) | ~right(150, 200)})
+    assert result.pairs[0].winner == "A"
+    assert (result.decision.status, result.decision.leader) == ("none", "A")
+
+
+def test_errors_that_could_undo_a_win_lower_the_status():
+    a = np.concatenate([[1] * 9, [np.nan] * 6, right(150, 185)])
+    b = np.concatenate([[0] * 9, [1] * 6, right(150, 185)])
+    result = decide({"A": a, "B": b}, margin=0.01)
+    assert result.pairs[0].winner == "A"
+    assert (result.decision.status, result.decision.choice) == ("provisional", "A")
+
+
+def test_weights_decide_who_leads():
+    scores = {"A": right(120, 200), "B": ~right(120, 200)}
+    result = decide(scores, weights=np.where(right(120, 200), 1.0, 10.0))
+    assert result.decision.choice == "B"
+    assert by_name(result)["B"].score.value == approx(800 / 920)

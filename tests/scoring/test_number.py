@@ -1,0 +1,137 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support.grading import judge
+
+
+@pytest.mark.parametrize(
+    ("fault", "gold", "reply", "score"),
+    [
+        (1, "64", "She pays $64.00.", 1),
+        (1, "64", "She pays $64.05.", 0),
+        (2, "12450", "Rent totals 12,450 dinars", 1),
+        (2, "450", "Rent totals 12,450 dinars", 0),
+        (3, "8", "138", 0),
+        (3, "-17", "17", 0),
+        (3, "17", "-17", 0),
+        (3, "-17", "−17", 1),
+        (4, "35", "Of 200 seats, 35%", 1),
+        (4, "200", "Of 200 seats, 35%", 0),
+        (4, "18", r"3 mugs cost \$18", 1),
+        (5, "56", "7*8 is needed. Final answer: **56**", 1),
+        (6, "3.25", "3 1/4", 1),
+        (6, "3", "3 1/4", 0),
+        (6, "4", "3 1/4", 0),
+        (7, "1e-12", "4e-12", 0),
+        (7, "1e-12", "0.000000000001", 1),
+        (7, "a+b=0", "a-9b=0", 0),
+        (7, "a+b=0", "a+b=0", 1),
+        (7, "7:30", "9:30", 0),
+        (7, "7:30", "At 07:30.", 1),
+        (7, "30", "9:30", 0),
+        (8, "31", "The sample ended #### 6. Mine: #### 31", 1),
+        (8, "6", "The sample ended #### 6. Mine: #### 31", 0),
+    ],
+)
+def test_faults(fault, gold, reply, score):
+    assert judge("number", gold, reply).score == score
+
+
+@pytest.mark.parametrize(
+    ("gold", "reply"),
+    [
+        ("42", "٤٢"),
+        ("3.5", "٣٫٥"),
+        ("1200", "١٬٢٠٠"),
+        ("٤٢", "الجواب: 42 من أصل 50"),
+        ("42", "الإجابة النهائية هي ٤٢ ريالاً بعد خصم ٨"),
+        ("3.5", "3,5"),
+        ("1234567.5", "1.234.567,5"),
+        ("100000", "Rs 1,00,000"),
+        ("12450", "12\u202f450 €"),
+        ("-5", "a loss of -$5"),
+        ("3", "10-3"),
+        ("0.35", "35%"),
+        ("35%", "0.35"),
+        ("0.5", "1/2 or 0.5"),
+        ("0.5", r"so $x = \boxed{\frac{1}{2}}$."),
+        ("1200", r"\boxed{1{,}200 \text{ cm}^2}"),
+        ("3.25", "3¼"),
+        ("100", "10²"),
+        ("12", "12 m²"),
+        ("2000000", "about 2 million"),
+        ("1500", "1.5 × 10^3"),
+        ("56", "Answer: 7 × 8 = 56"),
+        ("56", "The answer is 56, since 7 × 8 is 49 + 7."),
+        ("56", "She has **56** apples after 3 days."),
+        ("56", "It comes to 56 (7 rows of 8)."),
+        ("56", "It is 56, not 54."),
+        ("56", "#### Step 1\nMultiply.\n#### 2. Result\nThat gives 56."),
+        ("56", "Final Answer\n\n56\n\nChecked 2 times."),
+        ("18", "<answer>18</answer> in 2 steps"),
+        ("Half of 36 is 18.\n#### 18", "18"),
+        ("$1,250.50", "1250.5"),
+        ("18 dollars", "18"),
+        ("0.3", "0.30000000000000004"),
+    ],
+)
+def test_right(gold, reply):
+    assert judge("number", gold, reply).score == 1
+
+
+@pytest.mark.parametrize(
+    ("gold", "reply"),
+    [
+        ("4", "It is 3 or 4."),
+        ("3", "The answer is 3 or 4."),
+        ("2", "2 million"),
+        ("2", "H2O"),
+        ("5", "0.5"),
+        ("5", ".5"),
+        ("2020", "1/2/2020"),
+        ("3", "1,2,3"),
+        ("7", "Answer: 7 × 8 = 56"),
+        ("12", "It is not 12."),
+        ("12", "We have 12 pens. Answer: unknown"),
+        ("2x", "2"),
+        ("0.333", "1/3"),
+        ("12345678901234567890", "12345678901234567891"),
+        ("1", "1/0"),
+        ("1", "9^999999999"),
+        ("1", "1e999999999"),
+    ],
+)
+def test_wrong(gold, reply):
+    assert judge("number", gold, reply).score == 0
+
+
+def test_a_judgment_says_what_was_read_and_why_it_failed():
+    judgment = judge("number", "64", "She pays $64.05.")
+    assert (judgment.extracted, judgment.reason) == ("64.05", "expected '64'")
+    assert judge("number", "64", "No idea.").status == "no_answer"
+
+
+def test_tolerances():
+    assert judge("number:0.01", "3.14", "3.15").score == 1
+    assert judge("number:0.01", "3.14", "3.151").score == 0
+    assert judge({"name": "number", "relative": 0.05}, "200", "209").score == 1
+    assert judge({"name": "number", "relative": 0.05}, "200", "211").score == 0
+
+
+def test_references_with_decimal_commas_are_all_read_that_way():
+    assert judge("number", "1,250", "1.25", others=["3,5"]).score == 1
+    assert judge("number", "1,250", "1250", others=["3.5"]).score == 1
+
+
+@given(
+    st.integers(-(10**12), 10**12),
+    st.sampled_from(["{}", "{:,}", "{:,}.00"]),
+    st.sampled_from(["{}", "So 3 + 4 gives {}.", "Answer: **{}** (of 9)", "#### {}", "الجواب: {}"]),
+    st.booleans(),
+)
+def test_any_whole_number_is_read_back(number, style, sentence, arabic):
+    text = style.format(number)
+    if arabic:
+        text = text.translate(str.maketrans("0123456789,.", "٠١٢٣٤٥٦٧٨٩٬٫"))
+    assert judge("number", str(number), sentence.format(text)).score == 1
+    assert judge("number", str(number + 1), sentence.format(text)).score == 0

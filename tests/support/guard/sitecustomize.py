@@ -1,0 +1,3 @@
+"""Puts the guard into every Python process that a test starts."""
+
+import loopback_only  # noqa: F401

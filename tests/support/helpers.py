@@ -1,0 +1,62 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+OWNBENCH = [sys.executable, "-m", "ownbench"]
+
+
+def unavailable(reason):
+    if os.environ.get("OWNBENCH_NO_SKIPS"):
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+def write(name, content):
+    path = Path(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+def jsonl(name, rows):
+    return write(name, "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows))
+
+
+def questions(n, reference="yes"):
+    return [{"id": f"i{k}", "input": f"q{k}", "reference": reference} for k in range(n)]
+
+
+def by_name(result):
+    return {row.candidate: row for row in result.scores}
+
+
+def values(result):
+    return {row.candidate: row.score.value for row in result.scores}
+
+
+def cli(*arguments, status=0, stdin=None, env=None):
+    done = subprocess.run(
+        [*OWNBENCH, *map(str, arguments)],
+        input=stdin,
+        capture_output=True,
+        env={**os.environ, **(env or {})},
+        timeout=600,
+        check=False,
+    )
+    done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+    assert "Traceback" not in done.stderr, done.stderr
+    assert "Loopback guard refused" not in done.stderr, done.stderr
+    assert done.returncode == status, done.stderr
+    return done
+
+
+def cli_json(*arguments, **options):
+    def refuse(constant):
+        raise AssertionError(f"{constant} is not JSON")
+
+    return json.loads(cli(*arguments, "--json", **options).stdout, parse_constant=refuse)
