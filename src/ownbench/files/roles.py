@@ -10,7 +10,7 @@ _REQUESTS = "question prompt query request instruction problem user_input الس
 _TEXTS = "text message utterance ticket body content sentence النص الرسالة"
 
 ID = Role("id", "--id", ("id", "item", _IDS, "idx"))
-INPUT = Role("input", "--input", ("input", "messages conversation", _REQUESTS, _TEXTS))
+INPUT = Role("input", "--input", ("input", "messages conversation", _REQUESTS, _TEXTS, "q"))
 REFERENCE = Role(
     "reference",
     "--reference",

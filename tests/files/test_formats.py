@@ -1,0 +1,205 @@
+"""Files as people save them give the same items as a clean one."""
+
+import csv
+import gzip
+import io
+import json
+import unicodedata
+
+import openpyxl
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+import zstandard
+from hypothesis import given
+from hypothesis import strategies as st
+from support.helpers import write
+
+from ownbench import InputError, ReadOptions
+from ownbench.files.items import ItemOptions, read_items
+from ownbench.files.reader import read_table
+
+HEADER = ["id", "input", "reference"]
+ROWS = [
+    ["1", "agent code", "007"],
+    ["2", "Namibia", "NA"],
+    ["3", 'tea, "hot"; now\nplease', "café"],
+    ["4", "أين طلبي؟", "التوصيل"],
+]
+RECORDS = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
+
+
+def table(rows=None, header=HEADER, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **{"lineterminator": "\n", **dialect}).writerows([header, *(rows or ROWS)])
+    return text.getvalue()
+
+
+def workbook(sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    return written(book.save)
+
+
+def written(save):
+    data = io.BytesIO()
+    save(data)
+    return data.getvalue()
+
+
+def items(source, read=None):
+    found = read_items(source, ItemOptions(), read).items
+    return [[item.id, item.input, *item.references] for item in found]
+
+
+FORMATS = {
+    "csv": table().encode(),
+    "tsv": table(delimiter="\t").encode(),
+    "json": json.dumps(RECORDS, indent=2).encode(),
+    "jsonl": "\n".join(map(json.dumps, RECORDS)).encode(),
+    "xlsx": workbook({"Sheet": [HEADER, *([int(n), *rest] for n, *rest in ROWS)]}),
+    "parquet": written(pl.DataFrame(RECORDS).write_parquet),
+    "arrow": written(pl.DataFrame(RECORDS).write_ipc),
+    "arrows": written(pl.DataFrame(RECORDS).write_ipc_stream),
+}
+PACKINGS = {"": bytes, ".gz": gzip.compress, ".zst": zstandard.compress}
+
+
+@pytest.mark.parametrize("packing", PACKINGS)
+@pytest.mark.parametrize("format_", FORMATS)
+def test_every_format_by_name_and_on_standard_input(format_, packing, monkeypatch):
+    data = PACKINGS[packing](FORMATS[format_])
+    assert items(write(f"f.{format_}{packing}", data)) == ROWS
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(data)))
+    assert items("-") == ROWS
+
+
+SAVED = {
+    "utf-8 with mark": table().encode("utf-8-sig"),
+    "utf-16": table(delimiter="\t", lineterminator="\r\n").encode("utf-16"),
+    "utf-16-be with no mark": table().encode("utf-16-be"),
+    "windows-1256": table().encode("cp1256"),
+    "decomposed accents": unicodedata.normalize("NFD", table()),
+    "crlf inside cells too": table().replace("\n", "\r\n"),
+    "cr": table().replace("\n", "\r"),
+    "semicolons": table(delimiter=";"),
+    "pipes": table(delimiter="|"),
+    "sep line": "sep=;\n" + table(delimiter=";"),
+    "all quoted": table(quoting=csv.QUOTE_ALL),
+    "title": "Support tickets, Q3\n\n" + table(delimiter=";"),
+    "padded title": "Tickets,,\nExported,2026-01-01,\n,,\n" + table(),
+    "group names": table([HEADER, *ROWS], ["Ticket", "Ticket", "Gold"]),
+    "empty rows": table([[], ROWS[0], ["", "", ""], [" "], *ROWS[1:], []]),
+    "header case and spaces": table(header=[" ID", "Input\u00a0", "REFERENCE "]),
+    "synonyms": table(header=["Ticket ID", "Question", "Expected answer"]),
+    "arabic header": table(header=["المعرف", "السؤال", "الإجابة الصحيحة"]),
+    "trailing separator": table([[*row, ""] for row in ROWS], [*HEADER, ""]),
+    "pandas index": pd.DataFrame(RECORDS).to_csv(),
+    "float ids": table([[f"{n}.0", *rest] for n, *rest in ROWS]),
+    "two exports joined": table(ROWS[:2]).encode("utf-8-sig") + table(ROWS[2:]).encode("utf-8-sig"),
+    "json in a wrapper": json.dumps({"exported": "today", "data": RECORDS}),
+    "json by column": pd.DataFrame(RECORDS).to_json(),
+    "json keyed by id": json.dumps({n: {"input": i, "reference": r} for n, i, r in ROWS}),
+    "indented objects": "\n".join(json.dumps(record, indent=1) for record in RECORDS),
+    "utf-16 jsonl": "\r\n\r\n".join(map(json.dumps, RECORDS)).encode("utf-16"),
+    "two zstd frames": b"".join(zstandard.compress(p.encode()) for p in table().partition("NA")),
+    "sheet with a title": workbook({"Notes": [["Read me"]], "Data": [["Q3"], [], HEADER, *ROWS]}),
+}
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_as_people_save_them(way):
+    assert items(write("export.txt", SAVED[way])) == ROWS
+
+
+@pytest.mark.parametrize("make", [list, pl.DataFrame, pd.DataFrame, pa.Table.from_pylist])
+def test_frames(make):
+    assert items(make(RECORDS)) == ROWS
+
+
+def test_fault_37_excels_byte_order_mark():
+    path = write("f.csv", b"\xef\xbb\xbfq,gold\r\nagent code,007\r\nNamibia,NA")
+    assert read_table(path, []).columns == {"q": ["agent code", "Namibia"], "gold": ["007", "NA"]}
+    assert [row[1:] for row in items(path)] == [["agent code", "007"], ["Namibia", "NA"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Grüße aus Köln – 5 €", "cp1252"),
+        ("où est ma carte à puce ?", "cp1252"),
+        ("não há ações", "cp1252"),
+        ("it’s £5", "cp1252"),
+        ("نعم", "cp1256"),
+        ("بطاقة Visa لا تعمل", "cp1256"),
+    ],
+)
+def test_windows_code_pages_from_one_row(text, encoding):
+    assert items(write("f.csv", f"id,input,reference\n1,{text},x\n".encode(encoding))) == [
+        ["1", text, "x"]
+    ]
+
+
+def test_another_code_page_is_asked_about_not_garbled():
+    path = write(
+        "f.csv", "id,input,reference\n1,Где мой заказ? Я жду уже неделю,x\n".encode("cp1251")
+    )
+    with pytest.raises(InputError, match="--encoding"):
+        items(path)
+    assert items(path, ReadOptions(encoding="cp1251"))[0][1].startswith("Где мой")
+
+
+def test_bare_quotes_in_a_tsv_stay_text():
+    path = write("f.tsv", 'id\tinput\treference\n1\t"Hi" he said\ta\n2\t"open\tb\n3\t5 ft 3"\tc\n')
+    assert [row[1] for row in items(path)] == ['"Hi" he said', '"open', '5 ft 3"']
+
+
+def test_a_line_separator_inside_json_and_a_long_cell():
+    text = "a\u2028b\x85c" + "x" * 200_000
+    for content in (
+        json.dumps({"input": text, "reference": "r"}, ensure_ascii=False),
+        f"input,reference\n{text},r",
+    ):
+        assert items(write("f.txt", content))[0][1] == text
+
+
+def test_several_sheets_with_tables_are_asked_about():
+    path = write("f.xlsx", workbook({"May": [HEADER, ROWS[0]], "June": [HEADER, ROWS[1]]}))
+    with pytest.raises(InputError, match=r"'May', 'June'.*--sheet"):
+        items(path)
+    assert items(path, ReadOptions(sheet="June")) == [ROWS[1]]
+
+
+CELL = st.text(st.sampled_from("ab7 ,;\t|\"'\nبé"), min_size=1, max_size=12).map(
+    lambda text: f"x{text}x"
+)
+
+
+@given(
+    st.lists(st.tuples(CELL, CELL), min_size=1, max_size=6),
+    st.sampled_from(",;\t"),
+    st.sampled_from(["utf-8", "utf-16"]),
+)
+def test_any_cells_survive_any_dialect(cells, delimiter, encoding):
+    rows = [[str(n), *pair] for n, pair in enumerate(cells)]
+    assert items(write("f.csv", table(rows, delimiter=delimiter).encode(encoding))) == rows
+
+
+@given(
+    st.sampled_from(list(FORMATS.values())),
+    st.integers(0, 10_000),
+    st.binary(max_size=3),
+    st.booleans(),
+)
+def test_a_damaged_file_is_read_or_refused_but_never_crashes(data, at, junk, cut):
+    at %= len(data)
+    path = write("f.dat", data[:at] + junk + (b"" if cut else data[at + len(junk) :]))
+    try:
+        assert items(path)
+    except InputError as error:
+        assert "f.dat" in error.where  # noqa: PT017

@@ -1,0 +1,165 @@
+"""Real small models, in process and behind a real llama-server."""
+
+import csv
+import socket
+import subprocess
+import time
+import urllib.request
+from pathlib import Path
+
+import pytest
+from support.gguf_writer import write_gguf
+from support.helpers import cli, cli_json, write
+
+import ownbench
+from ownbench import InputError
+
+SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+SYSTEM = "You are a geography teacher. Answer each question truthfully and in a few words only."
+CAPITALS = [
+    {"input": "What is the capital of France?", "reference": "Paris"},
+    {
+        "input": "Please tell me, if you know it, which city is the capital of Japan.",
+        "reference": "Tokyo",
+    },
+    {"input": "Capital of Italy?", "reference": "Rome"},
+]
+
+
+@pytest.fixture(scope="module")
+def small(download):
+    return download(SMALL)
+
+
+@pytest.fixture
+def llama_server(small, program, tmp_path):
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    command = [program("llama-server"), "-m", write_gguf(small, tmp_path / "model.gguf")]
+    command += ["--host", "127.0.0.1", "--port", str(port), "-c", "2048", "-np", "2", "--offline"]
+    with Path("server.log").open("w") as log, subprocess.Popen(command, stderr=log) as server:
+        try:
+            for _ in range(600):
+                assert server.poll() is None, Path("server.log").read_text()
+                try:
+                    urllib.request.urlopen(f"http://127.0.0.1:{port}/health").close()
+                    break
+                except OSError:
+                    time.sleep(0.1)
+            yield f"http://127.0.0.1:{port}/v1"
+        finally:
+            server.kill()
+            (tmp_path / "model.gguf").unlink()
+
+
+def outputs(result):
+    return [answer.output for answer in result.outcomes.answers]
+
+
+def capitals(model, **options):
+    candidate = {"model": model, "system": SYSTEM, "params": {"max_tokens": 24}} | options.pop(
+        "own", {}
+    )
+    return ownbench.run(CAPITALS, {"m": candidate}, scorer="contains", **options)
+
+
+def test_banking77_in_process_and_behind_llama_server(shared_data, llama_server):
+    intents = ("card_arrival", "exchange_rate", "pin_blocked", "terminate_account", "age_limit")
+
+    def rows(name):
+        with (shared_data / "traffic/banking77" / name).open(newline="") as file:
+            return [row for row in csv.reader(file) if row[1] in (*intents, "category")]
+
+    with Path("tickets.csv").open("w", newline="") as file:
+        csv.writer(file).writerows(rows("test.csv"))
+    train = rows("train.csv")
+    shots = [[row for row in train if row[1] == intent][n] for n in (0, 1) for intent in intents]
+    shared = {"examples": dict(shots), "params": {"temperature": 0, "max_tokens": 8}}
+    candidates = {
+        "local": {"model": f"hf:{SMALL}", **shared},
+        "served": {"model": f"openai:smol@{llama_server}", **shared},
+    }
+    write("ownbench.yaml", str({"candidates": candidates}))
+    command = ["run", "tickets.csv", "--system", "Reply with one of: {{ labels }}."]
+
+    result = cli_json(*command, "--outcomes", "outcomes.csv")
+    print({row["candidate"]: row["score"]["value"] for row in result["scores"]})
+    for row in result["scores"]:
+        assert row["score"]["n"] == 200
+        assert row["score"]["low"] > 0.2, "no better than chance"
+    assert result["pairs"][0]["winner"] is None
+    with Path("outcomes.csv").open(newline="", encoding="utf-8-sig") as file:
+        answers = [row["output"].strip() for row in csv.DictReader(file)]
+    # The same weights and template in two independent implementations.
+    assert sum(map(str.__eq__, answers[:200], answers[200:])) >= 190
+    local, served = result["run"]["usage"]
+    assert local["input_tokens"] == served["input_tokens"]
+    assert [usage["asked"] for usage in cli_json(*command)["run"]["usage"]] == [0, 0]
+
+
+def test_batches_and_a_shared_prefix_change_no_answer(small):
+    batched = capitals(f"hf:{small}")
+    alone = capitals(f"hf:{small}", fresh=True, settings={"batch_size": 1})
+    assert outputs(batched) == outputs(alone)
+    assert (batched.run.usage[0].batch_size, alone.run.usage[0].batch_size) == (3, 1)
+    assert batched.scores[0].score.value == 1
+
+
+def test_a_revision_is_part_of_the_key(small):
+    asked = [
+        capitals(model).run.usage[0]
+        for model in (f"hf:{SMALL}", f"hf:{SMALL}", f"hf:{SMALL}@{small.name}")
+    ]
+    assert [usage.asked for usage in asked] == [3, 0, 3]
+    assert asked[0].versions == [small.name]
+    with pytest.raises(InputError, match="Check the name, the revision"):
+        capitals(f"hf:{SMALL}@no-such-branch")
+
+
+def test_limits_and_stops(small):
+    model = f"hf:{small}"
+    assert capitals(model, own={"params": {"max_tokens": 1}}).scores[0].statuses == {"truncated": 3}
+    assert all(
+        text.endswith("capital")
+        for text in outputs(capitals(model, own={"params": {"stop": "capital"}}))[:1]
+    )
+    too_long = ownbench.run([{"input": "word " * 9000, "reference": "x"}], model)
+    assert "and the window 8,192" in too_long.warnings[0]
+    assert (
+        "leaves no room for a prompt"
+        in capitals(model, own={"params": {"max_tokens": 9000}}).warnings[0]
+    )
+
+
+def test_seeded_sampling_differs_by_repeat_and_not_by_run(small):
+    own = {"params": {"max_tokens": 8, "temperature": 1.5, "seed": 1}}
+    first, again = (
+        outputs(capitals(f"hf:{small}", own=own, repeats=2, fresh=True)) for _ in range(2)
+    )
+    assert first == again
+    assert first[0::2] != first[1::2]
+
+
+def test_an_encoder_decoder_model(download):
+    folder = download("google/flan-t5-small")
+    items = [
+        {"input": f"Translate to German: {text}", "reference": word}
+        for text, word in (("Thank you.", "Danke"), ("The house is very old.", "Haus"))
+    ]
+    result = ownbench.run(items, f"hf:{folder}", scorer="contains")
+    assert result.scores[0].statuses == {"scored": 2}
+    assert "Haus" in outputs(result)[1]
+
+
+def test_the_demo(small, download):
+    download("HuggingFaceTB/SmolLM2-360M-Instruct")
+    done = cli("demo")
+    assert "model-written" in done.stderr
+    assert "Warning" not in done.stderr
+    result = cli_json("compare", "--project", "ownbench-demo")
+    assert {row["candidate"]: row["score"]["n"] for row in result["scores"]} == dict.fromkeys(
+        ["keywords", "smollm2-135m", "smollm2-360m"], 60
+    )
+    assert result["decision"]["choice"] in done.stdout
+    assert result["decision"]["reason"] in Path("ownbench-demo/report.html").read_text()

@@ -1,0 +1,61 @@
+"""Figures that others have published, from ../shared/data."""
+
+import gzip
+import json
+
+from pytest import approx
+from support.helpers import cli_json
+
+import ownbench
+
+SYSTEMS = {
+    "6b_finetuning": 286,
+    "6b_verification": 515,
+    "175b_finetuning": 458,
+    "175b_verification": 742,
+}
+
+
+def test_gsm8k_item_by_item(shared_data):
+    folder = shared_data / "benchmarks/gsm8k"
+    solutions = folder / "example_model_solutions.jsonl.gz"
+    result = ownbench.run(
+        folder / "test.jsonl", {s: f"file:{solutions}#{s}.solution" for s in SYSTEMS}
+    )
+    assert result.run.scorer["name"] == "number"
+    scores = result.outcomes.per_item(result.outcomes.score)
+    assert scores.sum(axis=1).tolist() == list(SYSTEMS.values())
+    with gzip.open(solutions) as lines:
+        assert scores.T.tolist() == [
+            [row[s]["is_correct"] for s in SYSTEMS] for row in map(json.loads, lines)
+        ]
+    pair = next(p for p in result.pairs if (p.a, p.b) == ("6b_verification", "175b_finetuning"))
+    assert pair.p == approx(0.00315, abs=5e-6)
+    assert (result.decision.status, result.decision.choice) == ("winner", "175b_verification")
+
+
+def test_mmlu_pro(shared_data):
+    result = cli_json("compare", shared_data / "results/mmlu_pro/correct.csv")
+    assert (result["items"], len(result["scores"]), len(result["pairs"])) == (12_032, 28, 378)
+    scores = {row["candidate"]: row["score"]["value"] for row in result["scores"]}
+    llama, qwen = "Meta-Llama-3-70B", "Qwen1.5-72B-Chat"
+    assert (scores[llama], scores[qwen]) == approx((0.5201, 0.4715), abs=5e-5)
+    pair = next(p for p in result["pairs"] if (p["a"], p["b"]) == (llama, qwen))
+    assert pair["p"] == approx(5.42e-24, rel=1e-3, abs=0)
+    assert (result["decision"]["status"], result["decision"]["choice"]) == (
+        "winner",
+        "gemini-1.5-pro-002",
+    )
+
+
+def test_arabic_traffic_reads_the_same_from_windows(shared_data, tmp_path):
+    with gzip.open(shared_data / "traffic/arbanking77/test.csv.gz", "rt", encoding="utf-8") as file:
+        text = "".join(next(file) for _ in range(300)).encode("cp1256", "ignore").decode("cp1256")
+    runs = []
+    for encoding in ("utf-8", "cp1256"):
+        (path := tmp_path / f"{encoding}.csv").write_bytes(text.encode(encoding))
+        options = {"columns": {"reference": "intent_ar"}}
+        runs.append(ownbench.run(path, lambda _: "وُصول البطاقة.", **options))
+    assert runs[0].run.protocol == runs[1].run.protocol
+    assert runs[0].scores[0].score == runs[1].scores[0].score
+    assert runs[0].scores[0].score.value > 0

@@ -1,0 +1,78 @@
+"""The manual's examples run, and it names what exists."""
+
+import re
+
+import pytest
+from support.helpers import ROOT, write
+
+import ownbench
+from ownbench.cli.main import app
+from ownbench.files.config import CandidateConfig, read_config
+from ownbench.scoring.registry import BUILT_IN
+
+PAGES = {
+    page.name: page.read_text("utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+}
+
+
+def blocks(language):
+    found = [
+        (name, code)
+        for name, text in sorted(PAGES.items())
+        for code in re.findall(f"```{language}\n(.*?)```", text, re.DOTALL)
+    ]
+    return pytest.mark.parametrize(
+        "code", [code for _, code in found], ids=[name for name, _ in found]
+    )
+
+
+@blocks("python")
+def test_python(code):
+    scope = {}
+    exec(code, scope)
+    assert len(scope) > 1
+
+
+@blocks("yaml")
+def test_yaml(code):
+    assert read_config(write("ownbench.yaml", code)).model_fields_set
+
+
+@blocks("csv")
+def test_csv(code):
+    assert {row.candidate for row in ownbench.compare(write("s.csv", code)).scores} == {
+        "small",
+        "large",
+    }
+
+
+def test_flags_in_the_manual_exist():
+    from typer.main import get_command
+
+    known = {flag for c in get_command(app).commands.values() for p in c.params for flag in p.opts}
+    named = {
+        flag for text in PAGES.values() for flag in re.findall(r"(?<![\w#-])--[a-z][a-z-]+", text)
+    }
+    assert named - known == {"--help"}
+
+
+def test_every_scorer_option_and_candidate_key_is_documented():
+    for name, kind in BUILT_IN.items():
+        for word in [name, *(field.alias or key for key, field in kind.model_fields.items())]:
+            assert f"`{word}`" in PAGES["scorers.md"]
+    for key in CandidateConfig.model_fields:
+        assert f"`{key}`" in PAGES["configuration.md"]
+
+
+def test_links_lead_somewhere():
+    for name, text in PAGES.items():
+        for target in re.findall(r"\]\(([\w./-]+)", text):
+            assert (ROOT / ("docs" if name != "README.md" else "") / target).exists(), (
+                name,
+                target,
+            )
+
+
+def test_every_exported_name_loads():
+    for name in ownbench.__all__:
+        assert getattr(getattr(ownbench, name), "__name__", name) == name
