@@ -25,6 +25,18 @@ CITIES = ["Rome", "Paris", "Oslo", "New York"]
         "Rome is in Italy and Oslo in Norway.\n\nB",
         "The answer is A. No, wait. The answer is (B).",
         r"\boxed{B}",
+        "Let's find the correct answer:\n\nA) Rome - no\nB) Paris - yes\n\nSo B.",
+        "Answer: B.\nA tempting answer is C, but no.",
+        "Answer: B\n\nWhy the other answer is wrong: A is in Italy",
+        "The answer is (B).\n\nQuestion: Next?\nThe answer is (A).",
+        "B\n\nExplanation:\nA) Rome is in Italy.\nC) Oslo is in Norway.",
+        "**B. Paris**\n\nA. In Italy.\nC. In Norway.",
+        "A: B",
+        "A: Paris is the capital.",
+        "ج: العاصمة هي Paris",
+        "It's Paris, and 20 °C there.",
+        "قال د. أحمد إنها Paris",
+        "I'd go with 'B'",
         "الجواب: ب",
         "ب",
         "الإجابة الصحيحة هي (ب)",
@@ -44,6 +56,14 @@ def test_picks_the_second(gold, reply):
         "B) Rome",
         "A) Rome\nB) Paris\nC) Oslo",
         "It is not B.",
+        "I don't think it is B.",
+        "**A) Paris**",
+        "A) Paris\n\nIt is the capital.",
+        "Answer: A) Paris, the capital.",
+        "A) Rome B) Paris C) Oslo D) New York",
+        "(A)/(B)",
+        "الإجابة: (أ) و(ب)",
+        "Paris, Rome or Oslo",
         "Not Paris.",
         "Because I cannot tell.",
         "Parisian",
@@ -80,6 +100,25 @@ def test_labels_are_the_choices_of_a_routing_task():
         judge("choice", "card", "This is about card arrival.", others=["card_arrival"]).score == 0
     )
     assert judge("choice", "card_arrival", "card_arrival or lost_card", others=others).score == 0
+
+
+@pytest.mark.parametrize(
+    ("gold", "other", "reply", "score"),
+    [
+        ("yes", "no", "Yes. No further action is needed.", 1),
+        ("نعم", "لا", "نعم، لا شك في ذلك", 1),
+        ("no", "yes", "I would say no.", 1),
+        ("delivery", "billing", "It has not come, so delivery.", 1),
+        ("no", "yes", "I have no idea.", 0),
+        ("لا", "نعم", "لا أعرف", 0),
+        ("صحيح", "خطأ", "هذا غير صحيح", 0),
+        ("spam", "ham", "This is non-spam", 0),
+        ("positive", "negative", "It is not very positive", 0),
+        ("billing", "delivery", "This is not related to billing.", 0),
+    ],
+)
+def test_labels_in_a_sentence(gold, other, reply, score):
+    assert judge("choice", gold, reply, others=[other]).score == score
 
 
 def test_a_reference_that_could_be_text_or_index_is_refused():

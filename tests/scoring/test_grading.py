@@ -17,6 +17,11 @@ def test_fault_9_thinking_is_not_graded():
     assert judge("exact", "Oslo", "Oslo<thinking>or Rome?</thinking>").score == 1
 
 
+@pytest.mark.parametrize("text", ["use <think> tags", '{"note": "it ends in </think>"}'])
+def test_a_tag_that_is_talked_about_is_no_thinking(text):
+    assert judge("exact", text, text).score == 1
+
+
 def test_fault_10_stops_apply_after_thinking():
     output = "<think>a\n\nb</think>Oslo\n\nQ:"
     assert judge("exact", "Oslo", output, stops=["\n\n"]).score == 1
@@ -73,7 +78,10 @@ def test_a_bad_scorer_is_refused(spec, message):
     [
         (["12", "3.5", "$1,200", "٤٢"], "number"),
         (["So 2 + 2.\n#### 4"], "number"),
+        (["3 days", "1 day", "12 days"], "number"),
         (["007", "012"], "exact"),
+        (["3.1", "3.10", "3.9"], "exact"),
+        (["5 March", "3 pm", "12A", "500 mg"], "exact"),
         (["A", "C", "ب"], "choice"),
         (['{"a": 1}', '{"a": 2}'], "json"),
         (["billing", "tech"] * 3, "exact"),

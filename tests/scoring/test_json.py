@@ -20,6 +20,7 @@ def changed(**fields):
         GOLD,
         f"Sure:\n```json\n{GOLD}\n```\nSee note [1].",
         f'Like {{"team": "x"}}, so: {GOLD}',
+        f"{GOLD} Use {{}} if there is none.",
         changed(team="billing.", extra=1),
         changed(order={"paid": True, "id": 7.0}),
     ],
@@ -37,10 +38,11 @@ def test_right(reply):
         ("{}", "team should be"),
         ('{"wrapped": ' + GOLD, "no valid JSON"),
         ("{'team': 'Billing'}", "no valid JSON"),
+        ('{"x": oops, "y": ' + GOLD + "}", "no valid JSON"),
         ('{"team": NaN}', "no valid JSON"),
         ("[" * 100_000, "no valid JSON"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_wrong(reply, why):
     judgment = judge("json", GOLD, reply)

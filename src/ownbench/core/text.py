@@ -16,14 +16,14 @@ _SURROGATES = re.compile("[\ud800-\udfff]")
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 _END_PUNCTUATION = " .,;:!?،؛؟۔。、"
-_WRAPPERS = {'"': '"', "'": "'", "*": "*", "`": "`", "«": "»"}
+_WRAPPERS = {'"': '"', "'": "'", "*": "*", "_": "_", "`": "`", "«": "»"}
 _ENGLISH_ARTICLE = re.compile(r"\b(?:an?|the) (?=\w)")
 # Words that merely begin with the letters of the article.
 _ARABIC_ARTICLE = re.compile(r"\b(?!(?:الله|اللهم|الذي|التي|الذين|الآن|الان)\b)ال(?=\w{2})")
 
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _WORD = regex.compile(
-    rf"(?V1){UNSPACED}|(?:(?<!\w)-)?\d+(?:[.,:]\d+)*(?![\w--{UNSPACED}])|[\w--{UNSPACED}--_]+"
+    rf"(?V1){UNSPACED}|\p{{Sc}}|(?:(?<!\w)-)?\d+(?:[.,:]\d+)*(?![\w--{UNSPACED}])|[\w--{UNSPACED}--_]+"
 )
 
 

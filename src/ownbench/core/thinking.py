@@ -6,8 +6,11 @@ from typing import Any, NamedTuple
 
 _TAGS = "think|thinking|thought|reasoning"
 _OPEN = re.compile(rf"<(?:{_TAGS})>|\[THINK\]|◁think▷|<\|channel\|>analysis", re.IGNORECASE)
+# After a word, a tag that never closes is being talked about.
+_UNCLOSED = re.compile(rf"(?<![\w,] )(?<![`\"])(?:{_OPEN.pattern})", re.IGNORECASE)
 _CLOSE = re.compile(
-    rf"</(?:{_TAGS})>|\[/THINK\]|◁/think▷|<\|channel\|>final<\|message\|>", re.IGNORECASE
+    rf"</(?:{_TAGS})>(?![\"`][\s,}}.])|\[/THINK\]|◁/think▷|<\|channel\|>final<\|message\|>",
+    re.IGNORECASE,
 )
 
 
@@ -27,7 +30,7 @@ def visible(output: str, stops: Sequence[str] = ()) -> Visible:
     *earlier, last = _CLOSE.split(output)
     # A chat template may have opened the block, so text before a lone closing tag is thinking.
     kept = [part[: found.start()] for part in earlier if (found := _OPEN.search(part))]
-    unclosed = _OPEN.search(last)
+    unclosed = _UNCLOSED.search(last)
     text = "".join([*kept, last[: unclosed.start()] if unclosed else last]).lstrip()
     cut = min((text.index(stop) for stop in stops if stop in text), default=None)
     return Visible(text[:cut].strip(), unclosed is not None and cut is None, cut is not None)

@@ -1,43 +1,74 @@
 """Where an output says that its final answer is."""
 
 import re
+from typing import NamedTuple
 
 # On text whose Arabic spelling is folded. A word alone ("the answer depends") marks nothing.
 _MARKER = re.compile(
     r"""
-    (?:^|(?<=[^\#]))\#\#\#\#(?!\#)(?![ \t]*(?:\d+[.)]\ |[*_]*[^\W\d]{2}))
+    (?<!\#)\#\#\#\#(?!\#)(?![ \t]*(?:\d+[.)]\ |[*_]*[^\W\d]{2}))
     | \\boxed\s*\{
     | <answer>
-    | \b(?:final\s+)?answer\b[*_ \t]*(?:(?:is|would\ be|will\ be)\b[*_ \t]*:?|[:=]|(?=\n))
+    | \b(?:final[\s_])?answer\b["*_ \t]*(?:(?:is|would\ be|will\ be)\b[*_ \t]*:?|[:=]|(?=\n))
     | \b(?:correct|right|best)\s+(?:option|choice)[*_ \t]*(?:is\b[*_ \t]*:?|:)
-    | (?:الجواب|الاجابة|الاجابه|الناتج)(?:\s+(?:النهائي|الصحيح)[ةه]?)?
+    | \b(?:no|wait),?\ actually,?\ it(?:'s|\ is)
+    | (?:(?:الجواب|الاجاب[ةه])(?:\s+(?:النهائي|الصحيح)[ةه]?)?|الناتج\ النهائي)
       [*_ \t]*(?:(?:هو|هي)\b\s*:?|[:=])
     """,
     re.IGNORECASE | re.VERBOSE,
 )
 _SHORT_MARKER = re.compile(r"^A:", re.MULTILINE)
-_WRONG_ANSWER = re.compile(r"\b(?:wrong|incorrect|sample|example|previous)\s+$", re.IGNORECASE)
+_NOT_ITS_OWN = re.compile(
+    r"\b(?:wrong|incorrect|sample|example|previous|tempting|other|another|common)\s+$",
+    re.IGNORECASE,
+)
+_NEW_QUESTION = re.compile(r"^[*# ]*(?:Question|Q|Problem|السؤال)[ \d*]*:", re.MULTILINE)
+_LIST_ENTRY = re.compile(r"[\s*(-]*(?:(?:Step )?\d+|\w)[*]*[.):][*]* +\S")
 
 
-def final_answer(text: str, *, short_marker: bool = False) -> str | None:
-    """The line after the last marker. The last, since an output may recite an example first.
+class Marked(NamedTuple):
+    """`line` is the first line after the marker, or a box's content; `rest` is all after it."""
 
-    `short_marker` also accepts a line that starts with 'A:', which among choices is a letter.
-    """
+    line: str
+    rest: str
+    boxed: bool
+
+
+def _markers(text: str, short_marker: bool) -> list[re.Match[str]]:
     found = [
         marker
         for marker in _MARKER.finditer(text)
-        if not _WRONG_ANSWER.search(text[max(0, marker.start() - 12) : marker.start()])
+        if not _NOT_ITS_OWN.search(text[max(0, marker.start() - 12) : marker.start()])
     ]
     found += _SHORT_MARKER.finditer(text) if short_marker else []
+    return sorted(found, key=lambda marker: marker.start())
+
+
+def without_run_on(text: str, *, short_marker: bool = False) -> str:
+    """A base model answers, then invents a next question and answers that too."""
+    question = _NEW_QUESTION.search(text)
+    if question and _markers(text[: question.start()], short_marker):
+        return text[: question.start()]
+    return text
+
+
+def final_answer(text: str, *, short_marker: bool = False) -> Marked | None:
+    """What follows the last marker. The last, since an output may recite an example first.
+
+    `short_marker` also accepts a line that starts with 'A:', which among choices is a letter.
+    """
+    found = _markers(text, short_marker)
     if not found:
         return None
-    last = max(found, key=lambda marker: marker.start())
-    rest = text[last.end() :]
-    if last[0].endswith("{"):
-        return _braced(rest)
-    lines = rest.split("</answer>")[0].split("\n")
-    return next((line.strip() for line in lines if any(map(str.isalnum, line))), None)
+    rest = text[found[-1].end() :]
+    if found[-1][0].endswith("{"):
+        return Marked(_braced(rest).strip(), rest, boxed=True)
+    rest = rest.split("</answer>")[0]
+    lines = [line.strip() for line in rest.split("\n") if any(map(str.isalnum, line))]
+    # 'Let us find the answer:' above a list of steps or options announces no answer.
+    if not lines or sum(bool(_LIST_ENTRY.match(line)) for line in lines[:2]) == 2:
+        return None
+    return Marked(lines[0], rest, boxed=False)
 
 
 def _braced(rest: str) -> str:

@@ -9,12 +9,26 @@ from ownbench.core.numbers import plain_number
 from ownbench.core.text import fold_spelling
 
 _MULTIPLIERS = {
-    **dict.fromkeys(["thousand", "الف", "الاف"], 10**3),
-    **dict.fromkeys(["million", "مليون", "ملايين"], 10**6),
-    **dict.fromkeys(["billion", "مليار", "مليارات"], 10**9),
+    **dict.fromkeys(["thousand", "k", "الف", "الفا", "الاف"], 10**3),
+    **dict.fromkeys(["million", "مليون", "مليونا", "ملايين"], 10**6),
+    **dict.fromkeys(["billion", "مليار", "مليارا", "مليارات"], 10**9),
     "trillion": 10**12,
 }
-_THIN_THOUSANDS = re.compile(r"(?<=\d)(?:[\u00a0\u2009\u202f'’]|\\[,; ])(?=\d{3}(?!\d))")
+# Units that are known to differ. Each entry lists the spellings of one.
+_UNITS = {
+    spelling: spellings.split()[0]
+    for spellings in (
+        "am a.m صباحا,pm p.m مساء,mg milligrams,g gram grams,kg kilogram kilograms,mm,cm,"
+        "m meter meters metre metres,km kilometers kilometres,ml,l liter liters litre litres,"
+        "ms,s sec second seconds,min minute minutes,h hour hours,day days,week weeks,"
+        "month months,year years"
+    ).split(",")
+    for spelling in spellings.split()
+}
+_NEXT_WORD = re.compile(r" ?([ap]\.m|[^\W\d]+)")
+_SPACED_THOUSANDS = re.compile(
+    r"(?<![\d.,])\d{1,3}(?:(?:[ \u00a0\u2009\u202f'’]|\\[,; ])\d{3})+(?![\d/-])"
+)
 _LATEX_FRACTION = re.compile(r"(\d?)\s?\\[dt]?frac\s*\{\s*(-?[\d.]+)\s*\}\s*\{\s*([\d.]+)\s*\}")
 _LATEX_WORDS = re.compile(r"\\(?:text|textbf|mathrm|mathbf)\s*\{([^{}]*)\}")
 _DIGITS = r"(?:\d+(?:[.,]\d+)*|(?<![\w.])\.\d+)"
@@ -30,10 +44,13 @@ _NUMERAL = re.compile(
           | \^[{{(]?(?P<power>-?\d+)[}})]? )?
     )
     (?P<percent>\ ?(?:%|per\ ?cent\b|بالم[ائ]+ة))?
-    (?:\ (?P<multiplier>{"|".join(_MULTIPLIERS)})\b)?
+    (?P<half>\ and\ a\ half|\ و\ ?نصف)?
+    (?:(?:\ (?!k\b)|(?=k\b))(?P<multiplier>{"|".join(_MULTIPLIERS)})\b)?
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+# The digits of H2O, GPT-4, cm^2 and سم2 are no numbers of their own.
+_IN_A_NAME = re.compile(r"(?:[A-Za-z]|[A-Z]{2}-|\^[{(]?|\b[سك]?م)$")
 _CURRENCY_CODE = re.compile(r"\b(?:USD|EUR|GBP|SAR|AED|EGP|JOD|KWD|QAR|INR|Rs)$")
 _MOST_DIGITS = 1000
 
@@ -43,6 +60,7 @@ class Numeral(NamedTuple):
 
     value: Fraction | str
     percent: bool
+    unit: str | None
     text: str
     start: int
     end: int
@@ -50,11 +68,18 @@ class Numeral(NamedTuple):
 
 def clean(text: str) -> str:
     """Plain digits and signs, without the LaTeX that wraps them."""
-    text = fold_spelling(_THIN_THOUSANDS.sub("", text))
+    text = _SPACED_THOUSANDS.sub(lambda found: re.sub(r"\D", "", found[0]), text)
+    text = re.sub(r"(?<=\d)،(?=\d)", ",", fold_spelling(text))
     if "\\" in text or "{" in text:
         text = _LATEX_WORDS.sub(r" \1", text)
         text = _LATEX_FRACTION.sub(_plain_fraction, text)
-        for latex, plain in (("{,}", ","), ("\\$", "$"), ("\\%", "%"), ("\\times", "×")):
+        for latex, plain in (
+            ("{,}", ","),
+            ("\\!", ""),
+            ("\\$", "$"),
+            ("\\%", "%"),
+            ("\\times", "×"),
+        ):
             text = text.replace(latex, plain)
     return text
 
@@ -68,14 +93,15 @@ def numerals(text: str, point: str = ".") -> Iterator[Numeral]:
     """The numbers in cleaned text. `point` is the decimal mark where either would fit."""
     for found in _NUMERAL.finditer(text):
         before = text[max(0, found.start() - 4) : found.start()]
-        # The 2 of H2O, m2 and cm^2 is no number of its own.
-        in_word = re.search(r"[A-Za-z]$|\^[{(]?$", before) and not _CURRENCY_CODE.search(before)
-        if not in_word:
+        if not _IN_A_NAME.search(before) or _CURRENCY_CODE.search(before):
             value = _value(found, point)
             if isinstance(value, Fraction):
+                value += Fraction(bool(found["half"]), 2)
                 value *= _MULTIPLIERS.get((found["multiplier"] or "").lower(), 1)
                 value *= -1 if found["sign"] else 1
-            yield Numeral(value, bool(found["percent"]), found[0], *found.span())
+            word = _NEXT_WORD.match(text, found.end())
+            unit = _UNITS.get(word[1].lower()) if word else None
+            yield Numeral(value, bool(found["percent"]), unit, found[0], *found.span())
 
 
 def _value(found: re.Match[str], point: str) -> Fraction | str:

@@ -6,7 +6,7 @@ import regex
 
 from ownbench.core.text import UNSPACED
 
-_LETTER = rf"[\w--{UNSPACED}]"
+_LETTER = rf"[\w--{UNSPACED}--_]"
 # The conjunction and the prepositions that Arabic writes joined to the article.
 _JOINED = "[وف]?[بك]?"
 
@@ -17,8 +17,8 @@ def phrase_pattern(phrase: str) -> regex.Pattern[str]:
     body = regex.escape(phrase)
     if phrase.startswith("ال") and len(phrase) > 3:
         body = f"(?:{_JOINED}ال|[وف]?لل){regex.escape(phrase[2:])}"
-    before = f"(?<!{_LETTER})" if regex.match(f"(?V1){_LETTER}|-", phrase) else ""
-    after = f"(?!{_LETTER}|[+#](?!\\w))" if regex.match(f"(?V1){_LETTER}", phrase[-1:]) else ""
+    before = f"(?<!{_LETTER}_?)" if regex.match(f"(?V1){_LETTER}|-", phrase) else ""
+    after = f"(?!_?{_LETTER}|'t|[+#](?!\\w))" if regex.match(f"(?V1){_LETTER}", phrase[-1:]) else ""
     if phrase[:1].isdigit():
         before += r"(?<!\d[.,:/]|(?<!\w)[-.])"
     if phrase[-1:].isdigit():

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from ownbench.core import letters
 from ownbench.core.text import fold, normalise
-from ownbench.scoring.markers import final_answer
+from ownbench.scoring.markers import final_answer, without_run_on
 from ownbench.scoring.phrases import phrase_pattern
 
 _POSITION = {
@@ -18,15 +18,23 @@ _LETTER = f"[A-Za-z{''.join(map(fold, letters.ARABIC))}]"
 LABELLED = re.compile(
     rf"[\s*_(\[]*({_LETTER})[*_]*(?:[)\]:]|\.(?!\w)|\s+-\s)[\s*_.]*(.*)", re.DOTALL
 )
-_LONE_LETTER = re.compile(rf"(?<![\w'./+#-])({_LETTER})(?![\w'+#-]|\.\w)")
-_NAMED = re.compile(r"(?:option|choice|letter|الخيار|الاختيار|[(\[*])\s*$", re.IGNORECASE)
+_LONE_LETTER = re.compile(rf"(?<![\w.+#°-])(?<!\w['/])({_LETTER})(?![\w+#-]|[.']\w)")
+_NAMED = re.compile(
+    r"(?:\b(?:option|choice|letter|pick|choose|select|go with|الخيار|الاختيار|اختار)|[(\[*'\"])\s*$",
+    re.IGNORECASE,
+)
 _STILL_A_LETTER = re.compile(r" (?:is|because|since|as|and|or|seems|looks|would be)\b")
+_SENTENCE_END = re.compile(r"\s*[.,;!،؛\n]")
+# A denial reaches a few words ahead, but not into the next clause.
 _DENIED_BEFORE = re.compile(
-    r"(?:\bnot|n't|\bnor|\bneither|\brather than|\binstead of|\b[وف]?(?:ليس|ليست))"
-    r"(?: (?:an?|the|about|be|option|choice|الخيار))*[\s(*'\"]*$",
+    r"(?:\bnot|n't|\bnor|\bneither|\brather than|\binstead of|\bunlike|\b[وف]?(?:ليس|ليست))"
+    r"(?: (?!(?:but|so|and|sure|only|because|rather|therefore|بل|لكن|ولكن)\b)[\w']+){0,3}[\s(*'\"]*$"
+    r"|(?:\bnon[- ]|\bغير )$",
     re.IGNORECASE,
 )
 _DENIED_AFTER = re.compile(r"[)*'\"]* (?:is (?:not|wrong|incorrect)|isn't|خطا|خاطئ)", re.IGNORECASE)
+# As labels these count only at the end of a clause: 'I have no idea' does not say 'no'.
+_EVERYDAY_WORDS = {"no", "none", "لا"}
 
 
 def letter_position(text: str) -> int | None:
@@ -54,38 +62,61 @@ def by_text(text: str, choices: Sequence[str]) -> set[int]:
 def picked(text: str, choices: Sequence[str], lettered: bool) -> set[int]:
     """The choices that an output commits to. More than one is no answer."""
     size = (len(choices) or len(letters.LATIN)) if lettered else 0
-    lines = [line for line in text.split("\n") if line.strip()]
+    if found := _bare(text, choices, size):
+        return found
+    text = without_run_on(text)
     marked = final_answer(text)
-    if found := _stated(text, choices, size, whole_only=True):
+    if marked and (
+        found := _opening(marked.line, choices, size) or _mentioned(marked.line, choices, size)
+    ):
         return found
-    if marked and (found := _stated(marked, choices, size) or _mentioned(marked, choices, size)):
-        return found
-    # An output may give its pick on a line of its own, before or after its reasons.
-    labelled = sum(bool(LABELLED.match(line)) for line in lines)
-    if lines and (found := _stated(lines[-1], choices, size, whole_only=True)) and labelled < 2:
-        return found | _stated(lines[0], choices, size, whole_only=True)
-    if lines and labelled < 2 and (found := _stated(lines[0], choices, size)):
-        return found
-    return _mentioned(text, choices, size)
+    lines = [line for line in text.split("\n") if line.strip()] or [""]
+    labels = [letter_position(found[1]) for line in lines[:2] if (found := LABELLED.match(line))]
+    # The pick may stand before its reasons or after them, but a recital of the options is none.
+    first = set() if labels == [0, 1] else _opening(lines[0], choices, size)
+    last = _bare(lines[-1], choices, size)
+    return first | last or _concluded(lines[-1], choices, size) or _mentioned(text, choices, size)
 
 
-def _stated(text: str, choices: Sequence[str], size: int, *, whole_only: bool = False) -> set[int]:
-    """The pick, if the text is just a letter or a choice, or starts as 'B) ...' does."""
-    bare = letter_position(text) if len(text) < 12 else None
-    if bare is not None and bare < size:
-        return {bare}
-    if found := by_text(text.strip(), choices):
+def _bare(text: str, choices: Sequence[str], size: int) -> set[int]:
+    """The pick, if the text is just a letter or a choice."""
+    position = letter_position(text) if len(text) < 12 else None
+    if position is not None and position < size:
+        return {position}
+    return by_text(text.strip(), choices)
+
+
+def _concluded(line: str, choices: Sequence[str], size: int) -> set[int]:
+    conclusion = re.match(r"(?:So|Thus|Therefore|Hence|اذن|لذلك)\b", line)
+    return _mentioned(line, choices, size) if conclusion else set()
+
+
+def _opening(line: str, choices: Sequence[str], size: int) -> set[int]:
+    """The pick, if the line is one or starts with one: 'B) ...', 'Yes, ...'."""
+    if found := _bare(line, choices, size):
         return found
-    labelled = None if whole_only else LABELLED.match(text)
+    labelled = LABELLED.match(line)
     if not labelled or (position := _POSITION[labelled[1].casefold()]) >= size:
+        first, *later = (part.strip(" *") for part in _SENTENCE_END.split(line)[:2])
+        return set() if later and _mentioned_first(later[0], choices) else by_text(first, choices)
+    rest = labelled[2]
+    if _DENIED_AFTER.match(line, labelled.end(1)):
         return set()
-    if _DENIED_AFTER.match(text, labelled.end(1)):
-        return set()
-    if re.match(r"(?:or|and|او|و|,|/)\s", labelled[2]):
-        return {position} | _lone_letters(labelled[2], size)
+    # 'A:' and 'ج:' are also how an answer is introduced.
+    if re.match(r"\s*[Aج]:", line) and (found := _mentioned(rest, choices, size)):
+        return {position} if position in found else found
+    if re.match(
+        rf"(?:(?:or|and|او)\s|[و,/] ?\W?{_LETTER}\b)|.*\s\(?{_LETTER}\) .*\s\(?{_LETTER}\) ", rest
+    ):
+        return {position} | _lone_letters(rest.lstrip("و/"), size)
     # 'B) Paris', where Paris is C, contradicts itself.
-    named = by_text(labelled[2], choices)
+    named = by_text(rest, choices) or by_text(_SENTENCE_END.split(rest)[0].strip(" *"), choices)
     return {position} if position in named else {position} | named
+
+
+def _mentioned_first(clause: str, choices: Sequence[str]) -> bool:
+    """Whether a clause goes on with a list of labels: 'billing, delivery or returns'."""
+    return bool(by_text(re.split(r" (?:or|and|او) ", clause.removeprefix("or "))[0], choices))
 
 
 def _mentioned(text: str, choices: Sequence[str], size: int) -> set[int]:
@@ -102,21 +133,31 @@ def _mentioned(text: str, choices: Sequence[str], size: int) -> set[int]:
         # 'card' inside 'card arrival' is no mention of its own.
         if not any(s <= start and end <= e and e - s > end - start for (s, e), _ in spans)
         and not _denied(folded, start, end)
+        and not (folded[start:end] in _EVERYDAY_WORDS and re.match(r" (?!or |او )\w", folded[end:]))
     }
     by_letter = _lone_letters(text, size)
     # The C of 'vitamin C' belongs to the choice's text.
     inside = {letter for position in in_words for letter in _lone_letters(choices[position], size)}
-    return (by_letter - inside) or in_words
+    by_letter -= inside
+    if _lone_letters(text, size, named_only=True) or not in_words or by_letter <= in_words:
+        return by_letter or in_words
+    # A stray letter beside another choice's text settles nothing.
+    return by_letter | in_words
 
 
-def _lone_letters(text: str, size: int) -> set[int]:
+def _lone_letters(text: str, size: int, *, named_only: bool = False) -> set[int]:
     found = set()
     for lone in _LONE_LETTER.finditer(text):
         letter, after = lone[1], text[lone.end() : lone.end() + 12]
         named = _NAMED.search(text[max(0, lone.start() - 12) : lone.start()])
-        # 'a', 'A' and 'I' are English words too, and 'و' is Arabic's 'and'.
-        word = letter in "AIو" and re.match(r" [^\W\d]", after) and not _STILL_A_LETTER.match(after)
-        if (named or not (word or letter.islower())) and not _denied(text, *lone.span()):
+        if letter.isascii():
+            # 'a', 'A' and 'I' are English words too.
+            goes_on = re.match(r" [^\W\d]", after) and not _STILL_A_LETTER.match(after)
+            word = letter.islower() or (letter in "AI" and bool(goes_on))
+        else:
+            # Before a word, an Arabic letter is a preposition, 'and', or a title such as 'د.'.
+            word = bool(re.match(r"\.? (?!او |لان)[^\W\d]", after))
+        if (named or not (word or named_only)) and not _denied(text, *lone.span()):
             found.add(_POSITION[letter.casefold()])
     return {position for position in found if position < size}
 

@@ -21,6 +21,8 @@ Path = tuple[str, ...]
 
 _ABSENT = object()
 _MOST_ATTEMPTS = 200
+_OPENING, _BRACKET = re.compile(r"[\[{]"), re.compile(r"[\[\]{}]")
+_MEANT_AS_JSON = re.compile(r"""[\[{]\s*(?:["'\[{]|\w+\s*:)""")
 
 
 class Json(BuiltIn):
@@ -123,24 +125,42 @@ def _refuse(constant: str) -> Any:
 
 
 def _last_json(answer: str) -> Any:
-    """The last object in the text, or failing that the last list, since '[1]' may be a footnote."""
+    """What is in a code fence comes first, objects before lists, and '{}' or '[1]' last."""
+    fenced = [value for block in answer.split("```")[1::2] for value in _json_values(block)]
+    found = fenced or list(_json_values(answer))
+
+    def substance(value: Any) -> int:
+        if isinstance(value, dict) or any(isinstance(entry, dict) for entry in value):
+            return 2 if value else 0
+        return int(len(value) > 1 or any(isinstance(entry, str) for entry in value))
+
+    return max(reversed(found), key=substance, default=_ABSENT)
+
+
+def _json_values(text: str) -> Iterator[Any]:
     decoder = json.JSONDecoder(parse_constant=_refuse)
-    opening = re.compile(r"[\[{]")
-    found: list[Any] = []
     position = 0
     for _ in range(_MOST_ATTEMPTS):
-        if not (start := opening.search(answer, position)):
-            break
+        if not (start := _OPENING.search(text, position)):
+            return
         try:
-            value, position = decoder.raw_decode(answer, start.start())
-            found += [] if too_deep(value) else [value]
-        except json.JSONDecodeError as error:
-            # Past what was read, so that a part of a broken object is not taken for the whole.
-            position = max(error.pos, start.end())
+            value, position = decoder.raw_decode(text, start.start())
         except (ValueError, RecursionError):
-            break
-    rich = [v for v in found if isinstance(v, dict) or any(isinstance(e, dict) for e in v)]
-    return (rich or found or [_ABSENT])[-1]
+            # A part of a broken object must not be taken for the whole.
+            meant_as_json = _MEANT_AS_JSON.match(text, start.start())
+            position = _closing(text, start.start()) if meant_as_json else start.end()
+        else:
+            if not too_deep(value):
+                yield value
+
+
+def _closing(text: str, start: int) -> int:
+    depth = 0
+    for bracket in _BRACKET.finditer(text, start):
+        depth += 1 if bracket[0] in "[{" else -1
+        if depth == 0:
+            return bracket.end()
+    return len(text)
 
 
 def _leaves(value: Any, path: Path) -> Iterator[tuple[Path, Any]]:
