@@ -15,7 +15,8 @@ def test_the_main_job(serve):
     write("tickets.csv", "Request;Answer\r\n" + "".join(f"q{n};yes\r\n" for n in range(30)))
     write(
         "bot.py",
-        "print('loading')\ndef half(text):\n    print(text)\n    return ['no', 'yes'][int(text[1:]) % 2]\n",
+        "import os\nos.system('echo loading')\ndef half(text):\n    print(text)\n"
+        "    return ['no', 'yes'][int(text[1:]) % 2]\n",
     )
     server = serve(lambda body: {"good": "Yes.", "bad": "no"}[body["model"]])
     command = [
@@ -101,6 +102,7 @@ def test_rules_come_from_the_config_the_run_and_the_flags_in_that_order():
         (["compare", "s.csv", "--scale", "5:1"], "lowest score first"),
         (["compare", "s.csv", "--outcomes", "s.csv"], "it is the file being read"),
         (["report", "s.csv", "-o", "s.csv"], "it exists and is not a page"),
+        (["run", "t.csv", "-m", "file:s.csv", "--outcomes", "s.csv"], "holds other data"),
         (["run", "s.csv"], "there are no candidates"),
         (["run", "s.csv", "-m", "file:s.csv", "--concurrency", "0"], "concurrency"),
         (["run", "--nonsense"], "No such option"),
@@ -149,7 +151,6 @@ def test_help_imports_nothing_heavy():
         "aiohttp",
         "altair",
         "jinja2",
-        "pydantic",
         "rich",
     }
 

@@ -203,3 +203,30 @@ def test_weights_decide_who_leads():
     result = decide(scores, weights=np.where(right(120, 200), 1.0, 10.0))
     assert result.decision.choice == "B"
     assert by_name(result)["B"].score.value == approx(800 / 920)
+
+
+def test_a_small_steady_gain_on_few_items_is_not_yet_a_win():
+    few, many = (decide({"A": [0.86] * n, "B": [0.83] * n}) for n in (20, 100))
+    assert (few.pairs[0].winner, few.decision.choice, few.decision.tied_with) == ("A", "A", [])
+    assert (few.decision.status, many.decision.status) == ("provisional", "winner")
+    assert "rare, large failures" in few.decision.reason
+
+
+def test_the_order_of_rows_changes_nothing():
+    a, b = [0.1, 0.2, 0.3], [0.3, 0.2, 0.1]
+    assert decide({"A": a, "B": b}).decision == decide({"A": b, "B": a}).decision
+
+
+def test_a_lead_that_gaps_could_undo_is_not_called_a_tie():
+    a = np.concatenate([[1] * 12, [np.nan] * 8, right(900, 980)])
+    b = np.concatenate([[0] * 12, [1] * 8, right(900, 980)])
+    decision = decide({"A": a, "B": b}).decision
+    assert (decision.status, decision.choice, decision.tied_with) == ("equivalent", "A", [])
+    assert "the rest could undo its lead" in decision.reason
+
+
+def test_a_beaten_favourite_is_named():
+    scores = {"A": right(170, 200), "B": right(160, 200), "C": right(150, 200)[::-1]}
+    decision = decide(scores, cost={"A": 10, "B": 1, "C": 2}).decision
+    assert decision.choice == "C"
+    assert "Your preferences favour B, but A beats it." in decision.reason

@@ -41,7 +41,20 @@ def rare_total_failures(rng, n):
     return good, np.where(rng.random(n) < 0.1, 0, good + rng.normal(0, 0.01, n))
 
 
-@pytest.mark.parametrize("draw", [independent, worse_only_where_they_differ, rare_total_failures])
+def a_little_better_but_for_total_failures(rng, n):
+    good = rng.uniform(0.78, 0.88, n)
+    return good, np.where(rng.random(n) < 0.128, 0, good + 0.03)
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        a_little_better_but_for_total_failures,
+        independent,
+        worse_only_where_they_differ,
+        rare_total_failures,
+    ],
+)
 def test_a_cheaper_candidate_8_points_worse_is_seldom_endorsed(draw):
     rng = np.random.default_rng(0)
     rates = {}
@@ -76,3 +89,11 @@ def test_equal_candidates_become_equivalent_with_enough_items():
         for _ in range(20)
     ]
     assert statuses.count("equivalent") >= 17
+
+
+@pytest.mark.parametrize("n", [20, 50, 200])
+def test_the_interval_of_a_skewed_cost(n):
+    rng = np.random.default_rng(n)
+    draws = (decide({"A": np.ones(n)}, cost={"A": rng.lognormal(0, 1.2, n)}) for _ in range(600))
+    costs = [result.scores[0].cost_per_1000 for result in draws]
+    assert np.mean([cost.low <= 1000 * np.exp(0.72) <= cost.high for cost in costs]) >= 0.92

@@ -15,7 +15,8 @@ def read(text):
 
 def test_yamls_traps_are_text():
     config = read(
-        "candidates:\n  on: {model: 'file:x', region: no, version: 1.10, params: {stop: no, top_p: .5}}\n"
+        "candidates:\n  on: {model: 'file:x', region: no, version: 1.10, "
+        "params: {stop: no, top_p: .5}}\n"
     )
     candidate = config.candidates["on"]
     assert (candidate.region, candidate.version) == ("no", "1.10")

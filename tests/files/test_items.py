@@ -1,5 +1,6 @@
 import json
 
+import openpyxl
 import pytest
 from support.helpers import write
 
@@ -40,6 +41,8 @@ def test_flags_settle_columns_also_inside_objects():
         ('input,references\nq,"[""a"", ""b""]"\n', {}),
         ("input,reference\nq,\"['a', 'b']\"\n", {}),
         ("input,reference,reference_2,reference_3\nq,a,b,\n", {}),
+        ("input,reference\nq,['a' 'b']\n", {}),
+        ([{"question": "q", "answers": {"text": ["a", "b"], "answer_start": [1, 2]}}], {}),
         ("input,gold 1,gold 2\nq,a,b\n", {}),
         ("input,reference\nq,a | b\n", {"separator": "|"}),
     ],
@@ -103,3 +106,22 @@ def test_repeated_rows_count_once_with_a_warning():
 
 def test_rows_that_differ_in_a_column_that_the_prompt_shows_are_distinct():
     assert len(read("input,context,reference\nWho?,x,a\nWho?,y,b\n", shown={"context"}).items) == 2
+
+
+def test_a_category_is_the_reference_only_for_want_of_a_better_column():
+    assert read("question,expected response,category\nq,a,c\n").items[0].references == ("a",)
+    assert "If that is in truth" in read("question,truth,category\nq,a,c\n").warnings[0]
+
+
+def test_a_total_is_no_item():
+    assert [item.input for item in read("input,reference\n1 + 1,2\nTotal,2\n").items] == ["1 + 1"]
+
+
+def test_a_merged_cell_covers_its_rows():
+    book = openpyxl.Workbook()
+    for row in (["input", "reference"], ["q", "billing"], ["r", None]):
+        book.active.append(row)
+    book.active.merge_cells("B2:B3")
+    book.save("f.xlsx")
+    items = read_items("f.xlsx", ItemOptions()).items
+    assert [item.references for item in items] == [("billing",)] * 2

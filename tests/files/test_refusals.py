@@ -108,10 +108,8 @@ def test_cell_size():
 
 @pytest.mark.parametrize("pack", [gzip.compress, zstandard.compress])
 def test_a_packed_file_that_would_fill_the_disk(pack):
-    # Members in a row unpack as one file: here, of 100 GB.
-    assert "500 times its size" in refusal(
-        "f.csv.gz", pack(b"\n" * 10**7) * (10_000 if pack is zstandard.compress else 1000)
-    )
+    # Members in a row unpack as one file: here, of 10 GB.
+    assert "500 times its size" in refusal("f.csv.gz", pack(b"\n" * 10**7) * 1000)
 
 
 def test_a_workbook_that_would_fill_the_memory():

@@ -26,6 +26,11 @@ def long(cells, delimiter=",", column="score"):
         "a,b\npass,لا\n٠٫٥,نعم\n",
         ",a,b\n0,1,0\n1,5e-1,1.0\n",
         "ticket no,a,b\nT1,1,0\nT2,.5,1\nAverage,0.75,0.5\n",
+        "topic,a,b\nx,1,0\nx,0.5,1\nMean score,0.75,0.5\nStd dev,0.3,0.7\n",
+        "item,model,score\n1,a,1\n1,b,0\n2,a,0.5\n2,b,1\nAverage,a,0.75\nAverage,b,0.5\n",
+        "item,a,b,latency_a,b_time,cost_a,reviewed,Remarks\n1,1,0,.9,.9,.1,yes,\n2,.5,1,1,1,1,yes,\n",
+        "item,score_a,b\n1,1,0\n2,0.5,1\n",
+        "item,model,score,status\n1,a,1,passed\n1,b,0,failed\n2,a,.5,passed\n2,b,1,passed\n",
         "Results\n\nid,year,a_score,b_score,a_notes\n1,2025,1,0,ok\n2,2026,0.5,1,ok\n",
     ],
 )
@@ -48,6 +53,34 @@ def test_blank_and_absent_scores_are_unmeasured_with_a_warning():
     assert "3 for a" in result.warnings[0]
 
 
+@pytest.mark.parametrize(
+    ("column", "fine", "failed"),
+    [("status", "ok", word) for word in ("error", "failed", "rate_limited", "API error", "500")]
+    + [("error", "", "HTTP 500")],
+)
+def test_a_failed_call_is_no_wrong_answer(column, fine, failed):
+    result = compare(f"item,model,score,{column}\n1,a,1,{fine}\n2,a,0,{failed}\n")
+    assert (values(result), result.scores[0].statuses) == ({"a": 1}, {"scored": 1, "error": 1})
+
+
+@pytest.mark.parametrize(
+    ("content", "warning"),
+    [
+        ("item,model,score,status\n1,a,0,borked\n", "holds 'borked', which ownbench does not know"),
+        ("item,a,b\n1,1,timeout\n2,1,timeout\n3,0,1\n", "'b' (mostly text)"),
+        ("item,a,b\n1,1,\n", "'b' (empty)"),
+        ("item,a,latency\n1,1,2\n", "'latency' names no candidate"),
+        ("item,model,repeat,score\n1,a,1,1\n1,a,2,1\n2,a,1,1\n", "different numbers of repeats"),
+    ],
+)
+def test_what_is_left_out_is_pointed_out(content, warning):
+    assert warning in compare(content).warnings[0]
+
+
+def test_a_topic_named_like_a_summary_is_kept():
+    assert compare("topic,a\nspeed,1\naccuracy,0\naccuracy,0\n").scores[0].score.n == 3
+
+
 def test_repeats_weights_and_clusters():
     result = compare(
         "item,candidate,repeat,score,weight,cluster\n1,a,1,1,3,x\n1,a,2,0,3,x\n2,a,1,1,1,x\n3,a,1,0,1,y\n"
@@ -61,6 +94,8 @@ def test_repeats_weights_and_clusters():
     [
         "item,candidate,score,cost,latency\n1,a,1,$0.002,1500 ms\n2,a,1,0.002,1.5s\n",
         "item;candidate;score;Cost (USD);latency_ms\n1;a;1;0,002;1.500\n2;a;1;0,002;1500\n",
+        "item,candidate,score,cost per request,Latency [ms]\n1,a,1,0.002,1500\n",
+        "item,a,cost_a,latency_ms_a\n1,1,0.002,1500\n",
         "item,a,a_cost,a latency\n1,1,0.002,1.5\n2,1,0.002,1.5\n",
     ],
 )

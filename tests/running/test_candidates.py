@@ -5,7 +5,7 @@ import time
 
 import pytest
 from support.helpers import by_name, jsonl, questions, values, write
-from support.server import asked
+from support.server import asked, completion
 
 import ownbench
 from ownbench import InputError, Reply
@@ -112,8 +112,58 @@ def test_recorded_gaps_are_unmeasured_and_recorded_failures_are_wrong():
     assert row.statuses == {"no_answer": 1, "truncated": 1, "error": 2}
 
 
+@pytest.mark.parametrize(
+    ("column", "value", "status"),
+    [
+        ("status", "timeout", "error"),
+        ("error", "HTTP 500", "error"),
+        ("Finish Reason", "length", "truncated"),
+    ],
+)
+def test_recorded_statuses(column, value, status):
+    write("o.csv", f"id,output,{column}\ni0,,{value}\n")
+    assert ownbench.run(questions(1), "file:o.csv").scores[0].statuses == {status: 1}
+
+
+def test_recorded_chat_logs():
+    turns = [("system", "Be brief."), ("user", "q0"), ("assistant", "yes")]
+    jsonl("chat.jsonl", [{"messages": [{"role": role, "content": text} for role, text in turns]}])
+    jsonl("api.jsonl", [{"id": "i0", "response": completion("yes").body}])
+    models = [
+        "file:chat.jsonl",
+        "file:api.jsonl",
+        "file:api.jsonl#response.choices.0.message.content",
+    ]
+    assert list(values(ownbench.run(questions(1), models)).values()) == [1, 1, 1]
+
+
+def test_reading_flags_reach_recorded_outputs():
+    write("o.csv", 'id,output,latency\ni0,да,"1,234"\n'.encode("cp1251"))
+    read = ownbench.ReadOptions(encoding="cp1251", decimal=",")
+    (row,) = ownbench.run(jsonl("t.jsonl", questions(1, "да")), "file:o.csv", read=read).scores
+    assert (row.score.value, row.latency_p50.value) == (1, 1.234)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "def answer(text):\n    import helper\n    return helper.WORD\n",
+        "import helper\nasync def answer(text):\n    return helper.WORD\n",
+        "def answer(text):\n    return open(__file__ + '.txt').read()\n",
+    ],
+)
+def test_two_versions_of_a_system_keep_to_their_own_folders(code):
+    for word in ("yes", "no"):
+        write(f"{word}/bot.py", code)
+        write(f"{word}/helper.py", f"WORD = '{word}'\n")
+        write(f"{word}/bot.py.txt", word)
+    models = {word: f"python:{word}/bot.py:answer" for word in ("yes", "no")}
+    assert values(ownbench.run(questions(2), models)) == {"yes": 1, "no": 0}
+
+
 def test_recorded_repeats():
     write("o.csv", "id,repeat,output\ni0,2,no\ni0,1,yes\n")
+    assert "Pass --repeats 2" in ownbench.run(questions(1), "file:o.csv").warnings[0]
     assert [
         ownbench.run(questions(1), "file:o.csv", repeats=n).scores[0].score.value for n in (1, 2)
     ] == [1, 0.5]
@@ -124,6 +174,9 @@ def test_recorded_repeats():
     [
         ("id,output\ni0,yes\ni0,no\n", "row 3: the same item has another output on row 2"),
         ("id,input,output\ni0,something else,yes\n", "row 2: the id 'i0' is for 'something else'"),
+        ("id,repeat,model,output\ni0,1,a,yes\ni0,1,b,no\n", "has another output"),
+        ("id,answer,gpt4\ni0,yes,no\n", "could be in 'answer' or in 'gpt4'"),
+        ("id,output\nother,yes\n", "none of its rows"),
         ("output,note\nyes,x\n", "an id or an input"),
     ],
 )

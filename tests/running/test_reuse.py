@@ -160,6 +160,29 @@ def test_fresh_asks_again_and_keeps_the_history(serve):
     assert outputs(ownbench.compare(run=1)) == ["1"]
 
 
+@pytest.mark.parametrize("again_fresh", [True, False])
+def test_an_incomplete_fresh_run_is_completed_with_new_answers_only(serve, again_fresh):
+    server = serve("old")
+    ownbench.run(ITEMS, server.spec)
+    server.answer = lambda body: failure(400) if asked(body) == "q1" else "new"
+    ownbench.run(ITEMS, server.spec, fresh=True)
+    server.answer = lambda _: "new"
+    assert outputs(ownbench.run(ITEMS, server.spec, fresh=again_fresh)) == ["new"] * 3
+    assert server.calls == 3 + 3 + 1
+
+
+def test_another_fresh_command_is_no_resumption(serve):
+    fine, broken = serve("yes"), serve(failure(400))
+    ownbench.run(ITEMS, [fine.spec, broken.spec], fresh=True)
+    ownbench.run(ITEMS, fine.spec, fresh=True)
+    assert fine.calls == 6
+
+
+def test_a_file_that_changed_since_its_run_is_read_anew():
+    ownbench.run(write("f.csv", "input,reference\nq,yes\n"), {"m": lambda _: "yes"})
+    assert values(ownbench.compare(write("f.csv", "item,a\n1,0\n"))) == {"a": 0}
+
+
 def test_a_higher_limit_keeps_the_sample_of_a_lower_one(serve):
     server = serve("yes")
     small = ownbench.run(questions(100), server.spec, limit=10)

@@ -9,7 +9,8 @@ from support.tables import decide
 import ownbench
 from ownbench import Candidate, Reply
 
-HOSTILE = '</script></svg></style><img src=x onerror="document.title=1"><script>document.title=1</script>{{ 7*7 }}'
+HOSTILE = '</script></svg></style><img src=x onerror="document.title=1">'
+HOSTILE += "<script>document.title=1</script>{{ 7*7 }}"
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 QUIET += ["--host-resolver-rules=MAP * ~NOTFOUND"]
 

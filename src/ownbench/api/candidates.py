@@ -12,6 +12,7 @@ from ownbench.core.callables import function_name
 from ownbench.core.errors import InputError, did_you_mean
 from ownbench.core.types import Candidate, Price
 from ownbench.files.config import CandidateConfig, validated
+from ownbench.files.records import ReadOptions
 from ownbench.models.registry import split_model
 
 Model = str | Candidate | Callable[..., Any]
@@ -29,7 +30,9 @@ class Entrant(NamedTuple):
     folder: Path
 
 
-def resolve(models: Models, project: Project, settings: Mapping[str, Any]) -> list[Entrant]:
+def resolve(
+    models: Models, project: Project, settings: Mapping[str, Any], read: ReadOptions
+) -> list[Entrant]:
     """With no models given, every candidate in the config."""
     named: list[tuple[str | None, Any]]
     if isinstance(models, Mapping):
@@ -49,7 +52,7 @@ def resolve(models: Models, project: Project, settings: Mapping[str, Any]) -> li
     for name in (name for name in settings if name not in _SETTINGS):
         raise InputError(f"'{name}' is not a setting.", did_you_mean(name, _SETTINGS))
     validated(CandidateConfig, {"model": "-", **settings}, "the settings")
-    return [Entrant(_with_settings(c, settings), folder) for c, folder in entrants]
+    return [Entrant(_with_settings(c, settings, read), folder) for c, folder in entrants]
 
 
 def _entrant(name: str | None, model: Any, project: Project) -> Entrant:
@@ -71,7 +74,12 @@ def _entrant(name: str | None, model: Any, project: Project) -> Entrant:
             f"'{model}' is neither a candidate in ownbench.yaml nor provider:model.",
             hint or f"Write openai:{model}, hf:{model}, python:FILE.py:FUNCTION or file:PATH.",
         )
-    return Entrant(from_config(name or model, CandidateConfig(model=model)), Path())
+    candidate = from_config(name or model, CandidateConfig(model=model))
+    if function := re.fullmatch(r"python:(.+)(:\w+)", model):
+        # A function is known by its path in the project, wherever the command was typed.
+        path = os.path.relpath(Path(function[1]).expanduser(), project.root)
+        return Entrant(replace(candidate, model=f"python:{path}{function[2]}"), project.root)
+    return Entrant(candidate, Path())
 
 
 def from_config(name: str, config: CandidateConfig) -> Candidate:
@@ -84,10 +92,15 @@ def from_config(name: str, config: CandidateConfig) -> Candidate:
     return Candidate(name, **values)
 
 
-def _with_settings(candidate: Candidate, settings: Mapping[str, Any]) -> Candidate:
+def _with_settings(
+    candidate: Candidate, settings: Mapping[str, Any], read: ReadOptions
+) -> Candidate:
     provider, _ = split_model(candidate)
     changes = dict(settings)
     params, url, key = (changes.pop(name, None) for name in ("params", "base_url", "api_key_env"))
+    if provider == "file":
+        flags = {"encoding": read.encoding, "decimal": read.decimal}
+        changes["params"] = {k: v for k, v in flags.items() if v} | dict(candidate.params)
     if params and provider not in ("python", "file"):
         changes["params"] = {**candidate.params, **params}
     if provider not in ("python", "file", "hf"):

@@ -15,7 +15,7 @@ from ownbench.core.text import name_key
 from ownbench.core.types import Candidate, Item
 from ownbench.decision.compare import compare_outcomes
 from ownbench.decision.results import Comparison
-from ownbench.files.reader import file_stem, is_path
+from ownbench.files.reader import file_fingerprint, file_stem, is_path
 from ownbench.files.records import ReadOptions
 from ownbench.files.scores import ScoreOptions, read_scores
 from ownbench.files.table import as_label
@@ -58,9 +58,11 @@ def compare(
                 rules = home.rules(stored.spec["decision"], decision or {})
                 candidates = [with_current_terms(c, home) for c in stored.candidates]
                 return compare_stored(db, stored, candidates, rules, by)
-    if target is None or run is not None:
+    if run is not None:
+        raise InputError(f"there is no such run {run}.", "Leave out --run for the latest one.")
+    if target is None:
         raise InputError(
-            "there is no such run in this project." if run else "nothing has been run here yet.",
+            "nothing has been run here yet.",
             "Start with `ownbench run FILE -m MODEL -m MODEL`, or name a file of scores.",
         )
     if scale is not None and not -1e100 < scale[0] < scale[1] < 1e100:
@@ -81,7 +83,8 @@ def _find_run(db: Database, target: Any, id_: int | None) -> StoredRun | None:
     name, path = os.fspath(target), Path(target)
     if name == "-" or (path.exists() and not path.is_dir()):
         # The file of items that was run stands for its run.
-        return runs.latest(db, id_=id_, source=str(path.resolve())) if name != "-" else None
+        source = file_fingerprint(path)
+        return runs.latest(db, id_=id_, source=source) if source else None
     stored = runs.latest(db, name, id_)
     if stored is None and not path.suffix and id_ is None:
         fix = did_you_mean(name, runs.benchmark_names(db))
@@ -100,7 +103,7 @@ def compare_stored(
         raise IncompleteError(
             f"run {stored.id} has not finished.",
             "If it was stopped, the same `ownbench run` command resumes it. To see an earlier "
-            "run, pass its number to --run.",
+            f"run, pass a number below {stored.id} to --run.",
         )
     outcomes, info = load_run(db, stored, candidates)
     if by:

@@ -31,7 +31,7 @@ def demo(
     """
     root = Path(folder)
     _lay_out(root)
-    progress = progress or Progress()
+    progress = Progress() if progress is None else progress
     progress.note(f"The demo project is in {root}. Its requests and labels are model-written.")
     if not models:
         progress.note("The two models, 1 GB together, are downloaded once.")

@@ -1,14 +1,16 @@
 """`ownbench report`, and the table behind it."""
 
 import os
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from ownbench.api.compare import compare
 from ownbench.core.errors import InputError
 from ownbench.decision.results import Comparison
-from ownbench.files.writer import write_bytes, write_table
-from ownbench.views.rows import outcome_rows
+from ownbench.files.reader import start_reading, stream
+from ownbench.files.writer import check_table_path, write_bytes, write_table
+from ownbench.views.rows import LEADING_COLUMNS, outcome_rows
 
 
 def report(target: Any = None, output: str | os.PathLike[str] = "report.html") -> Path:
@@ -25,5 +27,20 @@ def report(target: Any = None, output: str | os.PathLike[str] = "report.html") -
 
 def write_outcomes(result: Comparison, output: str | os.PathLike[str]) -> Path:
     """Write every outcome, with its answer and the reason for its grade. `compare` reads it."""
-    write_table(Path(output), outcome_rows(result.outcomes))
-    return Path(output)
+    path = Path(output)
+    check_outcomes_path(path)
+    write_table(path, outcome_rows(result.outcomes))
+    return path
+
+
+def check_outcomes_path(path: Path) -> None:
+    """Only an earlier table of outcomes is replaced, never items or recorded outputs."""
+    check_table_path(path)
+    if path.is_file() and path.stat().st_size:
+        with closing(stream(path, start_reading(path, LEADING_COLUMNS, None))) as records:
+            try:
+                _, first = next(records)
+            except (InputError, StopIteration):
+                first = {}
+        if tuple(first)[: len(LEADING_COLUMNS)] != LEADING_COLUMNS:
+            raise InputError("it exists and holds other data.", "Name a new file.", where=str(path))

@@ -1,7 +1,6 @@
 """`ownbench run`."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from ownbench.api.candidates import Models, resolve
@@ -12,7 +11,7 @@ from ownbench.core.errors import InputError
 from ownbench.core.text import listing
 from ownbench.core.types import Benchmark, Candidate
 from ownbench.decision.results import Comparison
-from ownbench.files.reader import is_path
+from ownbench.files.reader import file_fingerprint
 from ownbench.files.records import ReadOptions
 from ownbench.models.registry import make_provider, split_model
 from ownbench.running.plan import plan
@@ -64,8 +63,8 @@ def run(
     home = Project.find(project)
     home.load_env()
     rules = home.rules(decision or {})
-    log = _Recorder(progress or Progress())
-    entrants = resolve(models, home, settings or {})
+    log = _Recorder(Progress() if progress is None else progress)
+    entrants = resolve(models, home, settings or {}, read or ReadOptions())
     candidates = [entrant.candidate for entrant in entrants]
     name, entry, source = locate(target, data, home)
     by = [by] if isinstance(by, str) else by
@@ -83,11 +82,13 @@ def run(
     )
     benchmark, judge = build(name, entry, task, candidates, home, log)
     plans = [plan(benchmark, c, make_provider(c, folder), repeats) for c, folder in entrants]
-    for note in (note for each in plans for note in getattr(each.provider, "notes", ())):
-        log.warn(note)
+    for each in plans:
+        check = getattr(each.provider, "check", lambda _: ())
+        for warning in check([job.request for job in each.jobs]):
+            log.warn(warning)
     _advise(benchmark, candidates, log)
     context = {
-        "source": str(Path(source).resolve()) if is_path(source) else None,
+        "source": file_fingerprint(source),
         "decision": dict(decision or {}),
         "warnings": log.warnings,
     }

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -104,7 +104,8 @@ def build(
         needs_reference=chosen is None or chosen.needs_reference,
         lists_are_answers=isinstance(chosen, Json),
     )
-    file = read_items(task.data, options, task.read)
+    flags = {name: value for name, value in asdict(task.read or ReadOptions()).items() if value}
+    file = read_items(task.data, options, ReadOptions(**entry.read.model_dump() | flags))
     progress.note(file.summary)
     if chosen is None:
         inferred, why = infer_scorer(file.items)

@@ -68,11 +68,13 @@ def compare(
     project: o.ProjectFolder = None,
 ) -> None:
     """Give the verdict on a run or on a file of scores. Makes no calls."""
+    from ownbench.api.report import check_outcomes_path
     from ownbench.cli.output import Screen, command
-    from ownbench.files.writer import check_table_path
 
     if outcomes:
-        check_table_path(outcomes, read=[target])
+        if target and Path(target).resolve() == outcomes.resolve():
+            raise InputError("it is the file being read.", "Write to another.", where=target)
+        check_outcomes_path(outcomes)
     result = ownbench.compare(
         target,
         run=run,

@@ -135,10 +135,9 @@ def typed_pairs(entries: Texts, flag: str) -> dict[str, Any]:
 
 
 def decision(require: Texts, prefer: Texts, margin: float | None) -> dict[str, Any]:
-    limits: dict[str, Any] = pairs(require, "--require")
-    for name in limits.keys() & {"region", "licence", "license"}:
-        limits[name] = _commas([limits[name]])
-    return given(require=limits, prefer=prefer and _commas(prefer), margin=margin)
+    return given(
+        require=pairs(require, "--require"), prefer=prefer and ",".join(prefer), margin=margin
+    )
 
 
 def columns(column: Texts, **roles: str | None) -> Mapping[str, str]:
@@ -155,7 +154,3 @@ def read_options(
     from ownbench.files.records import ReadOptions
 
     return ReadOptions(sheet, encoding, delimiter, header_row, decimal)
-
-
-def _commas(entries: list[str]) -> list[str]:
-    return [part.strip() for entry in entries for part in entry.split(",") if part.strip()]

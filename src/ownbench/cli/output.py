@@ -37,6 +37,21 @@ def command(*words: object, project: Path | None = None) -> str:
     return shlex.join(["ownbench", *(str(part) for part in parts if part is not None)])
 
 
+@contextmanager
+def _stdout_to_stderr() -> Iterator[None]:
+    """Also at the descriptor, which subprocesses and C libraries write to."""
+    sys.stdout.flush()
+    kept = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(kept, 1)
+        os.close(kept)
+
+
 class Screen(Progress):
     """Progress bars on a terminal, and an occasional line in a log."""
 
@@ -59,7 +74,7 @@ class Screen(Progress):
     def working(self) -> Iterator[None]:
         """What a user's function prints must not end up among the results."""
         try:
-            with redirect_stdout(sys.stderr):
+            with _stdout_to_stderr():
                 yield
         except KeyboardInterrupt:
             raise IncompleteError(
@@ -96,8 +111,10 @@ class Screen(Progress):
         if as_json:
             print_json(result.to_dict())
         else:
-            view = terminal.verdict if verdict_only else terminal.comparison
-            console(sys.stdout).print(view(result))
+            out = console(sys.stdout)
+            if not verdict_only:
+                out.print(terminal.evidence(result))
+            out.print(terminal.verdict(result), soft_wrap=not out.is_terminal)
             print(flush=True)
         for warning in result.warnings:
             self.warn(warning)
@@ -106,6 +123,8 @@ class Screen(Progress):
         if not result.complete:
             raise IncompleteError(
                 "some outcomes were not measured.",
-                "The same `ownbench run` command asks for just those again.",
+                "The same `ownbench run` command asks for just those again."
+                if result.run
+                else "Measure them again and add their scores to the file.",
             )
         self.note(f"Next: {next_step}")

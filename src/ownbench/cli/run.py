@@ -112,14 +112,14 @@ def run(
 
     Answers are stored as they arrive, so running again only asks for what is missing.
     """
+    from ownbench.api.report import check_outcomes_path
     from ownbench.cli.output import Screen, command
     from ownbench.files.decoding import read_text
-    from ownbench.files.writer import check_table_path
 
     if prompt and prompt_file:
         raise InputError("--prompt and --prompt-file are both given.", "Keep one.")
     if outcomes:
-        check_table_path(outcomes, read=[target, data])
+        check_outcomes_path(outcomes)
     params = o.typed_pairs(param, "--param") | o.given(
         max_tokens=max_tokens, temperature=temperature
     )

@@ -19,6 +19,8 @@ def score(value: float, scale: Scale) -> str:
 
 def points(gap: float, scale: Scale) -> str:
     text = number(gap, scale).removesuffix(".0")
+    if gap and not float(text):
+        text = f"{gap * (100 if scale == (0, 1) else 1):.1g}"
     return f"{text} point{'' if text == '1' else 's'}"
 
 

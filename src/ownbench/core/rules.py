@@ -18,15 +18,22 @@ def _listed(value: Any) -> Any:
 Names = Annotated[
     list[str], Field(min_length=1), BeforeValidator(_listed, json_schema_input_type=list[str] | str)
 ]
+
+
+def _split_at_commas(value: Any) -> Any:
+    return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
+
+
+Terms = Annotated[Names, BeforeValidator(_split_at_commas, json_schema_input_type=list[str] | str)]
 LICENCE = AliasChoices("licence", "license")
 
 
 class Requirements(Strict):
     """Hard limits. A candidate that cannot be shown to meet one is not eligible."""
 
-    region: Names | None = None
+    region: Terms | None = None
     """The regions where data may be processed."""
-    licence: Names | None = Field(default=None, validation_alias=LICENCE)
+    licence: Terms | None = Field(default=None, validation_alias=LICENCE)
     """The licences that are acceptable."""
     p50_latency: float | None = Field(default=None, gt=0)
     """The longest median latency, in seconds."""
@@ -54,7 +61,7 @@ _OTHER_NAMES = {
 
 
 def _preferences(value: Any) -> Any:
-    value = _listed(value)
+    value = _split_at_commas(value)
     if not isinstance(value, list | tuple):
         return value
     return [_OTHER_NAMES.get(entry, entry) if isinstance(entry, str) else entry for entry in value]

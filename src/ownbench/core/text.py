@@ -90,7 +90,7 @@ def words(text: str, *, strip_articles: bool = False) -> list[str]:
 
 def name_key(name: str) -> str:
     """A column name without its case, spacing and separators."""
-    return re.sub(r"[\s_\-.:]+", "", fold(name))
+    return re.sub(r"[\s_\-.:()\[\]]+", "", fold(name))
 
 
 def is_arabic(text: str) -> bool:

@@ -190,7 +190,11 @@ class Judgment:
 
 
 class Provider(Protocol):
-    """Reaches one candidate. Only the gate calls `generate`."""
+    """Reaches one candidate. Only the gate calls `generate`.
+
+    It may also have `check(requests)`, which is called before anything is asked of any candidate
+    and returns warnings or raises `InputError`.
+    """
 
     destination: str
     """Where the text goes, for the ledger."""

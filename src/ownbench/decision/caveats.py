@@ -46,7 +46,7 @@ def _failures(outcomes: Outcomes, index: int, score: Score) -> Iterator[str]:
     if n := score.statuses.get(Status.TRUNCATED):
         yield (
             f"{score.candidate}: {n:,} of {total:,} answers were cut off and count as wrong. If "
-            "the limit is yours, raise max_tokens."
+            "the limit is yours, raise max_tokens; if the model runs on, set `stop`."
         )
 
 

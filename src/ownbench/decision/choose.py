@@ -26,6 +26,8 @@ class Finding:
     leader: int | None
     tie_break: TieBreak | None = None
     tied_with: Sequence[int] = ()
+    # A candidate that the preferences favour over the choice, and the rival that beats it.
+    passed_over: tuple[int, int] | None = None
     loss_bound: float | None = None
     more_items: int | None = None
     # Whether the status is lower than the measured outcomes alone would give.
@@ -61,7 +63,8 @@ def choose(
         ineligible,
         choice if standing.means[choice] == max(standing.means[c] for c in eligible) else leader,
         tie_break,
-        tied_with=unbeaten or list(seen or worst),
+        tied_with=unbeaten or [rival for rival in seen if (choice, rival) not in standing.wins],
+        passed_over=chooser.passed_over(choice, standing),
         loss_bound=max([0.0, *seen.values(), *worst.values()]),
         more_items=chooser.more_items(choice, open_) if open_ else None,
         weakened=status != chooser.status(list(seen.values())),
@@ -85,6 +88,12 @@ class _Chooser:
     def pick(self, standing: Standing) -> TieBreak | None:
         tied = self.unbeaten(standing)
         return self._preferences.break_tie(tied, standing.means) if tied else None
+
+    def passed_over(self, choice: int, standing: Standing) -> tuple[int, int] | None:
+        others = [c for c in self._eligible if standing.means[c] > standing.means[choice]]
+        favourite = self._preferences.break_tie([choice, *others], standing.means).choice
+        beaten_by = [r for r in self._eligible if (r, favourite) in standing.wins]
+        return (favourite, max(beaten_by, key=standing.means.__getitem__)) if beaten_by else None
 
     def obstacle(
         self, standing: Standing, measured: list[int], pick: TieBreak | None
@@ -115,20 +124,23 @@ class _Chooser:
         return any(pick is None or pick.choice != choice for pick in picks)
 
     def loss_bounds(self, choice: int, scenario: Scenario) -> dict[int, float]:
-        """How much worse the choice could be than each rival that it does not beat."""
+        """How much worse the choice could be than each rival that it does not safely beat."""
         evidence = self._evidence
         wins = evidence.standing(scenario).wins
         rivals = [rival for rival in self._eligible if rival != choice]
-        return {
-            rival: stats.loss_bound(
-                evidence.scores(choice, scenario),
-                evidence.scores(rival, scenario),
-                rivals=len(rivals),
-                bounds=evidence.scale,
-                **evidence.design,
+
+        def bound(rival: int, among: int) -> float:
+            own, other = evidence.scores(choice, scenario), evidence.scores(rival, scenario)
+            return stats.loss_bound(
+                own, other, rivals=among, bounds=evidence.scale, **evidence.design
             )
+
+        # On partial credit, being a little better on every item seen passes the test, though a
+        # few unseen total failures would outweigh it. Such a win is not yet safe.
+        return {
+            rival: bound(rival, len(rivals))
             for rival in rivals
-            if (choice, rival) not in wins
+            if (choice, rival) not in wins or bound(rival, 1) > self.margin
         }
 
     def status(self, loss_bounds: list[float]) -> DecisionStatus:

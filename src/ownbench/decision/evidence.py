@@ -85,4 +85,5 @@ class Evidence:
         if not known.any():
             return None
         weights = None if self.weights is None else self.weights[known]
-        return float(np.average(values[known], weights=weights))
+        # Rounded, or the order of the rows would decide between equal scores.
+        return round(float(np.average(values[known], weights=weights)), 11)

@@ -1,7 +1,6 @@
 """Each candidate's score, cost and latency, overall and by slice."""
 
 from collections import defaultdict
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,8 +54,12 @@ def _why_unknown(
 
 
 def _cost(per_item: NDArray[np.float64], evidence: Evidence) -> Estimate:
-    cost = stats.mean(per_item, bounds=None, **evidence.design)
-    return replace(cost, low=cost.low and max(cost.low, 0.0))
+    least, most = float(np.nanmin(per_item)), float(np.nanmax(per_item))
+    if most - least <= 1e-9 * most:
+        return stats.mean(per_item, bounds=None, **evidence.design)
+    # Costs are skewed, so Student's interval is too short above. Allow for unseen requests that
+    # lie as far again beyond the dearest one.
+    return stats.mean(per_item, bounds=(least / 2, 2 * most - least), **evidence.design)
 
 
 def _latency(outcomes: Outcomes, rows: NDArray[np.intp], evidence: Evidence, q: float) -> Estimate:

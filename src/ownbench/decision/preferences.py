@@ -62,7 +62,6 @@ class Preferences:
         # Names settle a dead heat, so that the order of the columns never does.
         choice = max(sorted(left, key=self._names.__getitem__), key=merit)
         grounds = [self._ground(m, choice, dropped) for m, dropped, _ in steps if dropped]
-        grounds = [ground for ground in grounds if ground]
         if len(left) > 1:
             grounds.append(self._last_ground(choice, left, means, bool(grounds)))
         unknowns = [
@@ -76,7 +75,7 @@ class Preferences:
     def _ground(self, measure: _Measure, choice: int, dropped: Sequence[int]) -> str:
         others = listing([f"{measure.words[c]} for {self._names[c]}" for c in dropped], 4)
         if measure.values[choice] is None:
-            return ""
+            return f"another of the tied has a better {measure.what} than {others}"
         return f"it {measure.best} ({measure.words[choice]} against {others})"
 
     def _last_ground(self, choice: int, left: list[int], means: Sequence[float], more: bool) -> str:
@@ -85,7 +84,7 @@ class Preferences:
             return "it scored highest" + (" of those left" if more else " of those in the running")
         if means[choice] < max(rivals):
             return "its terms are known"
-        return "nothing else separates them, so either would do"
+        return "your preferences do not separate them, so its name decided"
 
 
 def _measures(

@@ -49,7 +49,9 @@ def unmet(candidate: Candidate, score: Score, require: Requirements) -> Iterator
         if measured.value is None and score.score.value is not None:
             yield f"its {what} is unknown"
         elif measured.value is not None and measured.value > limit * (1 + 1e-9):
-            yield f"its {what} is {words(measured.value)}, over {words(limit)}"
+            found = words(measured.value)
+            how = "just" if found == words(limit) else f"{found},"
+            yield f"its {what} is {how} over {words(limit)}"
 
 
 def close_calls(score: Score, require: Requirements) -> Iterator[str]:

@@ -59,7 +59,7 @@ class Wording:
             yield f"Outcomes that were not measured ({listing(shares)}) could change the choice."
             if finding.leader is not None:
                 leader = finding.leader
-                yield f"On the rest, {self._name(leader)} leads with {self._score(leader)}."
+                yield f"The highest score so far is {self._score(leader)}, by {self._name(leader)}."
 
     def _choice(self, choice: int) -> Iterator[str]:
         finding, name = self.finding, self._name(choice)
@@ -91,30 +91,50 @@ class Wording:
         finding, name = self.finding, self._name(choice)
         assert finding.tie_break is not None
         assert finding.leader is not None
-        tied = listing([self._name(c) for c in sorted([choice, *finding.tied_with])])
-        items = count(len(self.outcomes.items), "item")
-        loss, margin = self._points(finding.loss_bound or 0), self._points(self.margin)
-        if finding.status == "equivalent":
-            yield f"{tied} are tied on {items}."
-        elif finding.weakened:
-            yield f"This choice is provisional: unmeasured outcomes leave {tied} too close to call."
-        else:
-            yield f"This choice is provisional: {items} cannot tell {tied} apart."
+        firm = finding.status == "equivalent"
+        situation = self._situation(choice)
+        yield (
+            situation[0].upper() + situation[1:]
+            if firm
+            else f"This choice is provisional: {situation}"
+        )
         yield f"The leader is {self._name(finding.leader)}, with {self._score(finding.leader)}."
-        grounds = " and ".join(finding.tie_break.grounds) or "no rival that is left scored higher"
+        grounds = " and ".join(finding.tie_break.grounds) or "no eligible rival beats it"
         scored = "" if choice == finding.leader else f" ({self._score(choice)})"
-        if finding.status == "equivalent":
-            yield f"Choose {name}{scored}: {grounds}."
+        yield f"{'Choose' if firm else 'For now choose'} {name}{scored}: {grounds}."
+        loss, margin = self._points(finding.loss_bound or 0), self._points(self.margin)
+        if firm:
             yield f"It is at most {loss} worse than the best, within your margin of {margin}."
         else:
-            yield f"For now choose {name}{scored}: {grounds}."
             yield f"It could be up to {loss} worse than the best, and your margin is {margin}."
             yield self._how_to_settle()
+        if finding.passed_over:
+            favourite, better = map(self._name, finding.passed_over)
+            yield f"Your preferences favour {favourite}, but {better} beats it."
         yield from finding.tie_break.unknowns
+
+    def _situation(self, choice: int) -> str:
+        finding, name = self.finding, self._name(choice)
+        items = count(len(self.outcomes.items), "item")
+        if (clusters := self.outcomes.clusters()) is not None:
+            items += f" in {count(int(clusters.max()) + 1, 'cluster')}"
+        tied = listing([self._name(c) for c in sorted([choice, *finding.tied_with])])
+        if finding.weakened and finding.tied_with:
+            return f"outcomes that were not measured leave {tied} too close to call."
+        if finding.weakened:
+            return f"what was measured makes {name} the winner, but the rest could undo its lead."
+        if not finding.tied_with:
+            return f"the {items} favour {name}, but are too few to rule out rare, large failures."
+        if finding.status == "equivalent":
+            return f"on {items}, {tied} are tied."
+        return f"{items} cannot tell {tied} apart."
 
     def _how_to_settle(self) -> str:
         if more := self.finding.more_items:
-            return f"About {more:,} more items would settle it, if the gaps seen so far hold."
+            where = "" if self.outcomes.clusters() is None else ", in new clusters,"
+            return (
+                f"About {more:,} more items{where} would settle it, if the gaps seen so far hold."
+            )
         if self.finding.weakened:
             return "Measuring the rest may settle it."
         return "These items cannot show how many more would settle it."

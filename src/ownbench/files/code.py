@@ -1,6 +1,7 @@
 """A user's Python function, and a fingerprint that changes when its code does."""
 
 import ast
+import functools
 import importlib
 import sys
 import traceback
@@ -9,12 +10,12 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from ownbench.core.callables import is_async
 from ownbench.core.errors import InputError, did_you_mean
 from ownbench.core.fingerprint import fingerprint, fingerprint_bytes
 from ownbench.core.secrets import describe
 
-# Modules that were loaded from beside some user's file. Another folder may use the same names.
-_local_modules: set[str] = set()
+_PREFIX = "_ownbench_user_"
 
 
 def load_function(reference: str, folder: Path) -> tuple[Callable[..., Any], str]:
@@ -27,14 +28,16 @@ def load_function(reference: str, folder: Path) -> tuple[Callable[..., Any], str
     if not path.is_file():
         raise InputError("there is no such file.", "Check the path.", where=str(path))
     sources = _local_sources(path)
-    module = _execute(path, sources)
+    surroundings = _Surroundings(path.parent, set(sources))
+    surroundings.enter()
+    module = _execute(path, sources[path])
     function = getattr(module, name, None)
     if not callable(function):
         own = [k for k, v in vars(module).items() if getattr(v, "__module__", 0) == module.__name__]
         raise InputError(f"it has no function '{name}'.", did_you_mean(name, own), where=file)
     # Line ends change with a checkout on another system; the code does not.
     digests = [fingerprint_bytes(text.replace(b"\r\n", b"\n")) for text in sources.values()]
-    return function, fingerprint([name, digests])
+    return surroundings.around(function), fingerprint([name, digests])
 
 
 def _local_sources(path: Path) -> dict[Path, bytes]:
@@ -64,20 +67,63 @@ def _imported(source: bytes, file: Path, root: Path) -> Iterator[Path]:
                 yield place / "__init__.py"
 
 
-def _execute(path: Path, sources: dict[Path, bytes]) -> types.ModuleType:
-    # In a notebook the helpers may have been imported before they were edited.
-    for name, loaded in list(sys.modules.items()):
-        file = getattr(loaded, "__dict__", {}).get("__file__")
-        if name in _local_modules or (name != "__main__" and file and Path(file) in sources):
-            del sys.modules[name]
-    importlib.invalidate_caches()
-    sys.path[:] = [str(path.parent), *(entry for entry in sys.path if entry != str(path.parent))]
-    module = types.ModuleType(f"_ownbench_{fingerprint(str(path))[:8]}")
+class _Surroundings:
+    """A file's folder on `sys.path`, and its own helper modules in `sys.modules`.
+
+    Two versions of a system often sit in two folders with the same file names, and may import
+    their helpers only when called. Each is therefore put in place before its function runs.
+    """
+
+    _current: "_Surroundings | None" = None
+
+    def __init__(self, folder: Path, files: set[Path]) -> None:
+        self._folder = str(folder)
+        self._files = set(map(str, files))
+        self._modules: dict[str, types.ModuleType] = {}
+
+    def enter(self) -> None:
+        previous = _Surroundings._current
+        if previous is self:
+            return
+        if previous is not None:
+            previous._modules = previous._take_modules()
+            sys.path[:] = [
+                entry for i, entry in enumerate(sys.path) if i or entry != previous._folder
+            ]
+        # A notebook may have imported the helpers before they were edited.
+        self._take_modules()
+        sys.modules.update(self._modules)
+        sys.path.insert(0, self._folder)
+        importlib.invalidate_caches()
+        _Surroundings._current = self
+
+    def _take_modules(self) -> dict[str, types.ModuleType]:
+        own = [
+            name
+            for name, module in list(sys.modules.items())
+            if getattr(module, "__dict__", {}).get("__file__") in self._files
+            and not name.startswith(("__main__", _PREFIX))
+        ]
+        return {name: sys.modules.pop(name) for name in own}
+
+    def around(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        def call(*arguments: Any, **named: Any) -> Any:
+            self.enter()
+            return function(*arguments, **named)
+
+        async def call_async(*arguments: Any, **named: Any) -> Any:
+            return await call(*arguments, **named)
+
+        wrapper = call_async if is_async(function) else call
+        return functools.update_wrapper(wrapper, function, updated=())
+
+
+def _execute(path: Path, source: bytes) -> types.ModuleType:
+    module = types.ModuleType(_PREFIX + fingerprint(str(path))[:8])
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
-    before = set(sys.modules)
     try:
-        exec(compile(sources[path], path, "exec"), vars(module))
+        exec(compile(source, path, "exec"), vars(module))
     except (Exception, SystemExit) as error:
         frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == str(path)]
         line = frames[-1].lineno if frames else getattr(error, "lineno", None)
@@ -86,7 +132,4 @@ def _execute(path: Path, sources: dict[Path, bytes]) -> types.ModuleType:
             "Mend it, or install what it imports beside ownbench.",
             where=f"{path}, line {line}" if line else str(path),
         ) from None
-    for name in set(sys.modules) - before:
-        if Path(getattr(sys.modules[name], "__dict__", {}).get("__file__") or "") in sources:
-            _local_modules.add(name)
     return module

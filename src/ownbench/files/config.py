@@ -14,6 +14,14 @@ from ownbench.files.yaml_text import read_yaml
 
 FILE_NAME = "ownbench.yaml"
 
+_SHAPES = {
+    "margin": "Write 3 points as 0.03.",
+    "price": "Write {input: 0.2, output: 0.6} per million tokens, {request: 0.001}, or 0.",
+    "examples": "Write one `request: answer` on each line below it.",
+    "context_length": "Write the tokens in full, as 128000.",
+    **dict.fromkeys(["p50_latency", "p95_latency", "timeout"], "Write seconds, as 0.5."),
+}
+
 Model = TypeVar("Model", bound=BaseModel)
 
 
@@ -36,7 +44,7 @@ class FlatPriceConfig(Strict):
 
 
 def _price(value: Any) -> Any:
-    if value == 0 or value == "free":
+    if value in (0, "0", "free"):
         return {"input": 0, "output": 0}
     if isinstance(value, dict) and set(value) == {"request"}:
         return {"input": 0, "output": 0, **value}
@@ -90,6 +98,16 @@ class CandidateConfig(Strict):
     """The requests per minute that your account allows."""
 
 
+class ReadConfig(Strict):
+    """Settles what a file leaves ambiguous, as the flags of the same names do."""
+
+    sheet: Label | None = None
+    encoding: str | None = None
+    delimiter: str | None = None
+    header_row: int | None = Field(default=None, ge=1, le=100_000)
+    decimal: Literal[".", ","] | None = None
+
+
 class BenchmarkConfig(Strict):
     data: str | None = None
     """The file of items, relative to the project folder."""
@@ -104,6 +122,7 @@ class BenchmarkConfig(Strict):
     """The columns to slice scores by."""
     separator: str | None = Field(default=None, min_length=1)
     """What separates several accepted references in one cell."""
+    read: ReadConfig = ReadConfig()
 
 
 def _candidate(value: Any) -> Any:
@@ -154,7 +173,7 @@ def validated(
         fix = did_you_mean(fault["input"], typing.get_args(Criterion))
         raise InputError(f"'{fault['input']}' is not a preference.", fix, where=where)
     cause = re.sub(r"a valid dictionary.*", "keys with values", fault["msg"])
-    fix = "Write 3 points as 0.03." if keys[-1:] == ("margin",) else ""
+    fix = _SHAPES.get(keys[-1] if keys else "", "Correct it.")
     raise InputError(f"'{path}' cannot be used: {cause[0].lower()}{cause[1:]}.", fix, where=where)
 
 

@@ -31,6 +31,12 @@ def read_messages(cell: Any, where: str) -> tuple[Message, ...]:
     return (Message("user", text),) if text else ()
 
 
+def without_reply(messages: tuple[Message, ...]) -> tuple[Message, ...]:
+    while messages and messages[-1].role == "assistant":
+        messages = messages[:-1]
+    return messages
+
+
 def _is_turn(turn: Any) -> bool:
     return isinstance(turn, dict) and (
         {"role", "content"} <= turn.keys() or {"from", "value"} <= turn.keys()

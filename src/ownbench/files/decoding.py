@@ -24,11 +24,15 @@ _ARABIC = "\u0621-\u0652\u0679-\u06d2"
 
 def find_encoding(stream: IO[bytes], reading: Reading) -> str:
     """The file's encoding, checked against every byte of it."""
-    encoding = _marked(peek(stream, 4)) or _named(reading) or _wide(peek(stream, 4096))
+    named = _named(reading)
+    encoding = _marked(peek(stream, 4)) or (named if named and named.startswith("utf") else None)
+    encoding = encoding or _wide(peek(stream, 4096))
     if encoding is None:
+        # Text in another encoding is as good as never valid UTF-8, so one flag can serve all the
+        # files of a run.
         if _first_fault(stream, "utf-8") is None:
             return "utf-8"
-        encoding = _legacy(stream, reading)
+        encoding = named or _legacy(stream, reading)
     if (line := _first_fault(stream, encoding)) is not None:
         raise reading.error(f"line {line} is not valid {encoding.removesuffix('-sig')}.", _RESAVE)
     return encoding
@@ -71,7 +75,7 @@ def _named(reading: Reading) -> str | None:
         raise reading.error(
             f"'{name}' is not an encoding.", "Use a name such as utf-8, cp1252 or cp1256."
         ) from None
-    return name
+    return name and codecs.lookup(name).name
 
 
 def _wide(start: bytes) -> str | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
-from ownbench.core.text import count, shorten, squeeze
+from ownbench.core.text import count, name_key, shorten, squeeze
 from ownbench.files import limits
 from ownbench.files.records import Reading, Records
 
@@ -14,6 +14,8 @@ Row = tuple[int, Sequence[Any]]
 
 LOOK_AHEAD = 60
 _UNNAMED = "column "
+# These name a column of scores, and fill one too.
+_ALSO_SCORES = {"pass", "passed", "correct", "صحيح"}
 _NUMERIC = re.compile(r"[-+]?[\d.,]+%?")
 
 
@@ -32,7 +34,8 @@ def filled_rows(rows: Iterator[Row]) -> Iterator[Row]:
 
 def known_names(cells: Sequence[Any], reading: Reading) -> int:
     short = {cell for cell in cells if isinstance(cell, str) and len(cell) < 100}
-    return sum(map(reading.is_known, short))
+    known = {name_key(cell) for cell in short if reading.is_known(cell)}
+    return len(known) if known - _ALSO_SCORES else 0
 
 
 def find_header(head: Sequence[Row], reading: Reading) -> int:
@@ -44,19 +47,27 @@ def find_header(head: Sequence[Row], reading: Reading) -> int:
         raise reading.error(f"row {wanted} is empty or too far down.", "Check --header-row.")
     filled = [[str(cell).strip() for cell in cells if not is_blank(cell)] for _, cells in head]
     usual = Counter(map(len, reversed(filled))).most_common(1)[0][0]
-    best, best_merit = 0, (False, -1)
+    best, most = None, 0
     for position, cells in enumerate(filled):
         wide = len(cells) >= usual or (len(cells) == usual - 1 and is_blank(head[position][1][0]))
-        numeric = any(map(_NUMERIC.fullmatch, cells))
         known = known_names(cells, reading)
-        if numeric and best_merit[0] and best_merit[1] > 0:
+        if best is not None and most and any(map(_NUMERIC.fullmatch, cells)):
             break
-        if (merit := (wide or known > 1, known)) > best_merit:
-            best, best_merit = position, merit
-        # Nothing below a header that fits is a better one, however its cells read.
-        if wide and known > 1 and not numeric:
+        if best is None:
+            better = wide or known > 1
+        else:
+            # One known word in the row right below a full header is just a cell of data.
+            above = filled[position - 1]
+            set_apart = head[position][0] > head[position - 1][0] + 1 or len(set(above)) < len(
+                cells
+            )
+            better = known > most and (known > 1 or (wide and set_apart))
+        if better:
+            best, most = position, known
+        # Group names above the real header repeat; a header's names do not.
+        if better and wide and known > 1 and len(set(cells)) == len(cells):
             break
-    return best
+    return best or 0
 
 
 def records(rows: Iterator[Row], reading: Reading, *, delimited: bool) -> Records:

@@ -8,15 +8,16 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ownbench.core.fingerprint import fingerprint
-from ownbench.core.text import count, name_key, normalise, shorten, squeeze
+from ownbench.core.text import count, listing, name_key, normalise, shorten, squeeze
 from ownbench.core.types import Item, Message
 from ownbench.files import roles
-from ownbench.files.conversations import read_messages
+from ownbench.files.conversations import read_messages, without_reply
 from ownbench.files.design import read_clusters, read_slices, read_weights
 from ownbench.files.grid import is_unnamed
 from ownbench.files.json_text import embedded
 from ownbench.files.reader import read_table
 from ownbench.files.records import ReadOptions
+from ownbench.files.summaries import TOTALS, drop_summary_rows
 from ownbench.files.table import Table, as_text, vocabulary
 from ownbench.files.values import NumberReader
 
@@ -30,6 +31,8 @@ ROLES = (
     roles.WEIGHT,
 )
 _CHOICE_COLUMN = re.compile(r"(?:choice|option|الخيار)([a-z]|\d{1,2})|([a-j]|[ابجد])")
+_QUOTED = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
+_PRINTED_LIST = re.compile(rf"\[(?:(?:{_QUOTED}),?\s*)+\]")
 _SHEET_ERROR = re.compile(r"#(?:DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|N/A)")
 
 
@@ -66,6 +69,7 @@ def read_items(source: Any, options: ItemOptions, read: ReadOptions | None = Non
     table = read_table(source, vocabulary(ROLES, options.columns), read)
     found = table.assign(ROLES, options.columns)
     table.require(found, roles.INPUT, "the requests")
+    drop_summary_rows(table, TOTALS)
     references = _references(table, found, options)
     choices = _choices(table, found.get("choices"))
     messages = _messages(table, found)
@@ -74,6 +78,8 @@ def read_items(source: Any, options: ItemOptions, read: ReadOptions | None = Non
     clusters = read_clusters(table, found.get("cluster"))
     spare = [name for name in table.free() if not is_unnamed(name)]
     slices = read_slices(table, options.by, spare, len(table.rows))
+    if "reference" not in options.columns:
+        _doubt_reference(table, found.get("reference"), [n for n in spare if n not in slices])
     fields = {name: list(map(_field, table.columns[name])) for name in spare}
     shown = [fields[name] for name in sorted(fields) if name_key(name) in options.shown]
     extras = [(*listed, *(cells[row] for cells in shown)) for row, listed in enumerate(choices)]
@@ -111,6 +117,15 @@ def _summary(table: Table, items: int, slices: list[str]) -> str:
     return f"Read {count(items, 'item')} from {table.reading.name} ({'; '.join(parts)})."
 
 
+def _doubt_reference(table: Table, column: str | None, unused: list[str]) -> None:
+    """A category is the answer of a routing task, but only a slice of any other."""
+    if column and unused and roles.REFERENCE.is_last_resort(column):
+        table.reading.note(
+            f"'{column}' is taken as the right answer. If that is in {listing(unused)}, pass "
+            "--reference."
+        )
+
+
 def _field(cell: Any) -> Any:
     """Lists and objects keep their shape for templates; all else is text."""
     return embedded(as_text(cell)) if isinstance(cell, list | dict) else as_text(cell)
@@ -121,10 +136,9 @@ def _messages(table: Table, found: Mapping[str, str]) -> list[tuple[Message, ...
     systems = table.texts(found["system"]) if "system" in found else [""] * len(table.rows)
     result, replies = [], 0
     for row, cell, system in zip(table.rows, table.columns[column], systems, strict=True):
-        messages = read_messages(cell, reading.where(row, column))
-        replies += bool(messages) and messages[-1].role == "assistant"
-        while messages and messages[-1].role == "assistant":
-            messages = messages[:-1]
+        logged = read_messages(cell, reading.where(row, column))
+        messages = without_reply(logged)
+        replies += messages != logged
         if not messages or messages[-1].role != "user" or not messages[-1].content:
             fix = "Fill it in or remove the row."
             raise reading.error("there is no request to answer.", fix, row, column)
@@ -137,10 +151,13 @@ def _messages(table: Table, found: Mapping[str, str]) -> list[tuple[Message, ...
 def _as_list(cell: Any) -> list[Any] | None:
     """The entries of a list cell, also when saved as JSON or as pandas writes lists to CSV."""
     value = embedded(cell)
-    if isinstance(value, str) and re.match(r"""\[['"].*['"], ['"].*\]$|\['[^']*'\]$""", value):
+    if isinstance(value, dict) and "answer_start" in value:
+        # The layout of SQuAD and of the many sets that copy it.
+        value = value.get("text")
+    if isinstance(value, str) and _PRINTED_LIST.fullmatch(value):
         try:
-            value = ast.literal_eval(value)
-        except (ValueError, SyntaxError, RecursionError, MemoryError):
+            value = [ast.literal_eval(entry) for entry in re.findall(_QUOTED, value)]
+        except (ValueError, SyntaxError):
             return None
     if not isinstance(value, list) or any(isinstance(entry, list | dict) for entry in value):
         return None

@@ -126,13 +126,13 @@ def _rows_of(value: Any, reading: Reading) -> list[Any]:
         return value if isinstance(value, list) else [value]
     known = [key for key in value if reading.is_known(key)]
     if len(known) > 1 or (known and len(value) > 2):
-        return _from_columns(value) or _inner_list(value, reading, known) or [value]
+        return _from_columns(value) or _inner_list(value, reading) or [value]
     if value and all(isinstance(row, dict) for row in value.values()):
         return [{"id": key, **row} for key, row in value.items()]
-    return _inner_list(value, reading, []) or _from_columns(value) or [value]
+    return _inner_list(value, reading) or _from_columns(value) or [value]
 
 
-def _inner_list(value: dict[str, Any], reading: Reading, known: list[str]) -> list[Any]:
+def _inner_list(value: dict[str, Any], reading: Reading) -> list[Any]:
     """The rows of an export such as {"exported": ..., "data": [...]}."""
     lists = {
         key: rows
@@ -140,7 +140,9 @@ def _inner_list(value: dict[str, Any], reading: Reading, known: list[str]) -> li
         if isinstance(rows, list)
         and rows
         and isinstance(rows[0], dict)
-        and not (key in known and "role" in rows[0])
+        and any(map(reading.is_known, rows[0]))
+        # The turns of a conversation belong to one row.
+        and not {"role", "from"} & rows[0].keys()
     }
     if (wanted := reading.options.sheet) in lists:
         return lists[str(wanted)]

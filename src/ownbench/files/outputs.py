@@ -1,107 +1,140 @@
 """A table of answers that some system gave earlier."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from ownbench.core.text import normalise, shorten
-from ownbench.core.types import Item, Reply, Status
+from ownbench.core.text import listing, name_key, normalise, shorten
+from ownbench.core.types import Item, Message, Reply, Status
 from ownbench.files import roles
-from ownbench.files.conversations import read_messages
+from ownbench.files.conversations import read_messages, without_reply
+from ownbench.files.grid import is_unnamed
 from ownbench.files.items import input_id
+from ownbench.files.json_text import embedded
 from ownbench.files.reader import read_table
+from ownbench.files.records import ReadOptions
+from ownbench.files.statuses import read_statuses
 from ownbench.files.table import Table, as_text, vocabulary
 from ownbench.files.values import DOLLARS, SECONDS, Kind, NumberReader
 
 _ROLES = (roles.ID, roles.INPUT, roles.OUTPUT, roles.REPEAT, roles.COST, roles.LATENCY)
-_STATUS_COLUMNS = ("status", "finish_reason")
-_FAILURES = {
-    **dict.fromkeys(["length", "max_tokens", "truncated"], Status.TRUNCATED),
-    **dict.fromkeys(["content_filter", "refusal", "refused"], Status.REFUSED),
-    "error": Status.ERROR,
-}
+_NO_OUTPUT = {name_key(name) for name in (*roles.SLICE_NAMES, *roles.CANDIDATE.names)}
 
 
 @dataclass(frozen=True)
 class RecordedOutputs:
-    """Positions of the rows by id and by input; several rows are repeats."""
+    """Positions of the rows by id and by request. `repeats` is empty if rows are not numbered."""
 
     table: Table
     replies: list[Reply]
-    inputs: list[str]
-    input_ids: list[str]
+    requests: list[tuple[Message, ...]]
+    repeats: list[str]
     by_id: dict[str, list[int]]
-    by_input: dict[str, list[int]]
-    numbered: bool
+    by_request: dict[str, list[int]]
 
     def rows_for(self, item: Item) -> list[int]:
-        """By id, or else by input text."""
-        own_id = input_id(item.messages)
+        """One row for each repeat, found by id or else by the request's text."""
         rows = self.by_id.get(item.id)
-        if rows and self.inputs and not self._same_request(rows[0], item, own_id):
+        if rows and self.requests:
+            self._check_same_request(rows[0], item)
+        kept: dict[str, int] = {}
+        for row in rows or self.by_request.get(_request_key(item.messages), []):
+            first = kept.setdefault(self.repeats[row] if self.repeats else "", row)
+            if self.replies[first].text != self.replies[row].text:
+                raise self.table.reading.error(
+                    f"the same item has another output on {self.table.reading.unit} "
+                    f"{self.table.rows[first]}.",
+                    "Keep one candidate in a file, and number repeats in a column 'repeat'.",
+                    self.table.rows[row],
+                )
+        return [kept[label] for label in sorted(kept, key=lambda label: (len(label), label))]
+
+    def _check_same_request(self, row: int, item: Item) -> None:
+        recorded = self.requests[row][-1].content if self.requests[row] else ""
+        if recorded == item.input:
+            return
+        # A log may hold the request inside its prompt, or cut short.
+        shorter, longer = sorted(map(normalise, (recorded, item.input)), key=len)
+        if shorter not in longer:
             raise self.table.reading.error(
-                f"the id '{item.id}' is for '{shorten(self.inputs[rows[0]], 40)}' here, but for "
+                f"the id '{item.id}' is for '{shorten(recorded, 40)}' here, but for "
                 f"'{shorten(item.input, 40)}' in the benchmark.",
                 "Correct the ids, or remove the id column to join by the text.",
-                self.table.rows[rows[0]],
+                self.table.rows[row],
             )
-        rows = rows or self.by_input.get(own_id, [])
-        if len(rows) > 1 and not self.numbered:
-            if len({self.replies[row].text for row in rows}) == 1:
-                return rows[:1]
-            raise self.table.reading.error(
-                f"the same item has another output on {self.table.reading.unit} "
-                f"{self.table.rows[rows[0]]}.",
-                "Remove one, or number them in a column named 'repeat'.",
-                self.table.rows[rows[1]],
-            )
-        return rows
-
-    def _same_request(self, row: int, item: Item, own_id: str) -> bool:
-        if self.input_ids[row] == own_id or not self.inputs[row]:
-            return True
-        # A log may hold the request inside its prompt, or cut short.
-        recorded, asked = normalise(self.inputs[row]), normalise(item.input)
-        return asked in recorded or recorded in asked
 
 
-def read_outputs(path: Path, column: str | None) -> RecordedOutputs:
+def read_outputs(path: Path, column: str | None, read: ReadOptions) -> RecordedOutputs:
     chosen = {"output": column} if column else {}
-    table = read_table(path, vocabulary(_ROLES, chosen))
+    table = read_table(path, vocabulary(_ROLES, chosen), read)
     found = table.assign(_ROLES, chosen)
-    table.require(found, roles.OUTPUT, "the recorded outputs")
+    statuses = read_statuses(table)
+    cells = table.columns[found["input"]] if "input" in found else []
+    chats = [
+        read_messages(c, table.reading.where(r)) for r, c in zip(table.rows, cells, strict=False)
+    ]
+    outputs: Sequence[Any]
+    if "output" not in found and any(chat != without_reply(chat) for chat in chats):
+        outputs = [chat[-1].content if chat != without_reply(chat) else None for chat in chats]
+    else:
+        name = table.require(found, roles.OUTPUT, "the recorded outputs")
+        if not column:
+            _check_not_the_reference(table, name)
+        outputs = table.columns[name]
     if "input" not in found:
         table.require(found, roles.ID, "an id or an input to join the outputs by")
-    order = list(range(len(table.rows)))
-    if "repeat" in found:
-        repeats = table.labels(found["repeat"])
-        order.sort(key=lambda row: (len(repeats[row]), repeats[row]))
-    turns = [
-        read_messages(cell, table.reading.where(row))
-        for row, cell in zip(
-            table.rows, table.columns.get(found.get("input", ""), []), strict=False
-        )
-    ]
-    input_ids = [input_id(messages) for messages in turns]
+    requests = [without_reply(chat) for chat in chats]
     return RecordedOutputs(
         table,
-        _replies(table, found),
-        [messages[-1].content if messages else "" for messages in turns],
-        input_ids,
-        _positions(table.labels(found["id"]) if "id" in found else [], order),
-        _positions(input_ids, order),
-        "repeat" in found,
+        _replies(table, found, outputs, statuses),
+        requests,
+        table.labels(found["repeat"]) if "repeat" in found else [],
+        _positions(table.labels(found["id"]) if "id" in found else []),
+        _positions([_request_key(request) for request in requests]),
     )
 
 
-def _positions(keys: list[str], order: list[int]) -> dict[str, list[int]]:
+def _check_not_the_reference(table: Table, column: str) -> None:
+    """'answer' is as often the right answer as the model's, and would score 100%."""
+    if not roles.OUTPUT.is_last_resort(column):
+        return
+    spare = [n for n in table.free() if not is_unnamed(n) and name_key(n) not in _NO_OUTPUT]
+    has_reference = any(name_key(n) in map(name_key, roles.REFERENCE.names) for n in spare)
+    if spare and not has_reference:
+        raise table.reading.error(
+            f"the outputs could be in '{column}' or in {listing([repr(n) for n in spare])}.",
+            "Say which, as in file:PATH#COLUMN.",
+        )
+    table.reading.note(f"the column '{column}' is taken as the model's output.")
+
+
+def _request_key(messages: Sequence[Message]) -> str:
+    """The system message is the candidate's, so it may differ."""
+    return input_id([message for message in messages if message.role != "system"])
+
+
+def _positions(keys: list[str]) -> dict[str, list[int]]:
     positions: dict[str, list[int]] = {}
-    for row in order if keys else []:
-        positions.setdefault(keys[row], []).append(row)
+    for row, key in enumerate(keys):
+        positions.setdefault(key, []).append(row)
     return positions
 
 
-def _replies(table: Table, found: dict[str, str]) -> list[Reply]:
+def _output_text(cell: Any) -> str:
+    """The text of a cell, also where it holds a whole chat completion or message."""
+    match embedded(cell):
+        case {"choices": [{"message": {"content": content}}, *_]}:
+            return as_text(content)
+        case {"role": "assistant", "content": str(content)}:
+            return as_text(content)
+    return as_text(cell)
+
+
+def _replies(
+    table: Table, found: dict[str, str], outputs: Sequence[Any], statuses: Sequence[Status]
+) -> list[Reply]:
     numbers = NumberReader(table, [found[role] for role in ("cost", "latency") if role in found])
 
     def optional(role: str, kind: Kind) -> list[float | None]:
@@ -109,15 +142,19 @@ def _replies(table: Table, found: dict[str, str]) -> list[Reply]:
             return [None] * len(table.rows)
         return [None if math.isnan(n) else n for n in numbers.read(found[role], kind).tolist()]
 
-    marks = [table.labels(name) for name in table.free() if name.lower() in _STATUS_COLUMNS]
+    costs, latencies = optional("cost", DOLLARS), optional("latency", SECONDS)
     replies = []
-    measures = zip(optional("cost", DOLLARS), optional("latency", SECONDS), strict=True)
-    for row, (cost, latency) in enumerate(measures):
-        cell = table.columns[found["output"]][row]
-        failures = [_FAILURES.get(labels[row].lower()) for labels in marks]
-        status = next(filter(None, failures), Status.ERROR if cell is None else Status.SCORED)
-        error = f"{table.reading.where(table.rows[row])} records no answer"
-        replies.append(
-            Reply(as_text(cell), status, None if status.measured else error, latency, cost=cost)
-        )
+    for row, (cell, status) in enumerate(zip(outputs, statuses, strict=True)):
+        # Here a timeout is the request's, which measured nothing.
+        if (
+            not status.measured
+            or status is Status.TIMEOUT
+            or (cell is None and status is Status.SCORED)
+        ):
+            error = f"{table.reading.where(table.rows[row])} records no answer"
+            replies.append(Reply(status=Status.ERROR, error=error, latency=latencies[row]))
+        else:
+            replies.append(
+                Reply(_output_text(cell), status, latency=latencies[row], cost=costs[row])
+            )
     return replies

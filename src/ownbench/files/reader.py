@@ -1,7 +1,8 @@
 """The one reader. Every command gets its rows from here, whatever their format."""
 
+import hashlib
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from functools import partial
 from itertools import islice
@@ -11,7 +12,7 @@ from typing import IO, Any
 from ownbench.core.text import name_key
 from ownbench.files import decoding, delimited, frames, json_text, limits
 from ownbench.files.grid import is_blank
-from ownbench.files.records import Reading, ReadOptions, Records
+from ownbench.files.records import Reading, ReadOptions, Record, Records
 from ownbench.files.source import STDIN, open_bytes, peek, size_of
 from ownbench.files.table import Table
 
@@ -21,6 +22,14 @@ _JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
 
 def is_path(source: object) -> bool:
     return isinstance(source, str | os.PathLike)
+
+
+def file_fingerprint(source: Any) -> str | None:
+    """Of a file's bytes. None for a frame, a pipe or a name."""
+    if not is_path(source) or not Path(source).is_file():
+        return None
+    with Path(source).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
 
 
 def file_stem(path: Any) -> str:
@@ -62,7 +71,7 @@ def start_reading(source: Any, known: Iterable[str], options: ReadOptions | None
     )
 
 
-def stream(source: Any, reading: Reading) -> Records:
+def stream(source: Any, reading: Reading) -> Generator[Record, None, None]:
     """Numbered records, one at a time. Empty rows are left out."""
     found = _from_file(source, reading) if is_path(source) else frames.from_memory(source, reading)
     for number, record in found:
@@ -125,6 +134,7 @@ def _from_text(data: IO[bytes], path: Path, reading: Reading) -> Records:
 
 
 def _object_per_line(lines: delimited.Lines, path: Path) -> bool:
+    """A large document on one line is not held to the limit for a line."""
     if path.suffix.lower() == ".json" and path.stat().st_size > limits.LINE_CHARACTERS:
         with path.open("rb") as raw:
             if b"\n" not in raw.read(limits.LINE_CHARACTERS):

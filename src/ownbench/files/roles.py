@@ -18,8 +18,9 @@ REFERENCE = Role(
         "reference",
         "references reference_answer expected expected_output expected_answer gold gold_answer "
         "gold_label ground_truth correct_answer right_answer accepted_answers ideal target "
+        "expected_response expected_result correct_response correct_label correct_output "
         "true_label answer_key الإجابة_الصحيحة الجواب_الصحيح المرجع",
-        "answer answers label الجواب الإجابة",
+        "answer answers label correct الجواب الإجابة",
         "solution category intent class التصنيف الفئة",
     ),
 )
@@ -38,6 +39,7 @@ OUTPUT = Role(
     (
         "output",
         "response completion prediction predicted generation model_output model_answer "
+        "generated generated_text generated_answer predicted_answer pred llm_output "
         "model_response actual actual_output reply الرد المخرج",
         "answer solution result الجواب الإجابة",
     ),
@@ -62,14 +64,14 @@ SCORE = Role(
 REPEAT = Role("repeat", "--column repeat=NAME", ("repeat", "epoch trial attempt repetition"))
 STATUS = Role("status", "--column status=NAME", ("status",))
 COST = Role(
-    "cost", "--column cost=NAME", ("cost", "cost_usd cost_($) cost_(usd) total_cost التكلفة")
+    "cost", "--column cost=NAME", ("cost", "cost_usd cost_($) total_cost cost_per_request التكلفة")
 )
 LATENCY = Role(
     "latency",
     "--column latency=NAME",
     (
         "latency",
-        "latency_s latency_(s) latency_sec latency_seconds latency_ms latency_(ms)",
+        "latency_s latency_sec latency_seconds latency_ms",
         "seconds duration_s duration_ms response_time response_time_ms",
     ),
 )

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ownbench.core.outcomes import STATUS_CODE, Outcomes
-from ownbench.core.text import count, fold, listing, name_key, shorten
+from ownbench.core.text import count, listing, name_key, normalise, shorten
 from ownbench.core.types import Candidate, Item, Status
 from ownbench.files import roles
 from ownbench.files.design import read_clusters, read_slices, read_weights
@@ -16,8 +16,11 @@ from ownbench.files.grid import is_unnamed
 from ownbench.files.reader import read_table
 from ownbench.files.records import ReadOptions
 from ownbench.files.scale import find_scale
+from ownbench.files.statuses import read_statuses
+from ownbench.files.summaries import SUMMARIES, drop_summary_rows
 from ownbench.files.table import Table, vocabulary
-from ownbench.files.values import DOLLARS, SCORES, SECONDS, Kind, NumberReader, looks_like
+from ownbench.files.values import DOLLARS, SCORES, SECONDS, Kind, NumberReader, readable_share
+from ownbench.files.wide import wide_columns
 
 ROLES = (
     roles.ITEM,
@@ -30,20 +33,7 @@ ROLES = (
     roles.COST,
     roles.LATENCY,
 )
-_DESCRIBES_ITEM = {
-    name_key(name)
-    for name in (
-        *roles.SLICE_NAMES,
-        *roles.ITEM.names,
-        *roles.INPUT.names,
-        *roles.REFERENCE.names,
-        *("index", "row", "no", "#", "notes", "comment", "length", "tokens", "timestamp"),
-        *("total", "sum", "average", "avg", "mean"),
-    )
-}
 _ANSWER_TEXT = {"output", "extracted", "reason", "input", "reference"}
-_FOOTERS = {"total", "totals", "sum", "average", "avg", "mean", "overall", "المجموع", "المتوسط"}
-_FOOTERS |= {"accuracy", "grand total", "الاجمالي"}
 _MISSING = STATUS_CODE[Status.MISSING]
 
 
@@ -75,10 +65,13 @@ def read_scores(
         del table.columns[table.named(name)]
     found = table.assign(ROLES, options.columns)
     long = "candidate" in found and ("score" in found or "candidate" in options.columns)
+    names = len(set(table.labels(found["candidate"]))) if long else 1
+    drop_summary_rows(table, SUMMARIES, per_label=names)
     ids = _item_ids(table, found, long)
+    stated = read_statuses(table, found.get("status")) if long else []
     for name in options.by:
         table.taken.update({} if name == "none" else {table.named(name): "slice"})
-    numeric = [name for name in table.columns if looks_like(table, name, SCORES)]
+    numeric = [name for name in table.columns if readable_share(table, name, SCORES)]
     numbers = NumberReader(table, [name for name in numeric if name != found.get("item")])
     cells = _long(table, found, numbers) if long else _wide(table, found, numbers)
     items, item_of_row = _items(table, found, ids, options.by, numbers)
@@ -87,7 +80,8 @@ def read_scores(
     scale = find_scale(
         cells.score, cells.candidate, cells.source, cells.names, table, options.scale
     )
-    status = _statuses(table, found.get("status"), cells, scale[0])
+    status = _statuses(stated, cells, scale[0])
+    _note_uneven_repeats(table, cells, item)
     absent = np.ones((len(cells.names), len(items)), dtype=bool)
     absent[cells.candidate, item] = False
     no_candidate, no_item = np.nonzero(absent)
@@ -120,10 +114,6 @@ def _item_ids(table: Table, found: dict[str, str], long: bool) -> list[str]:
         table.taken[first] = "item"
     column = table.require(found, roles.ITEM, "the item that each score is for")
     ids = table.labels(column)
-    while len(ids) > 1 and fold(ids[-1]).rstrip(":") in _FOOTERS and ids.count(ids[-1]) == 1:
-        table.reading.note(f"'{ids.pop()}' is a summary and was skipped.", table.rows.pop())
-        for cells in table.columns.values():
-            cells.pop()
     return table.filled(column, ids, "Name the item, or remove the row if it is a summary.")
 
 
@@ -134,7 +124,7 @@ def _names_rows(table: Table, column: str) -> bool:
         return False
     if len(labels) > 2 and all(label.isdecimal() for label in labels):
         return labels == sorted(labels, key=lambda label: (len(label), label))
-    return not looks_like(table, column, SCORES)
+    return not readable_share(table, column, SCORES)
 
 
 def _optional(numbers: NumberReader, column: str | None, kind: Kind, rows: int) -> NDArray[Any]:
@@ -147,9 +137,9 @@ def _long(table: Table, found: Mapping[str, str], numbers: NumberReader) -> _Cel
     codes = {name: code for code, name in enumerate(dict.fromkeys(labels))}
     spelled: dict[str, str] = {}
     for name in codes:
-        if (other := spelled.setdefault(name.casefold(), name)) != name:
+        if (other := spelled.setdefault(normalise(name), name)) != name:
             raise table.reading.error(
-                f"'{name}' and '{other}' differ only in case.",
+                f"'{name}' and '{other}' differ only in case or punctuation.",
                 "Spell one candidate one way, or give two candidates clearly different names.",
                 table.rows[labels.index(name)],
             )
@@ -169,63 +159,20 @@ def _wide(table: Table, found: Mapping[str, str], numbers: NumberReader) -> _Cel
         table.require(found, roles.SCORE, "the scores")
     if "score" in found:
         table.require(found, roles.CANDIDATE, "the candidate that each score is for")
-    for role in ("cost", "latency"):
-        if role in found:
-            table.reading.note(
-                f"'{found[role]}' names no candidate and was ignored. Name such columns "
-                f"CANDIDATE_{role}."
-            )
-    cost, latency = _suffixed(table, roles.COST.names), _suffixed(table, roles.LATENCY.names)
-    columns = _suffixed(table, ["score", "correct"]) or _score_columns(table)
-    by_key = {name_key(name): name for name in columns}
-    for name, column in (cost | latency).items():
-        if name_key(name) not in by_key:
-            table.reading.note(f"'{column}' matches no candidate's column and was ignored.")
-    rows = len(table.rows)
+    columns, rows = wide_columns(table), len(table.rows)
+    names = list(columns.score)
 
     def stacked(per_name: Mapping[str, str], kind: Kind) -> NDArray[np.float64]:
-        keyed = {name_key(name): column for name, column in per_name.items()}
-        return np.concatenate(
-            [_optional(numbers, keyed.get(name_key(name)), kind, rows) for name in columns]
-        )
+        return np.concatenate([_optional(numbers, per_name.get(n), kind, rows) for n in names])
 
     return _Cells(
-        list(columns),
-        np.tile(np.arange(rows), len(columns)),
-        np.repeat(np.arange(len(columns)), rows),
-        np.concatenate([numbers.read(column, SCORES) for column in columns.values()]),
-        stacked(cost, DOLLARS),
-        stacked(latency, SECONDS),
+        names,
+        np.tile(np.arange(rows), len(names)),
+        np.repeat(np.arange(len(names)), rows),
+        stacked(columns.score, SCORES),
+        stacked(columns.cost, DOLLARS),
+        stacked(columns.latency, SECONDS),
     )
-
-
-def _suffixed(table: Table, suffixes: Sequence[str]) -> dict[str, str]:
-    """Columns such as 'gpt latency', by the candidate that they name."""
-    found = {}
-    for column in table.free():
-        spaced = column.lower().replace("_", " ").replace(".", " ")
-        for suffix in sorted(suffixes, key=len, reverse=True):
-            if spaced.endswith(" " + suffix.replace("_", " ")):
-                found[column[: -len(suffix) - 1]] = column
-                table.taken[column] = suffix
-                break
-    return found
-
-
-def _score_columns(table: Table) -> dict[str, str]:
-    spare = [name for name in table.free() if not is_unnamed(name)]
-    numeric = [name for name in spare if looks_like(table, name, SCORES)]
-    columns = [name for name in numeric if name_key(name) not in _DESCRIBES_ITEM]
-    if not any(not table.is_empty(name) for name in columns):
-        raise table.reading.error(
-            f"no column holds scores. The columns are: {listing(list(table.columns), 15)}.",
-            "Use the columns item, candidate and score, or one column of scores per candidate. "
-            "To ask models for answers, use `ownbench run`.",
-        )
-    if skipped := [name for name in numeric if name not in columns and not table.is_empty(name)]:
-        table.reading.note(f"not taken as candidates, going by their names: {listing(skipped)}.")
-    table.taken.update(dict.fromkeys(columns, "score"))
-    return {name: name for name in columns}
 
 
 def _items(
@@ -285,14 +232,22 @@ def _repeats(
     return repeat
 
 
-def _statuses(table: Table, column: str | None, cells: _Cells, lowest: float) -> NDArray[np.intp]:
-    """A status column, as `--outcomes` writes it, overrides the scores beside it."""
+def _note_uneven_repeats(table: Table, cells: _Cells, item: NDArray[np.intp]) -> None:
+    cell, counts = np.unique(item * len(cells.names) + cells.candidate, return_counts=True)
+    owner = cell % len(cells.names)
+    uneven = [name for code, name in enumerate(cells.names) if np.ptp(counts[owner == code])]
+    if uneven:
+        table.reading.note(
+            f"items have different numbers of repeats for {listing(uneven)}. If failed attempts "
+            "were left out, add their rows with a blank score."
+        )
+
+
+def _statuses(stated: Sequence[Status], cells: _Cells, lowest: float) -> NDArray[np.intp]:
+    """A stated status overrides the score beside it."""
     status = np.where(np.isnan(cells.score), _MISSING, STATUS_CODE[Status.SCORED])
-    if column is None or len(cells.source) > len(table.rows):
-        return status
-    named = np.array([label.lower().replace(" ", "_") for label in table.labels(column)])
-    for known in Status:
-        if known is not Status.SCORED:
-            status[named == known.value] = STATUS_CODE[known]
-            cells.score[named == known.value] = lowest if known.measured else np.nan
+    for row, own in enumerate(stated):
+        if own is not Status.SCORED:
+            status[row] = STATUS_CODE[own]
+            cells.score[row] = lowest if own.measured else np.nan
     return status

@@ -95,8 +95,14 @@ def _known_names(sheet: CalamineSheet, reading: Reading) -> int:
 
 
 def _rows(sheet: CalamineSheet) -> Iterator[grid.Row]:
-    first = (sheet.start or (0, 0))[0] + 1
-    for number, cells in enumerate(sheet.to_python(), first):
+    top, left = sheet.start or (0, 0)
+    rows = sheet.to_python()
+    # A cell merged down a column shows its value beside every row that it spans.
+    for (first, column), (last, _) in sheet.merged_cell_ranges or ():
+        if top <= first < top + len(rows) and 0 <= column - left < len(rows[0]):
+            for cells in rows[first - top + 1 : last - top + 1]:
+                cells[column - left] = rows[first - top][column - left]
+    for number, cells in enumerate(rows, top + 1):
         yield number, [_cell(cell) for cell in cells]
 
 

@@ -30,7 +30,7 @@ def open_bytes(path: str, reading: Reading) -> Iterator[IO[bytes]]:
         if start.startswith((_GZIP, *_ZSTD)):
             chunks = _gunzip(stream) if start.startswith(_GZIP) else _unzstd(stream)
             unpacked = stack.enter_context(tempfile.TemporaryFile())
-            _unpack(chunks, size_of(stream), unpacked, reading)
+            _unpack(chunks, stream, unpacked, reading)
             stream = unpacked
         yield stream
 
@@ -103,11 +103,11 @@ def _unzstd(stream: IO[bytes]) -> Iterator[bytes]:
         raise EOFError("it ends in the middle")
 
 
-def _unpack(chunks: Iterator[bytes], packed: int, into: IO[bytes], reading: Reading) -> None:
+def _unpack(chunks: Iterator[bytes], packed: IO[bytes], into: IO[bytes], reading: Reading) -> None:
     try:
         for chunk in chunks:
             into.write(chunk)
-            check_unpacked_size(packed, into.tell(), reading)
+            check_unpacked_size(packed.tell(), into.tell(), reading)
     except (EOFError, gzip.BadGzipFile, zlib.error, zstandard.ZstdError) as error:
         raise reading.error(
             f"the compressed data is cut short or damaged ({error}).", "Export or copy it again."

@@ -29,6 +29,9 @@ class Role:
     def names(self) -> list[str]:
         return [name for tier in self.tiers for name in tier.split()]
 
+    def is_last_resort(self, column: str) -> bool:
+        return name_key(column) in map(name_key, self.tiers[-1].split())
+
 
 def vocabulary(roles: Iterable[Role], chosen: Mapping[str, str]) -> list[str]:
     return [*(name for role in roles for name in role.names), *chosen.values()]
@@ -58,6 +61,12 @@ def as_label(cell: Any) -> str:
     if text.isdigit():
         return fold_digits(text)
     return text[:-2] if _WHOLE_NUMBER.fullmatch(text) else text
+
+
+def _inside(cell: Any, key: str) -> Any:
+    if isinstance(cell, list) and key.isdecimal():
+        return cell[int(key)] if int(key) < len(cell) else None
+    return cell.get(key) if isinstance(cell, dict) else None
 
 
 @dataclass
@@ -103,7 +112,7 @@ class Table:
         outer, _, inner = name.rpartition(".")
         if outer and not matches:
             parents = map(embedded, self.columns[self.named(outer)])
-            cells = [cell.get(inner) if isinstance(cell, dict) else None for cell in parents]
+            cells = [_inside(cell, inner) for cell in parents]
             if any(cell is not None for cell in cells):
                 self.columns[name] = cells
                 return name

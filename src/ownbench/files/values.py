@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ownbench.core.errors import InputError
 from ownbench.core.numbers import decimal_marks, plain_number
-from ownbench.core.text import fold, name_key, shorten
+from ownbench.core.text import fold, shorten
 from ownbench.files.table import Table, as_text
 
 _NOTHING = {"", "-", "--", "na", "n/a", "nan", "null", "none", "#n/a", "#div/0!", "#value!"}
@@ -29,6 +29,7 @@ class Kind:
     units: Mapping[str, float]
     words: Mapping[str, float] = field(default_factory=dict)
     negative: bool = False
+    fix: str = "Correct it, or leave the cell blank if it was not measured."
 
 
 SCORES = Kind(
@@ -37,11 +38,17 @@ SCORES = Kind(
     dict.fromkeys(_RIGHT.split(), 1.0) | dict.fromkeys(_WRONG.split(), 0.0),
     negative=True,
 )
-WEIGHTS = Kind("a weight", {"%": 100})
+WEIGHTS = Kind(
+    "a weight", {"%": 100}, fix="Correct it, or pass --weight none to ignore the column."
+)
 DOLLARS = Kind("a cost in US dollars", {"$": 1, "usd": 1, "us$": 1})
 SECONDS = Kind("a time in seconds or ms", {"s": 1, "sec": 1, "seconds": 1, "ms": 1000})
 
 _WITH_UNIT = re.compile(r"(us\$|usd|\$|%|) ?(.*?) ?(%|\$|usd|ms|sec|seconds|s|)", re.DOTALL)
+
+
+def _in_milliseconds(column: str) -> bool:
+    return bool(re.search(r"(?:^|[\W_]|latency|time)ms(?:$|[\W_])", column, re.IGNORECASE))
 
 
 def _is_number(cell: Any) -> bool:
@@ -58,16 +65,16 @@ def _text(cell: Any) -> str:
     return fold(as_text(cell))
 
 
-def looks_like(table: Table, column: str, kind: Kind) -> bool:
-    """Whether at least half of the filled cells can be read as `kind`."""
-    cells = table.columns[column]
+def readable_share(table: Table, column: str, kind: Kind) -> float | None:
+    """About what share of the filled cells can be read as `kind`. None if none is filled."""
+    cells = [cell for cell in table.columns[column] if cell not in ("", None)]
     texts = [_text(cell) for cell in cells[:: max(1, len(cells) // 300)]]
     filled = [text for text in texts if text not in _NOTHING]
     readable = sum(
         text in kind.words or any(plain_number(_split(text)[0], point) for point in ".,")
         for text in filled
     )
-    return 2 * readable >= len(filled)
+    return readable / len(filled) if filled else None
 
 
 class NumberReader:
@@ -81,7 +88,7 @@ class NumberReader:
 
     def read(self, column: str, kind: Kind) -> NDArray[np.float64]:
         """The column's numbers, with NaN for blanks."""
-        milli = kind is SECONDS and name_key(column).rstrip(")").endswith("ms")
+        milli = kind is SECONDS and _in_milliseconds(column)
         known: dict[str, float] = {}
         bare: dict[int, float] = {}
         numbers = []
@@ -115,8 +122,7 @@ class NumberReader:
             plain = self._plain(digits, column, index)
             number = float(plain) if plain and (not unit or unit in kind.units) else math.inf
         if math.isinf(number) or (number < 0 and not kind.negative):
-            fix = "Correct it, or leave the cell blank if it was not measured."
-            raise self._error(column, index, f"is not {kind.what}.", fix)
+            raise self._error(column, index, f"is not {kind.what}.", kind.fix)
         return number, unit
 
     def _plain(self, digits: str, column: str, index: int) -> str | None:
@@ -128,7 +134,11 @@ class NumberReader:
             return with_point or with_comma
         if len(self._marks) == 1:
             return with_point if "." in self._marks else with_comma
-        if "." in digits and not self._marks and reading.delimiter != ";":
+        # 1.210 ms is likelier a European thousand than a request that took no time.
+        european = reading.delimiter == ";" or (
+            _in_milliseconds(column) and reading.delimiter != ","
+        )
+        if "." in digits and not self._marks and not european:
             return with_point
         raise self._error(
             column,

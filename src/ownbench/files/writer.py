@@ -37,10 +37,7 @@ def write_bytes(path: Path, data: bytes) -> None:
         ) from None
 
 
-def check_table_path(path: Path, read: Sequence[str | None] = ()) -> None:
-    """Fail before any work is done. `read` are the files that the command reads."""
-    if any(source and Path(source).resolve() == path.resolve() for source in read):
-        raise InputError("it is the file being read.", "Write to another.", where=str(path))
+def check_table_path(path: Path) -> None:
     if path.suffix.lower() not in _FORMATS:
         raise InputError(
             "the ending does not say which format to write.",

@@ -31,7 +31,8 @@ class PythonProvider:
             self._code = [candidate.name, callables.function_fingerprint(candidate.model)]
         else:
             self._function, digest = load_function(reference, folder)
-            self._code = [digest]
+            # Two copies of one file may each read the data that lies beside it.
+            self._code = [Path(reference).as_posix(), digest]
         self.destination = f"python:{reference}"
         self._async = callables.is_async(self._function)
         # A plain function may not be safe to call from several threads.

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ownbench.core.types import Candidate, Reply, Request, Status
+from ownbench.files.config import ReadConfig, validated
 from ownbench.files.outputs import read_outputs
+from ownbench.files.records import ReadOptions
 
 
 def split_column(reference: str, folder: Path) -> tuple[str, str | None]:
@@ -21,8 +23,23 @@ class RecordedProvider:
     def __init__(self, candidate: Candidate, reference: str, folder: Path) -> None:
         file, column = split_column(reference, folder)
         self.destination = f"file:{reference}"
-        self._outputs = read_outputs(folder / Path(file).expanduser(), column)
-        self.notes = self._outputs.table.reading.notes
+        read = validated(ReadConfig, dict(candidate.params), f"the params of {candidate.name}")
+        path = folder / Path(file).expanduser()
+        self._outputs = read_outputs(path, column, ReadOptions(**read.model_dump()))
+
+    def check(self, requests: Sequence[Request]) -> Sequence[str]:
+        reading = self._outputs.table.reading
+        recorded = max(len(self._outputs.rows_for(request.item)) for request in requests)
+        if not recorded:
+            raise reading.error(
+                "none of its rows has the id or the text of an item.",
+                "Give the items and the outputs the same ids, or the same input column.",
+            )
+        if recorded > (asked := 1 + max(request.repeat for request in requests)):
+            reading.note(
+                f"only {asked} of {recorded} repeats are graded. Pass --repeats {recorded}."
+            )
+        return reading.notes
 
     def identity(self, request: Request) -> object:
         # The record itself, so that an edited row is read again and the others are not.
@@ -40,8 +57,8 @@ class RecordedProvider:
 
     def _reply(self, request: Request) -> Reply:
         rows = self._outputs.rows_for(request.item)
-        # One recorded output stands for every repeat.
-        repeat = 0 if len(rows) == 1 else request.repeat
+        # Where repeats are not numbered, the one output stands for each.
+        repeat = request.repeat if self._outputs.repeats else 0
         if repeat < len(rows):
             return self._outputs.replies[rows[repeat]]
         what = f"repeat {repeat + 1} of the item" if rows else "the item's id or text"

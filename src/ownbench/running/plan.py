@@ -50,6 +50,6 @@ def response_key(candidate: Candidate, provider: Provider, request: Request) -> 
     )
 
 
-def stored(db: Database, plans: list[Plan], after: int) -> dict[Slot, Response]:
+def stored(db: Database, plans: list[Plan]) -> dict[Slot, Response]:
     slots = {job.slot for plan in plans for job in plan.jobs}
-    return {slot: found for slot in slots if (found := responses.find(db, *slot, after))}
+    return {slot: found for slot in slots if (found := responses.find(db, *slot))}

@@ -17,7 +17,10 @@ from ownbench.running.plan import Plan, Slot, stored
 from ownbench.running.progress import Progress
 from ownbench.scoring.grading import grade
 from ownbench.store import benchmarks, judgments, responses, runs
-from ownbench.store.database import Database
+from ownbench.store.database import Database, transaction
+
+# Under a day, so that a nightly --fresh run is fresh even if last night's had an error.
+_RESUME_SECONDS = 12 * 3600
 
 
 @dataclass(frozen=True)
@@ -35,41 +38,54 @@ class RunSpec:
 def execute(db: Database, spec: RunSpec, progress: Progress) -> int:
     """Ask what is missing, grade what is ungraded, and return the run's id."""
     saved = benchmarks.save(db, spec.benchmark)
-    after = _reuse_after(db, spec)
-    answers = stored(db, spec.plans, after)
-    reused = set(answers)
-    for plan in spec.plans:
-        _announce_reuse(plan, answers, progress)
     record = {
         **spec.context,
         "candidates": [runs.candidate_data(plan.candidate) for plan in spec.plans],
         "destinations": [plan.provider.destination for plan in spec.plans],
         "repeats": spec.repeats,
-        "fresh": spec.fresh,
         "ownbench": __version__,
     }
-    run = runs.start(db, saved.id, after, record)
+    with transaction(db):
+        record["fresh"] = _go_fresh(db, spec, progress) if spec.fresh else None
+        run = runs.start(db, saved.id, record)
+    answers = stored(db, spec.plans)
+    reused = set(answers)
+    for plan in spec.plans:
+        _announce_reuse(plan, answers, spec.fresh, progress)
     run_blocking(Collector(Gate(db, run), answers, progress).collect(spec.plans))
     runs.finish(db, run, list(_grade_all(db, spec, saved.item_ids, answers, reused)))
     return run
 
 
-def _reuse_after(db: Database, spec: RunSpec) -> int:
-    if not spec.fresh:
-        return 0
-    # The same command resumes, so a fresh run that was cut short does not start over.
+def _go_fresh(db: Database, spec: RunSpec, progress: Progress) -> dict[str, Any]:
+    """Set the stored answers aside, unless this very command did so lately and was cut short.
+
+    The same command resumes, with --fresh too. Returns what the next run needs to tell.
+    """
+    keys = sorted({job.key for plan in spec.plans for job in plan.jobs})
+    requests = fingerprint(keys)
     previous = runs.latest(db, spec.benchmark.name)
-    if previous and previous.finished is None and previous.spec["fresh"]:
-        return previous.reuse_after
-    return responses.last_id(db)
+    if previous and (previous.finished is None or runs.has_errors(db, previous.id)):
+        fresh: dict[str, Any] = previous.spec["fresh"] or {}
+        if fresh.get("requests") == requests and time.time() - fresh["since"] < _RESUME_SECONDS:
+            progress.note(
+                f"Run {previous.id} was --fresh too and is incomplete, so this one completes it. "
+                "To start over, run once without --fresh first."
+            )
+            return fresh
+    responses.supersede(db, keys)
+    return {"requests": requests, "since": time.time()}
 
 
-def _announce_reuse(plan: Plan, answers: Mapping[Slot, Response], progress: Progress) -> None:
+def _announce_reuse(
+    plan: Plan, answers: Mapping[Slot, Response], fresh: bool, progress: Progress
+) -> None:
     times = [answers[job.slot].created for job in plan.jobs if job.slot in answers]
     if times:
         progress.note(
             f"{plan.candidate.name}: reused {len(times):,} of {len(plan.jobs):,} answers, "
-            f"{age_range(min(times), max(times), time.time())}. --fresh asks again."
+            f"{age_range(min(times), max(times), time.time())}."
+            + ("" if fresh else " --fresh asks again.")
         )
 
 

@@ -20,7 +20,8 @@ LABELLED = re.compile(
 )
 _LONE_LETTER = re.compile(rf"(?<![\w.+#°-])(?<!\w['/])({_LETTER})(?![\w+#-]|[.']\w)")
 _NAMED = re.compile(
-    r"(?:\b(?:option|choice|letter|pick|choose|select|go with|الخيار|الاختيار|اختار)|[(\[*'\"])\s*$",
+    r"(?:\b(?:option|choice|letter|pick|choose|select|go with|الخيار|الاختيار|اختار)"
+    r"|[(\[*'\"])\s*$",
     re.IGNORECASE,
 )
 _STILL_A_LETTER = re.compile(r" (?:is|because|since|as|and|or|seems|looks|would be)\b")
@@ -28,7 +29,8 @@ _SENTENCE_END = re.compile(r"\s*[.,;!،؛\n]")
 # A denial reaches a few words ahead, but not into the next clause.
 _DENIED_BEFORE = re.compile(
     r"(?:\bnot|n't|\bnor|\bneither|\brather than|\binstead of|\bunlike|\b[وف]?(?:ليس|ليست))"
-    r"(?: (?!(?:but|so|and|sure|only|because|rather|therefore|بل|لكن|ولكن)\b)[\w']+){0,3}[\s(*'\"]*$"
+    r"(?: (?!(?:but|so|and|sure|only|because|rather|therefore|بل|لكن|ولكن)\b)[\w']+){0,3}"
+    r"[\s(*'\"]*$"
     r"|(?:\bnon[- ]|\bغير )$",
     re.IGNORECASE,
 )
@@ -71,7 +73,7 @@ def picked(text: str, choices: Sequence[str], lettered: bool) -> set[int]:
     ):
         return found
     lines = [line for line in text.split("\n") if line.strip()] or [""]
-    labels = [letter_position(found[1]) for line in lines[:2] if (found := LABELLED.match(line))]
+    labels = [letter_position(label[1]) for line in lines[:2] if (label := LABELLED.match(line))]
     # The pick may stand before its reasons or after them, but a recital of the options is none.
     first = set() if labels == [0, 1] else _opening(lines[0], choices, size)
     last = _bare(lines[-1], choices, size)

@@ -2,7 +2,7 @@
 
 MIGRATIONS = (
     """
-    -- Paid work. Rows are only ever added: asking again keeps the history.
+    -- Paid work. Rows are never removed: asking again keeps the history.
     CREATE TABLE responses (
         id INTEGER PRIMARY KEY,
         key TEXT NOT NULL,          -- fingerprint of the candidate and the rendered request
@@ -16,7 +16,8 @@ MIGRATIONS = (
         output_tokens INTEGER,
         cached_tokens INTEGER,
         cost REAL,
-        details TEXT NOT NULL       -- JSON
+        details TEXT NOT NULL,      -- JSON
+        superseded INTEGER NOT NULL DEFAULT 0   -- asked again with --fresh, so not to be reused
     );
     CREATE INDEX responses_by_key ON responses (key, repeat);
 
@@ -62,7 +63,6 @@ MIGRATIONS = (
         benchmark INTEGER NOT NULL REFERENCES benchmarks,
         started REAL NOT NULL,
         finished REAL,              -- NULL while running, and after a kill
-        reuse_after INTEGER NOT NULL,   -- only responses with a higher id count for this run
         spec TEXT NOT NULL          -- JSON: candidates, repeats, decision rules, warnings
     );
     -- `candidate` and `position` index the run's candidates and its benchmark's items.

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ownbench.core.text import storable
@@ -35,18 +35,20 @@ def save(db: Database, key: str, repeat: int, reply: Reply) -> Response:
     return from_row((inserted_id(cursor), *row))
 
 
-def find(db: Database, key: str, repeat: int, after: int) -> Response | None:
+def find(db: Database, key: str, repeat: int) -> Response | None:
     """The newest answer to a request. An error is kept as history but is no answer."""
     row = db.execute(
         f"SELECT id, {COLUMNS} FROM responses "
-        "WHERE key = ? AND repeat = ? AND id > ? AND status != 'error' ORDER BY id DESC LIMIT 1",
-        (key, repeat, after),
+        "WHERE key = ? AND repeat = ? AND status != 'error' AND NOT superseded "
+        "ORDER BY id DESC LIMIT 1",
+        (key, repeat),
     ).fetchone()
     return from_row(row) if row else None
 
 
-def last_id(db: Database) -> int:
-    return int(db.execute("SELECT coalesce(max(id), 0) FROM responses").fetchone()[0])
+def supersede(db: Database, keys: Iterable[str]) -> None:
+    """Keep the answers to these requests for the runs that used them, but reuse them no more."""
+    db.executemany("UPDATE responses SET superseded = 1 WHERE key = ?", ((key,) for key in keys))
 
 
 def from_row(row: Sequence[Any]) -> Response:

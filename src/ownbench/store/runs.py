@@ -18,7 +18,6 @@ class StoredRun:
     benchmark: int
     started: float
     finished: float | None
-    reuse_after: int
     spec: Mapping[str, Any]
 
     @property
@@ -55,10 +54,10 @@ def candidate_data(candidate: Candidate) -> dict[str, Any]:
     return data
 
 
-def start(db: Database, benchmark: int, reuse_after: int, spec: Mapping[str, Any]) -> int:
+def start(db: Database, benchmark: int, spec: Mapping[str, Any]) -> int:
     cursor = db.execute(
-        "INSERT INTO runs (benchmark, started, reuse_after, spec) VALUES (?,?,?,?)",
-        (benchmark, time.time(), reuse_after, to_json(spec)),
+        "INSERT INTO runs (benchmark, started, spec) VALUES (?,?,?)",
+        (benchmark, time.time(), to_json(spec)),
     )
     return inserted_id(cursor)
 
@@ -74,14 +73,19 @@ def latest(
 ) -> StoredRun | None:
     """The newest run; of that benchmark, with that id and from that file, where they are given."""
     row = db.execute(
-        "SELECT runs.id, benchmark, started, finished, reuse_after, spec FROM runs "
+        "SELECT runs.id, benchmark, started, finished, spec FROM runs "
         "JOIN benchmarks ON benchmarks.id = benchmark "
         "WHERE (:name IS NULL OR name = :name) AND (:id IS NULL OR runs.id = :id) "
         "AND (:source IS NULL OR json_extract(spec, '$.source') = :source) "
         "ORDER BY runs.id DESC LIMIT 1",
         {"name": name, "id": id_, "source": source},
     ).fetchone()
-    return StoredRun(row[0], row[1], row[2], row[3], row[4], json.loads(row[5])) if row else None
+    return StoredRun(row[0], row[1], row[2], row[3], json.loads(row[4])) if row else None
+
+
+def has_errors(db: Database, run: int) -> bool:
+    query = "SELECT EXISTS (SELECT 1 FROM outcomes WHERE run = ? AND judgment IS NULL)"
+    return bool(db.execute(query, (run,)).fetchone()[0])
 
 
 def benchmark_names(db: Database) -> list[str]:

@@ -11,7 +11,10 @@ from ownbench.core.types import Status
 from ownbench.decision.results import Comparison, Decision, Pair, Score
 
 UNKNOWN = "unknown"
-UNCORRECTED = "The corrected p decides. Each interval is for its pair alone, so a tie's can miss 0."
+UNCORRECTED = (
+    "The corrected p decides. An interval is for its pair alone and is cautious about weights "
+    "and clusters, so near 0 the two can differ."
+)
 _METRICS = {"wer": "1 − WER", "cer": "1 − CER"}
 
 
@@ -106,10 +109,10 @@ def outcome(pair: Pair) -> str:
     return "tie" if pair.winner is None else "better" if pair.winner == pair.a else "worse"
 
 
-def looks_decided(pair: Pair) -> bool:
-    """Whether a tie's interval would suggest otherwise."""
+def looks_otherwise(pair: Pair) -> bool:
+    """Whether the interval would suggest another result than the test's."""
     gap = pair.difference
-    return pair.winner is None and ((gap.low or 0) > 0 or (gap.high or 0) < 0)
+    return (pair.winner is None) == ((gap.low or 0) > 0 or (gap.high or 0) < 0)
 
 
 def pairs_to_show(result: Comparison, most: int) -> list[Pair]:

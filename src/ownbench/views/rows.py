@@ -6,6 +6,8 @@ from typing import Any
 from ownbench.core.outcomes import STATUSES, Outcomes
 from ownbench.core.types import transcript
 
+LEADING_COLUMNS = ("item", "candidate", "repeat", "status", "score")
+
 
 def outcome_rows(outcomes: Outcomes) -> list[dict[str, Any]]:
     weighted, clustered = outcomes.weights() is not None, outcomes.clusters() is not None

@@ -46,7 +46,7 @@ def _with_notes(table: Table, notes: Sequence[str]) -> RenderableType:
     return Group(table, *(text(note, "dim") for note in notes))
 
 
-def comparison(result: Comparison) -> RenderableType:
+def evidence(result: Comparison) -> RenderableType:
     parts: list[RenderableType] = [
         Text.assemble(text(result.name, "bold"), text(f": {cells.summary(result)}")),
         _scores(result),
@@ -55,13 +55,13 @@ def comparison(result: Comparison) -> RenderableType:
     ]
     if result.differences:
         parts.append(text("\n".join(result.differences), "dim"))
-    return Group(*(piece for part in [*parts, verdict(result)] for piece in (text(""), part)))
+    return Group(*(piece for part in parts for piece in (text(""), part)), text(""))
 
 
 def verdict(result: Comparison) -> RenderableType:
     decision = result.decision
     headline = text(cells.headline(decision), f"bold {_COLOURS[decision.status]}")
-    return Group(headline, text(decision.reason))
+    return text("\n").join([headline, text(decision.reason)])
 
 
 def _scores(result: Comparison) -> RenderableType:
@@ -108,7 +108,7 @@ def _pairs(result: Comparison) -> Iterator[RenderableType]:
         },
         left=["Item by item"],
     )
-    notes = [cells.UNCORRECTED] * any(map(cells.looks_decided, pairs))
+    notes = [cells.UNCORRECTED] * any(map(cells.looks_otherwise, pairs))
     if rest := len(result.pairs) - len(pairs):
         notes.append(f"{count(rest, 'more pair')} in --json.")
     yield _with_notes(table, notes)

@@ -1,0 +1,89 @@
+"""Which columns of a wide table are candidates' scores, costs and latencies."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ownbench.core.text import listing, name_key
+from ownbench.files import roles
+from ownbench.files.grid import is_unnamed
+from ownbench.files.table import Table
+from ownbench.files.values import SCORES, readable_share
+
+_NO_CANDIDATE = {
+    name_key(name)
+    for name in (
+        *roles.SLICE_NAMES,
+        *roles.ITEM.names,
+        *roles.INPUT.names,
+        *roles.REFERENCE.names,
+        *"index row no # notes comment comments remarks length tokens time timestamp".split(),
+        *"total sum average avg mean reviewed checked verified done flagged".split(),
+    )
+}
+_ASIDES = "tokens length notes comment output answer response reason status error".split()
+
+
+class WideColumns(NamedTuple):
+    """Each maps a candidate's name to a column."""
+
+    score: dict[str, str]
+    cost: dict[str, str]
+    latency: dict[str, str]
+
+
+def wide_columns(table: Table) -> WideColumns:
+    for column, role in table.taken.items():
+        if role in ("cost", "latency", "status"):
+            table.reading.note(f"'{column}' names no candidate and was ignored.")
+    cost = _affixed(table, roles.COST.names)
+    latency = _affixed(table, [*roles.LATENCY.names, "time", "time_ms", "ms", "duration"])
+    score = _affixed(table, ["score", "correct", "pass"])
+    # 'gpt tokens' describes the candidate gpt, but 'short answer' may be a candidate itself.
+    _affixed(table, _ASIDES, among={name_key(name) for name in (*score, *table.free())})
+    score |= _plain_scores(table)
+    if not score:
+        raise table.reading.error(
+            f"no column holds scores. The columns are: {listing(list(table.columns), 15)}.",
+            "Use the columns item, candidate and score, or one column of scores per candidate. "
+            "To ask models for answers, use `ownbench run`.",
+        )
+    return WideColumns(score, _matched(table, cost, score), _matched(table, latency, score))
+
+
+def _affixed(table: Table, words: Sequence[str], among: set[str] | None = None) -> dict[str, str]:
+    """Columns such as 'gpt latency' or 'latency_gpt', by the candidate that they name."""
+    spelled = (re.escape(word).replace("_", r"[\W_]*") for word in sorted(words, key=len)[::-1])
+    word = rf"(?:{'|'.join(spelled)})[)\]]?"
+    pattern = re.compile(rf"(.+?)[ _.:]+{word}|{word}[ _.:]+(.+)", re.IGNORECASE)
+    found = {}
+    for column in table.free():
+        match = None if name_key(column) in _NO_CANDIDATE else pattern.fullmatch(column)
+        if match and (among is None or name_key(match[1] or match[2]) in among):
+            found[match[1] or match[2]] = column
+            table.taken[column] = words[0]
+    return found
+
+
+def _plain_scores(table: Table) -> dict[str, str]:
+    columns, skipped = {}, []
+    for name in (name for name in table.free() if not is_unnamed(name)):
+        share = readable_share(table, name, SCORES)
+        if share is not None and share >= 0.5 and name_key(name) not in _NO_CANDIDATE:
+            columns[name] = name
+        elif name_key(name) in _NO_CANDIDATE:
+            skipped += [f"'{name}' (by its name)"] * (share is not None and share >= 0.5)
+        elif share != 0:
+            skipped.append(f"'{name}' ({'empty' if share is None else 'mostly text'})")
+    if skipped and columns:
+        table.reading.note(f"not taken as candidates: {listing(skipped, 10)}.")
+    table.taken.update(dict.fromkeys(columns, "score"))
+    return columns
+
+
+def _matched(table: Table, columns: dict[str, str], score: dict[str, str]) -> dict[str, str]:
+    names = {name_key(name): name for name in score}
+    for name, column in columns.items():
+        if name_key(name) not in names:
+            table.reading.note(f"'{column}' matches no candidate's scores and was ignored.")
+    return {names[key]: c for name, c in columns.items() if (key := name_key(name)) in names}
