@@ -124,12 +124,20 @@ def _record(value: Any, number: int, reading: Reading) -> dict[str, Any]:
 def _rows_of(value: Any, reading: Reading) -> list[Any]:
     if not isinstance(value, dict):
         return value if isinstance(value, list) else [value]
+    if any(map(_is_conversation, value.values())):
+        return [value]
     known = [key for key in value if reading.is_known(key)]
     if len(known) > 1 or (known and len(value) > 2):
         return _from_columns(value) or _inner_list(value, reading) or [value]
     if value and all(isinstance(row, dict) for row in value.values()):
         return [{"id": key, **row} for key, row in value.items()]
     return _inner_list(value, reading) or _from_columns(value) or [value]
+
+
+def _is_conversation(value: Any) -> bool:
+    """A list of turns belongs to one row."""
+    first = value[0] if isinstance(value, list) and value else None
+    return isinstance(first, dict) and bool({"role", "from"} & first.keys())
 
 
 def _inner_list(value: dict[str, Any], reading: Reading) -> list[Any]:
@@ -141,8 +149,6 @@ def _inner_list(value: dict[str, Any], reading: Reading) -> list[Any]:
         and rows
         and isinstance(rows[0], dict)
         and any(map(reading.is_known, rows[0]))
-        # The turns of a conversation belong to one row.
-        and not {"role", "from"} & rows[0].keys()
     }
     if (wanted := reading.options.sheet) in lists:
         return lists[str(wanted)]
