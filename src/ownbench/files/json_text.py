@@ -3,7 +3,8 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from typing import Any
 
 from ownbench.core.errors import InputError
@@ -12,6 +13,16 @@ from ownbench.files import limits
 from ownbench.files.records import Reading, Records
 
 _SPACE = re.compile(r"\s*")
+
+
+@dataclass
+class LogReading(Reading):
+    """A log being read. Crashes cut lines short, so such lines are counted and passed over."""
+
+    # Whether a lone object is one record, although it holds lists that look like rows.
+    is_record: Callable[[dict[str, Any]], bool] = lambda _: False
+    damaged: int = 0
+    first_damaged: int | None = None
 
 
 class _RepeatedKeyError(ValueError):
@@ -50,7 +61,8 @@ def embedded(cell: Any) -> Any:
         value = json.loads(cell)
     except (ValueError, RecursionError):
         return cell
-    return cell if too_deep(value) else value
+    may_be_deep = cell.count("[") + cell.count("{") > limits.NESTING
+    return cell if may_be_deep and too_deep(value) else value
 
 
 def is_object(line: str) -> bool:
@@ -59,6 +71,9 @@ def is_object(line: str) -> bool:
 
 def read_lines(lines: Iterable[str], reading: Reading) -> Records:
     reading.unit = "line"
+    if isinstance(reading, LogReading):
+        yield from _log_lines(lines, reading)
+        return
     for number, line in enumerate(lines, 1):
         if line.strip():
             value, end = _parse(line, 0, number, reading)
@@ -67,6 +82,22 @@ def read_lines(lines: Iterable[str], reading: Reading) -> Records:
                     "text follows the JSON value.", "Keep one object on each line.", number
                 )
             yield number, _record(value, number, reading)
+
+
+def _log_lines(lines: Iterable[str], reading: LogReading) -> Records:
+    from pydantic_core import from_json
+
+    for number, line in enumerate(lines, 1):
+        try:
+            value = from_json(line, cache_strings="keys")
+        except ValueError:
+            # The fast parser refuses half an emoji, which a client that cuts text short writes.
+            value = embedded(line)
+        if isinstance(value, dict):
+            yield number, value
+        elif line.strip():
+            reading.damaged += 1
+            reading.first_damaged = reading.first_damaged or number
 
 
 def read_document(text: str, reading: Reading) -> Records:
@@ -124,6 +155,8 @@ def _record(value: Any, number: int, reading: Reading) -> dict[str, Any]:
 def _rows_of(value: Any, reading: Reading) -> list[Any]:
     if not isinstance(value, dict):
         return value if isinstance(value, list) else [value]
+    if isinstance(reading, LogReading) and reading.is_record(value):
+        return [value]
     if any(map(_is_conversation, value.values())):
         return [value]
     known = [key for key in value if reading.is_known(key)]

@@ -1,0 +1,104 @@
+"""OpenTelemetry spans as flat records, from OTLP or from an exporter's own layout."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from ownbench.files.log_paths import opened
+
+OTLP_KEYS = ("resourceSpans", "resource_spans", "batches")
+_SCOPE_KEYS = ("scopeSpans", "scope_spans", "instrumentationLibrarySpans")
+_SCALARS = ("stringValue", "intValue", "doubleValue", "boolValue", "string_value", "int_value")
+_NUMBERED = re.compile(
+    r"(gen_ai\.(?:prompt|completion)|llm\.(?:prompts|completions|(?:in|out)put_messages))"
+    r"\.(\d{1,6}(?:\.\w+){1,8})"
+)
+_MESSAGE_EVENT = re.compile(r"gen_ai\.(system|user|assistant|tool)\.message")
+
+
+def spans_in(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """The spans of one OTLP export request, each with its resource."""
+    for group in _objects(record, *OTLP_KEYS):
+        resource = {"attributes": _attributes(_object(group.get("resource")).get("attributes"))}
+        for scope in _objects(group, *_SCOPE_KEYS):
+            for span in _objects(scope, "spans"):
+                yield {**span, "resource": resource}
+
+
+def flatten(span: dict[str, Any]) -> dict[str, Any]:
+    """A span with its attributes as columns, and its numbered attributes as lists of turns."""
+    attributes = _attributes(_object(span.get("resource")).get("attributes"))
+    for key, cell in span.items():
+        if key.lower() in ("attributes", "spanattributes", "span_attributes"):
+            attributes |= _attributes(cell)
+        elif key.startswith("attributes."):
+            attributes[key.removeprefix("attributes.")] = cell
+    flat = {**span, **_from_events(span), **attributes, "attributes": attributes}
+    trees: dict[str, Any] = {}
+    for key in list(flat):
+        if (found := _NUMBERED.fullmatch(key)) and (cell := flat.pop(key)) not in (None, ""):
+            _plant(trees, [found[1], *found[2].split(".")], cell)
+    return flat | {name: _listed(tree) for name, tree in trees.items()}
+
+
+def _object(cell: Any) -> dict[str, Any]:
+    value = opened(cell)
+    return value if type(value) is dict else {}
+
+
+def _objects(parent: dict[str, Any], *keys: str) -> Iterator[dict[str, Any]]:
+    for key in keys:
+        if type(entries := opened(parent.get(key))) is list:
+            yield from (entry for entry in entries if type(entry) is dict)
+
+
+def _attributes(cell: Any) -> dict[str, Any]:
+    return {key: _plain(value) for key, value in _object(cell).items()}
+
+
+def _plain(value: Any) -> Any:
+    """What an OTLP value such as {"stringValue": "a"} holds; any other value as it is."""
+    if type(value) is not dict:
+        return value
+    for key in _SCALARS:
+        if value.get(key) is not None:
+            return value[key]
+    if value.get("arrayValue") is not None:
+        return [_plain(entry) for entry in _objects(_object(value["arrayValue"]), "values")]
+    if value.get("kvlistValue") is not None:
+        return _attributes(_object(value["kvlistValue"]).get("values"))
+    return value
+
+
+def _from_events(span: dict[str, Any]) -> dict[str, Any]:
+    """Older conventions put the messages in the span's events."""
+    found: dict[str, Any] = {}
+    turns = []
+    for event in _objects(span, "events"):
+        name, attributes = str(event.get("name")), _attributes(event.get("attributes"))
+        body = _object(attributes.get("gen_ai.event.content")) or attributes
+        if role := _MESSAGE_EVENT.fullmatch(name):
+            turns.append({**body, "role": role[1]})
+        elif name == "gen_ai.choice":
+            message = body.get("message")
+            turn = _object(message) or {"content": opened(message) or body.get("content")}
+            found.setdefault("gen_ai.completion", [{**turn, "role": "assistant"}])
+        elif name.startswith("gen_ai."):
+            found |= attributes
+    return {**found, "gen_ai.prompt": turns} if turns else found
+
+
+def _plant(tree: dict[str, Any], path: list[str], cell: Any) -> None:
+    for key in path[:-1]:
+        if type(tree.get(key)) is not dict:
+            tree[key] = {}
+        tree = tree[key]
+    tree[path[-1]] = cell
+
+
+def _listed(tree: Any) -> Any:
+    if type(tree) is not dict:
+        return tree
+    if all(key.isdecimal() and len(key) < 9 for key in tree):
+        return [_listed(tree[key]) for key in sorted(tree, key=int)]
+    return {key: _listed(value) for key, value in tree.items()}
