@@ -49,7 +49,9 @@ def test_csv(code):
 def test_flags_in_the_manual_exist():
     from typer.main import get_command
 
-    known = {flag for c in get_command(app).commands.values() for p in c.params for flag in p.opts}
+    top = get_command(app).commands
+    commands = [*top.values(), *top["labels"].commands.values()]
+    known = {flag for c in commands for p in c.params for flag in (*p.opts, *p.secondary_opts)}
     named = {
         flag for text in PAGES.values() for flag in re.findall(r"(?<![\w#-])--[a-z][a-z-]+", text)
     }
@@ -66,7 +68,7 @@ def test_every_scorer_option_and_candidate_key_is_documented():
 
 def test_links_lead_somewhere():
     for name, text in PAGES.items():
-        for target in re.findall(r"\]\(([\w./-]+)", text):
+        for target in re.findall(r"\]\((?!https:)([\w./-]+)", text):
             assert (ROOT / ("docs" if name != "README.md" else "") / target).exists(), (
                 name,
                 target,

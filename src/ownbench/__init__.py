@@ -9,12 +9,24 @@ from typing import TYPE_CHECKING, Any
 from ownbench.core.version import __version__
 
 if TYPE_CHECKING:
+    from ownbench.api.agreement import agreement
+    from ownbench.api.backup import backup, restore
     from ownbench.api.compare import compare
     from ownbench.api.demo import demo
+    from ownbench.api.labels import define_labels, export_labels, import_labels
     from ownbench.api.ledger import ledger
+    from ownbench.api.renew import drift, refresh
     from ownbench.api.report import report, write_outcomes
     from ownbench.api.run import run
-    from ownbench.core.errors import IncompleteError, InputError, OwnbenchError
+    from ownbench.api.sample import sample
+    from ownbench.api.sealing import export, release, retire, seal, status
+    from ownbench.core.errors import (
+        GateError,
+        IncompleteError,
+        InputError,
+        OwnbenchError,
+        SealedError,
+    )
     from ownbench.core.estimate import Estimate
     from ownbench.core.types import (
         Benchmark,
@@ -34,6 +46,7 @@ if TYPE_CHECKING:
     from ownbench.files.records import ReadOptions
     from ownbench.models.faults import CallError, FatalError, TransientError
     from ownbench.running.progress import Progress
+    from ownbench.web.server import serve
 
 __all__ = [
     "Benchmark",
@@ -42,6 +55,7 @@ __all__ = [
     "Comparison",
     "Estimate",
     "FatalError",
+    "GateError",
     "IncompleteError",
     "InputError",
     "Item",
@@ -56,41 +70,63 @@ __all__ = [
     "Request",
     "Response",
     "Scorer",
+    "SealedError",
     "Status",
     "TransientError",
     "__version__",
+    "agreement",
+    "backup",
     "compare",
+    "define_labels",
     "demo",
+    "drift",
+    "export",
+    "export_labels",
+    "import_labels",
     "ledger",
+    "refresh",
+    "release",
     "report",
+    "restore",
+    "retire",
     "run",
+    "sample",
+    "seal",
+    "serve",
+    "status",
     "write_outcomes",
 ]
 
-# From the lightest to the heaviest; a name comes from the first module that has it.
-_MODULES = (
-    "core.types",
-    "core.errors",
-    "core.estimate",
-    "models.faults",
-    "running.progress",
-    "files.records",
-    "api.ledger",
-    "api.compare",
-    "api.report",
-    "api.run",
-    "api.demo",
-)
+_MODULES = {
+    "core.types": "Benchmark Candidate Item Judgment Message Price Provider Reply Request Response "
+    "Scorer Status",
+    "core.errors": "GateError IncompleteError InputError OwnbenchError SealedError",
+    "core.estimate": "Estimate",
+    "models.faults": "CallError FatalError TransientError",
+    "running.progress": "Progress",
+    "files.records": "ReadOptions",
+    "decision.results": "Comparison",
+    "api.agreement": "agreement",
+    "api.backup": "backup restore",
+    "api.compare": "compare",
+    "api.demo": "demo",
+    "api.labels": "define_labels export_labels import_labels",
+    "api.ledger": "ledger",
+    "api.renew": "drift refresh",
+    "api.report": "report write_outcomes",
+    "api.run": "run",
+    "api.sample": "sample",
+    "api.sealing": "export release retire seal status",
+    "web.server": "serve",
+}
 
 
 def __getattr__(name: str) -> Any:
     if name == "stats":
         return importlib.import_module("ownbench.stats")
-    if name in __all__:
-        for path in _MODULES:
-            module = importlib.import_module(f"ownbench.{path}")
-            if hasattr(module, name):
-                return getattr(module, name)
+    for path, names in _MODULES.items():
+        if name in names.split():
+            return getattr(importlib.import_module(f"ownbench.{path}"), name)
     raise AttributeError(f"module 'ownbench' has no attribute '{name}'")
 
 

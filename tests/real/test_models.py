@@ -157,6 +157,7 @@ def test_the_demo(small, download):
     done = cli("demo")
     assert "model-written" in done.stderr
     assert "Warning" not in done.stderr
+    assert "This comparison is on the sealed half" in done.stdout
     result = cli_json("compare", "--project", "ownbench-demo")
     assert {row["candidate"]: row["score"]["n"] for row in result["scores"]} == dict.fromkeys(
         ["keywords", "smollm2-135m", "smollm2-360m"], 60

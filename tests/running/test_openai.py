@@ -134,7 +134,7 @@ def test_nothing_listening():
             questions(500), f"openai:m@http://127.0.0.1:{unused.getsockname()[1]}/v1"
         )
     assert "nothing answers at" in result.warnings[0]
-    assert ownbench.ledger()[0].sends < 100
+    assert ownbench.ledger().exposures[0].sends < 100
 
 
 def test_a_server_that_stays_down_is_not_retried_for_every_item(serve):

@@ -211,14 +211,15 @@ def test_the_gate_records_every_attempt_before_it_leaves(serve):
     recorded = []
 
     def answer(body):
-        recorded.append(sum(row.sends for row in ownbench.ledger()))
+        recorded.append(sum(row.sends for row in ownbench.ledger().exposures))
         return failure(500) if len(recorded) == 1 else "yes"
 
     server = serve(answer)
     ownbench.run(ITEMS, {"m": server.spec, "f": lambda _: "x"}, settings={"concurrency": 1})
     assert recorded == [4, 5, 6, 7]
     assert [
-        (row.candidate, row.destination, row.items, row.sends) for row in ownbench.ledger()
+        (row.candidate, row.destination, row.items, row.sends)
+        for row in ownbench.ledger().exposures
     ] == [
         ("f", "python:lambda", 3, 3),
         ("m", server.url, 3, 4),

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from playwright.sync_api import sync_playwright
 from support.helpers import questions
 from support.tables import decide
 
@@ -11,15 +10,6 @@ from ownbench import Candidate, Reply
 
 HOSTILE = '</script></svg></style><img src=x onerror="document.title=1">'
 HOSTILE += "<script>document.title=1</script>{{ 7*7 }}"
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-QUIET += ["--host-resolver-rules=MAP * ~NOTFOUND"]
-
-
-@pytest.fixture(scope="module")
-def browser(program):
-    path = program("chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
 
 
 @pytest.fixture

@@ -7,12 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from ownbench.api.candidates import with_current_terms
+from ownbench.api.own_runs import deciding_run, describe
+from ownbench.api.privacy import discreet, redacted
 from ownbench.api.project import Folder, Project
 from ownbench.core.errors import IncompleteError, InputError, did_you_mean
 from ownbench.core.outcomes import Outcomes
 from ownbench.core.rules import Rules
 from ownbench.core.text import name_key
-from ownbench.core.types import Candidate, Item
+from ownbench.core.types import Candidate, Item, Message
+from ownbench.curation.workbench import split_name
 from ownbench.decision.compare import compare_outcomes
 from ownbench.decision.results import Comparison
 from ownbench.files.reader import file_fingerprint, file_stem, is_path
@@ -20,7 +23,7 @@ from ownbench.files.records import ReadOptions
 from ownbench.files.scores import ScoreOptions, read_scores
 from ownbench.files.table import as_label
 from ownbench.running.history import load_run
-from ownbench.store import runs
+from ownbench.store import runs, seals
 from ownbench.store.database import Database, open_store, store_path
 from ownbench.store.runs import StoredRun
 
@@ -68,7 +71,25 @@ def compare(
     if scale is not None and not -1e100 < scale[0] < scale[1] < 1e100:
         raise InputError("a scale needs its lowest score first.", "Write it as --scale 1:5.")
     rules = home.rules(decision or {})
-    outcomes, warnings = read_scores(target, ScoreOptions(columns or {}, by, ignore, scale), read)
+    with discreet(home) as sealed:
+        outcomes, warnings = read_scores(
+            target, ScoreOptions(columns or {}, by, ignore, scale), read
+        )
+    # A table of scores may name its items by their text.
+    named = (
+        [sealed.holding(Item("", (Message("user", item.id),))) for item in outcomes.items]
+        if sealed
+        else []
+    )
+    if any(named):
+        outcomes = replace(
+            outcomes,
+            items=[
+                replace(i, id=seal.item) if seal else i
+                for i, seal in zip(outcomes.items, named, strict=True)
+            ],
+        )
+    warnings = [sealed.scrub(warning) for warning in warnings]
     outcomes = replace(
         outcomes, candidates=[with_current_terms(c, home) for c in outcomes.candidates]
     )
@@ -85,10 +106,20 @@ def _find_run(db: Database, target: Any, id_: int | None) -> StoredRun | None:
         # The file of items that was run stands for its run.
         source = file_fingerprint(path)
         return runs.latest(db, id_=id_, source=source) if source else None
+    name, version = split_name(name)
     stored = runs.latest(db, name, id_)
+    if version is not None:
+        on_version = (
+            r
+            for r in runs.finished(db, name)
+            if (r.spec.get("set") or {}).get("version") == version
+        )
+        stored = next(on_version, None)
+    if stored is not None and id_ is None:
+        return deciding_run(db, name, stored)
     if stored is None and not path.suffix and id_ is None:
         fix = did_you_mean(name, runs.benchmark_names(db))
-        raise InputError(f"'{name}' is neither a file nor a benchmark that was run.", fix)
+        raise InputError(f"'{target}' is neither a file nor a benchmark that was run.", fix)
     return stored
 
 
@@ -106,20 +137,24 @@ def compare_stored(
             f"run, pass a number below {stored.id} to --run.",
         )
     outcomes, info = load_run(db, stored, candidates)
+    own, caveats = describe(db, info.benchmark, stored, outcomes)
+    sealed = seals.load(db)
+    outcomes, info = redacted(outcomes, info, sealed)
     if by:
         outcomes = _sliced(outcomes, [name for name in by if name != "none"])
-    return compare_outcomes(outcomes, rules, info.benchmark, info, stored.spec["warnings"])
+    warnings = [*caveats, *map(sealed.scrub, stored.spec["warnings"])]
+    return replace(compare_outcomes(outcomes, rules, info.benchmark, info, warnings), benchmark=own)
 
 
 def _sliced(outcomes: Outcomes, by: Sequence[str]) -> Outcomes:
-    first = outcomes.items[0]
-    known = {name_key(name): name for name in [*first.fields, *first.slices]}
+    names = {name: None for item in outcomes.items for name in (*item.fields, *item.slices)}
+    known = {name_key(name): name for name in names}
     for name in (name for name in by if name_key(name) not in known):
         raise InputError(f"the items have no column '{name}'.", did_you_mean(name, known.values()))
 
     def label(item: Item, name: str) -> str:
         return item.slices.get(name) or as_label(item.fields.get(name)) or "(blank)"
 
-    names = [known[name_key(name)] for name in by]
-    items = [replace(item, slices={n: label(item, n) for n in names}) for item in outcomes.items]
+    chosen = [known[name_key(name)] for name in by]
+    items = [replace(item, slices={n: label(item, n) for n in chosen}) for item in outcomes.items]
     return replace(outcomes, items=items)

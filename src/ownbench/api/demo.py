@@ -2,16 +2,22 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from importlib import resources
 from pathlib import Path
 from typing import Any
 
+from ownbench.api.project import Project
 from ownbench.api.report import report
 from ownbench.api.run import run
+from ownbench.api.sample import sample
+from ownbench.api.sealing import seal, status
 from ownbench.core.errors import InputError
+from ownbench.core.types import Candidate
 from ownbench.decision.results import Comparison
 from ownbench.files.config import FILE_NAME
 from ownbench.files.writer import write_bytes
+from ownbench.models.trust import is_trusted
 from ownbench.running.progress import Progress
 
 _FILES = (FILE_NAME, "tickets.csv", "router.py")
@@ -27,6 +33,8 @@ def demo(
 ) -> Comparison:
     """Set up a small project in `folder`, run it, and write its `report.html`.
 
+    The folder `sealed` inside it then gets the same requests as a half-sealed benchmark.
+
     `models` take the place of the two local models beside the keyword router.
     """
     root = Path(folder)
@@ -38,7 +46,39 @@ def demo(
     entrants = list(dict.fromkeys([*models, "keywords"])) if models else []
     result = run("support", entrants, settings=settings, project=root, progress=progress)
     report(result, root / "report.html")
+    if result.complete:
+        _sealed_run(root, [c for c in result.outcomes.candidates if is_trusted(c)], progress)
     return result
+
+
+def _sealed_run(root: Path, candidates: Sequence[Candidate], progress: Progress) -> None:
+    """In a project of its own, since sealing would hide half of the first report's items."""
+    project = root / "sealed"
+    if not status(project=project):
+        sample(
+            root / "tickets.csv",
+            "support",
+            n=60,
+            by=["language"],
+            columns={"reference": "reference"},
+            project=project,
+        )
+    seal("support", project=project)
+    progress.note(
+        f"In {project}, half of the requests are sealed. Only controlled candidates see them."
+    )
+    # The router lies one folder up.
+    models = [
+        replace(c, model=f"python:{(root / 'router.py').resolve()}:route")
+        if c.name == "keywords"
+        else c
+        for c in candidates
+    ]
+    system = Project.find(root).config.benchmarks["support"].system
+    result = run(
+        "support", models, system=system, half="sealed", project=project, progress=progress
+    )
+    report(result, project / "report.html")
 
 
 def _lay_out(root: Path) -> None:

@@ -1,14 +1,62 @@
 """`ownbench ledger`."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
 from ownbench.api.project import Folder, Project
-from ownbench.store.database import open_store, store_path
+from ownbench.api.workspace import existing_store
+from ownbench.core.errors import InputError, did_you_mean
+from ownbench.curation.workbench import Workbench
+from ownbench.store import events, runs, sets
+from ownbench.store.database import store_path
+from ownbench.store.events import Event, Viewer
 from ownbench.store.ledger import Exposure, exposures
 
 
-def ledger(project: Folder = None) -> list[Exposure]:
-    """Which candidates were sent how many items, where and when."""
+@dataclass(frozen=True)
+class Ledger:
+    """`consulted` counts the runs that were scored on sealed items."""
+
+    exposures: Sequence[Exposure] = ()
+    people: Sequence[Viewer] = ()
+    events: Sequence[Event] = ()
+    consulted: int = 0
+
+
+def ledger(name: str | None = None, *, item: str | None = None, project: Folder = None) -> Ledger:
+    """Who and what saw which items. A benchmark's items are followed through every file."""
     root = Project.find(project).root
-    if not store_path(root).exists():
-        return []
-    with open_store(root) as db:
-        return exposures(db)
+    if not store_path(root).exists() and not name:
+        return Ledger()
+    with existing_store(project) as db:
+        own = sets.names(db)
+        if item or name in own:
+            bench = Workbench(db, name)
+            members = bench.pick([item]) if item else bench.version.members
+            sent = exposures(db, [member.item.text_fingerprint for member in members])
+        elif name and name not in (ran := runs.benchmark_names(db)):
+            raise InputError(f"there is no benchmark '{name}'.", did_you_mean(name, {*own, *ran}))
+        else:
+            sent = [exposure for exposure in exposures(db) if name in (None, exposure.benchmark)]
+        happened = events.listed(db, name)
+    consulted = sum(event.kind == "consulted" for event in happened)
+    if item:
+        happened = [
+            replace(e, items=[item], sealed=[item] * (item in e.sealed))
+            for e in happened
+            if item in e.items
+        ]
+    shown = defaultdict(list)
+    for event in (event for event in happened if event.kind == "shown"):
+        shown[event.benchmark, event.who].append(event)
+    people = [
+        Viewer(
+            *key,
+            sorted({i for e in seen for i in e.items}),
+            sorted({i for e in seen for i in e.sealed}),
+            seen[-1].time,
+        )
+        for key, seen in shown.items()
+    ]
+    return Ledger(sent, people, [event for event in happened if event.kind != "shown"], consulted)

@@ -1,11 +1,12 @@
 """From a file, a frame or a name in the config to a Benchmark with its scorer."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from ownbench.api.own_runs import Half
 from ownbench.api.project import Project
 from ownbench.core.errors import InputError, did_you_mean
 from ownbench.core.fingerprint import fingerprint
@@ -18,6 +19,7 @@ from ownbench.files.records import ReadOptions
 from ownbench.running.progress import Progress
 from ownbench.running.prompts import check_prompt, variables_of
 from ownbench.scoring.base import BuiltIn, Context
+from ownbench.scoring.choice import Choice
 from ownbench.scoring.inference import distinct_references, infer_scorer
 from ownbench.scoring.registry import ScorerSpec, make_scorer
 from ownbench.scoring.structured import Json
@@ -37,6 +39,8 @@ class Task:
     separator: str | None = None
     limit: int | None = None
     read: ReadOptions | None = None
+    # Opens one half of an own benchmark, given whether the scorer needs references.
+    own: Callable[[bool], Half] | None = None
 
 
 def locate(target: Any, data: Any, project: Project) -> tuple[str, BenchmarkConfig, Any]:
@@ -87,7 +91,7 @@ def build(
     candidates: Sequence[Candidate],
     project: Project,
     progress: Progress,
-) -> tuple[Benchmark, Scorer]:
+) -> tuple[Benchmark, Scorer, Half | None]:
     prompt = entry.prompt if task.prompt is None else task.prompt
     system = entry.system if task.system is None else task.system
     prompts = [prompt, *(candidate.prompt for candidate in candidates)]
@@ -104,20 +108,29 @@ def build(
         needs_reference=chosen is None or chosen.needs_reference,
         lists_are_answers=isinstance(chosen, Json),
     )
+    half = task.own(options.needs_reference) if task.own else None
     flags = {name: value for name, value in asdict(task.read or ReadOptions()).items() if value}
-    file = read_items(task.data, options, ReadOptions(**entry.read.model_dump() | flags))
+    read = ReadOptions(**entry.read.model_dump() | flags)
+    file = half.file if half else read_items(task.data, options, read)
+    # An own benchmark's options are the same for both halves, and hold no sealed reference.
+    fixed = half.scheme.options if half else ()
     progress.note(file.summary)
     if chosen is None:
         inferred, why = infer_scorer(file.items)
+        if half and fixed:
+            inferred = "number" if half.scheme.kind == "scale" else "exact"
+            why = f"the labels are {'steps of a scale' if inferred == 'number' else 'a fixed set'}"
         progress.note(f"Scorer: {inferred}, because {why}. Change it with --scorer.")
         chosen = make_scorer(inferred, folder, task.scorer_options)
+    if isinstance(chosen, Choice) and fixed and not chosen.labels:
+        chosen = chosen.model_copy(update={"labels": fixed})
     context = Context(file.items, folder, file.places, list(file.warnings))
     scorer: Scorer = chosen.prepare(context) if isinstance(chosen, BuiltIn) else chosen
     items = _with_twins_clustered(_sample(file.items, task.limit), shown, context)
     for warning in context.warnings:
         progress.warn(warning)
-    labels = distinct_references(file.items) if "labels" in shown else ()
-    return Benchmark(name, items, scorer.identity, prompt, system, labels), scorer
+    labels = (fixed or distinct_references(file.items)) if "labels" in shown else ()
+    return Benchmark(name, items, scorer.identity, prompt, system, labels), scorer, half
 
 
 def _sample(items: Sequence[Item], limit: int | None) -> Sequence[Item]:

@@ -1,7 +1,6 @@
-"""`compare`, `report` and `ledger`: the commands that read what is there."""
+"""`compare` and `report`: the commands that read what is there."""
 
 import sys
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -83,7 +82,7 @@ def compare(
         ),
         by=by or (),
         ignore=ignore or (),
-        scale=_scale(scale),
+        scale=o.scale(scale),
         decision=o.decision(require, prefer, margin),
         read=o.read_options(sheet, encoding, delimiter, header_row, decimal),
         project=project,
@@ -100,27 +99,3 @@ def compare(
     same = [word for word in sys.argv[2:] if word != "--json"]
     next_step = f"`{command('report', *same)}` writes a page to share."
     screen.finish(result, f"open {page} in a browser." if page else next_step)
-
-
-def _scale(text: str | None) -> tuple[float, float] | None:
-    if text is None:
-        return None
-    low, _, high = text.rpartition(":")
-    try:
-        return float(low or 0), float(high)
-    except ValueError:
-        raise InputError(f"'{text}' is not a scale.", "Write it as --scale 1:5.") from None
-
-
-def ledger(as_json: o.Json = False, project: o.ProjectFolder = None) -> None:
-    """Show which candidates were sent your items, and where."""
-    from ownbench.cli.output import Screen, command, console, print_json
-    from ownbench.views import terminal
-
-    exposures = ownbench.ledger(project)
-    if as_json:
-        print_json({"exposures": [asdict(exposure) for exposure in exposures]})
-    else:
-        console(sys.stdout).print(terminal.ledger(exposures))
-    following = command("compare", project=project) if exposures else "ownbench run FILE -m MODEL"
-    Screen().note(f"Next: `{following}`.")

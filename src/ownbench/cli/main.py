@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from ownbench.cli import compare, run
-from ownbench.core.errors import IncompleteError, OwnbenchError
+from ownbench.cli import compare, labels, run, sample, sealing
+from ownbench.core.errors import OwnbenchError
 from ownbench.core.version import __version__
 
 app = typer.Typer(
@@ -24,7 +24,29 @@ app.command()(run.demo)
 app.command()(run.run)
 app.command()(compare.compare)
 app.command("report", help="Write the verdict and its evidence as one HTML page.")(compare.compare)
-app.command()(compare.ledger)
+app.command()(sample.sample)
+app.command()(labels.serve)
+_labels = typer.Typer(
+    help="Define labels, or exchange them by file.", no_args_is_help=True, rich_markup_mode=None
+)
+_labels.command()(labels.define)
+_labels.command()(labels.export)
+_labels.command("import")(labels.import_)
+app.add_typer(_labels, name="labels")
+for _command in (
+    labels.agreement,
+    sealing.seal,
+    sealing.release,
+    sealing.export,
+    sealing.ledger,
+    sample.drift,
+    sample.refresh,
+    sealing.retire,
+    sealing.status,
+    sealing.backup,
+    sealing.restore,
+):
+    app.command()(_command)
 
 
 def _print_version(asked: bool) -> None:
@@ -56,7 +78,7 @@ def main() -> None:
     except OwnbenchError as error:
         from ownbench.core.text import inert
 
-        label = "Incomplete" if isinstance(error, IncompleteError) else "Error"
+        label = {1: "Stopped", 3: "Incomplete", 4: "Refused"}.get(error.exit_status, "Error")
         cause = f"{error.where}: {error.cause}" if error.where else error.cause
         print(inert(f"{label}: {cause}\n{error.fix}".strip()), file=sys.stderr)
         sys.exit(error.exit_status)

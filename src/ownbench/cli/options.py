@@ -1,10 +1,12 @@
 """Flags that several commands share, and their values as the library takes them."""
 
+import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 from ownbench.core.errors import InputError
 
@@ -114,6 +116,79 @@ ProjectFolder = Annotated[
         "The project's folder. Default: this one, or the nearest above with an ownbench.yaml.",
     ),
 ]
+
+
+Benchmark = Annotated[
+    str | None,
+    Argument(
+        help="One of the project's own benchmarks. Default: the only one.", show_default=False
+    ),
+]
+Output = Annotated[
+    Path,
+    Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        help="A .csv, .tsv, .xlsx, .json, .jsonl or .parquet file.",
+    ),
+]
+Seed = Annotated[int, Option(metavar="N", min=0, help="The same seed gives the same draw.")]
+Override = Annotated[
+    str | None,
+    flag(
+        "--override",
+        "REASON",
+        "Go on although the raters' kappa is too low. Every report shows why.",
+    ),
+]
+Kind = Annotated[
+    str | None, flag("--kind", "KIND", "What raters give: category, scale, reference or pairwise.")
+]
+LabelOptions = Annotated[
+    Texts,
+    flag("--options", "A,B,C", "The categories to pick from, or a file with one on each line."),
+]
+Steps = Annotated[str | None, flag("--scale", "LOW:HIGH", "The steps of a scale.")]
+Rubric = Annotated[
+    str | None, flag("--rubric", "FILE", "What raters go by: a text file, or the text itself.")
+]
+
+
+def listed(entries: Texts) -> list[str]:
+    """A repeated flag, or one with commas of either script."""
+    parts = (part.strip() for entry in entries or [] for part in re.split("[,،]", entry))
+    return [part for part in parts if part]
+
+
+def scale(text: str | None) -> tuple[float, float] | None:
+    if text is None:
+        return None
+    if found := re.fullmatch(r"(?:(-?\d+(?:\.\d+)?)[:-])?(-?\d+(?:\.\d+)?)", text):
+        return float(found[1] or 0), float(found[2])
+    raise InputError(f"'{text}' is not a scale.", "Write it as --scale 1:5.")
+
+
+def scheme(
+    kind: str | None, options: Texts, steps: str | None, rubric: str | None
+) -> dict[str, Any]:
+    from ownbench.files.decoding import read_text
+
+    def is_file(text: str) -> bool:
+        # A name that ends like a file's is one, so that a mistyped path is not taken as the text.
+        return os.path.isfile(text) or bool(re.fullmatch(r"\S+\.(?:txt|md)", text))  # noqa: PTH113
+
+    labels = [
+        label
+        for entry in options or []
+        for label in (
+            filter(str.strip, read_text(Path(entry)).splitlines())
+            if is_file(entry)
+            else listed([entry])
+        )
+    ]
+    text = read_text(Path(rubric)) if rubric and is_file(rubric) else rubric
+    return given(kind=kind, options=labels or None, scale=scale(steps), rubric=text)
 
 
 def given(**values: Any) -> dict[str, Any]:

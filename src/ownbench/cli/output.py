@@ -4,20 +4,24 @@ import os
 import shlex
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from rich import progress as bars
-from rich.console import Console
+from rich.console import Console, RenderableType
 
 from ownbench.core.errors import IncompleteError
+from ownbench.core.plain import plain
 from ownbench.decision.results import Comparison
 from ownbench.running.progress import Progress
 from ownbench.views import terminal
 from ownbench.views.json_text import to_json
 from ownbench.views.terminal import text
+
+if TYPE_CHECKING:
+    from ownbench.api.sealing import Changed
 
 _LOG_SECONDS = 30
 
@@ -118,6 +122,32 @@ class Screen(Progress):
             print(flush=True)
         for warning in result.warnings:
             self.warn(warning)
+
+    def present(
+        self, data: Any, view: RenderableType, as_json: bool, warnings: Sequence[str] = ()
+    ) -> None:
+        if as_json:
+            print_json(plain(data))
+        else:
+            console(sys.stdout).print(view)
+        for warning in warnings:
+            self.warn(warning)
+
+    def changed(
+        self,
+        result: "Changed",
+        done: str,
+        as_json: bool,
+        project: Path | None,
+        step: str | None = None,
+    ) -> None:
+        halves = f"{result.open:,} open, {result.sealed:,} sealed"
+        now = f"{result.name}, version {result.version}: {halves}."
+        self.present(result, text("\n".join(filter(None, [done, *result.notes, now]))), as_json)
+        self.next(step or result.next, project)
+
+    def next(self, step: str, project: Path | None = None) -> None:
+        self.note(f"Next: `{step}{f' --project {shlex.quote(str(project))}' if project else ''}`.")
 
     def finish(self, result: Comparison, next_step: str) -> None:
         if not result.complete:

@@ -16,7 +16,7 @@ def run(
         str | None,
         Argument(
             help="A file of requests and right answers, - for standard input, "
-            "or a benchmark in ownbench.yaml.",
+            "or a benchmark: one of your own, or one in ownbench.yaml.",
             show_default=False,
         ),
     ] = None,
@@ -55,6 +55,10 @@ def run(
     fresh: Annotated[
         bool, Option("--fresh", help="Ask again rather than reuse stored answers.")
     ] = False,
+    half: Annotated[
+        str | None, flag("--half", "HALF", "Of your own benchmark: open, the default, or sealed.")
+    ] = None,
+    override: o.Override = None,
     base_url: o.BaseUrl = None,
     api_key_env: o.ApiKeyEnv = None,
     max_tokens: Annotated[
@@ -150,6 +154,8 @@ def run(
             repeats=repeats,
             limit=limit,
             fresh=fresh,
+            half=half,
+            override=override,
             decision=o.decision(require, prefer, margin),
             read=o.read_options(sheet, encoding, delimiter, header_row, decimal),
             project=project,
@@ -182,6 +188,10 @@ def demo(
         settings = o.given(base_url=base_url, api_key_env=api_key_env)
         result = ownbench.demo(folder, model or (), settings=settings, progress=screen)
     screen.show(result, as_json)
+    if not as_json and result.complete:
+        sealed = ownbench.compare("support", project=folder / "sealed")
+        screen.note("The same requests as a benchmark of your own, on its sealed half:")
+        screen.show(sealed, as_json, verdict_only=True)
     screen.finish(
         result,
         f"open {folder / 'report.html'}, then try your own file with "

@@ -26,6 +26,18 @@ class IncompleteError(OwnbenchError):
     exit_status = 3
 
 
+class GateError(OwnbenchError):
+    """The labels are not good enough to go on."""
+
+    exit_status = 1
+
+
+class SealedError(OwnbenchError):
+    """Sealed text would have left the machines that the team controls. Nothing was sent."""
+
+    exit_status = 4
+
+
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A fix for an unknown name: the nearest known one, or else the list."""
     names = list(known)

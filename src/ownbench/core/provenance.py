@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ownbench.core.estimate import Estimate
+
 
 @dataclass(frozen=True)
 class Usage:
@@ -35,3 +37,40 @@ class RunInfo:
     started: str
     ownbench: str
     usage: Sequence[Usage]
+
+
+@dataclass(frozen=True)
+class Ceiling:
+    """`human` is the raters' kappa with each other, and `candidates` each one's with them."""
+
+    human: Estimate
+    candidates: Mapping[str, Estimate]
+    reached: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Link:
+    """A candidate's score on an earlier version, its `change` since on the shared items, and
+    that earlier score `equated` to this version."""
+
+    candidate: str
+    version: int
+    before: Estimate
+    change: Estimate
+    equated: Estimate
+
+
+@dataclass(frozen=True)
+class OwnInfo:
+    """What a run on a team's own benchmark stood on. `standing` and `labels` are sentences."""
+
+    version: int
+    fingerprint: str | None
+    half: str
+    standing: str
+    labels: str
+    kappa: Estimate | None
+    override: str | None
+    consulted: int
+    ceiling: Ceiling | None
+    links: Sequence[Link]

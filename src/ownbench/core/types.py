@@ -10,7 +10,7 @@ from enum import StrEnum
 from typing import Any, Literal, NamedTuple, Protocol
 
 from ownbench.core.fingerprint import fingerprint
-from ownbench.core.text import normalise
+from ownbench.core.likeness import request_form
 
 
 class Status(StrEnum):
@@ -72,8 +72,8 @@ class Item:
 
     @property
     def text_fingerprint(self) -> str:
-        """The same for the same text, whatever its id, file, case or Arabic spelling."""
-        return fingerprint([normalise(message.content) for message in self.messages])
+        """The same for the same text, whatever its id, file, case, spelling or masking."""
+        return fingerprint(request_form(self.messages))
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,8 +10,8 @@ from ownbench.core.estimate import Estimate
 from ownbench.core.outcomes import STATUSES, Outcomes
 from ownbench.decision.evidence import Evidence, Standing
 from ownbench.decision.results import Pair, Score, Slice
+from ownbench.stats.sample import THIN
 
-THIN = 30
 # A figure from fewer of the answers than this may leave out just the dear or the slow ones.
 _KNOWN_SHARE = 0.9
 

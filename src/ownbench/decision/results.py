@@ -1,12 +1,13 @@
 """What a comparison found. The field names are the keys of `--json`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
 from ownbench.core.estimate import Estimate
 from ownbench.core.outcomes import Outcomes
-from ownbench.core.provenance import RunInfo
+from ownbench.core.plain import plain
+from ownbench.core.provenance import OwnInfo, RunInfo
 from ownbench.core.rules import Rules
 from ownbench.core.types import Status
 
@@ -85,6 +86,7 @@ class Comparison:
     rules: Rules = field(repr=False)
     run: RunInfo | None = field(repr=False)
     outcomes: Outcomes = field(repr=False)
+    benchmark: OwnInfo | None = field(default=None, repr=False)
 
     @property
     def complete(self) -> bool:
@@ -93,20 +95,6 @@ class Comparison:
         return not any(status in score.statuses for score in self.scores for status in failed)
 
     def to_dict(self) -> dict[str, Any]:
-        shown = {
-            f.name: _plain(getattr(self, f.name)) for f in fields(self) if f.name != "outcomes"
-        }
+        shown = {f.name: plain(getattr(self, f.name)) for f in fields(self) if f.name != "outcomes"}
         extra = {"items": len(self.outcomes.items), "scale": list(self.outcomes.scale)}
         return shown | extra | {"complete": self.complete}
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, Estimate):
-        return value.to_dict()
-    if isinstance(value, Rules):
-        return value.model_dump(mode="json", exclude_none=True)
-    if is_dataclass(value):
-        return {f.name: _plain(getattr(value, f.name)) for f in fields(value)}
-    if isinstance(value, Mapping):
-        return {key: _plain(inner) for key, inner in value.items()}
-    return [_plain(inner) for inner in value] if isinstance(value, list | tuple) else value

@@ -28,8 +28,7 @@ _ROLES = {
     "reasoning": "other",
 }
 _CALL_KEYS = ("tool_calls", "function_call", "message.tool_calls")
-_CONTENT_KEYS = ("content", "parts", "contents", "value", "text")
-_CONTENT_KEYS += ("message.content", "message.contents")
+_CONTENT_KEYS = "content parts contents value text message.content message.contents".split()
 _TEXT_PARTS = {"", "text", "input_text", "output_text", "refusal"}
 _SIDE_PARTS = re.compile("think|reasoning|cache")
 _RESULT_PARTS = re.compile("(?:tool|function).*(?:result|response)")

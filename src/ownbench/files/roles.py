@@ -45,7 +45,7 @@ OUTPUT = Role(
     ),
 )
 
-ITEM = Role("item", "--item", ("item", "id", _IDS, f"idx input {_REQUESTS} sample example case"))
+ITEM = Role("item", "--item", ("item", "id", _IDS, "idx", f"input {_REQUESTS} sample example case"))
 CANDIDATE = Role(
     "candidate",
     "--candidate",
@@ -81,3 +81,23 @@ SLICE_NAMES = (
     "slice category subject topic domain language lang dialect variety difficulty level source "
     "split subset task type group year date intent"
 ).split()
+
+RATER = Role(
+    "rater",
+    "--rater",
+    (
+        "rater",
+        "annotator labeller labeler coder reviewer worker rater_id annotator_id "
+        "worker_id completed_by المقيم",
+        "judge user",
+    ),
+)
+LABEL = Role(
+    "label",
+    "--label",
+    (
+        "label",
+        "rating annotation choice verdict grade التصنيف",
+        "score category answer value winner",
+    ),
+)

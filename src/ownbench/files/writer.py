@@ -7,12 +7,21 @@ import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ownbench.core.errors import InputError
 from ownbench.core.numbers import plain_number
 
 Rows = Sequence[Mapping[str, Any]]
+
+
+class Guide(NamedTuple):
+    """Makes a workbook a form: a list to pick from in one column, and instructions beside it."""
+
+    column: str
+    options: Sequence[str]
+    instructions: str
+
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _SHEET_ROWS, _SHEET_CELL = 1_048_575, 32_767
@@ -46,10 +55,12 @@ def check_table_path(path: Path) -> None:
         )
 
 
-def write_table(path: Path, rows: Rows) -> None:
-    """Write rows that share their keys, in the format that the path's ending names."""
+def write_table(path: Path, rows: Rows, guide: Guide | None = None) -> None:
+    """Write rows in the format that the path's ending names."""
     check_table_path(path)
-    write_bytes(path, _FORMATS[path.suffix.lower()](rows))
+    ending = path.suffix.lower()
+    rows = rows if ending.startswith(".json") else _flat(rows)
+    write_bytes(path, _workbook(rows, guide) if ending == ".xlsx" else _FORMATS[ending](rows))
 
 
 def _defused(cell: Any) -> Any:
@@ -57,6 +68,23 @@ def _defused(cell: Any) -> Any:
     if isinstance(cell, str) and _FORMULA.match(cell) and plain_number(cell, ".") is None:
         return "'" + cell
     return cell
+
+
+def undefused(text: str) -> str:
+    """The text of a cell that went out through `_defused` and came back."""
+    return text[1:] if text.startswith("'") and _FORMULA.match(text, 1) else text
+
+
+def _flat(rows: Rows) -> Rows:
+    """Lists and objects as JSON text, for formats whose cells hold one value of one type."""
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    return [
+        {
+            n: json.dumps(c, ensure_ascii=False) if isinstance(c := row.get(n), list | dict) else c
+            for n in names
+        }
+        for row in rows
+    ]
 
 
 def _delimited(rows: Rows, delimiter: str) -> bytes:
@@ -68,7 +96,7 @@ def _delimited(rows: Rows, delimiter: str) -> bytes:
     return text.getvalue().encode("utf-8-sig")
 
 
-def _workbook(rows: Rows) -> bytes:
+def _workbook(rows: Rows, guide: Guide | None = None) -> bytes:
     import xlsxwriter
 
     longest = max((len(c) for row in rows for c in row.values() if isinstance(c, str)), default=0)
@@ -85,7 +113,27 @@ def _workbook(rows: Rows) -> bytes:
         for index, cells in enumerate([*rows[:1], *(row.values() for row in rows)]):
             for column, cell in enumerate(cells):
                 (sheet.write_string if isinstance(cell, str) else sheet.write)(index, column, cell)
+        if guide and rows:
+            _add_guide(book, sheet, rows, guide)
     return data.getvalue()
+
+
+def _add_guide(book: Any, sheet: Any, rows: Rows, guide: Guide) -> None:
+    wrapped = book.add_format({"text_wrap": True, "valign": "top", "num_format": "@"})
+    for column, name in enumerate(rows[0]):
+        longest = max(len(str(row[name] or "")) for row in rows)
+        sheet.set_column(
+            column, column, 28 if name == guide.column else min(max(longest + 2, 10), 70), wrapped
+        )
+    help_ = book.add_worksheet("Guide")
+    help_.set_column(0, 0, 100, wrapped)
+    help_.write_string(0, 0, guide.instructions[:_SHEET_CELL])
+    for index, option in enumerate(guide.options, 2):
+        help_.write_string(index, 0, option)
+    if guide.options:
+        column = list(rows[0]).index(guide.column)
+        source = f"=Guide!$A$3:$A${len(guide.options) + 2}"
+        sheet.data_validation(1, column, len(rows), column, {"validate": "list", "source": source})
 
 
 def _parquet(rows: Rows) -> bytes:

@@ -23,6 +23,7 @@ class Collector:
     gate: Gate
     answers: dict[Slot, Response]
     progress: Progress
+    role: str = "candidate"
 
     async def collect(self, plans: Sequence[Plan]) -> None:
         # Candidates that share a machine take turns, so that none is timed under another's load.
@@ -41,7 +42,7 @@ class Collector:
 
     async def _ask(self, plan: Plan, jobs: list[Job]) -> None:
         candidate, provider = plan.candidate, plan.provider
-        caller = Caller(self.gate.route(candidate, provider), candidate.retries)
+        caller = Caller(self.gate.route(candidate, provider, self.role), candidate.retries)
         self.progress.start(candidate.name, len(jobs))
         batches = _batches(jobs, provider.batch_size)
         try:

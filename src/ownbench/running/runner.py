@@ -16,7 +16,7 @@ from ownbench.running.collect import Collector
 from ownbench.running.plan import Plan, Slot, stored
 from ownbench.running.progress import Progress
 from ownbench.scoring.grading import grade
-from ownbench.store import benchmarks, judgments, responses, runs
+from ownbench.store import benchmarks, events, judgments, responses, runs
 from ownbench.store.database import Database, transaction
 
 # Under a day, so that a nightly --fresh run is fresh even if last night's had an error.
@@ -37,6 +37,9 @@ class RunSpec:
 
 def execute(db: Database, spec: RunSpec, progress: Progress) -> int:
     """Ask what is missing, grade what is ungraded, and return the run's id."""
+    gate = Gate(db, benchmark=spec.benchmark.name)
+    for plan in spec.plans:
+        gate.admit(plan.candidate, plan.provider, [job.request for job in plan.jobs])
     saved = benchmarks.save(db, spec.benchmark)
     record = {
         **spec.context,
@@ -47,14 +50,23 @@ def execute(db: Database, spec: RunSpec, progress: Progress) -> int:
     }
     with transaction(db):
         record["fresh"] = _go_fresh(db, spec, progress) if spec.fresh else None
-        run = runs.start(db, saved.id, record)
+        gate.run = run = runs.start(db, saved.id, record)
+        _record_consultation(gate, spec)
     answers = stored(db, spec.plans)
     reused = set(answers)
     for plan in spec.plans:
         _announce_reuse(plan, answers, spec.fresh, progress)
-    run_blocking(Collector(Gate(db, run), answers, progress).collect(spec.plans))
+    run_blocking(Collector(gate, answers, progress).collect(spec.plans))
     runs.finish(db, run, list(_grade_all(db, spec, saved.item_ids, answers, reused)))
     return run
+
+
+def _record_consultation(gate: Gate, spec: RunSpec) -> None:
+    """Each look at sealed scores wears the half a little, even if every answer was stored."""
+    owners = {seal.benchmark for job in spec.plans[0].jobs if (seal := gate.seal_of(job.request))}
+    names = [plan.candidate.name for plan in spec.plans]
+    for owner in sorted(owners):
+        events.add(gate.db, owner, "consulted", ", ".join(names), run=gate.run)
 
 
 def _go_fresh(db: Database, spec: RunSpec, progress: Progress) -> dict[str, Any]:

@@ -10,9 +10,11 @@ from ownbench.stats.intervals import mean, quantile
 from ownbench.stats.multiple import holm, rank_ranges
 from ownbench.stats.paired import difference, loss_bound, mcnemar, paired_test
 from ownbench.stats.power import items_needed
+from ownbench.stats.raters import agreement
 
 __all__ = [
     "Estimate",
+    "agreement",
     "difference",
     "holm",
     "items_needed",

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import special
 
 from ownbench.core.estimate import Estimate
 from ownbench.stats.sample import ROUNDING, Bounds, Sample, check_bounds, per_item
@@ -86,3 +87,22 @@ def quantile(
     high = at(q + half) if q**n <= tail else None
     reason = "too few values to bound it" if low is None or high is None else None
     return Estimate(value, low, high, sample.n, sample.describe("order statistics"), reason)
+
+
+def proportion(share: float, n: int, level: float = 0.95) -> Estimate:
+    """Wilson's interval from a share and its count."""
+    k = float(special.ndtri((1 + level) / 2)) ** 2 / n
+    low, high = wilson_lower(share, 1.0, k), 1 - wilson_lower(1 - share, 1.0, k)
+    return Estimate(share, low, high, n, "wilson")
+
+
+def unpaired_difference(a: Estimate, b: Estimate) -> Estimate:
+    """a − b on separate items, from their own intervals (Newcombe's method)."""
+    if a.value is None or b.value is None:
+        return Estimate.undefined("one side was not measured")
+    gap, n = a.value - b.value, a.n + b.n
+    if a.low is None or a.high is None or b.low is None or b.high is None:
+        return Estimate(gap, None, None, n, "newcombe", "one side has no interval")
+    below = math.hypot(a.value - a.low, b.high - b.value)
+    above = math.hypot(a.high - a.value, b.value - b.low)
+    return Estimate(gap, gap - below, gap + above, n, "newcombe")

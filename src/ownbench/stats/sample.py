@@ -11,6 +11,8 @@ from scipy import special
 Floats = NDArray[np.float64]
 Bounds = tuple[float, float]
 
+# Fewer independent items than this are too few to go by.
+THIN = 30
 # Averages of repeats that are equal on paper can differ in their last bits.
 ROUNDING = 1e-12
 

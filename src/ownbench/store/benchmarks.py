@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import fields
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ownbench.core.fingerprint import fingerprint
 from ownbench.core.types import Benchmark, Item, Message
@@ -17,7 +17,7 @@ class Saved(NamedTuple):
 
 
 def save(db: Database, benchmark: Benchmark) -> Saved:
-    bodies = [{name: getattr(item, name) for name in _ITEM_FIELDS} for item in benchmark.items]
+    bodies = [item_data(item) for item in benchmark.items]
     prints = [fingerprint(body) for body in bodies]
     protocol = {
         "scorer": benchmark.scorer,
@@ -55,7 +55,7 @@ def load(db: Database, id_: int) -> tuple[Benchmark, str]:
         "WHERE benchmark = ? ORDER BY position",
         (id_,),
     )
-    items = tuple(_item(body) for (body,) in bodies)
+    items = tuple(item_from(json.loads(body)) for (body,) in bodies)
     protocol = json.loads(stored)
     return Benchmark(name, items, **protocol | {"labels": tuple(protocol["labels"])}), print_
 
@@ -73,8 +73,11 @@ def _item_ids(db: Database, benchmark: int) -> list[int]:
     return [item for (item,) in db.execute(query, (benchmark,))]
 
 
-def _item(stored: str) -> Item:
-    body = json.loads(stored)
+def item_data(item: Item) -> dict[str, Any]:
+    return {name: getattr(item, name) for name in _ITEM_FIELDS}
+
+
+def item_from(body: dict[str, Any]) -> Item:
     body["messages"] = tuple(Message(*turn) for turn in body["messages"])
     body["references"], body["choices"] = tuple(body["references"]), tuple(body["choices"])
     return Item(**body)

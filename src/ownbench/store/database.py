@@ -25,7 +25,9 @@ def store_path(root: Path) -> Path:
 @contextmanager
 def open_store(root: Path) -> Iterator[Database]:
     path = store_path(root)
-    _create(path)
+    if not path.exists():
+        create_folder(path.parent)
+        path.touch(mode=0o600)
     try:
         # A notebook's run moves to another thread; two threads never use it at once.
         with closing(
@@ -65,19 +67,16 @@ def inserted_id(cursor: sqlite3.Cursor) -> int:
     return cursor.lastrowid
 
 
-def _create(path: Path) -> None:
-    if path.exists():
-        return
+def create_folder(folder: Path) -> None:
     try:
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        path.parent.chmod(0o700)
-        (path.parent / ".gitignore").write_text("*\n")
-        path.touch(mode=0o600)
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.chmod(0o700)
+        (folder / ".gitignore").write_text("*\n")
     except OSError as error:
         raise InputError(
             f"the store cannot be created ({error.strerror}).",
             "Work in a folder that you can write to, or name one with --project.",
-            where=str(path.parent),
+            where=str(folder),
         ) from None
 
 

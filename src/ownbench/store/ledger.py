@@ -1,8 +1,9 @@
 """The record of which item went where."""
 
+import json
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ownbench.core.times import iso
 from ownbench.core.types import Item
@@ -11,7 +12,10 @@ from ownbench.store.database import Database, inserted_id
 
 @dataclass(frozen=True)
 class Exposure:
-    """All that one candidate at one destination was sent from one benchmark."""
+    """All that one candidate at one destination was sent from one benchmark.
+
+    `items` counts distinct texts, and `sealed` those that were sealed when they were sent.
+    """
 
     benchmark: str
     candidate: str
@@ -19,37 +23,63 @@ class Exposure:
     destination: str
     controlled: bool
     items: int
+    sealed: int
     sends: int
     first: str
     last: str
+    item_ids: list[str]
 
 
 def add_route(
-    db: Database, run: int | None, role: str, candidate: str, destination: str, controlled: bool
+    db: Database,
+    run: int | None,
+    benchmark: str,
+    role: str,
+    candidate: str,
+    destination: str,
+    controlled: bool,
 ) -> int:
     cursor = db.execute(
-        "INSERT INTO routes (run, role, candidate, destination, controlled) VALUES (?,?,?,?,?)",
-        (run, role, candidate, destination, controlled),
+        "INSERT INTO routes (run, benchmark, role, candidate, destination, controlled) "
+        "VALUES (?,?,?,?,?,?)",
+        (run, benchmark, role, candidate, destination, controlled),
     )
     return inserted_id(cursor)
 
 
-def record(db: Database, route: int, items: Iterable[Item]) -> None:
+def record(db: Database, route: int, items: Iterable[tuple[Item, bool]]) -> None:
+    """Each item comes with whether it is sealed."""
     now = time.time()
     db.executemany(
-        "INSERT INTO sends (route, sent, item, text_fingerprint) VALUES (?,?,?,?)",
-        [(route, now, item.id, item.text_fingerprint) for item in items],
+        "INSERT INTO sends (route, sent, item, text_fingerprint, sealed) VALUES (?,?,?,?,?)",
+        [(route, now, item.id, item.text_fingerprint, sealed) for item, sealed in items],
     )
 
 
-def exposures(db: Database) -> list[Exposure]:
+def exposures(db: Database, prints: Iterable[str] | None = None) -> list[Exposure]:
+    """All of them, or those of the texts with the given fingerprints."""
     rows = db.execute(
-        "SELECT coalesce(name, ''), candidate, role, destination, controlled, "
-        "count(DISTINCT text_fingerprint), count(*), min(sent), max(sent) "
-        "FROM sends JOIN routes ON routes.id = route LEFT JOIN runs ON runs.id = run "
-        "LEFT JOIN benchmarks ON benchmarks.id = benchmark GROUP BY 1, 2, 3, 4, 5 ORDER BY 8"
+        "SELECT benchmark, candidate, role, destination, controlled, "
+        "count(DISTINCT text_fingerprint), count(DISTINCT iif(sealed, text_fingerprint, NULL)), "
+        "count(*), min(sent), max(sent), json_group_array(DISTINCT item) "
+        "FROM sends JOIN routes ON routes.id = route "
+        "WHERE :prints IS NULL OR text_fingerprint IN (SELECT value FROM json_each(:prints)) "
+        "GROUP BY 1, 2, 3, 4, 5 ORDER BY 9",
+        {"prints": None if prints is None else json.dumps(list(prints))},
     )
     return [
-        replace(Exposure(*row), controlled=bool(row[4]), first=iso(row[7]), last=iso(row[8]))
-        for row in rows
+        Exposure(
+            name,
+            who,
+            role,
+            place,
+            bool(own),
+            items,
+            sealed,
+            sends,
+            iso(first),
+            iso(last),
+            json.loads(ids),
+        )
+        for name, who, role, place, own, items, sealed, sends, first, last, ids in rows
     ]

@@ -94,4 +94,65 @@ MIGRATIONS = (
         text_fingerprint TEXT NOT NULL
     );
     """,
+    """
+    -- A team's own benchmarks.
+    CREATE TABLE versions (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        name TEXT NOT NULL,
+        number INTEGER NOT NULL,
+        meta TEXT NOT NULL,         -- JSON
+        members TEXT NOT NULL,      -- JSON
+        UNIQUE (name, number)
+    );
+    CREATE TABLE labels (
+        id INTEGER PRIMARY KEY,
+        name TEXT NOT NULL,
+        round INTEGER NOT NULL,
+        item TEXT NOT NULL,
+        rater TEXT NOT NULL,
+        action TEXT NOT NULL,
+        value TEXT NOT NULL,
+        note TEXT NOT NULL,
+        created REAL NOT NULL,
+        via TEXT NOT NULL,
+        undone REAL
+    );
+    CREATE INDEX labels_by_round ON labels (name, round);
+    CREATE TABLE raters (
+        name TEXT NOT NULL,
+        rater TEXT NOT NULL,
+        role TEXT NOT NULL,
+        token TEXT NOT NULL,
+        PRIMARY KEY (name, rater, role)
+    );
+
+    -- Canonical text that is sealed now, whichever benchmark or file it turns up in.
+    CREATE TABLE sealed (
+        passage TEXT NOT NULL,
+        name TEXT NOT NULL,
+        item TEXT NOT NULL,
+        PRIMARY KEY (passage, name, item)
+    );
+    CREATE TABLE events (
+        id INTEGER PRIMARY KEY,
+        name TEXT NOT NULL,
+        time REAL NOT NULL,
+        kind TEXT NOT NULL,
+        who TEXT NOT NULL,
+        detail TEXT NOT NULL        -- JSON
+    );
+    CREATE TABLE event_items (
+        event INTEGER NOT NULL REFERENCES events,
+        item TEXT NOT NULL,
+        text_fingerprint TEXT NOT NULL,
+        sealed INTEGER NOT NULL
+    );
+    CREATE INDEX event_items_by_event ON event_items (event);
+
+    ALTER TABLE sends ADD COLUMN sealed INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE routes ADD COLUMN benchmark TEXT NOT NULL DEFAULT '';
+    UPDATE routes SET benchmark = (
+        SELECT name FROM runs JOIN benchmarks ON benchmarks.id = runs.benchmark WHERE runs.id = run
+    ) WHERE run IS NOT NULL;
+    """,
 )

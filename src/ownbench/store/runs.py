@@ -83,6 +83,19 @@ def latest(
     return StoredRun(row[0], row[1], row[2], row[3], json.loads(row[4])) if row else None
 
 
+def finished(db: Database, name: str) -> list[StoredRun]:
+    """A benchmark's finished runs, the newest first."""
+    rows = db.execute(
+        "SELECT runs.id, benchmark, started, finished, spec FROM runs "
+        "JOIN benchmarks ON benchmarks.id = benchmark "
+        "WHERE name = ? AND finished IS NOT NULL ORDER BY runs.id DESC",
+        (name,),
+    )
+    return [
+        StoredRun(id_, own, start, end, json.loads(spec)) for id_, own, start, end, spec in rows
+    ]
+
+
 def has_errors(db: Database, run: int) -> bool:
     query = "SELECT EXISTS (SELECT 1 FROM outcomes WHERE run = ? AND judgment IS NULL)"
     return bool(db.execute(query, (run,)).fetchone()[0])

@@ -6,7 +6,8 @@ from dataclasses import replace
 from ownbench.core import figures
 from ownbench.core.estimate import Estimate
 from ownbench.core.figures import Scale
-from ownbench.core.text import count
+from ownbench.core.provenance import Ceiling, OwnInfo
+from ownbench.core.text import count, listing
 from ownbench.core.types import Status
 from ownbench.decision.results import Comparison, Decision, Pair, Score
 
@@ -95,8 +96,40 @@ def extremes(row: Score, scale: Scale) -> str:
 
 
 def gap(pair: Pair, scale: Scale) -> str:
-    value = pair.difference.value
+    return change(pair.difference, scale)
+
+
+def change(estimate: Estimate, scale: Scale) -> str:
+    value = estimate.value
     return "not measured" if value is None else figures.number(value, scale, signed=True)
+
+
+def coefficient(estimate: Estimate) -> str:
+    if estimate.value is None:
+        return "undefined"
+    return f"{estimate.value:.3f} ({estimate.low:.2f} to {estimate.high:.2f})"
+
+
+def own_facts(own: OwnInfo) -> str:
+    kappa = f" Their kappa is {coefficient(own.kappa)}." if own.kappa else ""
+    worn = f" The sealed half has been consulted {count(own.consulted, 'time')}." * (
+        own.half == "sealed"
+    )
+    return f"Version {own.version}. {own.labels}{kappa}{worn}"
+
+
+def ceiling(found: Ceiling) -> str:
+    opening = f"On these items the raters' kappa with each other is {coefficient(found.human)}."
+    if found.reached:
+        return (
+            f"{opening} {listing(list(found.reached))} reached this human ceiling, agreeing with "
+            "them as well as they do with each other; these labels cannot show gains beyond it."
+        )
+    name, best = max(found.candidates.items(), key=lambda entry: entry[1].value or -1)
+    return (
+        f"{opening} No candidate reached this human ceiling; {name} is nearest, at "
+        f"{coefficient(best)}."
+    )
 
 
 def p_value(p: float | None) -> str:

@@ -54,14 +54,15 @@ def _by_role() -> dict[str, Any]:
 
 def interval_plot(result: Comparison) -> str | None:
     rows = _rows(result, [row for row in result.scores if row.score.value is not None])
-    if not rows:
-        return None
+    return _intervals(rows, f"{_score_title(result)} with its 95% interval") if rows else None
+
+
+def _intervals(rows: list[dict[str, Any]], title: str, *behind: Any) -> str:
     role = _by_role()
     base = alt.Chart({"values": rows}).encode(
         y=alt.Y("name:N", sort=None, title=None, axis=alt.Axis(ticks=False, labelLimit=260)),
         color=role["color"],
     )
-    title = f"{_score_title(result)} with its 95% interval"
     bars = base.mark_rule(strokeWidth=3, strokeCap="round").encode(
         x=alt.X("low:Q", title=title, scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=8)),
         x2="high:Q",
@@ -70,7 +71,26 @@ def interval_plot(result: Comparison) -> str | None:
         x="score:Q", shape=role["shape"]
     )
     step = 34 if len(rows) <= 8 else 22
-    return _svg((bars + points).properties(width=600, height=step * len(rows)))
+    return _svg(
+        alt.layer(*behind, bars, points).properties(width=600, height=step * max(len(rows), 1))
+    )
+
+
+def ceiling_plot(result: Comparison) -> str | None:
+    """Each candidate's kappa with the raters, against theirs with each other."""
+    if result.benchmark is None or (found := result.benchmark.ceiling) is None:
+        return None
+    scores = [s for s in result.scores if found.candidates[s.candidate].value is not None]
+    rows = _rows(result, scores)
+    for row, score in zip(rows, scores, strict=True):
+        kappa = found.candidates[score.candidate]
+        row |= {"score": kappa.value, "low": kappa.low, "high": kappa.high}
+    human = alt.Chart(
+        {"values": [{"low": found.human.low, "high": found.human.high, "score": found.human.value}]}
+    )
+    band = human.mark_rect(color=_COLOURS["rule"], opacity=0.6).encode(x="low:Q", x2="high:Q")
+    line = human.mark_rule(color=_COLOURS["ink"], strokeDash=[5, 4]).encode(x="score:Q")
+    return _intervals(rows, "Kappa with the raters, and its 95% interval", band, line)
 
 
 def trade_off(result: Comparison, measure: Callable[[Score], Estimate], title: str) -> str | None:

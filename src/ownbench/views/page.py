@@ -11,8 +11,8 @@ from ownbench.core import figures
 from ownbench.core.text import count, inert
 from ownbench.core.thinking import visible
 from ownbench.core.types import transcript
-from ownbench.decision.measures import THIN
 from ownbench.decision.results import Comparison
+from ownbench.stats.sample import THIN
 from ownbench.views import cells, charts
 from ownbench.views.disagreements import examples, featured
 
@@ -57,6 +57,7 @@ _JINJA.filters |= {
 def render_page(result: Comparison) -> str:
     drawn = {
         "intervals": charts.interval_plot(result),
+        "ceiling": charts.ceiling_plot(result),
         "cost": charts.trade_off(
             result, lambda s: s.cost_per_1000, "US dollars per 1,000 requests"
         ),

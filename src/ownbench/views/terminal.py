@@ -10,9 +10,8 @@ from rich.text import Text
 
 from ownbench.core import figures
 from ownbench.core.text import count, inert, shorten
-from ownbench.decision.measures import THIN
 from ownbench.decision.results import Comparison
-from ownbench.store.ledger import Exposure
+from ownbench.stats.sample import THIN
 from ownbench.views import cells
 
 _COLOURS = {"winner": "green", "equivalent": "green", "provisional": "yellow", "none": "red"}
@@ -25,25 +24,29 @@ def text(content: str, style: str = "") -> Text:
     return Text(inert(content), style)
 
 
-def _table(columns: Mapping[str, Sequence[str]], left: Sequence[str] = ()) -> Table:
+def table(columns: Mapping[str, Sequence[str]], left: Sequence[str] = ()) -> Table:
     """Columns that say nothing are left out. Names wrap; figures never do."""
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
     kept = {name: column for name, column in columns.items() if set(column) - {"", cells.UNKNOWN}}
     for name in kept:
         words = name in left
-        table.add_column(
+        grid.add_column(
             text(name.strip()),
             justify="left" if words else "right",
             overflow="fold",
             no_wrap=not words,
         )
     for row in zip(*kept.values(), strict=True):
-        table.add_row(*map(text, row))
-    return table
+        grid.add_row(*map(text, row))
+    return grid
 
 
-def _with_notes(table: Table, notes: Sequence[str]) -> RenderableType:
-    return Group(table, *(text(note, "dim") for note in notes))
+def with_notes(grid: Table, notes: Sequence[str]) -> RenderableType:
+    return Group(grid, *(text(note, "dim") for note in notes))
+
+
+def spaced(parts: Sequence[RenderableType]) -> RenderableType:
+    return Group(*(piece for part in parts for piece in (text(""), part)), text(""))
 
 
 def evidence(result: Comparison) -> RenderableType:
@@ -52,22 +55,24 @@ def evidence(result: Comparison) -> RenderableType:
         _scores(result),
         *_pairs(result),
         *_slices(result),
+        *_own(result),
     ]
     if result.differences:
         parts.append(text("\n".join(result.differences), "dim"))
-    return Group(*(piece for part in parts for piece in (text(""), part)), text(""))
+    return spaced(parts)
 
 
 def verdict(result: Comparison) -> RenderableType:
     decision = result.decision
     headline = text(cells.headline(decision), f"bold {_COLOURS[decision.status]}")
-    return text("\n").join([headline, text(decision.reason)])
+    lines = [headline, text(decision.reason)]
+    return text("\n").join([*lines, text(result.benchmark.standing)] if result.benchmark else lines)
 
 
 def _scores(result: Comparison) -> RenderableType:
     rows, scale, decision = result.scores, result.outcomes.scale, result.decision
     marks = {**dict.fromkeys(decision.ineligible, "✗"), decision.choice or "": "▶"}
-    table = _table(
+    grid = table(
         {
             " ": [marks.get(row.candidate, "") for row in rows],
             "Rank": [cells.rank(row) for row in rows],
@@ -91,14 +96,14 @@ def _scores(result: Comparison) -> RenderableType:
     if all(row.cost_per_1000.value is None for row in rows):
         source = "a price in ownbench.yaml" if result.run else "a cost column"
         notes.append(f"Cost is unknown; give each candidate {source}.")
-    return _with_notes(table, notes)
+    return with_notes(grid, notes)
 
 
 def _pairs(result: Comparison) -> Iterator[RenderableType]:
     pairs, scale = cells.pairs_to_show(result, _MOST_PAIRS)[:_MOST_PAIRS], result.outcomes.scale
     if not pairs:
         return
-    table = _table(
+    grid = table(
         {
             "Item by item": [f"{pair.a} vs {pair.b}" for pair in pairs],
             "Gap": [cells.gap(pair, scale) for pair in pairs],
@@ -111,7 +116,7 @@ def _pairs(result: Comparison) -> Iterator[RenderableType]:
     notes = [cells.UNCORRECTED] * any(map(cells.looks_otherwise, pairs))
     if rest := len(result.pairs) - len(pairs):
         notes.append(f"{count(rest, 'more pair')} in --json.")
-    yield _with_notes(table, notes)
+    yield with_notes(grid, notes)
 
 
 def _slices(result: Comparison) -> Iterator[RenderableType]:
@@ -134,20 +139,29 @@ def _slices(result: Comparison) -> Iterator[RenderableType]:
         notes = [f"* thin: under {THIN} independent items."] * any(part.thin for part in parts)
         if len(every) > len(parts) or len(ranked) > len(top):
             notes.append("The rest is in `ownbench report` and --json.")
-        table = _table(columns, left=list(columns.keys() - {"Items"}))
-        yield _with_notes(table, notes)
+        grid = table(columns, left=list(columns.keys() - {"Items"}))
+        yield with_notes(grid, notes)
 
 
-def ledger(exposures: Sequence[Exposure]) -> RenderableType:
-    if not exposures:
-        return text("Nothing has been sent from this project.")
-    columns = {
-        "Benchmark": [row.benchmark for row in exposures],
-        "Candidate": [row.candidate for row in exposures],
-        "Sent to": [row.destination for row in exposures],
-        "Controlled": ["yes" if row.controlled else "no" for row in exposures],
-        "Items": [f"{row.items:,}" for row in exposures],
-        "Sends": [f"{row.sends:,}" for row in exposures],
-        "Last": [row.last[:10] for row in exposures],
-    }
-    return _table(columns, left=["Benchmark", "Candidate", "Sent to"])
+def _own(result: Comparison) -> Iterator[RenderableType]:
+    if (own := result.benchmark) is None:
+        return
+    if links := own.links:
+        scale = result.outcomes.scale
+        columns = {
+            "Since": [f"{link.candidate}, version {link.version}" for link in links],
+            "Score then": [cells.score(link.before, scale) for link in links],
+            "Shared": [f"{link.change.n:,}" for link in links],
+            "Change on them": [
+                f"{cells.change(k.change, scale)} ({cells.interval(k.change, scale, signed=True)})"
+                for k in links
+            ],
+            "Then, linked": [
+                f"{cells.score(k.equated, scale)} {cells.brief_interval(k.equated, scale)}"
+                for k in links
+            ],
+        }
+        yield table(columns, left=["Since"])
+    yield text(
+        "\n".join([cells.own_facts(own), *([cells.ceiling(own.ceiling)] if own.ceiling else [])])
+    )

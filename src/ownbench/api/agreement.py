@@ -1,0 +1,94 @@
+"""`ownbench agreement`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ownbench.api.own_runs import is_own
+from ownbench.api.privacy import discreet
+from ownbench.api.project import Folder, Project
+from ownbench.api.workspace import workbench
+from ownbench.core.errors import InputError, did_you_mean
+from ownbench.core.sealed import HIDDEN
+from ownbench.curation.concord import AgreementReport, Dispute, acceptance, concord
+from ownbench.curation.workbench import Workbench
+from ownbench.files.ratings import read_ratings
+from ownbench.files.reader import file_stem, is_path
+from ownbench.files.records import ReadOptions
+
+# 0, 1 and 2 are as often codes as steps; from four values on, numbers are taken as a scale.
+_LEAST_STEPS = 4
+
+
+def agreement(
+    target: Any = None,
+    *,
+    kind: str | None = None,
+    by: Sequence[str] = (),
+    raters: Sequence[str] = (),
+    columns: Mapping[str, str] | None = None,
+    read: ReadOptions | None = None,
+    project: Folder = None,
+) -> AgreementReport:
+    """How well the raters of a benchmark, or of a table of labels, agree.
+
+    `kind` is `category` or `scale`, and `raters` names the columns of a wide table.
+    """
+    home = Project.find(project)
+    by = [by] if isinstance(by, str) else by
+    if target is None or (is_own(target, home) and not Path(target).is_file()):
+        with workbench(target, project) as bench:
+            return _of_benchmark(bench, by)
+    with discreet(home) as sealed:
+        file = read_ratings(target, columns or {}, raters, by, read)
+    steps = len({label for _, _, label in file.ratings})
+    chosen = kind or ("scale" if file.numeric and steps >= _LEAST_STEPS else "category")
+    if chosen not in ("category", "scale") or (chosen == "scale" and not file.numeric):
+        raise InputError(
+            f"these labels cannot be read as '{chosen}'.",
+            "--kind is category, or scale for numbers.",
+        )
+    warnings = [sealed.scrub(warning) for warning in file.warnings]
+    if file.numeric and kind is None:
+        other = "category" if chosen == "scale" else "scale"
+        warnings.append(
+            f"The labels are numbers, taken as a {chosen}. Pass --kind {other} to change that."
+        )
+    name = file_stem(target) if is_path(target) else "data"
+    return replace(concord(name, chosen, file.ratings, file.slices), warnings=warnings)
+
+
+def _of_benchmark(bench: Workbench, by: Sequence[str]) -> AgreementReport:
+    members, kind = bench.version.members, bench.version.scheme.kind
+    known = {name for member in members for name in member.item.slices}
+    for name in (name for name in by if name not in known):
+        raise InputError(f"the items have no slice '{name}'.", did_you_mean(name, sorted(known)))
+    slices = {
+        m.item.id: {k: v for k, v in m.item.slices.items() if not by or k in by} for m in members
+    }
+    if kind == "reference":
+        report = acceptance(bench.name, bench.labelling)
+    else:
+        report = concord(bench.name, kind, bench.labelling.ratings(), slices)
+    secret = {member.item.id for member in bench.half("sealed")}
+
+    def shown(item: str, text: str, free: bool) -> str:
+        return HIDDEN if free and text and (item in secret or bench.sealed.within(text)) else text
+
+    disputes = [
+        Dispute(
+            item,
+            {
+                k.rater: shown(item, k.value, kind == "reference")
+                if k.action == "label"
+                else k.action
+                for k in opinions
+            },
+            ruling and shown(item, ruling.value, kind == "reference"),
+            ruling and ruling.rater,
+            (ruling and shown(item, ruling.note, True)) or None,
+        )
+        for item, opinions, ruling in bench.labelling.log()
+    ]
+    return replace(report, disputes=disputes)

@@ -1,0 +1,150 @@
+"""`ownbench labels define`, `labels export` and `labels import`."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, get_args
+
+from ownbench.api.privacy import discreet
+from ownbench.api.project import Folder, Project
+from ownbench.api.sealing import Changed, changed, check_new_file
+from ownbench.api.workspace import workbench
+from ownbench.core.errors import InputError, did_you_mean
+from ownbench.core.sets import PAIR_FIELDS, LabelKind, Member, Scheme
+from ownbench.core.text import count, listing, normalise, squeeze, tidy
+from ownbench.curation import exchange, lifecycle
+from ownbench.curation.workbench import user
+from ownbench.files.label_sheets import read_entries
+from ownbench.files.records import ReadOptions
+from ownbench.files.writer import Guide, write_table
+from ownbench.store import events, labels
+from ownbench.store.database import transaction
+
+_KEYS = ("kind", "options", "scale", "rubric")
+
+
+def make_scheme(
+    old: Scheme, asked: Mapping[str, Any], found: Sequence[str], members: Sequence[Member]
+) -> Scheme:
+    """`old` with what was asked for. `found` are labels that the references suggest."""
+    for key in (key for key in asked if key not in _KEYS):
+        raise InputError(f"'{key}' is not a part of a scheme.", did_you_mean(key, _KEYS))
+    implied = (
+        "scale" if asked.get("scale") else "category" if asked.get("options") or found else old.kind
+    )
+    kind = asked.get("kind") or implied
+    if kind not in get_args(LabelKind):
+        raise InputError(
+            f"'{kind}' is not a kind of label.", did_you_mean(kind, get_args(LabelKind))
+        )
+    options = list(old.options if kind == old.kind else ())
+    if kind == "category":
+        options = [squeeze(str(option)) for option in asked.get("options") or options or found]
+    elif kind == "scale" and (asked.get("scale") or not options):
+        low, high = asked.get("scale") or (1, 5)
+        options = [str(step) for step in range(int(low), min(int(high), int(low) + 100) + 1)]
+    elif kind == "pairwise":
+        options = ["a", "b", "tie"]
+        if not all(set(PAIR_FIELDS) <= member.item.fields.keys() for member in members):
+            raise InputError(
+                "the items have no two answers to compare.", "Draw them with --pair FIRST,SECOND."
+            )
+    distinct = set(map(normalise, options)) - {""}
+    if kind != "reference" and (len(distinct) < 2 or len(distinct) < len(options)):
+        raise InputError(
+            "raters need two or more different labels to pick from.",
+            "Pass --options a,b,c or --scale 1:5.",
+        )
+    rubric = tidy(asked["rubric"]) or None if asked.get("rubric") is not None else old.rubric
+    return replace(old, kind=kind, options=tuple(options), rubric=rubric)
+
+
+def define_labels(
+    name: str | None,
+    scheme: Mapping[str, Any],
+    *,
+    keep_labels: bool = False,
+    project: Folder = None,
+) -> Changed:
+    """Set `kind`, `options`, `scale` or `rubric`. Once work has begun this makes a new version.
+
+    Labels given under another rubric lapse, unless `keep_labels` says that its meaning is the same.
+    """
+    with workbench(name, project, changing=True) as bench, transaction(bench.db):
+        new = make_scheme(bench.version.scheme, scheme, (), bench.version.members)
+        lapsed = lifecycle.redefine(bench, new, keep_labels=keep_labels)
+        note = "The labels so far stay with the earlier version; raters start again."
+        return changed(bench, notes=[note] * lapsed)
+
+
+def export_labels(
+    name: str | None,
+    output: str | os.PathLike[str],
+    *,
+    rater: str | None = None,
+    disputes: bool = False,
+    include_sealed: bool = False,
+    project: Folder = None,
+) -> Changed:
+    """A sheet for one `rater` to fill in, the `disputes` to rule on, or else every label so far."""
+    path = Path(output)
+    check_new_file(path)
+    with workbench(name, project) as bench, transaction(bench.db):
+        labelling, scheme = bench.labelling, bench.version.scheme
+        shown = list(bench.version.members) if include_sealed else bench.half("open")
+        if disputes:
+            rows = exchange.dispute_sheet(labelling, shown, rater or "adjudicator")
+        elif rater:
+            rows = exchange.rater_sheet(labelling, shown, rater)
+        else:
+            rows = exchange.all_labels(labelling, include_sealed)
+        withheld = len(bench.version.members) - len(shown)
+        note = (
+            f"The text of {count(withheld, 'sealed item')} is left out; --include-sealed adds it."
+        )
+        if not rows:
+            raise InputError(
+                "there is nothing to put on the sheet.",
+                note if withheld else "See `ownbench status`.",
+            )
+        ids = dict.fromkeys(row["item"] for row in rows)
+        items = [member.item for member in shown if member.item.id in ids]
+        events.add(bench.db, bench.name, "label sheet", rater or user(), items, file=str(path))
+        write_table(
+            path,
+            rows,
+            Guide("label", scheme.options, scheme.rubric or "Fill in the column 'label'."),
+        )
+        return changed(bench, list(ids), [note] * bool(withheld))
+
+
+def import_labels(
+    name: str | None,
+    source: Any,
+    *,
+    rater: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    read: ReadOptions | None = None,
+    project: Folder = None,
+) -> Changed:
+    """Add the labels of a sheet or a Label Studio export. One bad row refuses the whole file."""
+    with (
+        discreet(Project.find(project)) as sealed,
+        workbench(name, project, changing=True) as bench,
+    ):
+        entries, warnings = read_entries(source, columns or {}, read)
+        with transaction(bench.db):
+            new = exchange.new_labels(bench.labelling, entries, rater)
+            labels.add(bench.db, bench.version, new, "file")
+        people = listing(sorted({label.rater for label in new}))
+        note = (
+            f"Imported {count(len(new), 'label')} by {people}."
+            if new
+            else "The file holds no new label."
+        )
+        return changed(
+            bench,
+            list(dict.fromkeys(label.item for label in new)),
+            [note, *map(sealed.scrub, warnings)],
+        )

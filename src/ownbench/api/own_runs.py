@@ -1,0 +1,239 @@
+"""Running a team's own benchmark, and reading such a run back."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ownbench.api.project import Project
+from ownbench.core.errors import InputError
+from ownbench.core.estimate import Estimate
+from ownbench.core.outcomes import Outcomes
+from ownbench.core.plain import plain
+from ownbench.core.provenance import Link, OwnInfo
+from ownbench.core.sets import Scheme
+from ownbench.core.text import count, listing
+from ownbench.core.types import Candidate
+from ownbench.curation.halves import weighted
+from ownbench.curation.workbench import Workbench, split_name
+from ownbench.decision import own
+from ownbench.files.items import ItemFile
+from ownbench.models.trust import is_trusted
+from ownbench.running.history import load_run
+from ownbench.store import events, runs, sets
+from ownbench.store.database import Database, open_store, store_path
+from ownbench.store.runs import StoredRun
+
+_SAME_SYSTEM = (
+    "name",
+    "model",
+    "base_url",
+    "prompt",
+    "system",
+    "examples",
+    "params",
+    "revision",
+    "version",
+)
+
+
+@dataclass(frozen=True)
+class Half:
+    """One half, ready to run. `record` is stored with the run."""
+
+    name: str
+    file: ItemFile
+    scheme: Scheme
+    record: dict[str, Any]
+
+
+def is_own(target: Any, project: Project) -> bool:
+    if not isinstance(target, str) or not store_path(project.root).exists():
+        return False
+    with open_store(project.root) as db:
+        return split_name(target)[0] in sets.names(db)
+
+
+def open_half(
+    project: Project,
+    target: str,
+    half: str,
+    override: str | None,
+    candidates: Sequence[Candidate],
+    *,
+    needs_reference: bool,
+) -> Half:
+    if half not in ("open", "sealed"):
+        raise InputError(f"'{half}' is not a half.", "Pass --half open or --half sealed.")
+    with open_store(project.root) as db:
+        bench = Workbench(db, target)
+        version = bench.version
+        if not bench.half(half) or (half == "sealed" and not version.sealed):
+            fix = (
+                f"Run `ownbench seal {bench.name}` first."
+                if half == "sealed"
+                else "Pass --half sealed."
+            )
+            raise InputError(f"version {version.number} of '{bench.name}' has no {half} half.", fix)
+        bench.pass_gate(override)
+        members = bench.with_references(bench.half(half))
+        bench.require_references(members, rubric_will_do=not needs_reference)
+        items, uncovered = weighted(version, members)
+        ids = {item.id for item in items}
+        hosted = [candidate.name for candidate in candidates if not is_trusted(candidate)]
+        record = {
+            "version": version.number,
+            "fingerprint": version.fingerprint,
+            "half": half if version.sealed else "unsealed",
+            "labels": _provenance(bench),
+            "kappa": plain(bench.agreement.kappa)
+            if bench.agreement and bench.agreement.raw.n
+            else None,
+            "override": bench.version.override,
+            "hosted": hosted,
+            "kind": version.scheme.kind,
+            "options": version.scheme.options,
+            "ratings": [r for r in bench.labelling.ratings() if r[0] in ids]
+            if bench.agreement
+            else [],
+        }
+        warnings = list(_warnings(bench, hosted, uncovered))
+    part = f"its {half} half" if version.sealed else "not yet sealed"
+    summary = f"{bench.name}, version {version.number}, {part}: {count(len(items), 'item')}."
+    return Half(bench.name, ItemFile(tuple(items), {}, summary, warnings), version.scheme, record)
+
+
+def _provenance(bench: Workbench) -> str:
+    total = len(bench.version.members)
+    doubled = len(bench.labelling.in_state("agreed", "disputed", "adjudicated"))
+    given = sum(bool(member.given) for member in bench.version.members)
+    if not doubled:
+        source = "came with the data" if given else "are one person's, if there are any,"
+        return f"The references {source} and were never double-labelled."
+    ruled = len(bench.labelling.in_state("adjudicated"))
+    rest = "; the other references were never double-labelled" if doubled < total else ""
+    return (
+        f"Two people labelled {doubled:,} of the {count(total, 'item')}, and {ruled:,} went to "
+        f"adjudication{rest}."
+    )
+
+
+def exposure_warning(name: str, who: str, instead: str | None = None) -> str:
+    return (
+        f"'{name}' is not sealed yet, and what {who} sees now can never be sealed. To keep a "
+        f"sealed half, stop and {instead or f'run `ownbench seal {name}` first'}."
+    )
+
+
+def _warnings(bench: Workbench, hosted: list[str], uncovered: float) -> Iterator[str]:
+    if hosted and not bench.version.sealed:
+        yield exposure_warning(bench.name, listing(hosted))
+    if uncovered >= 0.005:
+        yield f"These items leave out strata that make up {uncovered:.1%} of the traffic."
+    members = bench.version.members
+    current = bench.with_references(members, frozen=False)
+    changed = sum(
+        a.item.references != b.item.references for a, b in zip(members, current, strict=True)
+    )
+    if bench.version.sealed and changed:
+        yield (
+            f"The labels of {count(changed, 'item')} changed after sealing and are not used. "
+            f"`ownbench seal {bench.name}` makes a version with them."
+        )
+
+
+def _systems(run: StoredRun) -> dict[str, Any]:
+    return {c["name"]: [c.get(key) for key in _SAME_SYSTEM] for c in run.spec["candidates"]}
+
+
+def _own(run: StoredRun) -> Mapping[str, Any]:
+    return run.spec.get("set") or {}
+
+
+def deciding_run(db: Database, name: str, latest: StoredRun) -> StoredRun:
+    """The sealed half decides, if every contender of the latest run has been run on it."""
+    if _own(latest).get("half") != "open" or latest.finished is None:
+        return latest
+    twins = (
+        run
+        for run in runs.finished(db, name)
+        if _own(run).get("half") == "sealed"
+        and _comparable(run, latest)
+        and _systems(run) == _systems(latest)
+    )
+    return next(twins, latest)
+
+
+def _comparable(a: StoredRun, b: StoredRun) -> bool:
+    return all(_own(a).get(key) == _own(b).get(key) for key in ("version", "task"))
+
+
+def describe(
+    db: Database, name: str, run: StoredRun, outcomes: Outcomes
+) -> tuple[OwnInfo | None, list[str]]:
+    """What the run stood on, and the warnings that follow from that."""
+    if not (record := _own(run)):
+        return None, []
+    others = [other for other in runs.finished(db, name) if _own(other) and other.id != run.id]
+    loaded: dict[int, Outcomes] = {}
+
+    def load(other: StoredRun) -> Outcomes:
+        if other.id not in loaded:
+            loaded[other.id] = load_run(db, other, other.candidates)[0]
+        return loaded[other.id]
+
+    halves, links = {}, list[Link]()
+    for candidate, system in _systems(run).items():
+        ran = [other for other in others if candidate in _systems(other)]
+        opposite = (
+            o
+            for o in ran
+            if _comparable(o, run) and {_own(o)["half"], record["half"]} == {"open", "sealed"}
+        )
+        if twin := next((o for o in opposite if _systems(o)[candidate] == system), None):
+            halves[candidate] = (
+                (outcomes, load(twin)) if record["half"] == "open" else (load(twin), outcomes)
+            )
+        earlier = [
+            o
+            for o in ran
+            if _own(o)["version"] < record["version"] and _own(o)["scorer"] == record["scorer"]
+        ]
+        ids = {item.id for item in outcomes.items}
+        if old := next((o for o in earlier[:6] if ids & {item.id for item in load(o).items}), None):
+            links.append(own.link(candidate, _own(old)["version"], load(old), outcomes))
+    info = OwnInfo(
+        version=record["version"],
+        fingerprint=record["fingerprint"],
+        half=record["half"],
+        standing=_standing(name, record),
+        labels=record["labels"],
+        kappa=record["kappa"] and Estimate(**record["kappa"]),
+        override=record["override"],
+        consulted=len(events.listed(db, name, "consulted")),
+        ceiling=own.ceiling(
+            outcomes, record["ratings"], record["options"], record["kind"] == "scale"
+        )
+        if record["ratings"]
+        else None,
+        links=links,
+    )
+    overridden = [f"The check on the raters' agreement was overridden: {info.override}"] * bool(
+        info.override
+    )
+    return info, [*overridden, *own.overfitted(halves)]
+
+
+def _standing(name: str, record: Mapping[str, Any]) -> str:
+    if record["half"] == "sealed":
+        return "This comparison is on the sealed half, which only controlled candidates have seen."
+    if record["half"] == "unsealed":
+        return "This comparison is on a version that was not sealed."
+    if record["hosted"]:
+        return (
+            f"This comparison is on the open half, since {listing(record['hosted'])} may not "
+            "see sealed items."
+        )
+    return (
+        "This comparison is on the open half. All may see the sealed one, which decides: "
+        f"`ownbench run {name} --half sealed`."
+    )

@@ -1,0 +1,99 @@
+"""Keeping sealed text out of results, warnings and errors."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from ownbench.api.project import Project
+from ownbench.core.errors import OwnbenchError, SealedError
+from ownbench.core.outcomes import Answer, Outcomes
+from ownbench.core.provenance import RunInfo
+from ownbench.core.sealed import HIDDEN, Passages, hidden
+from ownbench.core.types import Benchmark, Candidate, Item, Message
+from ownbench.store import seals
+from ownbench.store.database import open_store, store_path
+from ownbench.store.seals import Sealed
+
+
+@contextmanager
+def discreet(project: Project) -> Iterator[Sealed]:
+    """Errors about a file quote it, and the file may be the log that sealed items came from."""
+    sealed: Sealed = Passages({})
+    if store_path(project.root).exists():
+        with open_store(project.root) as db:
+            sealed = seals.load(db)
+    try:
+        yield sealed
+    except OwnbenchError as error:
+        if sealed.scrub(str(error)) == str(error):
+            raise
+        raise type(error)(
+            sealed.scrub(error.cause), sealed.scrub(error.fix), where=sealed.scrub(error.where)
+        ) from None
+
+
+def check_prompts(benchmark: Benchmark, candidates: Sequence[Candidate], sealed: Sealed) -> None:
+    """Even on the team's own machines, a sealed item in a prompt gives its answer away."""
+    for candidate in candidates:
+        texts = [benchmark.prompt, benchmark.system, candidate.prompt, candidate.system]
+        texts += [*candidate.examples.values(), *map(str, candidate.params.values())]
+        examples = (
+            sealed.holding(Item("", (Message("user", text),))) for text in candidate.examples
+        )
+        if seal := sealed.in_any(filter(None, texts)) or next(filter(None, examples), None):
+            raise SealedError(
+                f"the prompt or the examples of {candidate.name} hold the sealed item "
+                f"'{seal.item}' of '{seal.benchmark}'.",
+                f"Take examples from the open half: `ownbench export {seal.benchmark} -o "
+                "open.csv`.",
+            )
+
+
+def _safe(text: str | None, sealed: Sealed) -> str | None:
+    return HIDDEN if text and sealed.within(text) else text
+
+
+def redacted(outcomes: Outcomes, run: RunInfo, sealed: Sealed) -> tuple[Outcomes, RunInfo]:
+    """As of now: an item may have been sealed since it was run."""
+    if not sealed or outcomes.answers is None:
+        return outcomes, run
+    secret = [
+        bool(
+            sealed.holding(item)
+            or sealed.in_any(map(str, [*item.fields.values(), *item.references]))
+        )
+        for item in outcomes.items
+    ]
+
+    def answer(row: int, own: Answer) -> Answer:
+        if not secret[outcomes.item[row]] and not sealed.in_any(filter(None, own)):
+            return own
+        # An error's kind stands before its first colon; what follows may quote the request.
+        failed = math.isnan(outcomes.score[row])
+        return Answer(HIDDEN, None, (own.reason or "").split(": ")[0] if failed else None)
+
+    candidates = [
+        replace(c, prompt=_safe(c.prompt, sealed), system=_safe(c.system, sealed))
+        for c in outcomes.candidates
+    ]
+    return (
+        replace(
+            outcomes,
+            items=[
+                hidden(item) if hide else item
+                for item, hide in zip(outcomes.items, secret, strict=True)
+            ],
+            answers=[answer(row, own) for row, own in enumerate(outcomes.answers)],
+            candidates=candidates,
+        ),
+        replace(
+            run,
+            prompt=_safe(run.prompt, sealed),
+            system=_safe(run.system, sealed),
+            # A scorer's labels may be the sealed items' own references.
+            scorer={
+                k: HIDDEN if k == "labels" and any(secret) else v for k, v in run.scorer.items()
+            },
+        ),
+    )

@@ -1,0 +1,183 @@
+"""`ownbench drift` and `refresh`."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ownbench.api.candidates import Model
+from ownbench.api.privacy import discreet
+from ownbench.api.project import Folder, Project
+from ownbench.api.sample import (
+    MOST_ITEMS,
+    Day,
+    log_source,
+    save_drawn,
+    stored_recipe,
+    tagged_by_model,
+)
+from ownbench.api.sealing import check_new_file
+from ownbench.api.workspace import workbench
+from ownbench.core.errors import InputError
+from ownbench.core.sets import Member, Scheme, Version
+from ownbench.core.text import normalise
+from ownbench.curation import lifecycle, renewal
+from ownbench.curation.exchange import item_row
+from ownbench.curation.halves import weighted
+from ownbench.curation.renewal import Shift
+from ownbench.curation.sampling import draw_members
+from ownbench.curation.summary import Sampled, summarise
+from ownbench.curation.survey import Recipe, surveyed
+from ownbench.curation.workbench import Workbench
+from ownbench.files.records import ReadOptions
+from ownbench.files.writer import write_table
+from ownbench.running.progress import Progress
+from ownbench.store import events, sets
+from ownbench.store.database import transaction
+
+
+@dataclass(frozen=True)
+class Drift:
+    name: str
+    requests: float
+    drifted: bool
+    strata: Sequence[Shift]
+    warnings: Sequence[str]
+
+
+def _recipe(version: Version, columns: Mapping[str, str] | None) -> Recipe:
+    recipe = Recipe(**{key: value for key, value in version.recipe.items() if key != "drawn"})
+    return replace(recipe, columns={**recipe.columns, **(columns or {})})
+
+
+def drift(
+    name: str,
+    log: Any,
+    *,
+    since: Day = None,
+    until: Day = None,
+    columns: Mapping[str, str] | None = None,
+    read: ReadOptions | None = None,
+    project: Folder = None,
+) -> Drift:
+    """Test a new log against the traffic that a benchmark was drawn from."""
+    with discreet(Project.find(project)) as sealed, workbench(name, project) as bench:
+        old, recipe = bench.version.traffic, _recipe(bench.version, columns)
+        # New traffic need not have references.
+        recipe = replace(
+            recipe, columns={k: v for k, v in recipe.columns.items() if k != "reference"}
+        )
+        with surveyed(log_source(log, since, until, read), recipe, old) as survey:
+            new = survey.traffic()
+        shifts = renewal.shifts(old, new, recipe.by)
+        moved = [f"{shift.by}={shift.value}" for shift in shifts if shift.moved]
+        bench.record("drift", moved=moved, source=new.source)
+        warnings = [sealed.scrub(warning) for warning in survey.log.warnings]
+        if not recipe.by:
+            warnings.append(
+                "The benchmark was drawn with no --by, so only its languages are tested."
+            )
+        return Drift(bench.name, new.requests, bool(moved), shifts, warnings)
+
+
+def refresh(
+    name: str,
+    log: Any,
+    *,
+    n: int | None = None,
+    carry: float = 0.5,
+    publish: str | os.PathLike[str] | None = None,
+    seed: int | None = None,
+    since: Day = None,
+    until: Day = None,
+    columns: Mapping[str, str] | None = None,
+    tagger: Model | None = None,
+    read: ReadOptions | None = None,
+    project: Folder = None,
+    progress: Progress | None = None,
+) -> Sampled:
+    """Make the next version from a new log. A share `carry` of the items stays, with its labels.
+
+    `publish` writes the outgoing sealed half to a file and opens it, so that new items replace it.
+    """
+    home = Project.find(project)
+    with discreet(home) as sealed, workbench(name, project, changing=True) as bench:
+        old, recipe = bench.version, _recipe(bench.version, columns)
+        recipe = replace(
+            recipe,
+            n=n or recipe.n,
+            seed=recipe.seed + 1 if seed is None else seed,
+            ask=recipe.ask if tagger else {},
+        )
+        if not 0 <= carry < 1 or not 2 <= recipe.n <= MOST_ITEMS:
+            raise InputError(
+                f"--carry is from 0 to under 1, and -n from 2 to {MOST_ITEMS:,}.", "Correct it."
+            )
+        outgoing = bench.half("sealed") if publish else []
+        if publish:
+            check_new_file(Path(publish))
+            if not outgoing:
+                raise InputError("there is no sealed half to publish.", "Leave out --publish.")
+        with surveyed(log_source(log, since, until, read), recipe, old.traffic) as survey:
+            traffic = survey.traffic()
+            kept = renewal.carried_over(
+                old.members, traffic, int(carry * min(recipe.n, len(old.members))), recipe.seed
+            )
+            wanted = recipe.n - len(kept)
+            # A request that is drawn and also kept is one item, so draw on until the count is made.
+            for _ in range(8):
+                drawn = draw_members(survey, wanted, recipe.seed, sealed, strict=False)
+                members = renewal.merged(old.members, kept, drawn.members, _ids_ever(bench))
+                if len(members) >= recipe.n or len(drawn.members) < wanted:
+                    break
+                wanted += recipe.n - len(members)
+        retired = events.texts(bench.db, bench.name, "retired")
+        members = [member for member in members if member.item.text_fingerprint not in retired]
+        members = tagged_by_model(bench.db, bench.name, members, recipe, tagger, home, progress)
+        with transaction(bench.db):
+            if publish:
+                rows = [
+                    item_row(item) for item in weighted(old, bench.with_references(outgoing))[0]
+                ]
+                lifecycle.open_for_good(bench, outgoing)
+                write_table(Path(publish), rows)
+                members = [
+                    member.in_half(sealed=False)
+                    if member.item.id in {m.item.id for m in outgoing}
+                    else member
+                    for member in members
+                ]
+            version = bench.successor(
+                f"refreshed from {traffic.source}",
+                scheme=_with_new_labels(old, members),
+                traffic=traffic,
+                recipe=stored_recipe(survey) | {"ask": old.recipe["ask"]},
+                members=tuple(members),
+                sealed=None,
+                fingerprint=None,
+                override=None,
+            )
+            save_drawn(bench.db, version)
+        known, sheets = {member.item.id for member in old.members}, bench.labelling.sheets
+        settled = {item for item, sheet in sheets.items() if sheet.final is not None}
+        return replace(
+            summarise(version, survey, drawn.masked, sealed),
+            kept=sum(member.item.id in known for member in members),
+            to_label=sum(not m.given and m.item.id not in settled for m in members),
+            published=len(outgoing),
+        )
+
+
+def _ids_ever(bench: Workbench) -> list[str]:
+    """Labels go by id, so a new item must not take the id of one that is gone."""
+    versions = (sets.load(bench.db, bench.name, n) for n in range(1, bench.version.number + 1))
+    return [member.item.id for version in versions if version for member in version.members]
+
+
+def _with_new_labels(old: Version, members: Sequence[Member]) -> Scheme:
+    if old.scheme.kind != "category":
+        return old.scheme
+    known = set(map(normalise, old.scheme.options))
+    new = {normalise(t): t for member in members for t in member.given if normalise(t) not in known}
+    return replace(old.scheme, options=(*old.scheme.options, *sorted(new.values())))

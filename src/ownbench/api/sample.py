@@ -1,0 +1,218 @@
+"""`ownbench sample`."""
+
+import re
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from datetime import date
+from typing import Any
+
+from ownbench.api.candidates import Model, resolve
+from ownbench.api.labels import make_scheme
+from ownbench.api.own_runs import exposure_warning
+from ownbench.api.privacy import discreet
+from ownbench.api.project import Folder, Project
+from ownbench.core.errors import InputError
+from ownbench.core.sets import PAIR_FIELDS, Member, Scheme, Version
+from ownbench.core.text import name_key
+from ownbench.curation import asking
+from ownbench.curation.sampling import draw_members
+from ownbench.curation.summary import Sampled, summarise
+from ownbench.curation.survey import LogSource, Recipe, Survey, surveyed
+from ownbench.curation.workbench import user
+from ownbench.files import roles
+from ownbench.files.reader import read_table
+from ownbench.files.records import ReadOptions
+from ownbench.models.gate import Gate
+from ownbench.models.registry import make_provider
+from ownbench.models.trust import is_trusted
+from ownbench.running.progress import Progress
+from ownbench.scoring.inference import labels_of
+from ownbench.store import events, seals, sets
+from ownbench.store.database import Database, open_store, transaction
+
+MOST_ITEMS = 20_000
+Day = date | str | None
+
+
+def sample(
+    log: Any,
+    into: str,
+    *,
+    n: int = 500,
+    by: Sequence[str] = (),
+    oversample: Mapping[str, float] | None = None,
+    seed: int = 0,
+    since: Day = None,
+    until: Day = None,
+    columns: Mapping[str, str] | None = None,
+    keep: Sequence[str] = (),
+    pair: Sequence[str] = (),
+    fill: Sequence[str] = (),
+    tags: Any = None,
+    ask: Mapping[str, Sequence[str]] | None = None,
+    tagger: Model | None = None,
+    mask: bool = True,
+    scheme: Mapping[str, Any] | None = None,
+    read: ReadOptions | None = None,
+    project: Folder = None,
+    progress: Progress | None = None,
+) -> Sampled:
+    """Draw a benchmark named `into` from a log, in the proportions of real traffic.
+
+    Args:
+        by: What to stratify by: columns, filled fields, `language`, `script` or `code_switched`.
+        oversample: How many times its share a stratum gets, such as `{"intent=fraud": 10}`.
+        columns: The column for a role. References are taken only if `reference` is named.
+        keep: Other columns for prompts and raters to see. `pair` names two answers to compare.
+        fill: Fields to learn from the rows that have them, in the log or in the table `tags`.
+        ask: Fields, each with its values, for the model `tagger` to fill.
+        scheme: What raters are asked: `kind`, `options`, `scale` and `rubric`.
+    """
+    home = Project.find(project)
+    _check_name(into, home)
+    by = [by] if isinstance(by, str) else list(by)
+    factors = dict(oversample or {})
+    by += [
+        f
+        for f in dict.fromkeys(key.partition("=")[0] for key in factors if "=" in key)
+        if name_key(f) not in map(name_key, by)
+    ]
+    if not 2 <= n <= MOST_ITEMS or not all(0 < factor <= 1e6 for factor in factors.values()):
+        raise InputError(
+            f"a sample has from 2 to {MOST_ITEMS:,} items, and oversampling is above 0.",
+            "Correct -n or --oversample.",
+        )
+    if len(pair) not in (0, 2):
+        raise InputError("a pair is two columns.", "Write --pair FIRST,SECOND.")
+    asked = {"kind": "pairwise"} | dict(scheme or {}) if pair else dict(scheme or {})
+    with discreet(home) as sealed:
+        kept = {column: column for column in keep} | dict(zip(PAIR_FIELDS, pair, strict=False))
+        recipe = Recipe(
+            n,
+            seed,
+            by,
+            factors,
+            dict(columns or {}),
+            kept,
+            _tagged(tags, fill),
+            dict(ask or {}),
+            mask,
+        )
+        with surveyed(log_source(log, since, until, read), recipe) as survey:
+            drawn, traffic = draw_members(survey, n, seed, sealed), survey.traffic()
+            given = [member.with_item(references=member.given).item for member in drawn.members]
+            chosen = make_scheme(Scheme(), asked, labels_of(given), drawn.members)
+            with open_store(home.root) as db:
+                _check_unused(db, into)
+                members = tagged_by_model(db, into, drawn.members, recipe, tagger, home, progress)
+                version = Version(
+                    into,
+                    1,
+                    time.time(),
+                    f"drawn from {traffic.source}",
+                    chosen,
+                    traffic,
+                    stored_recipe(survey),
+                    tuple(members),
+                )
+                with transaction(db):
+                    _check_unused(db, into)
+                    save_drawn(db, version)
+            return summarise(version, survey, drawn.masked, sealed)
+
+
+def log_source(log: Any, since: Day, until: Day, read: ReadOptions | None) -> LogSource:
+    try:
+        first, last = (
+            date.fromisoformat(day) if isinstance(day, str) else day for day in (since, until)
+        )
+    except ValueError:
+        raise InputError("a date of the range cannot be read.", "Write it as 2026-09-30.") from None
+    if first and last and first > last:
+        raise InputError("the range ends before it starts.", "Swap --since and --until.")
+    return LogSource(log, first, last, read)
+
+
+def stored_recipe(survey: Survey) -> dict[str, Any]:
+    return asdict(survey.recipe) | {"drawn": time.time()}
+
+
+def save_drawn(db: Database, version: Version) -> None:
+    exposed = events.exposed(db)
+    secret = [
+        m
+        for m in version.members
+        if m.item.half == "sealed" and m.item.text_fingerprint not in exposed
+    ]
+    sets.save(db, version)
+    seals.add(db, version.name, secret)
+    events.add(
+        db, version.name, "sampled", user(), version=version.number, source=version.traffic.source
+    )
+
+
+def tagged_by_model(
+    db: Database,
+    name: str,
+    members: list[Member],
+    recipe: Recipe,
+    tagger: Model | None,
+    home: Project,
+    progress: Progress | None,
+) -> list[Member]:
+    if bool(recipe.ask) != (tagger is not None):
+        raise InputError(
+            "--ask and --tagger go together.", "Name the field with its values, and the model."
+        )
+    if tagger is None:
+        return members
+    home.load_env()
+    progress = Progress() if progress is None else progress
+    ((candidate, folder),) = resolve([tagger], home, {}, ReadOptions())
+    if not is_trusted(candidate):
+        progress.warn(exposure_warning(name, candidate.name, "tag with a controlled model"))
+    for field, values in recipe.ask.items():
+        provider = make_provider(candidate, folder)
+        members = asking.ask(
+            Gate(db, name), members, field, values, (candidate, provider), progress
+        )
+    return members
+
+
+def _check_name(name: str, home: Project) -> None:
+    if not re.fullmatch(r"\w[\w-]{0,63}", name):
+        raise InputError(f"'{name[:70]}' cannot name a benchmark.", "Use letters, digits, - and _.")
+    if (entry := home.config.benchmarks.get(name)) and entry.data:
+        raise InputError(
+            f"'{name}' has its own data in ownbench.yaml.",
+            "Pick another name, or remove its `data`.",
+        )
+
+
+def _check_unused(db: Database, name: str) -> None:
+    if name in sets.names(db):
+        raise InputError(
+            f"there is a benchmark '{name}' already.",
+            f"Pick another name, or use `ownbench refresh {name} LOG`.",
+        )
+
+
+def _tagged(tags: Any, fill: Sequence[str]) -> dict[str, list[list[str]]]:
+    if tags is None:
+        return {name: [] for name in fill}
+    table = read_table(tags, [*roles.INPUT.names, *fill])
+    found = table.assign([roles.ID, roles.INPUT], {})
+    texts = table.texts(table.require(found, roles.INPUT, "the tagged requests"))
+    if not fill and len(table.free()) != 1:
+        raise table.reading.error(
+            "it does not say which column holds the tags.", "Name it with --fill."
+        )
+    return {
+        name: [
+            [text, tag]
+            for text, tag in zip(texts, table.labels(table.named(name)), strict=True)
+            if text and tag
+        ]
+        for name in fill or table.free()
+    }

@@ -1,0 +1,198 @@
+"""`serve`, `labels` and `agreement`."""
+
+import contextlib
+import json
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+import ownbench
+from ownbench.cli import options as o
+from ownbench.cli.options import Texts, flag
+
+if TYPE_CHECKING:
+    from ownbench.api.desk import Link
+
+Label = Annotated[str | None, flag("--label", "COLUMN", "The labels.")]
+Rater = Annotated[str | None, flag("--rater", "NAME", "Whose sheet it is.")]
+
+
+def serve(
+    name: o.Benchmark = None,
+    rater: Annotated[
+        Texts,
+        flag(
+            "--rater",
+            "NAME",
+            "A person who labels; repeat for each. Default: those named before, or two.",
+        ),
+    ] = None,
+    adjudicator: Annotated[
+        Texts, flag("--adjudicator", "NAME", "A person who settles disagreements.")
+    ] = None,
+    host: Annotated[str, Option(metavar="ADDRESS", help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[
+        int, Option(metavar="N", min=0, max=65535, help="0 takes any free port.")
+    ] = 8642,
+    allow_host: Annotated[
+        Texts, flag("--allow-host", "NAME", "Another name that raters reach the server by.")
+    ] = None,
+    new_links: Annotated[bool, Option("--new-links", help="Replace these people's links.")] = False,
+    as_json: o.Json = False,
+    project: o.ProjectFolder = None,
+) -> None:
+    """Start the web app in which people label items and settle disagreements."""
+    from ownbench.cli.output import Screen
+    from ownbench.core.plain import plain
+    from ownbench.core.text import inert
+    from ownbench.models.urls import is_loopback
+
+    screen = Screen()
+
+    def ready(links: Sequence["Link"]) -> None:
+        lines = [inert(f"{link.name} ({link.role}): {link.url}") for link in links]
+        print(json.dumps({"links": plain(links)}) if as_json else "\n".join(lines), flush=True)
+        if not is_loopback(f"//{host}") and host != "::1":
+            screen.warn(
+                "Items and links cross the network unencrypted. Use a tunnel or a TLS proxy."
+            )
+        screen.note("Give each person only their own link. Every click is saved. Ctrl-C stops.")
+
+    with contextlib.suppress(KeyboardInterrupt):
+        ownbench.serve(
+            name,
+            raters=o.listed(rater),
+            adjudicators=o.listed(adjudicator),
+            host=host,
+            port=port,
+            allow_hosts=allow_host or (),
+            new_links=new_links,
+            project=project,
+            ready=ready,
+        )
+    screen.next(f"ownbench agreement {name or ''}".strip(), project)
+
+
+def define(
+    name: o.Benchmark = None,
+    kind: o.Kind = None,
+    options: o.LabelOptions = None,
+    scale: o.Steps = None,
+    rubric: o.Rubric = None,
+    keep_labels: Annotated[
+        bool,
+        Option(
+            "--keep-labels",
+            help="The rubric's meaning is the same, so the labels so far stay valid.",
+        ),
+    ] = False,
+    as_json: o.Json = False,
+    project: o.ProjectFolder = None,
+) -> None:
+    """Set what raters are asked. Once work has begun, this makes a new version."""
+    from ownbench.cli.output import Screen
+
+    result = ownbench.define_labels(
+        name, o.scheme(kind, options, scale, rubric), keep_labels=keep_labels, project=project
+    )
+    Screen().changed(result, "The labels are defined.", as_json, project)
+
+
+def export(
+    output: o.Output,
+    name: o.Benchmark = None,
+    rater: Rater = None,
+    disputes: Annotated[
+        bool, Option("--disputes", help="A sheet of the disagreements, to adjudicate.")
+    ] = False,
+    include_sealed: Annotated[
+        bool, Option("--include-sealed", help="Include sealed text. The ledger records it.")
+    ] = False,
+    as_json: o.Json = False,
+    project: o.ProjectFolder = None,
+) -> None:
+    """Write a sheet for one rater to fill in or, with no --rater, every label so far."""
+    from ownbench.cli.output import Screen, command
+
+    result = ownbench.export_labels(
+        name, output, rater=rater, disputes=disputes, include_sealed=include_sealed, project=project
+    )
+    back = command("labels", "import", result.name, output) if rater or disputes else None
+    Screen().changed(
+        result, f"Wrote {len(result.affected):,} items to {output}.", as_json, project, back
+    )
+
+
+def import_(
+    name: Annotated[str, Argument(help="One of the project's own benchmarks.", show_default=False)],
+    file: Annotated[
+        str, Argument(help="A filled-in sheet, or Label Studio's JSON export.", show_default=False)
+    ],
+    rater: Rater = None,
+    label: Label = None,
+    column: o.Column = None,
+    sheet: o.Sheet = None,
+    encoding: o.Encoding = None,
+    delimiter: o.Delimiter = None,
+    header_row: o.HeaderRow = None,
+    as_json: o.Json = False,
+    project: o.ProjectFolder = None,
+) -> None:
+    """Add labels from a file. One bad row refuses the whole file."""
+    from ownbench.cli.output import Screen
+
+    read = o.read_options(sheet, encoding, delimiter, header_row, None)
+    result = ownbench.import_labels(
+        name, file, rater=rater, columns=o.columns(column, label=label), read=read, project=project
+    )
+    Screen().changed(result, "", as_json, project)
+
+
+def agreement(
+    target: Annotated[
+        str | None,
+        Argument(
+            help="A benchmark, or a file of labels: item, rater and label, or a column for "
+            "each rater.",
+            show_default=False,
+        ),
+    ] = None,
+    kind: Annotated[
+        str | None, flag("--kind", "KIND", "For a file: category, or scale to weight by distance.")
+    ] = None,
+    by: o.By = None,
+    item: Annotated[str | None, flag("--item", "COLUMN", "The item that a label is for.")] = None,
+    rater: Annotated[str | None, flag("--rater", "COLUMN", "Who gave a label.")] = None,
+    label: Label = None,
+    raters: Annotated[Texts, flag("--raters", "A,B", "The raters' columns in a wide file.")] = None,
+    column: o.Column = None,
+    sheet: o.Sheet = None,
+    encoding: o.Encoding = None,
+    delimiter: o.Delimiter = None,
+    header_row: o.HeaderRow = None,
+    as_json: o.Json = False,
+    project: o.ProjectFolder = None,
+) -> None:
+    """Measure how well raters agree. Exits 1 if kappa is below 0.6 or undefined."""
+    from ownbench.cli.output import Screen
+    from ownbench.views import terminal_sets
+
+    read = o.read_options(sheet, encoding, delimiter, header_row, None)
+    report = ownbench.agreement(
+        target,
+        kind=kind,
+        by=o.listed(by),
+        raters=o.listed(raters),
+        columns=o.columns(column, item=item, rater=rater, label=label),
+        read=read,
+        project=project,
+    )
+    screen = Screen()
+    screen.present(report, terminal_sets.agreement(report), as_json, report.warnings)
+    if not report.passed:
+        screen.next(
+            "ownbench labels define --rubric FILE" if report.raw.n else "ownbench serve", project
+        )
+        raise Exit(1)
+    screen.next("ownbench status", project)

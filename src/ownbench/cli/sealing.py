@@ -1,0 +1,170 @@
+"""`seal`, `release`, `retire`, `export`, `status`, `ledger`, `backup` and `restore`."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+import ownbench
+from ownbench.cli import options as o
+from ownbench.cli.options import Texts, flag
+
+Ids = Annotated[Texts, Argument(metavar="[ID]...", help="Items, by id.", show_default=False)]
+
+
+def seal(
+    name: o.Benchmark = None,
+    seed: o.Seed = 0,
+    override: o.Override = None,
+    as_json: o.Json = False,
+    project: o.ProjectFolder = None,
+) -> None:
+    """Freeze a benchmark and seal half of it."""
+    from ownbench.cli.output import Screen
+
+    result = ownbench.seal(name, seed=seed, override=override, project=project)
+    Screen().changed(result, f"Sealed as {(result.fingerprint or '')[:12]}.", as_json, project)
+
+
+def release(
+    name: o.Benchmark = None,
+    ids: Ids = None,
+    n: Annotated[
+        int | None, Option("-n", "--items", metavar="N", min=1, help="This many, at random.")
+    ] = None,
+    everything: Annotated[bool, Option("--all", help="The whole sealed half.")] = False,
+    seed: o.Seed = 0,
+    as_json: o.Json = False,
+    project: o.ProjectFolder = None,
+) -> None:
+    """Move sealed items to the open half, for good."""
+    from ownbench.cli.output import Screen
+
+    result = ownbench.release(
+        name, ids or (), n=n, everything=everything, seed=seed, project=project
+    )
+    Screen().changed(result, f"Released {len(result.affected):,}.", as_json, project)
+
+
+def retire(
+    reason: Annotated[str, flag("--reason", "TEXT", "Why; it is kept with the version.")],
+    name: o.Benchmark = None,
+    ids: Ids = None,
+    flagged: Annotated[bool, Option("--flagged", help="Every item that a rater flagged.")] = False,
+    as_json: o.Json = False,
+    project: o.ProjectFolder = None,
+) -> None:
+    """Remove items, in a new version."""
+    from ownbench.cli.output import Screen
+
+    result = ownbench.retire(name, ids or (), reason=reason, flagged=flagged, project=project)
+    Screen().changed(result, f"Retired {len(result.affected):,}.", as_json, project)
+
+
+def export(
+    output: o.Output,
+    name: o.Benchmark = None,
+    as_json: o.Json = False,
+    project: o.ProjectFolder = None,
+) -> None:
+    """Write a benchmark's open half to a file."""
+    from ownbench.cli.output import Screen
+
+    screen = Screen()
+    result = ownbench.export(name, output, project=project, progress=screen)
+    screen.changed(
+        result, f"Wrote {len(result.affected):,} open items to {output}.", as_json, project
+    )
+
+
+def status(
+    name: Annotated[
+        str | None,
+        Argument(
+            help="A benchmark, or NAME@N for an earlier version. Default: all.", show_default=False
+        ),
+    ] = None,
+    calendar: Annotated[
+        Path | None, flag("--calendar", "FILE", "Write the quarterly re-sample to an .ics file.")
+    ] = None,
+    as_json: o.Json = False,
+    project: o.ProjectFolder = None,
+) -> None:
+    """Show where your benchmarks stand, what is due and what to do next."""
+    from ownbench.cli.output import Screen
+    from ownbench.views import terminal_sets
+
+    standings = ownbench.status(name, calendar=calendar, project=project)
+    screen = Screen()
+    screen.present({"benchmarks": standings}, terminal_sets.status(standings), as_json)
+    if calendar:
+        screen.note(f"Wrote {calendar}.")
+    screen.next(standings[0].next if standings else "ownbench sample LOG --into NAME", project)
+
+
+def ledger(
+    name: Annotated[
+        str | None, Argument(help="A benchmark. Default: all.", show_default=False)
+    ] = None,
+    item: Annotated[str | None, flag("--item", "ID", "Only this item.")] = None,
+    as_json: o.Json = False,
+    project: o.ProjectFolder = None,
+) -> None:
+    """Show who and what saw which items, and how often sealed ones were consulted."""
+    from ownbench.cli.output import Screen
+    from ownbench.views import terminal_ledger
+
+    book = ownbench.ledger(name, item=item, project=project)
+    screen = Screen()
+    screen.present(
+        book,
+        terminal_ledger.ledger(book.exposures, book.people, book.events, book.consulted),
+        as_json,
+    )
+    screen.next("ownbench status", project)
+
+
+def _passphrase(*, wanted: bool, confirm: bool) -> str | None:
+    """Never a flag, which would stay in the shell's history."""
+    if not wanted or os.environ.get("OWNBENCH_PASSPHRASE") or not sys.stdin.isatty():
+        return None
+    return str(typer.prompt("Passphrase", hide_input=True, confirmation_prompt=confirm, err=True))
+
+
+def backup(
+    file: Annotated[Path, Argument(help="Where to write it.")] = Path("ownbench-backup.age"),
+    recipient: Annotated[
+        Texts, flag("--recipient", "KEY", "Encrypt to this age public key, not to a passphrase.")
+    ] = None,
+    project: o.ProjectFolder = None,
+) -> None:
+    """Write an encrypted copy of the project. The passphrase is OWNBENCH_PASSPHRASE, or asked."""
+    from ownbench.cli.output import Screen, command
+
+    secret = _passphrase(wanted=not recipient, confirm=True)
+    path = ownbench.backup(file, passphrase=secret, recipients=recipient or (), project=project)
+    screen = Screen()
+    screen.note(f"Wrote {path}. Without its passphrase or key it cannot be opened.")
+    screen.next(command("restore", path, "--project", "DIR"))
+
+
+def restore(
+    file: Annotated[Path, Argument(help="A backup.", show_default=False)],
+    identity: Annotated[
+        Path | None, flag("--identity", "FILE", "The age key that it was encrypted to.")
+    ] = None,
+    project: Annotated[
+        Path | None, flag("--project", "DIR", "A folder with no store. Default: this one.")
+    ] = None,
+) -> None:
+    """Restore a project from a backup."""
+    from ownbench.cli.output import Screen
+
+    secret = _passphrase(wanted=not identity, confirm=False)
+    root = ownbench.restore(file, passphrase=secret, identity=identity, project=project)
+    screen = Screen()
+    screen.note(f"Restored into {root.resolve()}.")
+    screen.next("ownbench status", project)

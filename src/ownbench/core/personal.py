@@ -1,0 +1,150 @@
+"""Masking e-mail addresses, phone, card and IBAN numbers and keys. Names are not found."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+
+from ownbench.core.fingerprint import fingerprint
+
+KINDS = {
+    "EMAIL": "e-mail address",
+    "KEY": "key",
+    "IBAN": "IBAN",
+    "CARD": "card number",
+    "PHONE": "phone number",
+}
+PLACEHOLDER = re.compile(rf"\[({'|'.join(KINDS)})_[0-9a-f]{{4}}\]")
+
+# One character for one, so that places in the copy are places in the original.
+_PLAIN = str.maketrans(
+    "٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹０１２３４５６７８９\u00a0\u202f\u200e\u200f–‑＠＋",
+    "0123456789" * 3 + "    --@+",
+)
+_WORTH_A_LOOK = re.compile(
+    r"@|\d(?:[ ().-]{0,3}\d){6}|[A-Za-z0-9_-]{16}|(?i:passw|key|token|secret)"
+)
+_EMAIL = re.compile(
+    r"(?<![A-Za-z0-9._%+-])[A-Za-z0-9._%+-]{1,64}@(?:[A-Za-z0-9-]{1,63}\.)+[A-Za-z]{2,}"
+)
+_KEY = re.compile(
+    r"\b(?:[srp]k[-_]|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|hf_|gsk_|AIza)[\w-]{16,}"
+    r"|\b(?:AKIA|ASIA)[A-Z0-9]{16}\b|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+"
+    r"|(?i:\bbearer |(?:key|token|secret|password)[\"']?(?: is | ?[:=] ?)[\"']?)"
+    r"(?P<value>(?=[^\s\"',\[]*\d)[^\s\"',\[]{7,}[^\s\"',.\[])",
+    re.ASCII,
+)
+_IBAN = re.compile(r"(?<![A-Za-z0-9])[A-Za-z]{2} ?\d\d(?:[ -]?[A-Za-z0-9]){11,30}", re.ASCII)
+_DIGITS = re.compile(r"(?<![A-Za-z0-9_+])(?<!\d[.,:/-])[+(]{0,2}\d(?:[ ().-]{0,3}\d){6,}", re.ASCII)
+_DATE = re.compile(r"\d{1,2}[.-]\d{1,2}[.-]\d{4}|\d{4}[.-]\d{1,2}[.-]\d{1,2}")
+_CARD_GROUPS = re.compile(r"\d{4}(?:[ -]\d{4}){3}")
+_NORTH_AMERICAN = re.compile(r"(?:1[ .-])?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}")
+_PHONE_WORD = re.compile(
+    r"(?:phone|mobile|cell|tel|call|whatsapp|text me|reach me|my number|"
+    r"هاتف|جوال|موبايل|تلفون|تليفون|واتس|رقمي|اتصل)\D{0,25}$",
+    re.IGNORECASE,
+)
+
+Span = tuple[int, int, str]
+
+
+def mask(text: str, found: Counter[str] | None = None) -> str:
+    """Replace each with a placeholder that is the same wherever the same value stands."""
+
+    def placeholder(kind: str, value: str) -> str:
+        if found is not None:
+            found[kind] += 1
+        plain = value.lower() if kind in ("EMAIL", "KEY") else re.sub(r"\W", "", value).upper()
+        # Four hex digits tell values apart, and are too few to give one away.
+        return f"[{kind}_{fingerprint(plain[-9:] if kind == 'PHONE' else plain)[:4]}]"
+
+    # Masking one value can uncover the next, as in an address with a number stuck to it.
+    while (masked := _replace(text, placeholder)) != text:
+        text = masked
+    return text
+
+
+def anonymous(text: str) -> str:
+    """The same text for a request before masking, after it, and from another customer."""
+    text = mask(text)
+    return PLACEHOLDER.sub(r" \1 ", text) if "[" in text else text
+
+
+def _replace(text: str, replacement: Callable[[str, str], str]) -> str:
+    plain = text if text.isascii() else text.translate(_PLAIN)
+    if not _WORTH_A_LOOK.search(plain):
+        return text
+    parts, position = [], 0
+    for start, end, kind in sorted(_spans(plain), key=lambda span: (span[0], -span[1])):
+        if start >= position:
+            parts += [text[position:start], replacement(kind, plain[start:end])]
+            position = end
+    return "".join([*parts, text[position:]])
+
+
+def _spans(text: str) -> list[Span]:
+    spans = [(*found.span(), "EMAIL") for found in _EMAIL.finditer(text)] if "@" in text else []
+    spans += [
+        (*found.span("value" if found["value"] else 0), "KEY") for found in _KEY.finditer(text)
+    ]
+    for found in _IBAN.finditer(text):
+        if length := _iban_length(found[0]):
+            spans.append((found.start(), found.start() + length, "IBAN"))
+    for found in _DIGITS.finditer(text):
+        spans += _numbers(text, *found.span())
+    return spans
+
+
+def _iban_length(candidate: str) -> int:
+    """The match may run on into the next words, so each possible end is tried."""
+    from stdnum import iban
+
+    ends = [found.start() for found in re.finditer(r"[ -]|$", candidate) if found.start() >= 15]
+    return next((end for end in ends if iban.is_valid(candidate[:end], check_country=False)), 0)
+
+
+def _numbers(text: str, start: int, end: int) -> list[Span]:
+    """A run of digits may be one number, or one followed by others such as an expiry date."""
+    spans = []
+    breaks = [start + gap.start() for gap in re.finditer(r" +(?=[\d(])", text[start:end])][:40]
+    while start < end:
+        for stop in [end, *(at for at in reversed(breaks) if at > start)]:
+            if kind := _kind(text[start:stop], text[max(0, start - 40) : start]):
+                spans.append((start, stop, kind))
+                break
+        start = stop
+        while start < end and text[start] == " ":
+            start += 1
+    return spans
+
+
+def _kind(number: str, before: str) -> str | None:
+    digits = re.sub(r"\D", "", number)
+    if not 7 <= len(digits) <= 19 or _DATE.match(number):
+        return None
+    if number.lstrip("(").startswith(("+", "00")):
+        return "PHONE" if 8 <= len(digits) <= 17 else None
+    if _CARD_GROUPS.fullmatch(number) or (
+        len(digits) >= 13 and digits[0] in "23456" and _luhn(digits)
+    ):
+        return "CARD"
+    national = digits[0] == "0" and 9 <= len(digits) <= 11 and "0." not in number[:2]
+    named = len(digits) <= 13 and _PHONE_WORD.search(before)
+    if national or named or _NORTH_AMERICAN.fullmatch(number):
+        return "PHONE"
+    return "PHONE" if 11 <= len(digits) <= 13 and _is_international(digits) else None
+
+
+def _luhn(digits: str) -> bool:
+    from stdnum import luhn
+
+    return bool(luhn.is_valid(digits))
+
+
+def _is_international(digits: str) -> bool:
+    """A number with its country code but no plus sign, as in 9665xxxxxxxx."""
+    import phonenumbers
+
+    try:
+        return phonenumbers.is_valid_number(phonenumbers.parse("+" + digits))
+    except phonenumbers.NumberParseException:
+        return False

@@ -1,0 +1,92 @@
+"""Recognising sealed text wherever it turns up."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import lru_cache
+from typing import Generic, TypeVar
+
+from ownbench.core.likeness import canonical, request_form
+from ownbench.core.types import Item, Message
+
+HIDDEN = "[sealed]"
+# 'thanks a lot' inside a longer text gives nothing away; it counts only as a whole request.
+_TELLING_WORDS, _TELLING_LETTERS = 4, 20
+# Conversations share their small talk, so a single turn must be longer to count.
+_TELLING_TURN_WORDS = 8
+_QUOTED = re.compile(r"(?<!\w)'(.+?)'(?!\w)")
+
+Owner = TypeVar("Owner")
+
+
+def passages(item: Item) -> set[str]:
+    """The canonical texts by which an item is known."""
+    turns = (canonical(content) for role, content in item.messages if role == "user")
+    return {
+        request_form(item.messages),
+        *(t for t in turns if t.count(" ") + 1 >= _TELLING_TURN_WORDS),
+    }
+
+
+class Passages(Generic[Owner]):
+    """An index of canonical texts, each with whatever it belongs to."""
+
+    def __init__(self, owners: Mapping[str, Owner]) -> None:
+        self._owners = owners
+        self._by_start: dict[tuple[str, ...], list[str]] = defaultdict(list)
+        for passage in owners:
+            words = passage.split()
+            if len(words) >= _TELLING_WORDS or len(passage) >= _TELLING_LETTERS:
+                self._by_start[tuple(words[:3])].append(passage)
+        self._widths = {len(start) for start in self._by_start}
+        # Most of a prompt is the same for every item.
+        self.within = lru_cache(maxsize=1024)(self._within)
+
+    def __bool__(self) -> bool:
+        return bool(self._owners)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._owners)
+
+    def matches(self, form: str) -> Iterator[Owner]:
+        """The owners of the passages that a canonical text is or holds."""
+        if form in self._owners:
+            yield self._owners[form]
+        words, padded = form.split(), f" {form} "
+        starts = {tuple(words[i : i + n]) for n in self._widths for i in range(len(words))}
+        for start in sorted(starts & self._by_start.keys()):
+            yield from (
+                self._owners[p] for p in self._by_start[start] if p != form and f" {p} " in padded
+            )
+
+    def holding(self, item: Item) -> Owner | None:
+        return next(self.matches(request_form(item.messages)), None) if self else None
+
+    def _within(self, text: str) -> Owner | None:
+        # The extra word keeps a short label from counting as a whole request.
+        return next(self.matches(canonical(text) + " ."), None) if self else None
+
+    def in_any(self, texts: Iterable[str]) -> Owner | None:
+        return next(filter(None, map(self.within, texts)), None)
+
+    def scrub(self, message: str) -> str:
+        """Hide the excerpts that a message quotes from sealed text."""
+
+        def hide(quoted: re.Match[str]) -> str:
+            # An excerpt may end in the middle of a word, and start with another cell.
+            form = canonical(quoted[1].rstrip("…"))
+            parts = [form[at : at + 16] for at in range(0, max(len(form) - 15, 1), 4)]
+            telling = len(form) >= 16 or " " in form or any(map(str.isdigit, form))
+            sealed = form in self._owners or (
+                telling and len(form) > 5 and any(part in p for p in self._owners for part in parts)
+            )
+            return HIDDEN if sealed else quoted[0]
+
+        return _QUOTED.sub(hide, message) if self else message
+
+
+def hidden(item: Item) -> Item:
+    """All that may be shown of a sealed item: its id, slices and weight."""
+    blank = (Message("user", HIDDEN),)
+    return replace(item, messages=blank, references=(), choices=(), fields={}, half="sealed")

@@ -1,0 +1,1 @@
+"""Sampling, labelling, sealing and refreshing a team's own benchmark."""

@@ -1,0 +1,132 @@
+"""What the clicks so far make of each item."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ownbench import stats
+from ownbench.core.errors import InputError, did_you_mean
+from ownbench.core.sets import Label, Member, Scheme, Version
+from ownbench.core.text import fold_digits, normalise, tidy
+from ownbench.stats.raters import Agreement
+
+KAPPA_GATE = 0.6
+LONGEST_LABEL = 100_000
+
+State = Literal["unlabelled", "single", "agreed", "disputed", "adjudicated"]
+
+
+@dataclass
+class Sheet:
+    """One item's labels. `votes` holds each rater's latest label, verdict or skip."""
+
+    votes: dict[str, Label] = field(default_factory=dict)
+    flags: list[Label] = field(default_factory=list)
+    ruling: Label | None = None
+
+    @property
+    def labels(self) -> list[Label]:
+        return [vote for vote in self.votes.values() if vote.action == "label"]
+
+    @property
+    def reviews(self) -> list[Label]:
+        """A verdict lapses when the text that it judged is changed."""
+        texts = {label.value for label in self.labels}
+        return [
+            v for v in self.votes.values() if v.action in ("accept", "reject") and v.value in texts
+        ]
+
+    @property
+    def opinions(self) -> list[Label]:
+        return [*self.labels, *self.reviews]
+
+    @property
+    def state(self) -> State:
+        if self.ruling:
+            return "adjudicated"
+        if len(self.opinions) < 2:
+            return "single" if self.opinions else "unlabelled"
+        return "agreed" if self.unanimous else "disputed"
+
+    @property
+    def unanimous(self) -> bool:
+        rejected = any(review.action == "reject" for review in self.reviews)
+        return not rejected and len({normalise(label.value) for label in self.labels}) == 1
+
+    @property
+    def final(self) -> str | None:
+        if self.ruling:
+            return self.ruling.value
+        return self.labels[0].value if self.state == "agreed" else None
+
+    def add(self, label: Label) -> None:
+        if label.action == "adjudicate":
+            self.ruling = label
+        elif label.action == "flag":
+            self.flags.append(label)
+            # A flag moves the rater on, but takes back no label.
+            self.votes.setdefault(label.rater, label)
+        elif label.action != "defer":
+            self.votes[label.rater] = label
+
+
+class Labelling:
+    def __init__(self, version: Version, labels: Sequence[Label]) -> None:
+        self.version = version
+        self.sheets = {member.item.id: Sheet() for member in version.members}
+        self.clicks = [label for label in labels if label.item in self.sheets]
+        for label in self.clicks:
+            self.sheets[label.item].add(label)
+
+    def in_state(self, *states: State) -> list[str]:
+        return [item for item, sheet in self.sheets.items() if sheet.state in states]
+
+    def ratings(self) -> list[tuple[str, str, str]]:
+        """The independent labels, before any adjudication."""
+        return [
+            (item, k.rater, k.value) for item, sheet in self.sheets.items() for k in sheet.labels
+        ]
+
+    def agreement(self) -> Agreement | None:
+        """None for free text, where kappa does not apply."""
+        kind = self.version.scheme.kind
+        return (
+            None if kind == "reference" else stats.agreement(self.ratings(), scale=kind == "scale")
+        )
+
+    def references(self, member: Member, *, trust_single: bool) -> tuple[str, ...]:
+        """People's label if it is settled; else what came with the data."""
+        sheet = self.sheets[member.item.id]
+        if sheet.final is not None:
+            # An agreed label that is among the data's answers leaves the others right too.
+            confirmed = not sheet.ruling and normalise(sheet.final) in map(normalise, member.given)
+            return member.given if confirmed else (sheet.final,)
+        if not member.given and trust_single and sheet.state == "single":
+            return (sheet.labels[0].value,)
+        return member.given
+
+    def log(self) -> Iterator[tuple[str, list[Label], Label | None]]:
+        """Each disagreement: the item, the opinions, and the ruling if there is one."""
+        for item in self.in_state("disputed", "adjudicated"):
+            yield item, self.sheets[item].opinions, self.sheets[item].ruling
+
+
+def passes(found: Agreement) -> bool:
+    return found.kappa.value is not None and found.kappa.value >= KAPPA_GATE
+
+
+def checked_value(scheme: Scheme, text: str, where: str = "") -> str:
+    """A label as the scheme spells it."""
+    text = tidy(text)
+    if scheme.kind == "reference":
+        if not text or len(text) > LONGEST_LABEL:
+            cause = f"an answer needs from 1 to {LONGEST_LABEL:,} characters."
+            raise InputError(cause, "Write the right answer.", where=where)
+        return text
+    if text in scheme.options:
+        return text
+    key = normalise(fold_digits(text).removesuffix(".0"))
+    if match := [option for option in scheme.options if normalise(option) == key]:
+        return match[0]
+    fix = f"{did_you_mean(text, scheme.options)} `ownbench labels define` changes the options."
+    raise InputError(f"'{text[:60]}' is not one of the labels.", fix, where=where)

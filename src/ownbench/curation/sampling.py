@@ -1,0 +1,122 @@
+"""From a surveyed log to the members of a benchmark."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ownbench.core.errors import InputError, did_you_mean
+from ownbench.core.fingerprint import fingerprint
+from ownbench.core.likeness import request_form
+from ownbench.core.personal import mask
+from ownbench.core.sets import Member
+from ownbench.core.text import fold, normalise
+from ownbench.core.types import Item, Message
+from ownbench.curation.census import stratum_name
+from ownbench.curation.draw import Drawn, draw
+from ownbench.curation.similar import alike, same_numbers
+from ownbench.curation.survey import DETECTED, Survey
+from ownbench.files.items import input_id
+from ownbench.files.logs import Logged
+from ownbench.store.seals import Sealed
+
+
+@dataclass(frozen=True)
+class Draw:
+    members: list[Member]
+    masked: Counter[str]
+
+
+def draw_members(survey: Survey, n: int, seed: int, sealed: Sealed, *, strict: bool = True) -> Draw:
+    """`strict` refuses to oversample a stratum that the log does not have."""
+    census, recipe = survey.census, survey.recipe
+
+    def describe(group: int) -> tuple[str, object]:
+        row = census[group]
+        shown = tuple(row.fields[column] for column in recipe.keep.values())
+        return request_form(row.messages), (normalise(row.reference or ""), shown)
+
+    drawn = draw(survey.frequency, survey.stratum, _boosts(survey, strict), n, seed, describe)
+    rows = [census[each.group] for each in drawn]
+    slices = survey.values(rows, list(dict.fromkeys([*recipe.by, *recipe.tagged, *DETECTED])))
+    for name in set(DETECTED) - {*recipe.by, *recipe.tagged}:
+        if len({values[name] for values in slices}) == 1:
+            slices = [{k: v for k, v in values.items() if k != name} for values in slices]
+    masked: Counter[str] = Counter()
+    members = [_member(survey, *parts, masked) for parts in zip(drawn, rows, slices, strict=True)]
+    return Draw(_marked_if_sealed(with_distinct_ids(members), sealed), masked)
+
+
+def _boosts(survey: Survey, strict: bool) -> NDArray[np.float64]:
+    """Each stratum's oversampling. A key is FIELD=VALUE, or a value of any field in --by."""
+    by, boosts = survey.recipe.by, np.ones(len(survey.strata))
+    names = [
+        [f"{name}={value}" for name, value in zip(by, values, strict=True)]
+        for values in survey.strata
+    ]
+    for wanted, factor in survey.recipe.oversample.items():
+        hit = [
+            fold(wanted) in map(fold, [*named, *values])
+            for named, values in zip(names, survey.strata, strict=True)
+        ]
+        if strict and not any(hit):
+            fix = did_you_mean(wanted, sorted({name for named in names for name in named}))
+            raise InputError(
+                f"no request is in the stratum '{wanted}'.", fix or "Name its field with --by."
+            )
+        boosts[hit] = np.maximum(boosts[hit], factor) if factor >= 1 else factor
+    return boosts
+
+
+def _member(
+    survey: Survey, drawn: Drawn, row: Logged, slices: Mapping[str, str], masked: Counter[str]
+) -> Member:
+    def safe(text: str) -> str:
+        return mask(text, masked) if survey.recipe.mask else text
+
+    messages = tuple(Message(role, safe(content)) for role, content in row.messages)
+    fields = {name: safe(row.fields[column]) for name, column in survey.recipe.keep.items()}
+    # An id may be a customer's address or number, and ids are shown even for sealed items.
+    own_id = row.id if row.id and mask(row.id) == row.id else None
+    item = Item(
+        id=own_id or input_id(messages, *fields.values()),
+        messages=messages,
+        fields=fields,
+        slices=slices,
+        cluster=row.cluster and fingerprint(row.cluster)[:12],
+        frequency=drawn.frequency,
+        chance=drawn.chance,
+    )
+    return Member(
+        item,
+        stratum_name(survey.strata[survey.stratum[drawn.group]]),
+        given=(safe(row.reference),) if row.reference else (),
+        suggestion=safe(row.reply) if row.reply else None,
+        twins=tuple(request_form(survey.census[twin].messages) for twin in drawn.twins),
+    )
+
+
+def with_distinct_ids(members: Sequence[Member], taken: Sequence[str] = ()) -> list[Member]:
+    """Logs reuse ids, within a conversation and from one export to the next."""
+    seen, result = set(taken), []
+    for member in members:
+        id_ = member.item.id
+        while id_ in seen:
+            id_ = f"{member.item.id}-{fingerprint([id_, member.item.text_fingerprint])[:6]}"
+        seen.add(id_)
+        result.append(member.with_item(id=id_))
+    return result
+
+
+def _marked_if_sealed(members: list[Member], sealed: Sealed) -> list[Member]:
+    """Text that is sealed elsewhere in the project, or nearly the same as such text, stays so."""
+    if not sealed:
+        return members
+    forms, known = [request_form(member.item.messages) for member in members], list(sealed)
+    near = {a for a, b in alike(forms, known) if same_numbers(forms[a], known[b])}
+    return [
+        m.in_half(sealed=True) if i in near or sealed.holding(m.item) else m
+        for i, m in enumerate(members)
+    ]

@@ -1,0 +1,138 @@
+"""One version of a benchmark in the store, with its labels and what is sealed of it now."""
+
+import getpass
+import re
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from ownbench.core.errors import GateError, InputError, did_you_mean
+from ownbench.core.sets import Member, Version
+from ownbench.core.text import count, listing
+from ownbench.curation.labelling import KAPPA_GATE, Labelling, passes
+from ownbench.stats.raters import Agreement
+from ownbench.store import events, labels, seals, sets
+from ownbench.store.database import Database
+
+
+def split_name(target: str) -> tuple[str, int | None]:
+    """NAME, or NAME@N for an earlier version."""
+    found = re.fullmatch(r"(.+)@v?(\d{1,9})", target)
+    return (found[1], int(found[2])) if found else (target, None)
+
+
+def user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return "unknown"
+
+
+class Workbench:
+    def __init__(self, db: Database, target: str | None, *, latest_only: bool = False) -> None:
+        known = sets.names(db)
+        name, number = split_name(target or (known[0] if len(known) == 1 else ""))
+        version = sets.load(db, name, number)
+        if version is None:
+            what = f"there is no benchmark '{target}'." if target else "no benchmark is named."
+            fix = did_you_mean(name, known) or "Draw one with `ownbench sample LOG --into NAME`."
+            raise InputError(
+                what, "`ownbench status` lists its versions." if name in known else fix
+            )
+        if latest_only and number is not None:
+            raise InputError("an earlier version cannot be changed.", f"Name it as {name}.")
+        self.db, self.name = db, name
+        self.sealed = seals.load(db)
+        self.version: Version = replace(
+            version, members=tuple(map(self._as_of_now, version.members))
+        )
+
+    def _as_of_now(self, member: Member) -> Member:
+        """Sealing is a fact about text in the whole project, not about one version."""
+        return member.in_half(sealed=bool(self.sealed.holding(member.item)))
+
+    @cached_property
+    def labelling(self) -> Labelling:
+        return Labelling(self.version, labels.standing(self.db, self.version))
+
+    @cached_property
+    def agreement(self) -> Agreement | None:
+        return self.labelling.agreement()
+
+    def half(self, half: str) -> list[Member]:
+        return [member for member in self.version.members if member.item.half == half]
+
+    def pick(self, ids: Iterable[str]) -> list[Member]:
+        by_id = {member.item.id: member for member in self.version.members}
+        for id_ in (id_ for id_ in ids if id_ not in by_id):
+            raise InputError(f"'{self.name}' has no item '{id_}'.", "Check the id.")
+        return [by_id[id_] for id_ in dict.fromkeys(ids)]
+
+    def with_references(self, members: Sequence[Member], *, frozen: bool = True) -> list[Member]:
+        """A sealed version keeps the references that it was sealed with."""
+        if frozen and self.version.sealed:
+            return list(members)
+        single = self.version.override is not None
+        return [
+            m.with_item(
+                references=self.labelling.references(m, trust_single=single),
+                rubric=self.version.scheme.rubric,
+            )
+            for m in members
+        ]
+
+    def pass_gate(self, override: str | None) -> None:
+        """Stop unless the labels can be relied on, or someone says why to go on all the same."""
+        problem = self.gate_problem()
+        if problem and override and override.strip():
+            sets.record_override(self.db, self.version, override)
+            self.version = replace(self.version, override=override)
+            self.record("override", reason=override, problem=problem)
+        elif problem and not self.version.override:
+            raise GateError(
+                f"{problem} Scores against such labels would not mean much.",
+                f"See `ownbench agreement {self.name}`. Fix the rubric with `ownbench "
+                "labels define` "
+                "and label again, or pass --override REASON, which every report will show.",
+            )
+
+    def gate_problem(self) -> str | None:
+        sheets, found = self.labelling.sheets, self.agreement
+        doubled = found is not None and found.raw.n > 0
+        if found is not None and doubled and not passes(found):
+            if found.kappa.value is None:
+                return f"the raters' kappa is undefined: {found.kappa.reason}."
+            return f"the raters' kappa is {found.kappa.value:.3f}, below {KAPPA_GATE}."
+        unsettled = [m for m in self.version.members if not m.given and not self.version.sealed]
+        states = [sheets[member.item.id].state for member in unsettled]
+        if "single" in states and "unlabelled" not in states:
+            return f"{count(states.count('single'), 'item')} had one rater only."
+        return None
+
+    def require_references(self, members: Sequence[Member], *, rubric_will_do: bool) -> None:
+        lacking = [member.item.id for member in members if not member.item.references]
+        if lacking and not (rubric_will_do and self.version.scheme.rubric):
+            disputed = set(self.labelling.in_state("disputed")).intersection(lacking)
+            aside = f", {len(disputed):,} of them awaiting adjudication" if disputed else ""
+            raise InputError(
+                f"'{self.name}' has {count(len(lacking), 'item')} with no reference{aside} "
+                f"({listing(lacking, 3)}).",
+                f"Label them with `ownbench serve {self.name}`, or drop them with `ownbench "
+                "retire`.",
+            )
+
+    def record(self, kind: str, members: Iterable[Member] = (), **detail: Any) -> None:
+        items = (member.item for member in members)
+        events.add(self.db, self.name, kind, user(), items, version=self.version.number, **detail)
+
+    def save(self, version: Version) -> None:
+        sets.save(self.db, version)
+        self.version = version
+        for name in ("labelling", "agreement"):
+            self.__dict__.pop(name, None)
+
+    def successor(self, change: str, **changes: Any) -> Version:
+        number = self.version.number + 1
+        return replace(self.version, number=number, created=time.time(), change=change, **changes)

@@ -1,0 +1,106 @@
+"""What can be said of a run on a team's own benchmark: its ceiling, its halves, its versions."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ownbench import stats
+from ownbench.core import figures
+from ownbench.core.estimate import Estimate
+from ownbench.core.outcomes import Outcomes
+from ownbench.core.provenance import Ceiling, Link
+from ownbench.core.text import normalise
+from ownbench.stats.intervals import unpaired_difference
+from ownbench.stats.raters import kappa_against
+
+# Neither can be a rater's name or a label, since those are stripped of outer spaces.
+_MODEL, _OTHER = " model", " other"
+
+
+def ceiling(
+    outcomes: Outcomes, ratings: Sequence[Sequence[str]], options: Sequence[str], scale: bool
+) -> Ceiling | None:
+    """Like with like: each candidate's kappa with the raters, beside theirs with each other."""
+    people = [(item, rater, label) for item, rater, label in ratings]
+    human = stats.agreement(people, scale=scale).kappa
+    if human.value is None or outcomes.answers is None:
+        return None
+    raters = Counter(item for item, _, _ in people)
+    spelled = {normalise(option): option for option in options}
+    kappas = {}
+    for index, candidate in enumerate(outcomes.candidates):
+        rows = np.flatnonzero(
+            (outcomes.candidate == index) & (outcomes.repeat == 0) & ~np.isnan(outcomes.score)
+        )
+        said = {}
+        for row in rows.tolist():
+            item = outcomes.items[outcomes.item[row]]
+            own = (
+                item.references[0]
+                if outcomes.score[row] == 1 and item.references
+                else outcomes.answers[row].extracted
+            )
+            if raters[item.id] > 1:
+                said[item.id] = spelled.get(normalise(own or ""), _OTHER)
+        if scale:
+            # An answer off the scale is as wrong as an answer can be.
+            farthest = {
+                i: options[0] if 2 * options.index(k) >= len(options) else options[-1]
+                for i, _, k in people
+            }
+            said = {
+                item: farthest[item] if label == _OTHER else label for item, label in said.items()
+            }
+        own_ratings = [(item, _MODEL, label) for item, label in said.items()]
+        kappas[candidate.name] = kappa_against([*people, *own_ratings], _MODEL, scale=scale)
+    reached = [
+        name
+        for name, own in kappas.items()
+        if own.value is not None and own.value >= human.value - 1e-9
+    ]
+    return Ceiling(human, kappas, reached)
+
+
+def _mean(outcomes: Outcomes, name: str, level: float = 0.95) -> Estimate:
+    scores = _scores(outcomes, name)
+    return stats.mean(scores, weights=outcomes.weights(), clusters=outcomes.clusters(), level=level)
+
+
+def _scores(outcomes: Outcomes, name: str) -> NDArray[np.float64]:
+    index = [candidate.name for candidate in outcomes.candidates].index(name)
+    row: NDArray[np.float64] = outcomes.per_item(outcomes.score)[index]
+    return row
+
+
+def overfitted(halves: Mapping[str, tuple[Outcomes, Outcomes]]) -> Iterator[str]:
+    """`halves` holds each candidate's open and sealed run. One-sided, and corrected."""
+    level = 1 - 2 * 0.05 / max(len(halves), 2)
+    for name, (open_, sealed) in halves.items():
+        first, second = _mean(open_, name, level), _mean(sealed, name, level)
+        if (unpaired_difference(first, second).low or 0) > 0:
+            higher, lower = (figures.score(half.value or 0, (0, 1)) for half in (first, second))
+            yield (
+                f"{name} does significantly better on the open half ({higher}) than on the sealed "
+                f"one ({lower}). It may have been tuned on the open items; trust the sealed score."
+            )
+
+
+def link(name: str, version: int, old: Outcomes, new: Outcomes) -> Link:
+    """The change on the shared items carries the old score over to the new version."""
+    place = {item.id: position for position, item in enumerate(old.items)}
+    old_scores = _scores(old, name)
+    before = np.array(
+        [old_scores[place[item.id]] if item.id in place else np.nan for item in new.items]
+    )
+    change = stats.difference(
+        _scores(new, name), before, weights=new.weights(), clusters=new.clusters()
+    )
+    equated = unpaired_difference(_mean(new, name), change)
+    if equated.value is not None:
+        value, low, high = (
+            min(max(x or 0.0, 0.0), 1.0) for x in (equated.value, equated.low, equated.high)
+        )
+        equated = Estimate(value, low, high, change.n, "linked through shared items")
+    return Link(name, version, _mean(old, name), change, equated)

@@ -1,0 +1,138 @@
+"""A table of labels by several raters, long or wide."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ownbench.core.numbers import plain_number
+from ownbench.core.text import listing, name_key, normalise, shorten
+from ownbench.files import roles
+from ownbench.files.design import read_slices
+from ownbench.files.grid import is_unnamed
+from ownbench.files.reader import read_table
+from ownbench.files.records import ReadOptions
+from ownbench.files.table import Table, vocabulary
+
+_ROLES = (roles.ITEM, roles.RATER, roles.LABEL)
+_RATER_COLUMN = re.compile(
+    r"(?:annotator|rater|rating|label+er|label|coder|reviewer|judge|worker|المقيم)\w{1,12}|\w{1,20}label"
+)
+_NO_LABEL = {"", "nan", "#n/a"}
+_NO_RATER = {
+    name_key(n)
+    for n in (*roles.SLICE_NAMES, *roles.INPUT.names, *roles.ITEM.names, "note", "notes", "comment")
+}
+
+
+@dataclass(frozen=True)
+class RatingsFile:
+    name: str
+    ratings: list[tuple[str, str, str]]
+    slices: dict[str, dict[str, str]]
+    numeric: bool
+    warnings: list[str]
+
+
+def read_ratings(
+    source: Any,
+    columns: Mapping[str, str],
+    raters: Sequence[str],
+    by: Sequence[str],
+    read: ReadOptions | None,
+) -> RatingsFile:
+    table = read_table(source, [*vocabulary(_ROLES, columns), *raters], read)
+    table.taken.update({table.named(name): "rater" for name in raters})
+    found = table.assign([roles.RATER], {k: v for k, v in columns.items() if k == "rater"})
+    if "rater" in found:
+        found |= table.assign(
+            [roles.ITEM, roles.LABEL], {k: v for k, v in columns.items() if k != "rater"}
+        )
+    table.taken.update({table.named(name): "slice" for name in by if name != "none"})
+    if "rater" in found and not raters:
+        ids, cells = _long(table, found)
+    else:
+        ids = list(map(str, table.rows))
+        names = [table.named(name) for name in raters] or _rater_columns(table)
+        cells = [
+            (ids[row], name, label)
+            for name in names
+            for row, label in enumerate(table.labels(name))
+        ]
+    ratings, numeric = _one_spelling([cell for cell in cells if cell[2].lower() not in _NO_LABEL])
+    spare = [name for name in table.free() if name_key(name) not in ("action", "role", "note")]
+    slices: dict[str, dict[str, str]] = {item: {} for item in ids}
+    for name, values in read_slices(table, by, spare, len(slices)).items():
+        per_item = dict(zip(ids, values, strict=True))
+        if by or all(per_item[item] == value for item, value in zip(ids, values, strict=True)):
+            for item, value in per_item.items():
+                slices[item][name] = value
+    return RatingsFile(table.reading.name, ratings, slices, numeric, table.reading.notes)
+
+
+def _long(table: Table, found: Mapping[str, str]) -> tuple[list[str], list[tuple[str, str, str]]]:
+    item = table.require(found, roles.ITEM, "the item that each label is for")
+    labels = table.labels(table.require(found, roles.LABEL, "the labels"))
+    ids = table.filled(item, table.labels(item), "Name the item.")
+    actions = table.labels("action") if "action" in table.columns else [""] * len(ids)
+    first: dict[tuple[str, str], int] = {}
+    cells = []
+    for row, id_, rater, label, action in zip(
+        table.rows, ids, table.labels(found["rater"]), labels, actions, strict=True
+    ):
+        # A ruling or a flag in ownbench's own export is no independent label.
+        if not label or action in ("adjudicate", "accept", "reject", "flag", "skip"):
+            continue
+        if not rater:
+            raise table.reading.error("it is blank.", "Name the rater.", row, found["rater"])
+        if first.setdefault((id_, rater.casefold()), row) != row:
+            raise table.reading.error(
+                f"{shorten(rater)} has labelled '{shorten(id_)}' on {table.reading.unit} "
+                f"{first[id_, rater.casefold()]} too.",
+                "Keep one label for each item and rater.",
+                row,
+            )
+        cells.append((id_, rater, label))
+    spelled = {rater.casefold(): rater for _, rater, _ in reversed(cells)}
+    return ids, [(id_, spelled[rater.casefold()], label) for id_, rater, label in cells]
+
+
+def _rater_columns(table: Table) -> list[str]:
+    spare = [n for n in table.free() if not is_unnamed(n) and name_key(n) not in _NO_RATER]
+    names = [name for name in spare if _RATER_COLUMN.fullmatch(name_key(name))]
+    if len(names) < 2:
+        # Columns named after people are raters if they draw on the same labels.
+        used = {name: set(map(normalise, table.labels(name))) - {""} for name in spare}
+        names = [
+            a
+            for a in spare
+            if any(2 * len(used[a] & used[b]) >= len(used[a]) > 0 for b in spare if b != a)
+        ]
+    if len(names) < 2:
+        raise table.reading.error(
+            "no two columns hold raters' labels. The columns are: "
+            f"{listing(list(table.columns), 15)}.",
+            "Use the columns item, rater and label, or name the raters' columns with --raters.",
+        )
+    table.reading.note(
+        f"each row is an item, labelled in {listing(names, 10)}. Pass --raters to change that."
+    )
+    table.taken.update(dict.fromkeys(names, "rater"))
+    return names
+
+
+def _one_spelling(cells: list[tuple[str, str, str]]) -> tuple[list[tuple[str, str, str]], bool]:
+    """'Yes' and 'yes ' are one label, as are 3 and 3,0. Also returns whether all are numbers."""
+    labels = list(dict.fromkeys(label for _, _, label in cells))
+    numbers = {label: plain_number(label, ".") or plain_number(label, ",") for label in labels}
+    numeric = (
+        bool(labels) and all(numbers.values()) and not any(re.match(r"0\d", t) for t in labels)
+    )
+    usual: dict[str, str] = {}
+    spelling = {
+        label: f"{float(numbers[label] or 0):.12g}"
+        if numeric
+        else usual.setdefault(normalise(label), label)
+        for label in labels
+    }
+    return [(item, rater, spelling[label]) for item, rater, label in cells], numeric

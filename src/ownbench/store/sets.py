@@ -1,0 +1,73 @@
+"""Versions of a team's own benchmarks. A sealed version never changes."""
+
+import json
+from dataclasses import asdict, fields
+
+from ownbench.core.sets import Member, Scheme, Traffic, Version
+from ownbench.store.benchmarks import item_data, item_from
+from ownbench.store.database import Database, to_json
+
+_PLAIN = ("name", "number", "created", "change", "recipe", "sealed", "fingerprint", "override")
+
+
+def save(db: Database, version: Version) -> None:
+    """Add a version, or rewrite one that is not sealed. Call it inside a transaction."""
+    key = (version.name, version.number)
+    meta = {name: getattr(version, name) for name in _PLAIN}
+    meta |= {"scheme": asdict(version.scheme), "traffic": asdict(version.traffic)}
+    members = [
+        {f.name: getattr(member, f.name) for f in fields(Member)} | {"item": item_data(member.item)}
+        for member in version.members
+    ]
+    db.execute(
+        "DELETE FROM versions WHERE name = ? AND number = ? AND json_extract(meta, '$.sealed') "
+        "IS NULL",
+        key,
+    )
+    db.execute(
+        "INSERT INTO versions (name, number, meta, members) VALUES (?,?,?,?)",
+        (*key, to_json(meta), to_json(members)),
+    )
+
+
+def record_override(db: Database, version: Version, reason: str) -> None:
+    db.execute(
+        "UPDATE versions SET meta = json_set(meta, '$.override', ?) WHERE name = ? AND number = ?",
+        (reason, version.name, version.number),
+    )
+
+
+def load(db: Database, name: str, number: int | None = None) -> Version | None:
+    """The latest version, unless one is named."""
+    row = db.execute(
+        "SELECT meta, members FROM versions WHERE name = :name AND (:n IS NULL OR number = :n) "
+        "ORDER BY number DESC LIMIT 1",
+        {"name": name, "n": number},
+    ).fetchone()
+    if row is None:
+        return None
+    meta = json.loads(row[0])
+    meta["scheme"] = Scheme(**meta["scheme"] | {"options": tuple(meta["scheme"]["options"])})
+    meta["traffic"] = Traffic(**meta["traffic"])
+    members = tuple(
+        Member(
+            item_from(m["item"]),
+            m["stratum"],
+            tuple(m["given"]),
+            m["suggestion"],
+            tuple(m["twins"]),
+        )
+        for m in json.loads(row[1])
+    )
+    return Version(**meta, members=members)
+
+
+def stamp(db: Database, name: str) -> int:
+    """Changes whenever a version is added or rewritten."""
+    return int(db.execute("SELECT max(id) FROM versions WHERE name = ?", (name,)).fetchone()[0])
+
+
+def names(db: Database) -> list[str]:
+    return [
+        name for (name,) in db.execute("SELECT name FROM versions GROUP BY name ORDER BY min(id)")
+    ]

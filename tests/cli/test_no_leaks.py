@@ -1,0 +1,108 @@
+"""A marker in every item, every command, and recording servers. New commands must join in."""
+
+import csv
+import io
+import shlex
+import zipfile
+from pathlib import Path
+
+from support.helpers import cli, write
+from support.server import asked, failure
+from support.traffic import markers, members, requests
+from typer.main import get_command
+
+from ownbench.cli.main import app
+
+# Labelling shows sealed items by design; tests/web checks what it sends. The demo has its own data.
+EXEMPT = {"serve", "demo"}
+
+COMMANDS = """
+0 labels define support --options billing,delivery,returns,other
+0 seal support
+0 run support -m hosted -m ours --prompt '{{ labels }}: {{ input }}' --outcomes out/open.csv
+4 run support -m ours -m hosted --half sealed
+3 run support -m ours -m picky --half sealed --outcomes out/sealed.xlsx
+3 compare support --json -o out/sealed.html
+4 run log.csv --reference team -m hosted
+0 run log.csv --reference team -m ours --scorer python:bot.py:quoting --outcomes out/log.jsonl
+0 report -o out/log.html
+0 report --run 1 -o out/before-sealing.html --outcomes out/before-sealing.csv
+2 run ragged.csv --reference team -m ours
+2 compare ragged.csv
+0 sample log.csv --into again --reference team --ask mood=calm,cross --tagger hosted --json
+0 run again -m hosted
+0 export again -o out/again.csv
+0 export support -o out/export.jsonl
+0 export support@1 -o out/first.xlsx
+0 labels export support -o out/labels.csv
+0 labels export support --rater one -o out/one.xlsx
+0 labels import support out/labels.csv
+1 agreement support --json
+0 drift support log.csv
+0 retire support RETIRED --reason spam
+0 release support RELEASED
+0 refresh support log.csv --json
+0 run support -m hosted
+0 ledger --json
+0 status --json --calendar out/due.ics
+0 backup out/copy.age
+0 restore out/copy.age --project restored
+"""
+
+
+def contents(path):
+    if not zipfile.is_zipfile(path):
+        return path.read_bytes()
+    with zipfile.ZipFile(path) as archive:
+        return b"".join(map(archive.read, archive.namelist()))
+
+
+def test_sealed_text_reaches_the_controlled_server_and_nothing_else(serve, monkeypatch):
+    hosted, ours = serve(asked), serve(asked)
+    picky = serve(lambda body: failure(400, f"I cannot read '{asked(body)}'"))
+    rows = [
+        [f"{row['text']} from a{k}@example.com", row["team"]] for k, row in enumerate(requests(40))
+    ]
+    log = io.StringIO()
+    csv.writer(log).writerows([["text", "team"], *rows])
+    write("log.csv", log.getvalue())
+    write("bot.py", "def quoting(output, item): return {'score': 0, 'reason': item.input}\n")
+    write(
+        "ownbench.yaml",
+        f"candidates:\n  hosted: {hosted.spec}\n"
+        f"  ours: {{model: '{ours.spec}', controlled: true}}\n"
+        f"  picky: {{model: '{picky.spec}', controlled: true}}\n",
+    )
+    monkeypatch.setenv("OWNBENCH_PASSPHRASE", "a long phrase")
+    cli("sample", "log.csv", "--into", "support", "--reference", "team")
+    cli("run", "support", "-m", "ours")
+    cli("seal")
+    retired, released, *rest = (member.item for member in members(half="sealed"))
+    secret = markers([item.input for item in (retired, *rest)])
+    write("ragged.csv", f"text,team\nfine,billing\n{rest[0].input},with a comma,billing\n")
+
+    used = set()
+    for line in (
+        COMMANDS.replace("RETIRED", retired.id)
+        .replace("RELEASED", released.id)
+        .strip()
+        .splitlines()
+    ):
+        status, *words = shlex.split(line)
+        done = cli(*words, status=int(status))
+        used.add(" ".join(words[: 1 + (words[0] == "labels")]))
+        assert not markers(done.stdout + done.stderr) & secret, line
+
+    assert len(secret) == 19
+    assert secret <= markers(ours.bodies)
+    assert markers(hosted.bodies) == markers(rows) - secret
+    for path in Path("out").iterdir():
+        assert not markers(contents(path)) & secret, path
+    assert markers(contents(Path("out/first.xlsx"))), "the search must be able to find markers"
+    commands = get_command(app).commands
+    every = {*commands, *(f"labels {name}" for name in commands["labels"].commands)} - {"labels"}
+    assert used | EXEMPT == every
+
+    cli("labels", "export", "support@1", "--include-sealed", "-o", "all.csv")
+    assert secret <= markers(contents(Path("all.csv")))
+    assert "label sheet all.csv" in cli("ledger").stdout
