@@ -102,3 +102,16 @@ def test_hanna(shared_data):
     assert {part["value"]: part["alpha"]["value"] for part in report["slices"]} == approx(
         published, abs=5e-4
     )
+
+
+def test_a_final_label_a_note_and_a_gap_are_no_ratings():
+    rows = [f"{n},{n % 5},{'N/A' if n == 0 else n % 5},{n % 2},{n % 2}" for n in range(20)]
+    report = ownbench.agreement(
+        write("w.csv", "\n".join(["id,rater1,rater2,rater1_notes,final_label", *rows]))
+    )
+    assert (report.raters, report.kind, report.kappa.value, report.kappa.n) == (
+        ["rater1", "rater2"],
+        "scale",
+        1,
+        19,
+    )

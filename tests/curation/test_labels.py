@@ -189,3 +189,79 @@ def test_the_human_ceiling_compares_like_with_like(unlabelled):
     page = ownbench.report(result).read_text()
     assert 'id="ceiling"' in page
     assert "oracle reached this human ceiling" in page
+
+
+def filled(rater, **cells):
+    path = f"{rater}-{len(list(Path().iterdir()))}.csv"
+    ownbench.export_labels("support", path, rater=rater)
+    return [row | cells for row in sheet(path)]
+
+
+def test_who_a_sheet_belongs_to(unlabelled):
+    rows = filled("Ann", label="billing")
+    ownbench.import_labels("support", rows)
+    assert not ownbench.import_labels("support", rows, rater="ANN.").affected
+    assert (
+        "60 of them replace"
+        in ownbench.import_labels("support", filled("Ann", label="returns")).notes[0]
+    )
+    ownbench.import_labels("support", rows, rater="Bo")
+    assert ownbench.agreement().raters == ["Ann", "Bo"]
+
+
+def test_a_sheet_from_before_the_rubric_changed_is_refused(unlabelled):
+    rows = filled("one", label="billing")
+    ownbench.import_labels("support", rows)
+    ownbench.define_labels("support", {"rubric": "Quite another."})
+    with pytest.raises(InputError, match="another rubric"):
+        ownbench.import_labels("support", rows)
+
+
+def test_one_person_cannot_settle_items_alone(unlabelled):
+    with pytest.raises(InputError, match="two raters have not labelled"):
+        ownbench.import_labels("support", filled("one", label="billing", action="adjudicate"))
+
+
+def test_nothing_on_a_checkers_sheet_is_lost():
+    ownbench.sample(ROWS[:4], "support")
+    ownbench.import_labels("support", filled("writer", label="first"))
+    with pytest.raises(InputError, match="no other rater gives"):
+        ownbench.import_labels("support", filled("writer", action="accept"))
+    changes = [
+        {"action": "reject", "label": "better"},
+        {"action": "reject"},
+        {"label": "better"},
+        {"note": "unclear"},
+    ]
+    ownbench.import_labels(
+        "support", [row | change for row, change in zip(filled("checker"), changes, strict=True)]
+    )
+    said = [dispute.opinions["checker"] for dispute in ownbench.agreement().disputes]
+    assert (said, len(ownbench.status()[0].flagged)) == (["better", "reject", "better"], 1)
+
+
+def test_an_override_is_for_one_check(unlabelled):
+    label({"one": truth})
+    ownbench.run("support", oracle(ROWS), override="there is only me")
+    label({"two": sometimes_wrong(2)})
+    with pytest.raises(GateError, match="kappa"):
+        ownbench.seal()
+
+
+def test_later_labels_leave_an_earlier_version_as_it_was(unlabelled):
+    label({"one": truth, "two": truth})
+    ownbench.seal()
+    ownbench.define_labels("support", {"options": [*TEAMS, "other"]})
+    label({"one": lambda *_: "other"})
+    assert (ownbench.agreement("support@1").kappa.value, ownbench.agreement().passed) == (1, False)
+
+
+def test_a_kept_column_named_item_hides_nothing_from_the_ledger():
+    drawn(
+        [{**row, "item": "sku"} for row in ROWS],
+        keep=["item"],
+        columns={"reference": "team", "id": "none"},
+    )
+    ownbench.seal()
+    ownbench.export_labels("support", "all.csv", rater="one", include_sealed=True)
+    assert len(ownbench.ledger().events[-1].sealed) == 30

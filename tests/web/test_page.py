@@ -109,7 +109,7 @@ def test_undo_skip_flag_and_a_server_that_goes_away(start, visit):
     assert (request(page), page.inner_text("#count")) == (first, "0 done, 4 left")
     for key in "3sg":
         press(page, key)
-    assert page.inner_text("#count") == "2 done, 1 left"
+    assert page.inner_text("#count") == "2 done, 2 left"
     (standing,) = ownbench.status()
     assert (standing.labels, len(standing.flagged)) == ({"single": 1, "unlabelled": 3}, 1)
     last = request(page)

@@ -6,7 +6,7 @@ from secrets import compare_digest
 from typing import Any
 
 from ownbench.core.errors import InputError
-from ownbench.core.text import squeeze
+from ownbench.core.text import normalise, squeeze
 from ownbench.curation import queue
 from ownbench.curation.labelling import Labelling
 from ownbench.curation.queue import Person, Queue
@@ -38,6 +38,7 @@ class Desk:
         self._queue = Queue()
         self._shown: set[tuple[str, str]] = set()
         self.people: dict[str, Person] = {}
+        spelling = {normalise(click.rater): click.rater for click in bench.labelling.clicks}
         for role, named, usual in (
             ("rater", raters, ["rater-1", "rater-2"]),
             ("adjudicator", adjudicators, ["adjudicator"]),
@@ -45,6 +46,7 @@ class Desk:
             for name in map(squeeze, named or labels.raters(bench.db, bench.name, role) or usual):
                 if not name:
                     raise InputError(f"a {role}'s name is blank.", "Give each a name.")
+                name = spelling.setdefault(normalise(name), name)
                 token = labels.token_for(bench.db, bench.name, name, role, renew=new_links)
                 self.people[token] = Person(name, role == "adjudicator")
 

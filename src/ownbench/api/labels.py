@@ -14,6 +14,7 @@ from ownbench.core.errors import InputError, did_you_mean
 from ownbench.core.sets import PAIR_FIELDS, LabelKind, Member, Scheme
 from ownbench.core.text import count, listing, normalise, squeeze, tidy
 from ownbench.curation import exchange, lifecycle
+from ownbench.curation.importing import new_labels
 from ownbench.curation.workbench import user
 from ownbench.files.label_sheets import read_entries
 from ownbench.files.records import ReadOptions
@@ -135,7 +136,7 @@ def import_labels(
     ):
         entries, warnings = read_entries(source, columns or {}, read)
         with transaction(bench.db):
-            new = exchange.new_labels(bench.labelling, entries, rater)
+            new, replaced = new_labels(bench.labelling, entries, rater)
             labels.add(bench.db, bench.version, new, "file")
         people = listing(sorted({label.rater for label in new}))
         note = (
@@ -143,6 +144,7 @@ def import_labels(
             if new
             else "The file holds no new label."
         )
+        note += f" {replaced:,} of them replace that rater's earlier label." * bool(replaced)
         return changed(
             bench,
             list(dict.fromkeys(label.item for label in new)),

@@ -73,7 +73,9 @@ class Version:
     members: tuple[Member, ...] = field(repr=False)
     sealed: float | None = None
     fingerprint: str | None = None
+    # Why the labels are used although they failed a check, and which check that was.
     override: str | None = None
+    overridden: str | None = None
 
 
 class Label(NamedTuple):

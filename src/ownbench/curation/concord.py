@@ -129,7 +129,9 @@ def acceptance(name: str, labelling: Labelling) -> AgreementReport:
     checked = [sheet for sheet in labelling.sheets.values() if len(sheet.opinions) > 1]
     accepted = [sheet.unanimous for sheet in checked]
     no_kappa = Estimate.undefined("kappa does not apply to free text", len(checked))
-    reason = f"A second person accepted {sum(accepted):,} of {count(len(checked), 'answer')}."
+    reason = (
+        f"A second person accepted or matched {sum(accepted):,} of {count(len(checked), 'answer')}."
+    )
     return AgreementReport(
         name,
         "reference",

@@ -50,9 +50,13 @@ class Queue:
         # A reference is written by one person and then checked by another, never side by side.
         room = 1 if labelling.version.scheme.kind == "reference" else 2
 
-        def priority(item: str) -> tuple[bool, bool, int]:
-            opinions = len(labelling.sheets[item].opinions)
-            return item != current, held[item] >= min(room, 2 - opinions), -opinions - held[item]
+        def priority(item: str) -> tuple[int, bool, bool, int]:
+            sheet = labelling.sheets[item]
+            own, opinions = sheet.votes.get(person.name), len(sheet.opinions)
+            # What was skipped comes round again, after all the rest.
+            skipped = own.id if own and own.action == "skip" else 0
+            taken = held[item] >= min(room, 2 - opinions)
+            return skipped, item != current, taken, -opinions - held[item]
 
         item = min(waiting, key=priority)
         self.leases[person.name] = item, now
@@ -61,7 +65,9 @@ class Queue:
 
 def _has_dealt_with(sheet: Sheet, rater: str) -> bool:
     vote = sheet.votes.get(rater)
-    return vote is not None and (vote in sheet.opinions or vote.action in ("skip", "flag"))
+    return vote is not None and (
+        vote in sheet.opinions or any(flag.rater == rater for flag in sheet.flags)
+    )
 
 
 def own_clicks(labelling: Labelling, person: Person) -> list[Label]:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from ownbench.core.errors import GateError, InputError, did_you_mean
 from ownbench.core.sets import Member, Version
@@ -30,6 +30,12 @@ def user() -> str:
         return "unknown"
 
 
+class Problem(NamedTuple):
+    check: str
+    cause: str
+    fix: str
+
+
 class Workbench:
     def __init__(self, db: Database, target: str | None, *, latest_only: bool = False) -> None:
         known = sets.names(db)
@@ -43,7 +49,7 @@ class Workbench:
             )
         if latest_only and number is not None:
             raise InputError("an earlier version cannot be changed.", f"Name it as {name}.")
-        self.db, self.name = db, name
+        self.db, self.name, self.target = db, name, target or name
         self.sealed = seals.load(db)
         self.version: Version = replace(
             version, members=tuple(map(self._as_of_now, version.members))
@@ -85,30 +91,36 @@ class Workbench:
 
     def pass_gate(self, override: str | None) -> None:
         """Stop unless the labels can be relied on, or someone says why to go on all the same."""
-        problem = self.gate_problem()
-        if problem and override and override.strip():
-            sets.record_override(self.db, self.version, override)
-            self.version = replace(self.version, override=override)
-            self.record("override", reason=override, problem=problem)
-        elif problem and not self.version.override:
-            raise GateError(
-                f"{problem} Scores against such labels would not mean much.",
-                f"See `ownbench agreement {self.name}`. Fix the rubric with `ownbench "
-                "labels define` "
-                "and label again, or pass --override REASON, which every report will show.",
-            )
+        reason = (override or "").strip()
+        problem = self.gate_problem(partial=bool(reason))
+        if problem and reason:
+            self.version = replace(self.version, override=reason, overridden=problem.check)
+            sets.record_override(self.db, self.version)
+            self.record("override", reason=reason, problem=problem.cause)
+        elif problem and not (self.version.override and self.version.overridden == problem.check):
+            fix = f"{problem.fix} Or pass --override REASON, which every report will show."
+            raise GateError(problem.cause, fix)
 
-    def gate_problem(self) -> str | None:
+    def gate_problem(self, *, partial: bool = False) -> Problem | None:
+        """Lone labels are no problem while labelling goes on, unless `partial` ones are wanted."""
         sheets, found = self.labelling.sheets, self.agreement
-        doubled = found is not None and found.raw.n > 0
-        if found is not None and doubled and not passes(found):
-            if found.kappa.value is None:
-                return f"the raters' kappa is undefined: {found.kappa.reason}."
-            return f"the raters' kappa is {found.kappa.value:.3f}, below {KAPPA_GATE}."
-        unsettled = [m for m in self.version.members if not m.given and not self.version.sealed]
-        states = [sheets[member.item.id].state for member in unsettled]
-        if "single" in states and "unlabelled" not in states:
-            return f"{count(states.count('single'), 'item')} had one rater only."
+        if found is not None and found.raw.n > 0 and not passes(found):
+            kappa = found.kappa
+            how = (
+                f"undefined: {kappa.reason}"
+                if kappa.value is None
+                else f"{kappa.value:.3f}, below {KAPPA_GATE}"
+            )
+            fix = (
+                f"See `ownbench agreement {self.target}`. Fix the rubric with "
+                "`ownbench labels define`, and label again."
+            )
+            return Problem("kappa", f"the raters' kappa is {how}.", fix)
+        states = {m.item.id: sheets[m.item.id].state for m in self.version.members if not m.given}
+        lone = [item for item, state in states.items() if state == "single"]
+        if lone and not self.version.sealed and (partial or "unlabelled" not in states.values()):
+            cause = f"{count(len(lone), 'item')} had one rater only ({listing(lone, 3)})."
+            return Problem("one rater", cause, "Get a second label, or use `ownbench retire`.")
         return None
 
     def require_references(self, members: Sequence[Member], *, rubric_will_do: bool) -> None:

@@ -24,6 +24,8 @@ class Entry(NamedTuple):
     action: str
     value: str
     note: str = ""
+    to_check: str = ""
+    round: str = ""
 
 
 def read_entries(
@@ -42,7 +44,7 @@ def read_entries(
         return [undefused(text) for text in table.texts(name)] if name else [""] * len(table.rows)
 
     # Label Studio's flat export numbers its own tasks in `id`; ours then stands in `item`.
-    ids = column(named.get("item") or found.get("id"))
+    ids = column(named.get("item") or (None if "annotationid" in named else found.get("id")))
     cells = zip(
         table.rows,
         map(as_label, ids),
@@ -51,6 +53,8 @@ def read_entries(
         map(str.lower, column(named.get("action"))),
         column(label),
         column(named.get("note")),
+        column(named.get("tocheck")),
+        map(as_label, column(named.get("round"))),
         strict=True,
     )
     return [Entry(table.reading.where(row), *rest) for row, *rest in cells], table.reading.notes
@@ -77,6 +81,9 @@ def _label_studio(table: Table) -> Iterator[Entry]:
             values = [v for result in annotation.get("result") or [] for v in _values(result)]
             # A comment box beside the choice is no second label.
             values = [v for v in values if v[0] != "text"] or values
+            if annotation.get("result") and not values:
+                fix = "Label with Choices, Rating, Number, Pairwise, Taxonomy or TextArea."
+                raise table.reading.error("an annotation is of an unknown kind.", fix, row)
             if len(values) > 1:
                 raise table.reading.error(
                     "an annotation has several labels.", "Ask for one label per item.", row
@@ -92,9 +99,11 @@ def _label_studio(table: Table) -> Iterator[Entry]:
 def _values(result: Any) -> Iterator[tuple[str, str]]:
     value = result.get("value") if isinstance(result, dict) else None
     for key in (
-        ("choices", "rating", "number", "selected", "text") if isinstance(value, dict) else ()
+        ("choices", "rating", "number", "selected", "taxonomy", "text")
+        if isinstance(value, dict)
+        else ()
     ):
         given = value.get(key, []) if value else []
         for entry in given if isinstance(given, list) else [given]:
-            text = as_text(entry)
+            text = as_text(entry[-1] if key == "taxonomy" and entry else entry)
             yield key, {"left": "a", "right": "b"}.get(text, text) if key == "selected" else text

@@ -18,6 +18,11 @@ _ROLES = (roles.ITEM, roles.RATER, roles.LABEL)
 _RATER_COLUMN = re.compile(
     r"(?:annotator|rater|rating|label+er|label|coder|reviewer|judge|worker|المقيم)\w{1,12}|\w{1,20}label"
 )
+_NOT_INDEPENDENT = re.compile(
+    "final|gold|consensus|majority|adjudicat|resolved|truth|reference|average|mean$|note|comment|"
+    "reason|confidence|time$|date$|النهائي"
+)
+_NO_NUMBER = {"n/a", "na", "-", "?", "null", "none", "skip", "skipped"}
 _NO_LABEL = {"", "nan", "#n/a"}
 _NO_RATER = {
     name_key(n)
@@ -85,20 +90,21 @@ def _long(table: Table, found: Mapping[str, str]) -> tuple[list[str], list[tuple
             continue
         if not rater:
             raise table.reading.error("it is blank.", "Name the rater.", row, found["rater"])
-        if first.setdefault((id_, rater.casefold()), row) != row:
+        if first.setdefault((id_, normalise(rater)), row) != row:
             raise table.reading.error(
                 f"{shorten(rater)} has labelled '{shorten(id_)}' on {table.reading.unit} "
-                f"{first[id_, rater.casefold()]} too.",
+                f"{first[id_, normalise(rater)]} too.",
                 "Keep one label for each item and rater.",
                 row,
             )
         cells.append((id_, rater, label))
-    spelled = {rater.casefold(): rater for _, rater, _ in reversed(cells)}
-    return ids, [(id_, spelled[rater.casefold()], label) for id_, rater, label in cells]
+    spelled = {normalise(rater): rater for _, rater, _ in reversed(cells)}
+    return ids, [(id_, spelled[normalise(rater)], label) for id_, rater, label in cells]
 
 
 def _rater_columns(table: Table) -> list[str]:
     spare = [n for n in table.free() if not is_unnamed(n) and name_key(n) not in _NO_RATER]
+    spare = [name for name in spare if not _NOT_INDEPENDENT.search(name_key(name))]
     names = [name for name in spare if _RATER_COLUMN.fullmatch(name_key(name))]
     if len(names) < 2:
         # Columns named after people are raters if they draw on the same labels.
@@ -123,6 +129,12 @@ def _rater_columns(table: Table) -> list[str]:
 
 def _one_spelling(cells: list[tuple[str, str, str]]) -> tuple[list[tuple[str, str, str]], bool]:
     """'Yes' and 'yes ' are one label, as are 3 and 3,0. Also returns whether all are numbers."""
+    # Among numbers these mark a gap; among words they may be a category.
+    rest = [cell for cell in cells if cell[2].lower() not in _NO_NUMBER]
+    if rest and all(
+        plain_number(label, ".") or plain_number(label, ",") for label in {c[2] for c in rest}
+    ):
+        cells = rest
     labels = list(dict.fromkeys(label for _, _, label in cells))
     numbers = {label: plain_number(label, ".") or plain_number(label, ",") for label in labels}
     numeric = (

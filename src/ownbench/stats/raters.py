@@ -171,6 +171,9 @@ def _bootstrapped(
     unseen = ((raw.value or 0) - (raw.low or 0)) * table.typical_distance() / chance
     few = (1 - (raw.value or 0)) * n < 15
     low = min(low, value - unseen if few else value)
+    if high - low < 1e-9:
+        # A rater who always gives one label has a kappa of 0 in every resample.
+        low, high = value - unseen, min(1.0, value + ((raw.high or 0) - (raw.value or 0)) / chance)
     return Estimate(
         value, max(float(low), min(-1.0, value)), max(float(high), value), n, f"{method}, bootstrap"
     )

@@ -31,11 +31,16 @@ def add(db: Database, version: Version, labels: Iterable[Label], via: str) -> No
 
 
 def standing(db: Database, version: Version) -> list[Label]:
-    """The clicks of this version's round that were not undone, oldest first."""
+    """The clicks of this version's round that were not undone, oldest first.
+
+    An earlier version keeps the labels that it had when the next one was made.
+    """
     rows = db.execute(
         "SELECT item, rater, action, value, note, created, id FROM labels "
-        "WHERE name = ? AND round = ? AND undone IS NULL ORDER BY id",
-        (version.name, version.scheme.round),
+        "WHERE name = ? AND round = ? AND undone IS NULL AND created <= coalesce("
+        "(SELECT json_extract(meta, '$.created') FROM versions WHERE name = ? AND number = ?), "
+        "created) ORDER BY id",
+        (version.name, version.scheme.round, version.name, version.number + 1),
     )
     return list(map(Label._make, rows))
 

@@ -7,7 +7,17 @@ from ownbench.core.sets import Member, Scheme, Traffic, Version
 from ownbench.store.benchmarks import item_data, item_from
 from ownbench.store.database import Database, to_json
 
-_PLAIN = ("name", "number", "created", "change", "recipe", "sealed", "fingerprint", "override")
+_PLAIN = (
+    "name",
+    "number",
+    "created",
+    "change",
+    "recipe",
+    "sealed",
+    "fingerprint",
+    "override",
+    "overridden",
+)
 
 
 def save(db: Database, version: Version) -> None:
@@ -30,10 +40,11 @@ def save(db: Database, version: Version) -> None:
     )
 
 
-def record_override(db: Database, version: Version, reason: str) -> None:
+def record_override(db: Database, version: Version) -> None:
     db.execute(
-        "UPDATE versions SET meta = json_set(meta, '$.override', ?) WHERE name = ? AND number = ?",
-        (reason, version.name, version.number),
+        "UPDATE versions SET meta = json_set(meta, '$.override', ?, '$.overridden', ?) "
+        "WHERE name = ? AND number = ?",
+        (version.override, version.overridden, version.name, version.number),
     )
 
 

@@ -107,7 +107,7 @@ def change(estimate: Estimate, scale: Scale) -> str:
 def coefficient(estimate: Estimate) -> str:
     if estimate.value is None:
         return "undefined"
-    return f"{estimate.value:.3f} ({estimate.low:.2f} to {estimate.high:.2f})"
+    return f"{estimate.value:z.3f} ({estimate.low:z.2f} to {estimate.high:z.2f})"
 
 
 def own_facts(own: OwnInfo) -> str:
