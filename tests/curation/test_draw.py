@@ -11,7 +11,7 @@ from ownbench import InputError, stats
 from ownbench.core.sealed import Passages
 from ownbench.core.sets import Scheme, Version
 from ownbench.curation.draw import chances, systematic
-from ownbench.curation.halves import split, weighted
+from ownbench.curation.halves import common, split, weighted
 from ownbench.curation.sampling import draw_members
 from ownbench.curation.survey import LogSource, Recipe, surveyed
 
@@ -40,7 +40,9 @@ def test_an_oversampled_stratum_biases_nothing():
         traffic = survey.traffic()
         samples = [draw_members(survey, 300, seed, Passages({})).members for seed in range(200)]
     for seed, sample in enumerate(samples):
-        sealed = split(sample, range(300), (), (), seed)
+        frequent = common(sample)
+        both = [k for k, member in enumerate(sample) if member.item.id in frequent]
+        sealed = split(sample, range(300), both, (), seed)
         version = Version("s", 1, 0, "", Scheme(), traffic, {}, tuple(sample))
         items, _ = weighted(version, [m for k, m in enumerate(sample) if k not in sealed])
         scores = [right[item.input] for item in items]

@@ -1,3 +1,4 @@
+import json
 import time
 from pathlib import Path
 
@@ -113,3 +114,34 @@ def test_a_quarter_later_it_is_overdue(monkeypatch):
         True,
         "ownbench refresh support LOG",
     )
+
+
+def test_a_request_that_is_no_longer_common_loses_its_weight():
+    drawn(OLD + [OLD[0]] * 700, n=100)
+    ownbench.refresh("support", SAME, carry=0.99)
+    assert OLD[0]["text"] in {member.item.input for member in members()}
+    ownbench.export("support", "all.json")
+    weights = [row["weight"] for row in json.loads(Path("all.json").read_text())]
+    assert (len(weights), max(weights) / sum(weights)) == (100, approx(0.01, abs=0.005))
+
+
+def test_refresh_makes_its_count_and_takes_corrected_references():
+    drawn(OLD[:100], n=60)
+    ownbench.retire("support", [m.item.id for m in members()[:10]], reason="spam")
+    corrected = [{**row, "right": "returns"} for row in OLD[:100]]
+    assert (
+        ownbench.refresh("support", corrected, carry=0, columns={"reference": "right"}).items == 60
+    )
+    assert {member.given for member in members()} == {("returns",)}
+    assert ownbench.refresh("support", corrected).items == 60
+
+
+def test_what_was_open_stays_open_however_politely_it_is_asked_again():
+    drawn(OLD[:40])
+    ownbench.seal()
+    before = markers([m.item.input for m in members(half="open")])
+    ownbench.refresh(
+        "support", [{**row, "text": row["text"] + ", please"} for row in OLD[:40]], carry=0
+    )
+    ownbench.seal(seed=5)
+    assert markers([m.item.input for m in members(half="open")]) == before

@@ -249,3 +249,53 @@ def test_backup_and_restore(sealed, by_key):
     assert ownbench.compare(project="new").to_dict() == before
     with pytest.raises(SealedError):
         ownbench.run("support", lambda text: "x", half="sealed", project="new")
+
+
+def test_a_very_common_request_is_scored_with_both_halves():
+    rows = requests(600)
+    drawn(rows + [rows[0]] * 299, n=100)
+    assert "1 very common request stayed open" in ownbench.seal().notes[0]
+    candidate = oracle(rows, right=lambda text: text != rows[0]["text"])
+    for half in ("open", "sealed"):
+        result = ownbench.run("support", candidate, half=half)
+        assert (result.scores[0].score.value, result.warnings) == (approx(599 / 899), [])
+
+
+def test_the_gate_holds_in_a_subfolder(sealed, serve, monkeypatch):
+    Path("below").mkdir()
+    monkeypatch.chdir("below")
+    with pytest.raises(SealedError):
+        ownbench.run(ROWS, serve("x").spec, columns={"reference": "team"})
+
+
+def test_a_turn_is_sealed_with_its_conversation_but_small_talk_is_not(serve):
+    greeting = "Hello, I need some help with my order today"
+    turns = [[("user", greeting), ("assistant", "Go on."), ("user", row["text"])] for row in ROWS]
+    drawn(
+        [
+            {"messages": [{"role": r, "content": c} for r, c in chat], "team": "billing"}
+            for chat in turns
+        ]
+    )
+    assert ownbench.seal().sealed == 40
+    hosted = serve("x")
+    assert ownbench.run([{"input": greeting, "reference": "x"}], hosted.spec).complete
+    with pytest.raises(SealedError, match="40 sealed items"):
+        ownbench.run(ROWS, hosted.spec, columns={"reference": "team"})
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"keep": ["text"], "columns": {"input": "subject", "reference": "team"}},
+        {"columns": {"input": "subject", "reference": "text"}},
+        {"by": ["text"], "columns": {"input": "subject", "reference": "team"}},
+    ],
+)
+def test_sealed_text_in_another_column_is_not_exported(sealed, options):
+    result = drawn(
+        [{**row, "subject": f"subject {k}"} for k, row in enumerate(ROWS)], "other", **options
+    )
+    ownbench.export("other", "out.csv")
+    found = markers([result, Path("out.csv").read_text()])
+    assert found == markers([member.item.input for member in members(half="open")])

@@ -13,7 +13,7 @@ from ownbench.core.provenance import Link, OwnInfo
 from ownbench.core.sets import Scheme
 from ownbench.core.text import count, listing
 from ownbench.core.types import Candidate
-from ownbench.curation.halves import weighted
+from ownbench.curation.halves import common, weighted
 from ownbench.curation.workbench import Workbench, split_name
 from ownbench.decision import own
 from ownbench.files.items import ItemFile
@@ -68,14 +68,13 @@ def open_half(
         bench = Workbench(db, target)
         version = bench.version
         if not bench.half(half) or (half == "sealed" and not version.sealed):
-            fix = (
-                f"Run `ownbench seal {bench.name}` first."
-                if half == "sealed"
-                else "Pass --half sealed."
-            )
+            step = f"refresh {bench.name} LOG" if version.sealed else f"seal {bench.name}"
+            fix = f"Run `ownbench {step}` first." if half == "sealed" else "Pass --half sealed."
             raise InputError(f"version {version.number} of '{bench.name}' has no {half} half.", fix)
         bench.pass_gate(override)
-        members = bench.with_references(bench.half(half))
+        frequent = common(version.members) if half == "sealed" else ()
+        both = [member for member in bench.half("open") if member.item.id in frequent]
+        members = bench.with_references([*bench.half(half), *both])
         bench.require_references(members, rubric_will_do=not needs_reference)
         items, uncovered = weighted(version, members)
         ids = {item.id for item in items}
@@ -90,6 +89,7 @@ def open_half(
             else None,
             "override": bench.version.override,
             "hosted": hosted,
+            "common": len(both),
             "kind": version.scheme.kind,
             "options": version.scheme.options,
             "ratings": [r for r in bench.labelling.ratings() if r[0] in ids]
@@ -225,7 +225,9 @@ def describe(
 
 def _standing(name: str, record: Mapping[str, Any]) -> str:
     if record["half"] == "sealed":
-        return "This comparison is on the sealed half, which only controlled candidates have seen."
+        both = f" It is joined by {count(record['common'], 'very common open request')}."
+        seen = "This comparison is on the sealed half, which only controlled candidates have seen."
+        return seen + both * bool(record["common"])
     if record["half"] == "unsealed":
         return "This comparison is on a version that was not sealed."
     if record["hosted"]:

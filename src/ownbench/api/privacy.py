@@ -58,13 +58,7 @@ def redacted(outcomes: Outcomes, run: RunInfo, sealed: Sealed) -> tuple[Outcomes
     """As of now: an item may have been sealed since it was run."""
     if not sealed or outcomes.answers is None:
         return outcomes, run
-    secret = [
-        bool(
-            sealed.holding(item)
-            or sealed.in_any(map(str, [*item.fields.values(), *item.references]))
-        )
-        for item in outcomes.items
-    ]
+    secret = [bool(sealed.touching(item)) for item in outcomes.items]
 
     def answer(row: int, own: Answer) -> Answer:
         if not secret[outcomes.item[row]] and not sealed.in_any(filter(None, own)):
@@ -81,7 +75,7 @@ def redacted(outcomes: Outcomes, run: RunInfo, sealed: Sealed) -> tuple[Outcomes
         replace(
             outcomes,
             items=[
-                hidden(item) if hide else item
+                hidden(item, sealed) if hide else item
                 for item, hide in zip(outcomes.items, secret, strict=True)
             ],
             answers=[answer(row, own) for row, own in enumerate(outcomes.answers)],

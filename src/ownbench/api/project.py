@@ -23,7 +23,7 @@ class Project:
 
     @classmethod
     def find(cls, folder: Folder = None) -> Self:
-        """The given folder; else this one, unless it lies inside one with an ownbench.yaml."""
+        """The given folder; else this one, unless it lies inside a project."""
         if folder is not None:
             root = Path(folder)
             if root.exists() and not root.is_dir():
@@ -31,7 +31,10 @@ class Project:
         elif Path(FOLDER).is_dir() or Path(FILE_NAME).exists():
             root = Path()
         else:
-            root = next((up for up in Path.cwd().parents if (up / FILE_NAME).exists()), Path())
+            above = Path.cwd().parents
+            root = next(
+                (up for up in above if (up / FILE_NAME).exists() or (up / FOLDER).is_dir()), Path()
+            )
         if (root / "ownbench.yml").exists() and not (root / FILE_NAME).exists():
             raise InputError(
                 "it would be ignored.", f"Rename it {FILE_NAME}.", where="ownbench.yml"

@@ -1,6 +1,7 @@
 """`ownbench drift` and `refresh`."""
 
 import os
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -20,7 +21,7 @@ from ownbench.api.sample import (
 from ownbench.api.sealing import check_new_file
 from ownbench.api.workspace import workbench
 from ownbench.core.errors import InputError
-from ownbench.core.sets import Member, Scheme, Version
+from ownbench.core.sets import Member, Scheme, Traffic, Version
 from ownbench.core.text import normalise
 from ownbench.curation import lifecycle, renewal
 from ownbench.curation.exchange import item_row
@@ -28,7 +29,7 @@ from ownbench.curation.halves import weighted
 from ownbench.curation.renewal import Shift
 from ownbench.curation.sampling import draw_members
 from ownbench.curation.summary import Sampled, summarise
-from ownbench.curation.survey import Recipe, surveyed
+from ownbench.curation.survey import Recipe, Survey, surveyed
 from ownbench.curation.workbench import Workbench
 from ownbench.files.records import ReadOptions
 from ownbench.files.writer import write_table
@@ -70,7 +71,7 @@ def drift(
         )
         with surveyed(log_source(log, since, until, read), recipe, old) as survey:
             new = survey.traffic()
-        shifts = renewal.shifts(old, new, recipe.by)
+        shifts = [s for s in renewal.shifts(old, new, recipe.by) if not sealed.within(s.value)]
         moved = [f"{shift.by}={shift.value}" for shift in shifts if shift.moved]
         bench.record("drift", moved=moved, source=new.source)
         warnings = [sealed.scrub(warning) for warning in survey.log.warnings]
@@ -121,26 +122,14 @@ def refresh(
                 raise InputError("there is no sealed half to publish.", "Leave out --publish.")
         with surveyed(log_source(log, since, until, read), recipe, old.traffic) as survey:
             traffic = survey.traffic()
-            kept = renewal.carried_over(
-                old.members, traffic, int(carry * min(recipe.n, len(old.members))), recipe.seed
-            )
-            wanted = recipe.n - len(kept)
-            # A request that is drawn and also kept is one item, so draw on until the count is made.
-            for _ in range(8):
-                drawn = draw_members(survey, wanted, recipe.seed, sealed, strict=False)
-                members = renewal.merged(old.members, kept, drawn.members, _ids_ever(bench))
-                if len(members) >= recipe.n or len(drawn.members) < wanted:
-                    break
-                wanted += recipe.n - len(members)
-        retired = events.texts(bench.db, bench.name, "retired")
-        members = [member for member in members if member.item.text_fingerprint not in retired]
+            members, masked = _renewed(bench, survey, traffic, carry)
         members = tagged_by_model(bench.db, bench.name, members, recipe, tagger, home, progress)
         with transaction(bench.db):
             if publish:
                 rows = [
                     item_row(item) for item in weighted(old, bench.with_references(outgoing))[0]
                 ]
-                lifecycle.open_for_good(bench, outgoing)
+                lifecycle.open_for_good(bench, outgoing, file=str(publish))
                 write_table(Path(publish), rows)
                 members = [
                     member.in_half(sealed=False)
@@ -162,11 +151,34 @@ def refresh(
         known, sheets = {member.item.id for member in old.members}, bench.labelling.sheets
         settled = {item for item, sheet in sheets.items() if sheet.final is not None}
         return replace(
-            summarise(version, survey, drawn.masked, sealed),
+            summarise(version, survey, masked, sealed),
             kept=sum(member.item.id in known for member in members),
             to_label=sum(not m.given and m.item.id not in settled for m in members),
             published=len(outgoing),
         )
+
+
+def _renewed(
+    bench: Workbench, survey: Survey, traffic: Traffic, carry: float
+) -> tuple[list[Member], Counter[str]]:
+    old, n, seed = bench.version.members, survey.recipe.n, survey.recipe.seed
+    retired, taken = events.texts(bench.db, bench.name, "retired"), _ids_ever(bench)
+    kept = renewal.carried_over(old, traffic, int(carry * min(n, len(old))), seed)
+    wanted = n - len(kept)
+    # A drawn request may be one that is kept or retired, so draw on until the count is made.
+    for _ in range(12):
+        drawn = draw_members(survey, wanted, seed, bench.sealed, strict=False)
+        fresh = [m for m in drawn.members if m.item.text_fingerprint not in retired]
+        if not fresh:
+            raise InputError("the log holds only retired requests.", "Pass a newer log.")
+        members = renewal.merged(old, kept, fresh, taken)
+        if len(members) >= n or len(drawn.members) < wanted:
+            break
+        wanted += n - len(members)
+    # The merged list starts with the kept items.
+    surplus = {member.item.id for member in members[: max(len(members) - n, 0)]}
+    kept = [member for member in kept if member.item.id not in surplus]
+    return renewal.merged(old, kept, fresh, taken), drawn.masked
 
 
 def _ids_ever(bench: Workbench) -> list[str]:

@@ -146,7 +146,7 @@ def save_drawn(db: Database, version: Version) -> None:
         if m.item.half == "sealed" and m.item.text_fingerprint not in exposed
     ]
     sets.save(db, version)
-    seals.add(db, version.name, secret)
+    seals.add(db, version, secret)
     events.add(
         db, version.name, "sampled", user(), version=version.number, source=version.traffic.source
     )

@@ -35,7 +35,7 @@ class Changed:
 
 
 def changed(bench: Workbench, affected: Sequence[str] = (), notes: Sequence[str] = ()) -> Changed:
-    now = standing(Workbench(bench.db, bench.name))
+    now = standing(Workbench(bench.db, bench.target))
     return Changed(
         now.name, now.version, now.fingerprint, now.open, now.sealed, affected, notes, now.next
     )
@@ -73,7 +73,18 @@ def release(
         freed = lifecycle.release(bench, wanted)
         more = len(freed) - sum(member.item.half == "sealed" for member in wanted)
         notes = [f"{more:,} more came along, being in the same conversations or near-duplicates."]
-        return changed(bench, [member.item.id for member in freed], notes * (more > 0))
+        notes *= more > 0
+        others = (
+            Workbench(bench.db, other) for other in sets.names(bench.db) if other != bench.name
+        )
+        prints = {member.item.text_fingerprint for member in freed}
+        for other in others:
+            if same := [m for m in other.version.members if m.item.text_fingerprint in prints]:
+                other.record("released", same, reason=f"by {bench.name}")
+                notes.append(
+                    f"{len(same):,} of them are in '{other.name}' too, and now open there."
+                )
+        return changed(bench, [member.item.id for member in freed], notes)
 
 
 def retire(

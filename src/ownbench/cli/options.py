@@ -113,7 +113,7 @@ ProjectFolder = Annotated[
     flag(
         "--project",
         "DIR",
-        "The project's folder. Default: this one, or the nearest above with an ownbench.yaml.",
+        "The project's folder. Default: this one, or the nearest project above it.",
     ),
 ]
 

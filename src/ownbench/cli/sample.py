@@ -25,7 +25,8 @@ Reference = Annotated[
     flag(
         "--reference",
         "COLUMN",
-        "Right answers that came with the data. 'reply' takes the logged reply.",
+        "Right answers that came with the data. 'reply' takes the logged reply, and 'none' "
+        "takes none.",
     ),
 ]
 Tagger = Annotated[

@@ -12,11 +12,12 @@ _ASCII_WORD = re.compile(r"[a-z0-9]+|(?<=\d)[-+*/.](?=\d)|(?<= )[-+*/](?= \d)|[=
 _WORD = regex.compile(
     rf"(?V1){UNSPACED}|[\w--{UNSPACED}--_]+|(?<=\d)[-+*/.](?=\d)|(?<= )[-+*/](?= \d)|[=<>^%×÷]"
 )
+_COURTESIES = set("please pls plz thanks hi hello hey kindly شكرا مرحبا رجاء لوسمحت".split())
 _STRETCHED = re.compile(r"([^\W\d])\1{2,}")
 
 
 def canonical(text: str) -> str:
-    """The words of a text, without case, punctuation, Arabic spelling or personal details."""
+    """The words of a text, without case, punctuation, spelling, courtesies or personal details."""
     text = anonymous(text)
     if text.isascii():
         folded = text.lower().replace("'", "")
@@ -24,6 +25,9 @@ def canonical(text: str) -> str:
     else:
         folded = fold(text).replace("'", "").replace("ة", "ه")
         found = _WORD.findall(folded)
+    if not _COURTESIES.isdisjoint(found):
+        rest = [word for word in found if word not in _COURTESIES]
+        found = rest if len(rest) >= 3 else found
     # Text of signs alone, such as '???' or an emoji, stays itself.
     return _STRETCHED.sub(r"\1\1", " ".join(found or folded.split()))
 

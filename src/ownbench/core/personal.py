@@ -20,28 +20,42 @@ _PLAIN = str.maketrans(
     "٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹０１２３４５６７８９\u00a0\u202f\u200e\u200f–‑＠＋",
     "0123456789" * 3 + "    --@+",
 )
-_WORTH_A_LOOK = re.compile(
-    r"@|\d(?:[ ().-]{0,3}\d){6}|[A-Za-z0-9_-]{16}|(?i:passw|key|token|secret)"
-)
+_SECRET_WORD = r"key|token|secret|password|passcode|كلمة (?:السر|المرور)"
+_WORTH_A_LOOK = re.compile(r"@|\d(?:[ ().-]{0,3}\d){6}|[A-Za-z0-9_-]{16}")
+_SECRET_HINTS = ("key", "token", "secret", "pass", "bearer", "كلمة ")
+# Arabic is often typed with no space before a Latin address, so the scripts are kept apart.
+_LATIN, _ARABIC = r"A-Za-z0-9\u00c0-\u024f", r"\u0621-\u064a0-9"
 _EMAIL = re.compile(
-    r"(?<![A-Za-z0-9._%+-])[A-Za-z0-9._%+-]{1,64}@(?:[A-Za-z0-9-]{1,63}\.)+[A-Za-z]{2,}"
+    "|".join(
+        rf"(?<![{letters}._%+-])[{letters}._%+-]{{1,64}}@(?:[{letters}-]{{1,63}}\.)+[{ending}]{{2,}}"
+        for letters, ending in ((_LATIN, "A-Za-z"), (_ARABIC, r"\u0621-\u064a"))
+    )
 )
 _KEY = re.compile(
     r"\b(?:[srp]k[-_]|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|hf_|gsk_|AIza)[\w-]{16,}"
     r"|\b(?:AKIA|ASIA)[A-Z0-9]{16}\b|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+"
-    r"|(?i:\bbearer |(?:key|token|secret|password)[\"']?(?: is | ?[:=] ?)[\"']?)"
-    r"(?P<value>(?=[^\s\"',\[]*\d)[^\s\"',\[]{7,}[^\s\"',.\[])",
+    rf"|(?i:(?<![a-z])(?:bearer|(?:api)?(?:{_SECRET_WORD}))[\"']?(?: is:? | هي | ?[:=] ?| )[\"']?)"
+    r"(?P<value>(?=[!-~]*\d)[^\s\"',\[]{5,}[^\s\"',.\[])",
     re.ASCII,
 )
-_IBAN = re.compile(r"(?<![A-Za-z0-9])[A-Za-z]{2} ?\d\d(?:[ -]?[A-Za-z0-9]){11,30}", re.ASCII)
-_DIGITS = re.compile(r"(?<![A-Za-z0-9_+])(?<!\d[.,:/-])[+(]{0,2}\d(?:[ ().-]{0,3}\d){6,}", re.ASCII)
-_DATE = re.compile(r"\d{1,2}[.-]\d{1,2}[.-]\d{4}|\d{4}[.-]\d{1,2}[.-]\d{1,2}")
-_CARD_GROUPS = re.compile(r"\d{4}(?:[ -]\d{4}){3}")
-_NORTH_AMERICAN = re.compile(r"(?:1[ .-])?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}")
+_IBAN = re.compile(r"(?=([A-Za-z]{2} ?\d\d(?:[ -]?[A-Za-z0-9]){11,30}))", re.ASCII)
+# Not the decimals of an amount or the middle of a date, but the second of '0501234567,0559876543'.
+_DIGITS = re.compile(
+    r"(?<![\d_+])(?:(?<!\d[.,/-])|(?<=\d{7}[,/]))[+(]{0,2}\d(?:[ ().-]{0,3}\d){6,}", re.ASCII
+)
+_DATE = re.compile(r"\d{1,2}[ .-]\d{1,2}[ .-](?:19|20)\d\d\b|\d{4}[.-]\d{1,2}[.-]\d{1,2}")
+_AMOUNT = re.compile(r"\+?\d{1,3}(?: \d{3})+\.\d\d|0\.\d+|000\d+")
+_CARD_GROUPS = re.compile(r"[3-6]\d{3}(?:[ -]\d{4}){3}")
+_NORTH_AMERICAN = re.compile(r"(?:1[ .-])?(?:\([2-9]\d\d\) ?|[2-9]\d\d[ .-])\d{3}[ .-]\d{4}")
+_PHONE_WORDS = r"هاتفي?|جوالي?|موبايلي?|تلي?فوني?|واتس(?:اب)?|رقمي|نمرتي|اتصل"
 _PHONE_WORD = re.compile(
-    r"(?:phone|mobile|cell|tel|call|whatsapp|text me|reach me|my number|"
-    r"هاتف|جوال|موبايل|تلفون|تليفون|واتس|رقمي|اتصل)\D{0,25}$",
+    rf"(?:\b(?:(?:tele)?phone|mobile|cell|tel|call|whatsapp|text me|reach me|my number)"
+    rf"|{_PHONE_WORDS})"
+    r"(?:\W+(?:me|us|at|on|is|no|number|رقم|هو|على|بي))*\W*$",
     re.IGNORECASE,
+)
+_PHONE_WORD_AFTER = re.compile(
+    rf" (?:is my (?:phone|mobile|number)|(?:هذا |هو )?(?:{_PHONE_WORDS}))"
 )
 
 Span = tuple[int, int, str]
@@ -71,7 +85,8 @@ def anonymous(text: str) -> str:
 
 def _replace(text: str, replacement: Callable[[str, str], str]) -> str:
     plain = text if text.isascii() else text.translate(_PLAIN)
-    if not _WORTH_A_LOOK.search(plain):
+    lower = plain.lower()
+    if not (_WORTH_A_LOOK.search(plain) or any(hint in lower for hint in _SECRET_HINTS)):
         return text
     parts, position = [], 0
     for start, end, kind in sorted(_spans(plain), key=lambda span: (span[0], -span[1])):
@@ -87,7 +102,7 @@ def _spans(text: str) -> list[Span]:
         (*found.span("value" if found["value"] else 0), "KEY") for found in _KEY.finditer(text)
     ]
     for found in _IBAN.finditer(text):
-        if length := _iban_length(found[0]):
+        if length := _iban_length(found[1]):
             spans.append((found.start(), found.start() + length, "IBAN"))
     for found in _DIGITS.finditer(text):
         spans += _numbers(text, *found.span())
@@ -108,7 +123,9 @@ def _numbers(text: str, start: int, end: int) -> list[Span]:
     breaks = [start + gap.start() for gap in re.finditer(r" +(?=[\d(])", text[start:end])][:40]
     while start < end:
         for stop in [end, *(at for at in reversed(breaks) if at > start)]:
-            if kind := _kind(text[start:stop], text[max(0, start - 40) : start]):
+            if kind := _kind(
+                text[start:stop], text[max(0, start - 40) : start], text[stop : stop + 20]
+            ):
                 spans.append((start, stop, kind))
                 break
         start = stop
@@ -117,9 +134,12 @@ def _numbers(text: str, start: int, end: int) -> list[Span]:
     return spans
 
 
-def _kind(number: str, before: str) -> str | None:
+def _kind(number: str, before: str, after: str) -> str | None:
     digits = re.sub(r"\D", "", number)
-    if not 7 <= len(digits) <= 19 or _DATE.match(number):
+    if not 7 <= len(digits) <= 19 or _DATE.match(number) or _AMOUNT.fullmatch(number):
+        return None
+    # Digits stuck to letters are a code, unless the letters say what they are.
+    if re.search(r"[A-Za-z]$", before) and not re.search(r"(?i:card|tel|phone|mobile|no)$", before):
         return None
     if number.lstrip("(").startswith(("+", "00")):
         return "PHONE" if 8 <= len(digits) <= 17 else None
@@ -127,8 +147,8 @@ def _kind(number: str, before: str) -> str | None:
         len(digits) >= 13 and digits[0] in "23456" and _luhn(digits)
     ):
         return "CARD"
-    national = digits[0] == "0" and 9 <= len(digits) <= 11 and "0." not in number[:2]
-    named = len(digits) <= 13 and _PHONE_WORD.search(before)
+    national = digits[0] == "0" and 9 <= len(digits) <= 11
+    named = len(digits) <= 13 and (_PHONE_WORD.search(before) or _PHONE_WORD_AFTER.match(after))
     if national or named or _NORTH_AMERICAN.fullmatch(number):
         return "PHONE"
     return "PHONE" if 11 <= len(digits) <= 13 and _is_international(digits) else None

@@ -1,8 +1,8 @@
 """Recognising sealed text wherever it turns up."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from typing import Generic, TypeVar
@@ -13,20 +13,30 @@ from ownbench.core.types import Item, Message
 HIDDEN = "[sealed]"
 # 'thanks a lot' inside a longer text gives nothing away; it counts only as a whole request.
 _TELLING_WORDS, _TELLING_LETTERS = 4, 20
-# Conversations share their small talk, so a single turn must be longer to count.
-_TELLING_TURN_WORDS = 8
+# A turn that this many conversations share is small talk, and no secret of any one of them.
+_SMALL_TALK = 3
 _QUOTED = re.compile(r"(?<!\w)'(.+?)'(?!\w)")
 
 Owner = TypeVar("Owner")
 
 
-def passages(item: Item) -> set[str]:
-    """The canonical texts by which an item is known."""
-    turns = (canonical(content) for role, content in item.messages if role == "user")
-    return {
-        request_form(item.messages),
-        *(t for t in turns if t.count(" ") + 1 >= _TELLING_TURN_WORDS),
-    }
+def _is_telling(form: str) -> bool:
+    return form.count(" ") + 1 >= _TELLING_WORDS or len(form) >= _TELLING_LETTERS
+
+
+def _turns(item: Item) -> set[str]:
+    forms = (canonical(content) for role, content in item.messages if role == "user")
+    return set(filter(_is_telling, forms))
+
+
+def small_talk(items: Iterable[Item]) -> set[str]:
+    seen = {(turn, item.cluster or item.id) for item in items for turn in _turns(item)}
+    return {turn for turn, n in Counter(turn for turn, _ in seen).items() if n >= _SMALL_TALK}
+
+
+def passages(item: Item, shared: Collection[str] = ()) -> set[str]:
+    """The canonical texts by which an item is known: the whole, and each turn that is its own."""
+    return {request_form(item.messages), *_turns(item).difference(shared)}
 
 
 class Passages(Generic[Owner]):
@@ -36,9 +46,8 @@ class Passages(Generic[Owner]):
         self._owners = owners
         self._by_start: dict[tuple[str, ...], list[str]] = defaultdict(list)
         for passage in owners:
-            words = passage.split()
-            if len(words) >= _TELLING_WORDS or len(passage) >= _TELLING_LETTERS:
-                self._by_start[tuple(words[:3])].append(passage)
+            if _is_telling(passage):
+                self._by_start[tuple(passage.split()[:3])].append(passage)
         self._widths = {len(start) for start in self._by_start}
         # Most of a prompt is the same for every item.
         self.within = lru_cache(maxsize=1024)(self._within)
@@ -63,6 +72,14 @@ class Passages(Generic[Owner]):
     def holding(self, item: Item) -> Owner | None:
         return next(self.matches(request_form(item.messages)), None) if self else None
 
+    def touching(self, item: Item, *more: str) -> Owner | None:
+        """Also where the text stands in a system message, another column or a reference."""
+        if not self:
+            return None
+        texts = [content for role, content in item.messages if role == "system"]
+        texts += map(str, (*item.fields.values(), *item.slices.values(), *item.choices))
+        return self.holding(item) or self.in_any([*texts, *item.references, *more])
+
     def _within(self, text: str) -> Owner | None:
         # The extra word keeps a short label from counting as a whole request.
         return next(self.matches(canonical(text) + " ."), None) if self else None
@@ -86,7 +103,10 @@ class Passages(Generic[Owner]):
         return _QUOTED.sub(hide, message) if self else message
 
 
-def hidden(item: Item) -> Item:
+def hidden(item: Item, sealed: Passages[Owner]) -> Item:
     """All that may be shown of a sealed item: its id, slices and weight."""
     blank = (Message("user", HIDDEN),)
-    return replace(item, messages=blank, references=(), choices=(), fields={}, half="sealed")
+    slices = {name: HIDDEN if sealed.within(v) else v for name, v in item.slices.items()}
+    return replace(
+        item, slices=slices, messages=blank, references=(), choices=(), fields={}, half="sealed"
+    )

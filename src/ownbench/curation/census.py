@@ -12,19 +12,12 @@ from itertools import islice
 from typing import IO
 
 from ownbench.core.likeness import request_form
+from ownbench.core.personal import mask
 from ownbench.core.text import fold, normalise, squeeze
 from ownbench.core.types import Message
 from ownbench.files.logs import Log, Logged
 
 BLANK = "(blank)"
-# Greetings and courtesies do not make another request.
-_COURTESIES = {
-    *"please pls plz thanks hi hello hey kindly".split(),
-    "شكرا",
-    "مرحبا",
-    "رجاء",
-    "لوسمحت",
-}
 _BATCH = 20_000
 
 Deriver = Callable[[Sequence[Logged]], Sequence[Mapping[str, str]]]
@@ -36,8 +29,7 @@ def stratum_name(values: Sequence[str]) -> str:
 
 
 def duplicate_key(form: str, *shown: str) -> bytes:
-    words = [word for word in form.split() if word not in _COURTESIES]
-    text = "\0".join([" ".join(words) if len(words) >= 3 else form, *shown])
+    text = "\0".join([form, *shown])
     return blake2b(text.encode("utf-8", "replace"), digest_size=10).digest()
 
 
@@ -50,7 +42,9 @@ class Spelling:
 
     def __call__(self, name: str, value: str) -> str:
         if (spelled := self._exact.get((name, value))) is None:
-            spelled = self._folded.setdefault((name, fold(value)), squeeze(value)[:200] or BLANK)
+            spelled = self._folded.setdefault(
+                (name, fold(mask(value))), mask(squeeze(value))[:200] or BLANK
+            )
             if len(self._exact) < 100_000:
                 self._exact[name, value] = spelled
         return spelled

@@ -1,6 +1,7 @@
 """Splitting a version in half, and the weights with which any part of it stands for traffic."""
 
 import random
+import statistics
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -11,6 +12,19 @@ from ownbench.core.types import Item
 # A stratum with fewer items could vanish from a half, so those are weighted as one.
 _SMALLEST_STRATUM = 4
 _SMALL = ""
+_COMMON = 5
+
+
+def common(members: Sequence[Member]) -> set[str]:
+    """The ids of requests so frequent that no other items can stand in for them.
+
+    They are no secret, and whichever half lacked one would be far off. So they stay open and are
+    scored with both halves.
+    """
+    usual = statistics.median(member.item.weight for member in members)
+    return {
+        m.item.id for m in members if m.item.chance >= 1 and m.item.frequency >= _COMMON * usual
+    }
 
 
 def split(
@@ -64,15 +78,22 @@ def weighted(version: Version, part: Sequence[Member]) -> tuple[list[Item], floa
     wanted: dict[str, float] = defaultdict(float)
     for stratum, requests in version.traffic.strata.items():
         wanted[pool(stratum)] += requests
+    total = sum(wanted.values())
     have: dict[str, float] = defaultdict(float)
+    exact = common(version.members)
     for member in part:
-        have[pool(member.stratum)] += member.item.weight
+        if member.item.id in exact:
+            wanted[pool(member.stratum)] -= member.item.frequency
+        else:
+            have[pool(member.stratum)] += member.item.weight
 
     def rescaled(member: Member) -> Item:
         own = pool(member.stratum)
-        weight = member.item.weight * (wanted[own] or have[own]) / have[own]
+        weight = member.item.weight
+        if member.item.id not in exact and wanted[own] > 0:
+            weight *= wanted[own] / have[own]
         # Rounded, so that weights which are equal on paper are equal.
         return replace(member.item, frequency=float(f"{weight:.10g}"), chance=1.0)
 
     items = [rescaled(member) for member in part]
-    return items, sum(n for name, n in wanted.items() if not have.get(name)) / sum(wanted.values())
+    return items, sum(n for name, n in wanted.items() if n > 0 and not have.get(name)) / total

@@ -9,10 +9,10 @@ from ownbench.core.errors import InputError
 from ownbench.core.fingerprint import fingerprint
 from ownbench.core.sets import Member, Scheme, Version
 from ownbench.core.text import count
-from ownbench.curation.halves import split
+from ownbench.curation.halves import common, split
 from ownbench.curation.similar import families
 from ownbench.curation.workbench import Workbench
-from ownbench.store import events, labels, runs, seals
+from ownbench.store import events, labels, runs, seals, sets
 from ownbench.store.benchmarks import item_data
 
 
@@ -42,6 +42,11 @@ def seal(bench: Workbench, seed: int, override: str | None) -> list[str]:
             a.item.references != b.item.references
             for a, b in zip(members, bench.version.members, strict=True)
         )
+        if not changed and not bench.half("sealed"):
+            raise InputError(
+                "every item has been released.",
+                f"Draw new ones with `ownbench refresh {bench.name} LOG`.",
+            )
         if not changed:
             return ["It was sealed already, and no reference has changed since."]
         bench.save(
@@ -59,7 +64,11 @@ def seal(bench: Workbench, seed: int, override: str | None) -> list[str]:
         if i not in already
         and exposed & {member.item.text_fingerprint, *map(fingerprint, member.twins)}
     }
-    chosen = split(members, families(members), seen, already, seed)
+    frequent = common(members)
+    both = {i for i, member in enumerate(members) if member.item.id in frequent} - already
+    talks = _sealed_conversations(bench)
+    already |= {i for i, member in enumerate(members) if member.item.cluster in talks} - seen - both
+    chosen = split(members, families(members), seen | both, already, seed)
     if not chosen:
         raise InputError(
             "nothing can be sealed: every item has been outside your machines, or is in one "
@@ -74,11 +83,21 @@ def seal(bench: Workbench, seed: int, override: str | None) -> list[str]:
             )
         )
     )
-    seals.add(bench.db, bench.name, bench.half("sealed"))
+    seals.add(bench.db, bench.version, bench.half("sealed"))
     bench.record("sealed", bench.half("sealed"))
     bench.record("opened", bench.half("open"))
     note = f"{count(len(seen), 'item')} stayed open, having been open before or seen outside."
-    return [note] if seen else []
+    shared = (
+        f"{count(len(both), 'very common request')} stayed open, to be scored with both halves."
+    )
+    return [note] * bool(seen) + [shared] * bool(both)
+
+
+def _sealed_conversations(bench: Workbench) -> set[str]:
+    """A conversation may go on in the next quarter's log."""
+    earlier = (sets.load(bench.db, bench.name, n) for n in range(1, bench.version.number))
+    items = (member.item for version in earlier if version for member in version.members)
+    return {item.cluster for item in items if item.cluster and bench.sealed.holding(item)}
 
 
 def release(bench: Workbench, wanted: Sequence[Member]) -> list[Member]:
@@ -96,9 +115,9 @@ def release(bench: Workbench, wanted: Sequence[Member]) -> list[Member]:
     return freed
 
 
-def open_for_good(bench: Workbench, members: Sequence[Member]) -> None:
+def open_for_good(bench: Workbench, members: Sequence[Member], **detail: str) -> None:
     seals.remove(bench.db, members)
-    bench.record("released", members)
+    bench.record("released", members, **detail)
 
 
 def some_sealed(bench: Workbench, n: int, seed: int) -> list[Member]:
@@ -112,7 +131,8 @@ def retire(bench: Workbench, members: Sequence[Member], reason: str) -> None:
     rest = tuple(member for member in bench.version.members if member.item.id not in ids)
     if not ids or not rest or not reason.strip():
         raise InputError(
-            "retiring takes some items, but not all, and a reason.", "Check the ids and --reason."
+            "retiring takes some items, but not all, and a reason.",
+            "Name the items by id, or pass --flagged if raters flagged some.",
         )
     _amend(bench, f"{count(len(ids), 'item')} retired: {reason}", rest)
     bench.record("retired", members, reason=reason)

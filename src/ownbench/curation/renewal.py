@@ -1,7 +1,7 @@
 """Keeping a benchmark true to traffic: what has moved, and the next version's members."""
 
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -80,38 +80,38 @@ def merged(
 ) -> list[Member]:
     """Kept and newly drawn items as one sample of the new traffic.
 
-    A request that is drawn again is the old item, labels and all. Within a stratum, the two kinds
-    share its weight by their numbers.
+    A request that is drawn again is the old item, labels and all, with today's count and
+    reference. Requests that were certain to be drawn stand for themselves. The rest of a stratum's
+    traffic is shared evenly by its other items, kept or new.
     """
     known = {_identity(member): member for member in old}
     again = {
-        key: replace(known[key], stratum=member.stratum).with_item(
-            frequency=member.item.frequency, chance=member.item.chance
+        key: replace(member, given=member.given or known[key].given).with_item(
+            id=known[key].item.id, messages=known[key].item.messages
         )
         for member in drawn
         if (key := _identity(member)) in known
     }
     new = with_distinct_ids([m for m in drawn if _identity(m) not in known], taken)
     fresh = [*again.values(), *new]
-    mean_weight = _mean_weights(fresh)
-    overall = sum(member.item.weight for member in fresh) / len(fresh)
-    rest = [member for member in kept if _identity(member) not in again]
-    old_mean = _mean_weights(rest)
-    scaled = [
-        m.with_item(
-            chance=m.item.chance * old_mean[m.stratum] / mean_weight.get(m.stratum, overall)
-        )
-        for m in rest
+    carried = [member for member in kept if _identity(member) not in again]
+    by_chance = [member for member in fresh if member.item.chance < 1]
+    traffic: dict[str, float] = defaultdict(float)
+    for member in by_chance:
+        traffic[member.stratum] += member.item.weight
+    sharers = Counter(member.stratum for member in (*by_chance, *carried))
+    least = min(member.item.weight for member in fresh)
+
+    def sharing(member: Member, frequency: float) -> Member:
+        weight = traffic[member.stratum] / sharers[member.stratum] or least
+        return member.with_item(frequency=frequency, chance=frequency / weight)
+
+    # How often a kept request came in the old log says nothing about the new one.
+    return [
+        *(sharing(member, 1.0) for member in carried),
+        *(sharing(m, m.item.frequency) if m.item.chance < 1 else m for m in fresh),
     ]
-    return [*scaled, *fresh]
 
 
 def _identity(member: Member) -> tuple[str, str]:
     return member.item.text_fingerprint, str(member.item.fields)
-
-
-def _mean_weights(members: Sequence[Member]) -> dict[str, float]:
-    weights = defaultdict(list)
-    for member in members:
-        weights[member.stratum].append(member.item.weight)
-    return {stratum: sum(own) / len(own) for stratum, own in weights.items()}

@@ -41,9 +41,6 @@ def draw_members(survey: Survey, n: int, seed: int, sealed: Sealed, *, strict: b
     drawn = draw(survey.frequency, survey.stratum, _boosts(survey, strict), n, seed, describe)
     rows = [census[each.group] for each in drawn]
     slices = survey.values(rows, list(dict.fromkeys([*recipe.by, *recipe.tagged, *DETECTED])))
-    for name in set(DETECTED) - {*recipe.by, *recipe.tagged}:
-        if len({values[name] for values in slices}) == 1:
-            slices = [{k: v for k, v in values.items() if k != name} for values in slices]
     masked: Counter[str] = Counter()
     members = [_member(survey, *parts, masked) for parts in zip(drawn, rows, slices, strict=True)]
     return Draw(_marked_if_sealed(with_distinct_ids(members), sealed), masked)
@@ -117,6 +114,6 @@ def _marked_if_sealed(members: list[Member], sealed: Sealed) -> list[Member]:
     forms, known = [request_form(member.item.messages) for member in members], list(sealed)
     near = {a for a, b in alike(forms, known) if same_numbers(forms[a], known[b])}
     return [
-        m.in_half(sealed=True) if i in near or sealed.holding(m.item) else m
+        m.in_half(sealed=True) if i in near or sealed.touching(m.item, *m.given) else m
         for i, m in enumerate(members)
     ]

@@ -11,7 +11,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from ownbench.core.likeness import request_form
-from ownbench.core.sealed import Passages, passages
+from ownbench.core.sealed import Passages, passages, small_talk
 from ownbench.core.sets import Member
 
 _ALIKE = 90
@@ -66,13 +66,14 @@ def same_numbers(first: str, second: str) -> bool:
 def families(members: Sequence[Member]) -> list[int]:
     """A number for each member. Conversations, near-duplicates and quotations share one."""
     forms = [request_form(member.item.messages) for member in members]
+    shared = small_talk(member.item for member in members)
     first_with: dict[str, int] = {}
     links = []
     for index, member in enumerate(members):
         cluster = [] if member.item.cluster is None else [f"\0{member.item.cluster}"]
         links += [
             (first_with.setdefault(key, index), index)
-            for key in (*passages(member.item), *member.twins, *cluster)
+            for key in (*passages(member.item, shared), *member.twins, *cluster)
         ]
     quoted = Passages({text: index for text, index in first_with.items() if text[:1] != "\0"})
     links += [(other, index) for index, form in enumerate(forms) for other in quoted.matches(form)]

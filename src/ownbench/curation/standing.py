@@ -88,8 +88,14 @@ def _next_step(bench: Workbench, overdue: bool) -> str:
     if not version.sealed:
         return f"ownbench seal {name}"
     checks = events.listed(bench.db, bench.name, "drift")
-    if overdue or (
-        checks and checks[-1].detail["moved"] and checks[-1].time >= iso(version.recipe["drawn"])
+    if (
+        overdue
+        or not bench.half("sealed")
+        or (
+            checks
+            and checks[-1].detail["moved"]
+            and checks[-1].time >= iso(version.recipe["drawn"])
+        )
     ):
         return f"ownbench refresh {name} LOG"
     latest = runs.latest(bench.db, bench.name)

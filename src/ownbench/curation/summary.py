@@ -64,7 +64,7 @@ def summarise(version: Version, survey: Survey, masked: Counter[str], sealed: Se
         items=len(version.members),
         to_label=sum(not member.given for member in version.members),
         kind=version.scheme.kind,
-        shares=list(_shares(version)),
+        shares=[share for share in _shares(version) if not sealed.within(share.value)],
         filled=[Filled(name, t.accuracy, t.recall) for name, t in survey.taggers.items()],
         masked={KINDS[kind]: n for kind, n in masked.items()} if survey.recipe.mask else None,
         warnings=[
@@ -78,6 +78,8 @@ def _shares(version: Version) -> Iterator[Share]:
     for name in dict.fromkeys(name for member in members for name in member.item.slices):
         items = Counter(member.item.slices.get(name, "(blank)") for member in members)
         requests = traffic.shares.get(name) or _estimated(version, name)
+        if len({*requests, *items}) == 1 and name not in version.recipe["by"]:
+            continue
         total = sum(requests.values())
         for _, value in sorted((-requests.get(value, 0), value) for value in {*requests, *items}):
             yield Share(

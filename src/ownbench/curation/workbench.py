@@ -57,7 +57,7 @@ class Workbench:
 
     def _as_of_now(self, member: Member) -> Member:
         """Sealing is a fact about text in the whole project, not about one version."""
-        return member.in_half(sealed=bool(self.sealed.holding(member.item)))
+        return member.in_half(sealed=bool(self.sealed.touching(member.item, *member.given)))
 
     @cached_property
     def labelling(self) -> Labelling:

@@ -98,6 +98,7 @@ def slices_of(outcomes: Outcomes, evidence: Evidence) -> list[Slice]:
     return [
         _slice(by, value, np.array(positions), outcomes, evidence)
         for by, groups in members.items()
+        if len(groups) > 1
         for value, positions in sorted(groups.items(), key=lambda group: (-len(group[1]), group[0]))
     ]
 

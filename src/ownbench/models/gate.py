@@ -28,9 +28,7 @@ class Gate:
             self._sealed, self._version = seals.load(self.db), version
         if not self._sealed:
             return None
-        texts = [message.content for message in request.messages]
-        texts += [str(text) for text in (*request.item.fields.values(), *request.item.choices)]
-        return self._sealed.holding(request.item) or self._sealed.in_any(texts)
+        return self._sealed.touching(request.item, *(text for _, text in request.messages))
 
     def admit(self, candidate: Candidate, provider: Provider, requests: Sequence[Request]) -> bool:
         """Check a whole run before a byte of it is sent. Returns whether any of it is sealed."""

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ownbench.core.sealed import Passages, passages
-from ownbench.core.sets import Member
+from ownbench.core.sealed import Passages, passages, small_talk
+from ownbench.core.sets import Member, Version
 from ownbench.store.database import Database
 
 
@@ -21,10 +21,15 @@ def load(db: Database) -> Sealed:
     return Passages({passage: Seal(name, item) for passage, name, item in rows})
 
 
-def add(db: Database, name: str, members: Iterable[Member]) -> None:
+def add(db: Database, version: Version, members: Iterable[Member]) -> None:
+    shared = small_talk(member.item for member in version.members)
     db.executemany(
         "INSERT OR IGNORE INTO sealed VALUES (?,?,?)",
-        ((p, name, m.item.id) for m in members for p in (*passages(m.item), *m.twins)),
+        (
+            (p, version.name, m.item.id)
+            for m in members
+            for p in (*passages(m.item, shared), *m.twins)
+        ),
     )
 
 

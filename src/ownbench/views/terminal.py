@@ -27,7 +27,11 @@ def text(content: str, style: str = "") -> Text:
 def table(columns: Mapping[str, Sequence[str]], left: Sequence[str] = ()) -> Table:
     """Columns that say nothing are left out. Names wrap; figures never do."""
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
-    kept = {name: column for name, column in columns.items() if set(column) - {"", cells.UNKNOWN}}
+    kept = {
+        name: column
+        for name, column in columns.items()
+        if set(column) - {"", "" if name in left else cells.UNKNOWN}
+    }
     for name in kept:
         words = name in left
         grid.add_column(
