@@ -20,9 +20,10 @@ _PLAIN = str.maketrans(
     "٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹０１２３４５６７８９\u00a0\u202f\u200e\u200f–‑＠＋",
     "0123456789" * 3 + "    --@+",
 )
+_NOT_PLAIN = re.compile(f"[{''.join(map(chr, _PLAIN))}]")
 _SECRET_WORD = r"key|token|secret|password|passcode|كلمة (?:السر|المرور)"
-_WORTH_A_LOOK = re.compile(r"@|\d(?:[ ().-]{0,3}\d){6}|[A-Za-z0-9_-]{16}")
-_SECRET_HINTS = ("key", "token", "secret", "pass", "bearer", "كلمة ")
+# Whatever is masked holds a digit, an at sign, or a key's prefix.
+_WORTH_A_LOOK = re.compile(r"[0-9@_-]|AIza|A[KS]IA|eyJ")
 # Arabic is often typed with no space before a Latin address, so the scripts are kept apart.
 _LATIN, _ARABIC = r"A-Za-z0-9\u00c0-\u024f", r"\u0621-\u064a0-9"
 _EMAIL = re.compile(
@@ -39,6 +40,7 @@ _KEY = re.compile(
     re.ASCII,
 )
 _IBAN = re.compile(r"(?=([A-Za-z]{2} ?\d\d(?:[ -]?[A-Za-z0-9]){11,30}))", re.ASCII)
+_IBAN_START = re.compile(r"\d(?:[ -]?[A-Za-z]){0,8}(?:[ -]?\d){6}|[A-Z]{2}\d\d", re.ASCII)
 # Not the decimals of an amount or the middle of a date, but the second of '0501234567,0559876543'.
 _DIGITS = re.compile(
     r"(?<![\d_+])(?:(?<!\d[.,/-])|(?<=\d{7}[,/]))[+(]{0,2}\d(?:[ ().-]{0,3}\d){6,}", re.ASCII
@@ -84,9 +86,8 @@ def anonymous(text: str) -> str:
 
 
 def _replace(text: str, replacement: Callable[[str, str], str]) -> str:
-    plain = text if text.isascii() else text.translate(_PLAIN)
-    lower = plain.lower()
-    if not (_WORTH_A_LOOK.search(plain) or any(hint in lower for hint in _SECRET_HINTS)):
+    plain = text.translate(_PLAIN) if not text.isascii() and _NOT_PLAIN.search(text) else text
+    if not _WORTH_A_LOOK.search(plain):
         return text
     parts, position = [], 0
     for start, end, kind in sorted(_spans(plain), key=lambda span: (span[0], -span[1])):
@@ -101,7 +102,7 @@ def _spans(text: str) -> list[Span]:
     spans += [
         (*found.span("value" if found["value"] else 0), "KEY") for found in _KEY.finditer(text)
     ]
-    for found in _IBAN.finditer(text):
+    for found in _IBAN.finditer(text) if _IBAN_START.search(text) else ():
         if length := _iban_length(found[1]):
             spans.append((found.start(), found.start() + length, "IBAN"))
     for found in _DIGITS.finditer(text):

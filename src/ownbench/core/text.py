@@ -7,6 +7,9 @@ import regex
 
 _DIGITS = str.maketrans("٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹٫٬٪−", "01234567890123456789.,%-")
 _LETTERS = str.maketrans("أإآٱىیک‘’“”–—", "ااااييك''\"\"--")
+# Translating looks up every character; searching for one that needs it is far quicker.
+_ODD_DIGITS = re.compile(f"[{''.join(map(chr, _DIGITS))}]")
+_ODD_LETTERS = re.compile(f"[{''.join(map(chr, _LETTERS))}]")
 # Arabic vowel marks, Quranic signs and tatweel; then marks that only steer layout.
 _ARABIC_MARKS = re.compile("[\u0610-\u061a\u064b-\u065f\u0670\u06d6-\u06ed\u0640]")
 _INVISIBLE = re.compile("[\x00\u00ad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0f\ufeff]")
@@ -55,7 +58,7 @@ def fold_digits(text: str) -> str:
     # NFKC alone would turn 10² into 102 and 3¼ into 31/4.
     text = _SUPERSCRIPTS.sub(lambda found: "^" + found[0], _INVISIBLE.sub("", text))
     text = unicodedata.normalize("NFKC", _VULGAR_FRACTION.sub(" ", text))
-    return text.translate(_DIGITS).replace("\u2044", "/")
+    return (text.translate(_DIGITS) if _ODD_DIGITS.search(text) else text).replace("\u2044", "/")
 
 
 def fold_spelling(text: str) -> str:
@@ -69,7 +72,7 @@ def fold(text: str, *, strip_articles: bool = False) -> str:
     if strip_articles:
         # Before alef forms merge, so that the أل of ألوان is not taken for an article.
         text = _ARABIC_ARTICLE.sub("", _ENGLISH_ARTICLE.sub("", text))
-    return text.translate(_LETTERS)
+    return _ODD_LETTERS.sub(lambda found: chr(_LETTERS[ord(found[0])]), text)
 
 
 def normalise(text: str, *, strip_articles: bool = False) -> str:

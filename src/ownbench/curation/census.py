@@ -60,6 +60,9 @@ class Census:
     _offsets: "array[int]" = field(default_factory=lambda: array("q"))
     counts: dict[str, dict[str, float]] = field(default_factory=dict)
     conflicts: int = 0
+    # Each request's place among the combinations of the counted fields.
+    _combinations: dict[tuple[str, ...], int] = field(default_factory=dict)
+    _places: "array[int]" = field(default_factory=lambda: array("q"))
 
     def read(self, log: Log, counted: Sequence[str], shown: Sequence[str], seed: int) -> None:
         """`counted` fields are tallied. `shown` ones are a part of the request."""
@@ -68,14 +71,17 @@ class Census:
         rng, end = random.Random(seed), 0
         self.counts = {name: defaultdict(float) for name in counted}
         for row in log:
-            for name, tally in self.counts.items():
-                tally[self.spelling(name, row.fields[name])] += row.count
+            values = tuple([self.spelling(name, row.fields[name]) for name in counted])
+            for name, value in zip(counted, values, strict=True):
+                self.counts[name][value] += row.count
+            place = self._combinations.setdefault(values, len(self._combinations))
             key = duplicate_key(request_form(row.messages), *(row.fields[name] for name in shown))
             group = groups.setdefault(key, len(groups))
             answer = hash(normalise(row.reference)) if row.reference else 0
             if group == len(self.frequency):
                 self.frequency.append(row.count)
                 self._offsets.append(end)
+                self._places.append(place)
                 answers.append(answer)
             else:
                 self.frequency[group] += row.count
@@ -85,6 +91,7 @@ class Census:
                 lucky = rng.random() * self.frequency[group] < row.count
                 if not (lucky if bool(answer) == bool(answers[group]) else answer):
                     continue
+                self._places[group] = place
                 self._offsets[group], answers[group] = end, answers[group] or answer
             end += self.spool.write(
                 marshal.dumps((*row[:2], list(map(tuple, row.messages)), *row[3:]))
@@ -114,10 +121,10 @@ class Census:
         self, by: Sequence[str], derive: Deriver
     ) -> tuple[list[tuple[str, ...]], "array[int]"]:
         """The strata, and each request's place among them."""
+        if list(by) == list(self.counts):
+            return list(self._combinations), self._places
         strata: dict[tuple[str, ...], int] = {}
         codes = array("q")
-        if not by:
-            return [()], array("q", bytes(8 * len(self)))
         rows = iter(self)
         while batch := list(islice(rows, _BATCH)):
             for values in self.values(batch, by, derive):

@@ -66,7 +66,7 @@ def carried_over(members: Sequence[Member], traffic: Traffic, most: int, seed: i
     """An even share of each stratum that still has traffic."""
     rng = random.Random(seed)
     alive = sorted(
-        (m for m in members if m.stratum in traffic.strata),
+        (m for m in members if traffic.strata.get(m.stratum)),
         key=lambda m: (m.stratum, m.item.half, rng.random()),
     )
     if most >= len(alive) or most <= 0:

@@ -84,7 +84,7 @@ class Survey:
 
     def traffic(self) -> Traffic:
         by, census, log = self.recipe.by, self.census, self.log
-        totals = np.bincount(self.stratum, self.frequency).tolist()
+        totals = np.bincount(self.stratum, self.frequency, len(self.strata)).tolist()
         shares: dict[str, dict[str, float]] = {name: defaultdict(float) for name in by}
         for values, requests in zip(self.strata, totals, strict=True):
             for name, value in zip(by, values, strict=True):
