@@ -55,7 +55,9 @@ def test_what_an_uncontrolled_endpoint_has_seen_stays_open(serve):
     ownbench.run(ROWS[:20], hosted.spec, columns={"reference": "team"})
     drawn(ROWS)
     assert "can never be sealed" in ownbench.run("support", hosted.spec, limit=5).warnings[0]
-    ownbench.run("support", oracle(ROWS))
+    direct = ownbench.run(ROWS[:23], hosted.spec, columns={"reference": "team"})
+    assert "'support' is not sealed yet" in direct.warnings[0]
+    assert ownbench.run("support", oracle(ROWS)).warnings == []
     assert ownbench.seal().sealed >= 38
     assert not markers(hosted.bodies) & markers([m.item.input for m in members(half="sealed")])
 

@@ -12,7 +12,7 @@ from ownbench.core.plain import plain
 from ownbench.core.provenance import Link, OwnInfo
 from ownbench.core.sets import Scheme
 from ownbench.core.text import count, listing
-from ownbench.core.types import Candidate
+from ownbench.core.types import Candidate, Item
 from ownbench.curation.halves import common, weighted
 from ownbench.curation.workbench import Workbench, split_name
 from ownbench.decision import own
@@ -96,7 +96,7 @@ def open_half(
             if bench.agreement
             else [],
         }
-        warnings = list(_warnings(bench, hosted, uncovered))
+        warnings = list(_warnings(bench, uncovered))
     part = f"its {half} half" if version.sealed else "not yet sealed"
     summary = f"{bench.name}, version {version.number}, {part}: {count(len(items), 'item')}."
     return Half(bench.name, ItemFile(tuple(items), {}, summary, warnings), version.scheme, record)
@@ -124,9 +124,22 @@ def exposure_warning(name: str, who: str, instead: str | None = None) -> str:
     )
 
 
-def _warnings(bench: Workbench, hosted: list[str], uncovered: float) -> Iterator[str]:
-    if hosted and not bench.version.sealed:
-        yield exposure_warning(bench.name, listing(hosted))
+def exposure_warnings(
+    db: Database, items: Sequence[Item], candidates: Sequence[Candidate]
+) -> Iterator[str]:
+    """For each sample that is not sealed yet and would be spent, also through its original log."""
+    hosted = [candidate.name for candidate in candidates if not is_trusted(candidate)]
+    versions = (sets.load(db, name) for name in sets.names(db) if hosted)
+    unsealed = [version for version in versions if version and not version.sealed]
+    newly_seen = (
+        {item.text_fingerprint for item in items} - events.exposed(db) if unsealed else set()
+    )
+    for version in unsealed:
+        if any(member.item.text_fingerprint in newly_seen for member in version.members):
+            yield exposure_warning(version.name, listing(hosted))
+
+
+def _warnings(bench: Workbench, uncovered: float) -> Iterator[str]:
     if uncovered >= 0.005:
         yield f"These items leave out strata that make up {uncovered:.1%} of the traffic."
     members = bench.version.members

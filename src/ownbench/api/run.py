@@ -6,7 +6,7 @@ from typing import Any
 
 from ownbench.api.candidates import Entrant, Models, resolve
 from ownbench.api.compare import compare_stored
-from ownbench.api.own_runs import Half, is_own, open_half
+from ownbench.api.own_runs import Half, exposure_warnings, is_own, open_half
 from ownbench.api.privacy import check_prompts, discreet
 from ownbench.api.project import Folder, Project
 from ownbench.api.tasks import Task, build, locate
@@ -102,6 +102,8 @@ def run(
             "set": own and own.record | _protocol(benchmark),
         }
         with open_store(home.root) as db:
+            for warning in exposure_warnings(db, benchmark.items, candidates):
+                log.warn(warning)
             id_ = execute(db, RunSpec(benchmark, judge, plans, repeats, fresh, context), log)
             stored = runs.latest(db, id_=id_)
             assert stored is not None
