@@ -17,7 +17,6 @@ from ownbench.core.types import Candidate
 from ownbench.decision.results import Comparison
 from ownbench.files.config import FILE_NAME
 from ownbench.files.writer import write_bytes
-from ownbench.models.trust import is_trusted
 from ownbench.running.progress import Progress
 
 _FILES = (FILE_NAME, "tickets.csv", "router.py")
@@ -33,9 +32,8 @@ def demo(
 ) -> Comparison:
     """Set up a small project in `folder`, run it, and write its `report.html`.
 
-    The folder `sealed` inside it then gets the same requests as a half-sealed benchmark.
-
-    `models` take the place of the two local models beside the keyword router.
+    `models` take the place of the two local models beside the keyword router. Without them, the
+    folder `sealed` inside it also gets the same requests as a half-sealed benchmark.
     """
     root = Path(folder)
     _lay_out(root)
@@ -46,8 +44,9 @@ def demo(
     entrants = list(dict.fromkeys([*models, "keywords"])) if models else []
     result = run("support", entrants, settings=settings, project=root, progress=progress)
     report(result, root / "report.html")
-    if result.complete:
-        _sealed_run(root, [c for c in result.outcomes.candidates if is_trusted(c)], progress)
+    # What a user's endpoint has just seen is no secret any more.
+    if result.complete and not models:
+        _sealed_run(root, result.outcomes.candidates, progress)
     return result
 
 

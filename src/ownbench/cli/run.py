@@ -188,7 +188,7 @@ def demo(
         settings = o.given(base_url=base_url, api_key_env=api_key_env)
         result = ownbench.demo(folder, model or (), settings=settings, progress=screen)
     screen.show(result, as_json)
-    if not as_json and result.complete:
+    if result.complete and not (as_json or model):
         sealed = ownbench.compare("support", project=folder / "sealed")
         screen.note("The same requests as a benchmark of your own, on its sealed half:")
         screen.show(sealed, as_json, verdict_only=True)
