@@ -42,7 +42,7 @@ def serve(
     as_json: o.Json = False,
     project: o.ProjectFolder = None,
 ) -> None:
-    """Start the web app in which people label items and settle disagreements."""
+    """Start the web app for labelling and adjudicating."""
     from ownbench.cli.output import Screen
     from ownbench.core.plain import plain
     from ownbench.core.text import inert

@@ -156,7 +156,7 @@ def drift(
     as_json: o.Json = False,
     project: o.ProjectFolder = None,
 ) -> None:
-    """Test a new log against a benchmark, and name the strata that moved."""
+    """Name the strata that have moved in a new log."""
     from ownbench.cli.output import Screen
     from ownbench.views import terminal_sets
 
@@ -212,7 +212,7 @@ def refresh(
     as_json: o.Json = False,
     project: o.ProjectFolder = None,
 ) -> None:
-    """Make the next version from a new log, drawn the way the first one was."""
+    """Make the next version from a new log. It is drawn the way the first one was."""
     from ownbench.cli.output import Screen
     from ownbench.views import terminal_sets
 

@@ -93,7 +93,7 @@ def status(
     as_json: o.Json = False,
     project: o.ProjectFolder = None,
 ) -> None:
-    """Show where your benchmarks stand, what is due and what to do next."""
+    """Show what is due and what to do next."""
     from ownbench.cli.output import Screen
     from ownbench.views import terminal_sets
 
@@ -113,7 +113,7 @@ def ledger(
     as_json: o.Json = False,
     project: o.ProjectFolder = None,
 ) -> None:
-    """Show who and what saw which items, and how often sealed ones were consulted."""
+    """Show who and what saw which items. Also counts the looks at sealed scores."""
     from ownbench.cli.output import Screen
     from ownbench.views import terminal_ledger
 

@@ -17,6 +17,7 @@ from ownbench.decision.results import Score
 
 def caveats(outcomes: Outcomes, scores: Sequence[Score], run: RunInfo | None) -> Iterator[str]:
     if blank := [score for score in scores if Status.MISSING in score.statuses]:
+        blank.sort(key=lambda score: -score.statuses[Status.MISSING])
         counts = [f"{s.statuses[Status.MISSING]:,} for {s.candidate}" for s in blank]
         yield f"Blank or absent scores are unmeasured and left out: {listing(counts, 4)}."
     for index, score in enumerate(scores):
