@@ -49,7 +49,7 @@ def main(job: str = "", *arguments: str) -> None:
         install(*["local"] * needs_torch)
         run(BIN / "ownbench", "demo", *arguments)
     elif job == "test":
-        install("local", "test")
+        install("local", "litellm", "test")
         run(BIN / "python", "-m", "pytest", *arguments, cwd=ROOT)
     elif job == "lint":
         install("local", "lint")

@@ -12,8 +12,18 @@ from support.server import ChatServer
 
 # Only the model download runs in the environment that the tests were started in.
 OUTSIDE = dict(os.environ)
+VENDORS = (
+    "OPENAI_",
+    "ANTHROPIC_",
+    "AZURE_",
+    "GEMINI_",
+    "GOOGLE_",
+    "OPENROUTER_",
+    "VLLM_",
+    "OLLAMA_",
+)
 for name in list(os.environ):
-    if name.startswith("OPENAI_") or name.lower().endswith("_proxy") or name == "COLUMNS":
+    if name.startswith(VENDORS) or name.lower().endswith("_proxy") or name == "COLUMNS":
         del os.environ[name]
 os.environ |= {
     "PYTHONPATH": str(Path(loopback_only.__file__).parent),
@@ -36,7 +46,7 @@ settings.load_profile("seeded")
 def _isolated(tmp_path, monkeypatch):
     """Each test has a folder and an environment of its own, and stays on loopback."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("ownbench.models.caller.FIRST_WAIT", 0.002)
+    monkeypatch.setattr("ownbench.models.retries.FIRST_WAIT", 0.002)
     environment = dict(os.environ)
     yield
     os.environ.clear()

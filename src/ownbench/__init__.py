@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from ownbench.api.demo import demo
     from ownbench.api.labels import define_labels, export_labels, import_labels
     from ownbench.api.ledger import ledger
+    from ownbench.api.preview import preview
     from ownbench.api.renew import drift, refresh
     from ownbench.api.report import report, write_outcomes
     from ownbench.api.run import run
@@ -84,6 +85,7 @@ __all__ = [
     "export_labels",
     "import_labels",
     "ledger",
+    "preview",
     "refresh",
     "release",
     "report",
@@ -112,6 +114,7 @@ _MODULES = {
     "api.demo": "demo",
     "api.labels": "define_labels export_labels import_labels",
     "api.ledger": "ledger",
+    "api.preview": "preview",
     "api.renew": "drift refresh",
     "api.report": "report write_outcomes",
     "api.run": "run",

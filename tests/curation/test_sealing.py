@@ -163,7 +163,7 @@ def test_no_redirect_and_no_proxy_with_a_sealed_item(sealed, serve, monkeypatch)
     ours = serve(Raw(307, "", {"Location": f"{elsewhere.url}/chat/completions"}))
     os.environ["http_proxy"] = elsewhere.url
     # As for a machine on the team's network, which the proxy would otherwise be used for.
-    monkeypatch.setattr("ownbench.models.endpoint.is_loopback", lambda _: False)
+    monkeypatch.setattr("ownbench.models.wire.endpoint.is_loopback", lambda _: False)
     result = ownbench.run("support", {"m": {"model": ours.spec, "controlled": True}}, half="sealed")
     assert (result.complete, elsewhere.calls) == (False, 0)
     ownbench.run("support", ours.spec, limit=1)

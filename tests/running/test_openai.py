@@ -13,8 +13,8 @@ from support.server import HANG_UP, Raw, asked, completion, failure
 
 import ownbench
 from ownbench import InputError, Price, Reply
-from ownbench.models import openai, prices
-from ownbench.models.endpoint import retry_after
+from ownbench.models import prices
+from ownbench.models.wire.errors import retry_after
 
 KEY = "sk-test-0123456789abcdef"
 
@@ -52,7 +52,8 @@ def test_requests_and_the_mock_fit_the_vendors_types(serve):
         (completion("yes\ud83d"), "scored", 0),
         (completion("yes", "length"), "truncated", 0),
         (completion(None, "length"), "truncated", 0),
-        (completion(None), "no_answer", 0),
+        (completion(""), "no_answer", 0),
+        (completion(None, reasoning="hm"), "no_answer", 0),
         (completion(None, "tool_calls", tool_calls=[{"id": "1"}]), "no_answer", 0),
         (completion(None, refusal="I cannot."), "refused", 0),
         (completion("", "content_filter"), "refused", 0),
@@ -84,7 +85,7 @@ def test_passing_faults_are_retried_a_bounded_number_of_times(serve, fault):
     passing = serve(lambda _: fault if passing.calls < 3 else "yes")
     assert (run(passing).scores[0].score.value, passing.calls) == (1, 3)
     lasting = serve(lambda _: fault)
-    assert (run(lasting).scores[0].statuses, lasting.calls) == ({"error": 1}, 4)
+    assert (run(lasting).scores[0].statuses, lasting.calls) == ({"error": 1}, 9)
 
 
 def test_retry_after_is_waited_for_and_is_no_part_of_latency(serve):
@@ -111,7 +112,7 @@ def test_retry_after_forms():
         (failure(404), "Check the model's name"),
         (failure(429, type="insufficient_quota"), "Add credit"),
         (
-            failure(400, code="unsupported_value", param="temperature"),
+            failure(400, code="unknown_parameter", param="temprature"),
             "Correct the candidate's params",
         ),
         (Raw(307, "", {"Location": "/elsewhere"}), "Redirects are not followed"),
@@ -135,12 +136,6 @@ def test_nothing_listening():
         )
     assert "nothing answers at" in result.warnings[0]
     assert ownbench.ledger().exposures[0].sends < 100
-
-
-def test_a_server_that_stays_down_is_not_retried_for_every_item(serve):
-    server = serve(failure(500))
-    assert run(server, 100, concurrency=1).scores[0].statuses == {"error": 100}
-    assert server.calls == 100 + 16 * 3
 
 
 def test_a_timeout_is_unmeasured_but_counts_against_latency(serve):
@@ -194,11 +189,6 @@ def test_the_key_is_sent_but_never_stored_or_shown(serve):
         assert KEY.encode() not in path.read_bytes()
 
 
-def test_openais_key_goes_to_no_other_host():
-    assert openai._usual_variable("http://gpu-1:8000/v1") is None
-    assert openai._usual_variable(openai.OPENAI_URL) == "OPENAI_API_KEY"
-
-
 def test_loopback_ignores_a_proxy(serve):
     proxy, server = serve("no"), serve("yes")
     os.environ["http_proxy"] = proxy.url
@@ -226,5 +216,6 @@ def test_prices():
     assert prices.cost_of(reply, Price(2, 10, cached_input=0.5)) == pytest.approx(0.0024)
     assert prices.cost_of(Reply(), Price(2, 10)) is prices.cost_of(reply, None) is None
     assert prices.cost_of(Reply(), Price(request=0.01)) == 0.01
-    assert prices.listed_cost(openai.OPENAI_URL, "gpt-5-mini", reply) == pytest.approx(0.00036)
-    assert prices.listed_cost("http://gpu-1:8000/v1", "gpt-5-mini", reply) is None
+    listed = prices.Listing("https://api.openai.com/v1", "gpt-5-mini")
+    assert listed.cost(reply) == pytest.approx(0.00036)
+    assert prices.Listing("http://gpu-1:8000/v1", "gpt-5-mini").cost(reply) is None

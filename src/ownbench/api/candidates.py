@@ -10,17 +10,28 @@ from typing import Any, NamedTuple
 from ownbench.api.project import Project
 from ownbench.core.callables import function_name
 from ownbench.core.errors import InputError, did_you_mean
+from ownbench.core.text import listing
 from ownbench.core.types import Candidate, Price
 from ownbench.files.config import CandidateConfig, validated
 from ownbench.files.records import ReadOptions
-from ownbench.models.registry import split_model
+from ownbench.models.registry import SERVED, split_model
 
 Model = str | Candidate | Callable[..., Any]
 Models = Model | Sequence[Model] | Mapping[str, Model | Mapping[str, Any]]
 
 # What may be corrected after a run without changing any answer.
 _TERMS = ("price", "vendor", "region", "licence", "context_length", "rate_limit", "controlled")
-_SETTINGS = ("params", "base_url", "api_key_env", "concurrency", "batch_size", "retries", "timeout")
+_SETTINGS = (
+    "params",
+    "base_url",
+    "api_key_env",
+    "concurrency",
+    "batch_size",
+    "retries",
+    "timeout",
+    "rate_limit",
+    "token_limit",
+)
 
 
 class Entrant(NamedTuple):
@@ -52,6 +63,7 @@ def resolve(
     for name in (name for name in settings if name not in _SETTINGS):
         raise InputError(f"'{name}' is not a setting.", did_you_mean(name, _SETTINGS))
     validated(CandidateConfig, {"model": "-", **settings}, "the settings")
+    _check_shared_settings([entrant.candidate for entrant in entrants], settings)
     return [Entrant(_with_settings(c, settings, read), folder) for c, folder in entrants]
 
 
@@ -85,7 +97,10 @@ def _entrant(name: str | None, model: Any, project: Project) -> Entrant:
 def from_config(name: str, config: CandidateConfig) -> Candidate:
     values = config.model_dump()
     values["price"] = values["price"] and Price(**values["price"])
-    if at := re.fullmatch(r"(openai:.+?)@(https?://.*)", config.model):
+    if config.http and not config.model.startswith(("http:", "https:")):
+        raise InputError(f"{name} has `http`, but its model is no URL.", "Write `model: URL`.")
+    served = config.model.partition(":")[0] in SERVED
+    if served and (at := re.fullmatch(r"(.+?)@(https?://.*)", config.model)):
         values |= {"model": at[1], "base_url": at[2]}
     elif at := re.fullmatch(r"(hf:[\w./-]+)@([\w./-]+)", config.model):
         values |= {"model": at[1], "revision": at[2]}
@@ -103,13 +118,30 @@ def _with_settings(
         changes["params"] = {k: v for k, v in flags.items() if v} | dict(candidate.params)
     if params and provider not in ("python", "file"):
         changes["params"] = {**candidate.params, **params}
-    if provider not in ("python", "file", "hf"):
+    if provider not in ("python", "file", "hf", "http", "https"):
         if url and not candidate.base_url:
-            # The user pointed this run at the address, as they would OpenAI's own client.
-            key = key or (os.environ.get("OPENAI_API_KEY", "").strip() and "OPENAI_API_KEY")
+            # The user pointed this run at the address, as they would the vendor's own client.
+            key = key or _usual_key_variable(provider)
             changes["base_url"] = url
         changes["api_key_env"] = candidate.api_key_env or key or None
     return replace(candidate, **changes)
+
+
+def _usual_key_variable(provider: str) -> str | None:
+    from ownbench.models.wire.services import SERVICES
+
+    return SERVICES[provider].set_key_variable() if provider in SERVICES else None
+
+
+def _check_shared_settings(candidates: Sequence[Candidate], settings: Mapping[str, Any]) -> None:
+    """One vendor's key must not go to another because a flag applies to every candidate."""
+    unplaced = [c for c in candidates if not c.base_url and split_model(c)[0] in SERVED]
+    vendors = {split_model(c)[0].removesuffix("-responses") for c in unplaced if not c.api_key_env}
+    if settings.get("api_key_env") and not settings.get("base_url") and len(vendors) > 1:
+        raise InputError(
+            f"--api-key-env would send one key to {listing(sorted(vendors))}.",
+            "Give each candidate its own api_key_env in ownbench.yaml.",
+        )
 
 
 def with_current_terms(candidate: Candidate, project: Project) -> Candidate:

@@ -14,7 +14,7 @@ from ownbench.core.errors import IncompleteError, InputError, did_you_mean
 from ownbench.core.outcomes import Outcomes
 from ownbench.core.rules import Rules
 from ownbench.core.text import name_key
-from ownbench.core.types import Candidate, Item, Message
+from ownbench.core.types import Benchmark, Candidate, Item, Message
 from ownbench.curation.workbench import split_name
 from ownbench.decision.compare import compare_outcomes
 from ownbench.decision.results import Comparison
@@ -129,6 +129,7 @@ def compare_stored(
     candidates: Sequence[Candidate],
     rules: Rules,
     by: Sequence[str] = (),
+    benchmark: Benchmark | None = None,
 ) -> Comparison:
     if stored.finished is None:
         raise IncompleteError(
@@ -136,7 +137,7 @@ def compare_stored(
             "If it was stopped, the same `ownbench run` command resumes it. To see an earlier "
             f"run, pass a number below {stored.id} to --run.",
         )
-    outcomes, info = load_run(db, stored, candidates)
+    outcomes, info = load_run(db, stored, candidates, benchmark)
     own, caveats = describe(db, info.benchmark, stored, outcomes)
     sealed = seals.load(db)
     outcomes, info = redacted(outcomes, info, sealed)

@@ -33,6 +33,7 @@ _SAME_SYSTEM = (
     "params",
     "revision",
     "version",
+    "http",
 )
 
 
@@ -186,7 +187,9 @@ def describe(
     """What the run stood on, and the warnings that follow from that."""
     if not (record := _own(run)):
         return None, []
-    others = [other for other in runs.finished(db, name) if _own(other) and other.id != run.id]
+    # These comparisons assume that no run stopped because of what it saw.
+    whole = [] if outcomes.raced else runs.finished(db, name)
+    others = [o for o in whole if _own(o) and o.id != run.id and not o.spec.get("stopping")]
     loaded: dict[int, Outcomes] = {}
 
     def load(other: StoredRun) -> Outcomes:
@@ -226,7 +229,7 @@ def describe(
         ceiling=own.ceiling(
             outcomes, record["ratings"], record["options"], record["kind"] == "scale"
         )
-        if record["ratings"]
+        if record["ratings"] and not outcomes.raced
         else None,
         links=links,
     )

@@ -10,6 +10,7 @@ from ownbench.core.errors import OwnbenchError, SealedError
 from ownbench.core.outcomes import Answer, Outcomes
 from ownbench.core.provenance import RunInfo
 from ownbench.core.sealed import HIDDEN, Passages, hidden
+from ownbench.core.templates import strings_in
 from ownbench.core.types import Benchmark, Candidate, Item, Message
 from ownbench.store import seals
 from ownbench.store.database import open_store, store_path
@@ -38,6 +39,7 @@ def check_prompts(benchmark: Benchmark, candidates: Sequence[Candidate], sealed:
     for candidate in candidates:
         texts = [benchmark.prompt, benchmark.system, candidate.prompt, candidate.system]
         texts += [*candidate.examples.values(), *map(str, candidate.params.values())]
+        texts += strings_in(candidate.http)
         examples = (
             sealed.holding(Item("", (Message("user", text),))) for text in candidate.examples
         )

@@ -10,6 +10,7 @@ from ownbench.api.own_runs import Half
 from ownbench.api.project import Project
 from ownbench.core.errors import InputError, did_you_mean
 from ownbench.core.fingerprint import fingerprint
+from ownbench.core.templates import variables_in
 from ownbench.core.text import count, name_key
 from ownbench.core.types import Benchmark, Candidate, Item, Scorer
 from ownbench.files.config import BenchmarkConfig
@@ -17,7 +18,7 @@ from ownbench.files.items import ItemOptions, read_items
 from ownbench.files.reader import file_stem, is_path
 from ownbench.files.records import ReadOptions
 from ownbench.running.progress import Progress
-from ownbench.running.prompts import check_prompt, variables_of
+from ownbench.running.prompts import check_prompt
 from ownbench.scoring.base import BuiltIn, Context
 from ownbench.scoring.choice import Choice
 from ownbench.scoring.inference import distinct_references, infer_scorer
@@ -97,7 +98,8 @@ def build(
     prompts = [prompt, *(candidate.prompt for candidate in candidates)]
     for template in prompts:
         check_prompt(template)
-    shown = variables_of([*prompts, system, *(candidate.system for candidate in candidates)])
+    own = [[candidate.system, (candidate.http or {}).get("body")] for candidate in candidates]
+    shown = variables_in([prompts, system, own])
     spec, folder = (entry.scorer, project.root) if task.scorer is None else (task.scorer, Path())
     chosen = None if spec is None else make_scorer(spec, folder, task.scorer_options)
     options = ItemOptions(

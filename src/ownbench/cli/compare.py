@@ -93,7 +93,7 @@ def compare(
     page = ownbench.report(result, output or "report.html") if as_page or output else None
     screen.show(result, as_json, verdict_only=as_page)
     if outcomes:
-        screen.note(f"Wrote {ownbench.write_outcomes(result, outcomes)}.")
+        screen.write_outcomes(result, outcomes)
     if page:
         screen.note(f"Wrote {page}.")
     same = [word for word in sys.argv[2:] if word != "--json"]

@@ -102,7 +102,7 @@ class Screen(Progress):
         self._bars.add_task(text(task).plain, total=total)
         self._tasks[task] = self._bars.tasks[-1]
         if self._bars.disable:
-            self.note(f"{task}: asking {total:,}.")
+            self.note(f"{task}: {total:,} to ask.")
 
     def advance(self, task: str, steps: int) -> None:
         state = self._tasks[task]
@@ -122,6 +122,16 @@ class Screen(Progress):
             print(flush=True)
         for warning in result.warnings:
             self.warn(warning)
+
+    def write_outcomes(self, result: Comparison, path: Path) -> None:
+        from ownbench.api.report import write_outcomes
+
+        self.note(f"Wrote {write_outcomes(result, path)}.")
+        if result.stopping:
+            self.warn(
+                "The file does not hold the stopping rule, and ordinary tests on a run that "
+                f"stopped early are not valid. `ownbench compare {result.name}` honours it."
+            )
 
     def present(
         self, data: Any, view: RenderableType, as_json: bool, warnings: Sequence[str] = ()
@@ -150,6 +160,10 @@ class Screen(Progress):
         self.note(f"Next: `{step}{f' --project {shlex.quote(str(project))}' if project else ''}`.")
 
     def finish(self, result: Comparison, next_step: str) -> None:
+        if not result.complete and any("Raise --budget" in text for text in result.warnings):
+            raise IncompleteError(
+                "the budget was reached.", "The same command with a higher --budget goes on."
+            )
         if not result.complete:
             raise IncompleteError(
                 "some outcomes were not measured.",

@@ -1,5 +1,6 @@
 """`run` and `demo`: the commands that call models."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -55,6 +56,19 @@ def run(
     fresh: Annotated[
         bool, Option("--fresh", help="Ask again rather than reuse stored answers.")
     ] = False,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Show the calls, tokens and cost, and send nothing.")
+    ] = False,
+    budget: Annotated[
+        float | None, flag("--budget", "DOLLARS", "Make no call that could pass this amount.")
+    ] = None,
+    batch: Annotated[
+        bool,
+        Option("--batch", help="Use OpenAI's and Anthropic's batch APIs: half price, up to a day."),
+    ] = False,
+    until_decided: Annotated[
+        bool, Option("--until-decided", help="Stop asking a candidate once it is beaten.")
+    ] = False,
     half: Annotated[
         str | None, flag("--half", "HALF", "Of your own benchmark: open, the default, or sealed.")
     ] = None,
@@ -75,17 +89,24 @@ def run(
         flag(
             "--concurrency",
             "N",
-            "Requests in flight for each candidate. Default: 8, or 1 for a plain Python function.",
+            "The most requests in flight for each candidate. Default: 8, rising to 64 at a "
+            "vendor; 1 for Ollama and for a plain Python function.",
         ),
     ] = None,
     batch_size: Annotated[
         int | None, flag("--batch-size", "N", "Requests in one batch of an hf: model. Default: 8.")
     ] = None,
     retries: Annotated[
-        int | None, flag("--retries", "N", "Further attempts after a passing fault. Default: 3.")
+        int | None, flag("--retries", "N", "Further attempts after a passing fault. Default: 8.")
     ] = None,
     timeout: Annotated[
         float | None, flag("--timeout", "SECONDS", "How long to wait for one answer. Default: 300.")
+    ] = None,
+    rate_limit: Annotated[
+        float | None, flag("--rate-limit", "N", "The most requests a minute, for each candidate.")
+    ] = None,
+    token_limit: Annotated[
+        float | None, flag("--token-limit", "N", "The most tokens a minute, for each candidate.")
     ] = None,
     require: o.Require = None,
     prefer: o.Prefer = None,
@@ -118,7 +139,10 @@ def run(
     """
     from ownbench.api.report import check_outcomes_path
     from ownbench.cli.output import Screen, command
+    from ownbench.decision.results import Comparison
     from ownbench.files.decoding import read_text
+    from ownbench.running.forecast import Preview
+    from ownbench.views import terminal_preview
 
     if prompt and prompt_file:
         raise InputError("--prompt and --prompt-file are both given.", "Keep one.")
@@ -129,7 +153,8 @@ def run(
     )
     screen = Screen()
     with screen.working():
-        result = ownbench.run(
+        work: Callable[..., Comparison | Preview] = ownbench.preview if dry_run else ownbench.run
+        result = work(
             target,
             model or (),
             data=data,
@@ -150,10 +175,15 @@ def run(
                 batch_size=batch_size,
                 retries=retries,
                 timeout=timeout,
+                rate_limit=rate_limit,
+                token_limit=token_limit,
             ),
             repeats=repeats,
             limit=limit,
             fresh=fresh,
+            budget=budget,
+            batch=batch,
+            until_decided=until_decided,
             half=half,
             override=override,
             decision=o.decision(require, prefer, margin),
@@ -161,9 +191,13 @@ def run(
             project=project,
             progress=screen,
         )
+    if isinstance(result, Preview):
+        screen.present(result, terminal_preview.preview(result), as_json)
+        screen.note("Next: the same command without --dry-run.")
+        return
     screen.show(result, as_json)
     if outcomes:
-        screen.note(f"Wrote {ownbench.write_outcomes(result, outcomes)}.")
+        screen.write_outcomes(result, outcomes)
     screen.finish(result, f"`{command('report', project=project)}` writes a page to share.")
 
 

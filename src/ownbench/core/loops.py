@@ -1,8 +1,9 @@
-"""Running a coroutine from ordinary code, also in a notebook, where a loop is already running."""
+"""Running coroutines from ordinary code, also in a notebook, where a loop is already running."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import AsyncIterator, Coroutine, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import asynccontextmanager
 from typing import Any, TypeVar
 
 Result = TypeVar("Result")
@@ -36,3 +37,19 @@ def _in_own_thread(work: Coroutine[Any, Any, Result]) -> Result:
                 task = started.result()
                 task.get_loop().call_soon_threadsafe(task.cancel)
             raise
+
+
+@asynccontextmanager
+async def task_group() -> AsyncIterator[asyncio.TaskGroup]:
+    """Stops all if one fails, and raises its own error rather than a group."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            yield group
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None
+
+
+async def together(work: Iterable[Coroutine[Any, Any, None]]) -> None:
+    async with task_group() as group:
+        for coroutine in work:
+            group.create_task(coroutine)

@@ -26,7 +26,8 @@ class Outcomes:
     """One row per item, candidate and repeat, held as columns. NaN stands for unknown.
 
     `item` and `candidate` index `items` and `candidates`; `status` indexes `STATUSES`. Every
-    candidate has at least one row for every item.
+    candidate has at least one row for every item, unless they were `raced`: each then has rows
+    for the items that it was asked before it was stopped.
     """
 
     items: Sequence[Item]
@@ -40,6 +41,7 @@ class Outcomes:
     latency: NDArray[np.float64]
     answers: Sequence[Answer] | None = None
     scale: tuple[float, float] = (0.0, 1.0)
+    raced: bool = False
 
     def per_item(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
         """Average a column over repeats into a candidates × items matrix."""

@@ -9,7 +9,11 @@ from ownbench.core.estimate import Estimate
 
 @dataclass(frozen=True)
 class Usage:
-    """Where one candidate's answers came from. Times are ISO 8601, of the reused answers."""
+    """Where one candidate's answers came from. Times are ISO 8601, of the reused answers.
+
+    Tokens, `cost` and `seconds` are totals over all of its answers, whenever they were bought;
+    `spent` is the part of `cost` that this run paid. `params` are as they were really sent.
+    """
 
     candidate: str
     destination: str
@@ -21,11 +25,19 @@ class Usage:
     output_tokens: int | None
     versions: Sequence[str]
     batch_size: int
+    cached_tokens: int | None
+    reasoning_tokens: int | None
+    cost: float | None
+    spent: float | None
+    seconds: float | None
+    batched: int
+    params: Sequence[Mapping[str, Any]]
+    dropped: Sequence[str]
 
 
 @dataclass(frozen=True)
 class RunInfo:
-    """A run and its protocol. `protocol` fingerprints the items, the template and the scorer."""
+    """A run and its protocol. `protocol` fingerprints its items, template, scorer and stopping."""
 
     id: int
     benchmark: str

@@ -112,11 +112,12 @@ class Candidate:
     params: Mapping[str, Any] = field(default_factory=dict)
     revision: str | None = None
     version: str | None = None
+    http: Mapping[str, Any] | None = None
     # How it is called.
     api_key_env: str | None = None
     concurrency: int | None = None
     batch_size: int | None = None
-    retries: int = 3
+    retries: int = 8
     timeout: float = 300.0
     # What the decision and the gate need to know.
     controlled: bool = False
@@ -126,6 +127,7 @@ class Candidate:
     licence: str | None = None
     context_length: int | None = None
     rate_limit: float | None = None
+    token_limit: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -193,7 +195,7 @@ class Provider(Protocol):
     """Reaches one candidate. Only the gate calls `generate`.
 
     It may also have `check(requests)`, which is called before anything is asked of any candidate
-    and returns warnings or raises `InputError`.
+    and returns warnings or raises `InputError`; and `max_output` and `window`, in tokens.
     """
 
     destination: str

@@ -10,6 +10,7 @@ from ownbench.core.text import count, fold_spelling
 from ownbench.core.thinking import visible
 from ownbench.core.types import Benchmark, Candidate, Provider
 from ownbench.models.gate import Gate
+from ownbench.models.registry import check_ready
 from ownbench.models.trust import is_trusted
 from ownbench.running.collect import Collector
 from ownbench.running.plan import plan, stored
@@ -40,9 +41,15 @@ def ask(
     share = plan(
         Benchmark(name, tuple(items), {}, _PROMPT, labels=tuple(values)), candidate, provider, 1
     )
+    check_ready(candidate, provider)
     gate.admit(candidate, provider, [job.request for job in share.jobs])
     answers = stored(gate.db, [share])
-    run_blocking(Collector(gate, answers, progress, role="tagger").collect([share]))
+
+    async def collect() -> None:
+        async with Collector(gate, [share], answers, progress, role="tagger") as collector:
+            await collector.collect([share])
+
+    run_blocking(collect())
     replies = {job.request.item.id: answers[job.slot].reply for job in share.jobs}
     if errors := [reply.error for reply in replies.values() if not reply.status.measured]:
         raise IncompleteError(

@@ -30,6 +30,11 @@ def caveats(outcomes: Outcomes, scores: Sequence[Score], run: RunInfo | None) ->
                 f"{usage.candidate}: its answers come from several model versions "
                 f"({listing(list(usage.versions))}). --fresh asks the current one for all."
             )
+        if usage.dropped:
+            yield (
+                f"{usage.candidate}: its server refused {listing(list(usage.dropped))}, so it ran "
+                "with the server's own setting."
+            )
 
 
 def _failures(outcomes: Outcomes, index: int, score: Score) -> Iterator[str]:
@@ -84,6 +89,11 @@ def differences(outcomes: Outcomes, run: RunInfo | None) -> Iterator[str]:
     """What is a candidate's own, and so part of what is being compared."""
     if batched := [usage.candidate for usage in (run.usage if run else ()) if usage.batch_size > 1]:
         yield f"The latency of {listing(batched)} is a batch's; --batch-size 1 times one request."
+    if later := [usage.candidate for usage in (run.usage if run else ()) if usage.batched]:
+        yield (
+            f"Answers of {listing(later)} came through a batch API, so they have no latency. "
+            "Their cost is shown at the ordinary price, of which half was paid."
+        )
     settings = [(c.prompt, c.system, c.examples, c.params) for c in outcomes.candidates]
     if settings.count(settings[0]) == len(settings):
         return

@@ -129,18 +129,17 @@ class _Chooser:
         wins = evidence.standing(scenario).wins
         rivals = [rival for rival in self._eligible if rival != choice]
 
-        def bound(rival: int, among: int) -> float:
-            own, other = evidence.scores(choice, scenario), evidence.scores(rival, scenario)
-            return stats.loss_bound(
-                own, other, rivals=among, bounds=evidence.scale, **evidence.design
-            )
+        def is_safe(rival: int) -> bool:
+            """A win that ended a race already allows for failures that were not seen."""
+            raced = not evidence.finished(choice, rival)
+            return raced or evidence.loss_bound(choice, rival, scenario, 1) <= self.margin
 
         # On partial credit, being a little better on every item seen passes the test, though a
         # few unseen total failures would outweigh it. Such a win is not yet safe.
         return {
-            rival: bound(rival, len(rivals))
+            rival: evidence.loss_bound(choice, rival, scenario, len(rivals))
             for rival in rivals
-            if (choice, rival) not in wins or bound(rival, 1) > self.margin
+            if (choice, rival) not in wins or not is_safe(rival)
         }
 
     def status(self, loss_bounds: list[float]) -> DecisionStatus:
@@ -151,6 +150,8 @@ class _Chooser:
     def more_items(self, choice: int, open_rivals: list[int]) -> int | None:
         """Until every open rival is bounded within the margin, or one of them wins."""
         evidence = self._evidence
+        if not evidence.finished(choice, *open_rivals):
+            return None
         pairs = math.comb(evidence.size, 2)
 
         def needed(a: int, b: int, margin: float, comparisons: int) -> float:

@@ -9,8 +9,9 @@ from ownbench.decision.caveats import caveats, differences
 from ownbench.decision.choose import choose
 from ownbench.decision.evidence import Evidence
 from ownbench.decision.measures import pairs_of, scores_of, slices_of
+from ownbench.decision.raced import RacedEvidence
 from ownbench.decision.requirements import close_calls
-from ownbench.decision.results import Comparison
+from ownbench.decision.results import Comparison, Stopping
 from ownbench.decision.sentences import Wording
 
 
@@ -21,7 +22,7 @@ def compare_outcomes(
     run: RunInfo | None = None,
     warnings: Sequence[str] = (),
 ) -> Comparison:
-    evidence = Evidence(outcomes)
+    evidence = RacedEvidence(outcomes) if outcomes.raced else Evidence(outcomes)
     standing = evidence.standing()
     scores = scores_of(outcomes, evidence, standing)
     pairs = pairs_of(outcomes, evidence, standing)
@@ -43,4 +44,12 @@ def compare_outcomes(
         rules=rules,
         run=run,
         outcomes=outcomes,
+        stopping=_stopping(outcomes, evidence) if isinstance(evidence, RacedEvidence) else None,
     )
+
+
+def _stopping(outcomes: Outcomes, evidence: RacedEvidence) -> Stopping:
+    calls = len(outcomes.item)
+    full = len(outcomes.items) * evidence.size * (int(outcomes.repeat.max()) + 1)
+    items = {c.name: n for c, n in zip(outcomes.candidates, evidence.asked, strict=True)}
+    return Stopping("until-decided", calls, full, full - calls, items)

@@ -9,7 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ownbench import stats
+from ownbench.core.estimate import Estimate
 from ownbench.core.outcomes import Outcomes
+from ownbench.stats.sample import Bounds, Floats
 
 ALPHA = 0.05
 
@@ -18,6 +20,8 @@ Scenario = Mapping[int, Fill]
 """How each candidate's unmeasured outcomes are filled. Those not named stay as seen."""
 
 SEEN: Scenario = {}
+
+Positions = NDArray[np.intp] | None
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,10 @@ class Standing:
 
 
 class Evidence:
+    """For a run that asked every candidate every item."""
+
+    level = 1 - ALPHA
+
     def __init__(self, outcomes: Outcomes) -> None:
         self.size = len(outcomes.candidates)
         self.scale = outcomes.scale
@@ -66,6 +74,39 @@ class Evidence:
         )
         return Standing([self.mean(c, scenario) for c in range(self.size)], p, adjusted, wins)
 
+    def finished(self, *candidates: int) -> bool:
+        """Whether these were asked every item."""
+        return True
+
+    def p_value(self, a: int, b: int, scenario: Scenario) -> float:
+        return stats.paired_test(self.scores(a, scenario), self.scores(b, scenario), **self.design)
+
+    def estimate(
+        self, candidate: int, values: Floats, bounds: Bounds | None, positions: Positions = None
+    ) -> Estimate:
+        """The mean of one of the candidate's per-item figures, over some items or all."""
+        kept = slice(None) if positions is None else positions
+        design: dict[str, Any] = {k: v if v is None else v[kept] for k, v in self.design.items()}
+        return stats.mean(values[kept], bounds=bounds, level=self.level, **design)
+
+    def quantile(
+        self, candidate: int, values: Floats, items: NDArray[np.intp], q: float
+    ) -> Estimate:
+        """Over single requests, since averaging an item's repeats would hide the slow ones."""
+        weights = (1 if self.weights is None else self.weights[items]) / np.bincount(items)[items]
+        clusters = items if self.clusters is None else self.clusters[items]
+        return stats.quantile(values, q, weights=weights, clusters=clusters, level=self.level)
+
+    def difference(self, a: int, b: int) -> Estimate:
+        first, second = self.scores(a), self.scores(b)
+        return stats.difference(first, second, bounds=self.scale, level=self.level, **self.design)
+
+    def loss_bound(self, choice: int, rival: int, scenario: Scenario, among: int) -> float:
+        own, other = self.scores(choice, scenario), self.scores(rival, scenario)
+        return stats.loss_bound(
+            own, other, rivals=among, bounds=self.scale, level=self.level, **self.design
+        )
+
     def _fill(self, candidate: int, scenario: Scenario) -> Fill:
         return scenario.get(candidate, "seen") if candidate in self.with_gaps else "seen"
 
@@ -73,11 +114,8 @@ class Evidence:
         """The p-value and the gap, or None if the two share no measured item."""
         key = (a, self._fill(a, scenario), b, self._fill(b, scenario))
         if key not in self._tests:
-            first, second = self.scores(a, scenario), self.scores(b, scenario)
-            gap = self._average(first - second)
-            self._tests[key] = (
-                None if gap is None else (stats.paired_test(first, second, **self.design), gap)
-            )
+            gap = self._average(self.scores(a, scenario) - self.scores(b, scenario))
+            self._tests[key] = None if gap is None else (self.p_value(a, b, scenario), gap)
         return self._tests[key]
 
     def _average(self, values: NDArray[np.float64]) -> float | None:

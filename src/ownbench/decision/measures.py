@@ -9,7 +9,8 @@ from ownbench import stats
 from ownbench.core.estimate import Estimate
 from ownbench.core.outcomes import STATUSES, Outcomes
 from ownbench.decision.evidence import Evidence, Standing
-from ownbench.decision.results import Pair, Score, Slice
+from ownbench.decision.reliability import reliability_of
+from ownbench.decision.results import Expense, Pair, Score, Slice
 from ownbench.stats.sample import THIN
 
 # A figure from fewer of the answers than this may leave out just the dear or the slow ones.
@@ -18,27 +19,35 @@ _KNOWN_SHARE = 0.9
 
 def scores_of(outcomes: Outcomes, evidence: Evidence, standing: Standing) -> list[Score]:
     ranks = stats.rank_ranges(evidence.size, standing.wins)
-    costs = outcomes.per_item(outcomes.cost) * 1000
     result = []
     for index, candidate in enumerate(outcomes.candidates):
-        rows = np.flatnonzero(outcomes.candidate == index)
-        counts = np.bincount(outcomes.status[rows], minlength=len(STATUSES)).tolist()
-        no_cost = _why_unknown(outcomes, rows, outcomes.cost, "cost")
-        no_latency = _why_unknown(outcomes, rows, outcomes.latency, "latency")
+        statuses = outcomes.status[outcomes.candidate == index]
+        counts = np.bincount(statuses, minlength=len(STATUSES)).tolist()
         result.append(
             Score(
                 candidate=candidate.name,
-                score=stats.mean(evidence.scores(index), bounds=evidence.scale, **evidence.design),
+                score=evidence.estimate(index, evidence.scores(index), evidence.scale),
                 rank=ranks[index],
                 statuses={s.value: n for s, n in zip(STATUSES, counts, strict=True) if n},
                 worst_case=evidence.mean(index, {index: "worst"}),
                 best_case=evidence.mean(index, {index: "best"}),
-                cost_per_1000=no_cost or _cost(costs[index], evidence),
-                latency_p50=no_latency or _latency(outcomes, rows, evidence, 0.5),
-                latency_p95=no_latency or _latency(outcomes, rows, evidence, 0.95),
+                reliability=reliability_of(outcomes, evidence, index),
+                **expense_of(outcomes, evidence, index)._asdict(),
             )
         )
     return result
+
+
+def expense_of(outcomes: Outcomes, evidence: Evidence, index: int) -> Expense:
+    rows = np.flatnonzero(outcomes.candidate == index)
+    no_cost = _why_unknown(outcomes, rows, outcomes.cost, "cost")
+    no_latency = _why_unknown(outcomes, rows, outcomes.latency, "latency")
+    times, items = outcomes.latency[rows], outcomes.item[rows]
+    return Expense(
+        no_cost or _cost(outcomes, evidence, index),
+        no_latency or evidence.quantile(index, times, items, 0.5),
+        no_latency or evidence.quantile(index, times, items, 0.95),
+    )
 
 
 def _why_unknown(
@@ -53,23 +62,15 @@ def _why_unknown(
     return None
 
 
-def _cost(per_item: NDArray[np.float64], evidence: Evidence) -> Estimate:
+def _cost(outcomes: Outcomes, evidence: Evidence, index: int) -> Estimate:
+    own = np.where(outcomes.candidate == index, outcomes.cost, np.nan)
+    per_item = outcomes.per_item(own)[index] * 1000
     least, most = float(np.nanmin(per_item)), float(np.nanmax(per_item))
     if most - least <= 1e-9 * most:
-        return stats.mean(per_item, bounds=None, **evidence.design)
+        return evidence.estimate(index, per_item, None)
     # Costs are skewed, so Student's interval is too short above. Allow for unseen requests that
     # lie as far again beyond the dearest one.
-    return stats.mean(per_item, bounds=(least / 2, 2 * most - least), **evidence.design)
-
-
-def _latency(outcomes: Outcomes, rows: NDArray[np.intp], evidence: Evidence, q: float) -> Estimate:
-    """Over single requests, since averaging an item's repeats would hide the slow ones."""
-    items = outcomes.item[rows]
-    weights = (1 if evidence.weights is None else evidence.weights[items]) / np.bincount(items)[
-        items
-    ]
-    clusters = items if evidence.clusters is None else evidence.clusters[items]
-    return stats.quantile(outcomes.latency[rows], q, weights=weights, clusters=clusters)
+    return evidence.estimate(index, per_item, (least / 2, 2 * most - least))
 
 
 def pairs_of(outcomes: Outcomes, evidence: Evidence, standing: Standing) -> list[Pair]:
@@ -78,9 +79,7 @@ def pairs_of(outcomes: Outcomes, evidence: Evidence, standing: Standing) -> list
         Pair(
             names[a],
             names[b],
-            stats.difference(
-                evidence.scores(a), evidence.scores(b), bounds=evidence.scale, **evidence.design
-            ),
+            evidence.difference(a, b),
             standing.p.get((a, b)),
             standing.p_adjusted.get((a, b)),
             next((names[w] for w, loser in ((a, b), (b, a)) if (w, loser) in standing.wins), None),
@@ -106,15 +105,12 @@ def slices_of(outcomes: Outcomes, evidence: Evidence) -> list[Slice]:
 def _slice(
     by: str, value: str, positions: NDArray[np.intp], outcomes: Outcomes, evidence: Evidence
 ) -> Slice:
-    design = {k: None if v is None else v[positions] for k, v in evidence.design.items()}
     scores = {
-        candidate.name: stats.mean(
-            evidence.scores(index)[positions],
-            bounds=evidence.scale,
-            weights=design["weights"],
-            clusters=design["clusters"],
-        )
+        candidate.name: evidence.estimate(index, evidence.scores(index), evidence.scale, positions)
         for index, candidate in enumerate(outcomes.candidates)
     }
-    independent = len(positions if design["clusters"] is None else np.unique(design["clusters"]))
+    if outcomes.raced:
+        positions = np.intersect1d(positions, outcomes.item)
+    clusters = evidence.clusters
+    independent = len(positions if clusters is None else np.unique(clusters[positions]))
     return Slice(by, value, len(positions), independent < THIN, scores)

@@ -8,7 +8,7 @@ from ownbench.core.estimate import Estimate
 from ownbench.core.rules import Requirements
 from ownbench.core.text import listing
 from ownbench.core.types import Candidate
-from ownbench.decision.results import Score
+from ownbench.decision.results import Expense, Score
 
 
 class _Ceiling(NamedTuple):
@@ -18,7 +18,7 @@ class _Ceiling(NamedTuple):
     words: Callable[[float], str]
 
 
-def _ceilings(score: Score, require: Requirements) -> list[_Ceiling]:
+def _ceilings(score: Score | Expense, require: Requirements) -> list[_Ceiling]:
     ceilings = [
         ("median latency", score.latency_p50, require.p50_latency, figures.seconds),
         ("p95 latency", score.latency_p95, require.p95_latency, figures.seconds),
@@ -27,7 +27,7 @@ def _ceilings(score: Score, require: Requirements) -> list[_Ceiling]:
     return [_Ceiling(w, m, limit, f) for w, m, limit, f in ceilings if limit is not None]
 
 
-def unmet(candidate: Candidate, score: Score, require: Requirements) -> Iterator[str]:
+def _unmet_terms(candidate: Candidate, require: Requirements) -> Iterator[str]:
     for what, own, allowed in (
         ("region", candidate.region, require.region),
         ("licence", candidate.licence, require.licence),
@@ -44,6 +44,27 @@ def unmet(candidate: Candidate, score: Score, require: Requirements) -> Iterator
             yield f"its {what} is not declared"
         elif least and offered and offered < least:
             yield f"its {what} is {offered:,.0f}, under {least:,.0f}"
+
+
+def surely_meets(
+    candidate: Candidate, require: Requirements, measure: Callable[[], Expense]
+) -> bool | None:
+    """None while a limit lies inside its interval."""
+    if any(_unmet_terms(candidate, require)):
+        return False
+    if (require.p50_latency, require.p95_latency, require.cost) == (None, None, None):
+        return True
+    sides = []
+    for _, measured, limit, _ in _ceilings(measure(), require):
+        limit *= 1 + 1e-9
+        if measured.value is None or (measured.low or 0) > limit:
+            return False
+        sides.append(measured.high is not None and measured.high <= limit)
+    return all(sides) or None
+
+
+def unmet(candidate: Candidate, score: Score, require: Requirements) -> Iterator[str]:
+    yield from _unmet_terms(candidate, require)
     for what, measured, limit, words in _ceilings(score, require):
         # A candidate whose every call failed may yet turn out to meet the limit.
         if measured.value is None and score.score.value is not None:

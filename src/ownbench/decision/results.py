@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from ownbench.core.estimate import Estimate
 from ownbench.core.outcomes import Outcomes
@@ -12,6 +12,34 @@ from ownbench.core.rules import Rules
 from ownbench.core.types import Status
 
 DecisionStatus = Literal["winner", "equivalent", "provisional", "none"]
+
+
+class Expense(NamedTuple):
+    cost_per_1000: Estimate
+    latency_p50: Estimate
+    latency_p95: Estimate
+
+
+@dataclass(frozen=True)
+class Reliability:
+    """`flakiness` is the share of items whose repeats scored differently. The others are, for
+    each k, the chance that some, or all, of k tries at an item get full marks."""
+
+    repeats: int
+    flakiness: Estimate
+    pass_at_k: Mapping[str, Estimate]
+    pass_all_k: Mapping[str, Estimate]
+
+
+@dataclass(frozen=True)
+class Stopping:
+    """A race used `calls` answers where a full run needs `full`. `items` is by candidate."""
+
+    rule: str
+    calls: int
+    full: int
+    saved: int
+    items: Mapping[str, int]
 
 
 @dataclass(frozen=True)
@@ -27,6 +55,7 @@ class Score:
     cost_per_1000: Estimate
     latency_p50: Estimate
     latency_p95: Estimate
+    reliability: Reliability | None = None
 
     @property
     def unmeasured(self) -> int:
@@ -87,6 +116,7 @@ class Comparison:
     run: RunInfo | None = field(repr=False)
     outcomes: Outcomes = field(repr=False)
     benchmark: OwnInfo | None = field(default=None, repr=False)
+    stopping: Stopping | None = field(default=None, repr=False)
 
     @property
     def complete(self) -> bool:

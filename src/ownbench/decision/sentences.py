@@ -73,7 +73,7 @@ class Wording:
 
     def _winner(self, choice: int) -> Iterator[str]:
         rivals = [rival for rival in self.finding.eligible if rival != choice]
-        second = max(rivals, key=lambda rival: self.scores[rival].score.value or 0)
+        second = max(rivals, key=self._strength)
         name, other = self._name(choice), self._name(second)
         beaten = other if len(rivals) == 1 else "every rival"
         beaten = beaten.replace("every", "every eligible") if self.finding.ineligible else beaten
@@ -86,6 +86,11 @@ class Wording:
         )
         low, high = (figures.number(end, self.outcomes.scale) for end in sorted(ends))
         yield f"Its lead over {other} is {self._points(value)} (95% interval {low} to {high})."
+
+    def _strength(self, candidate: int) -> tuple[int, float]:
+        """In a race, the closest rival is the one that lasted longest."""
+        score = self.scores[candidate].score
+        return score.n * self.outcomes.raced, score.value or 0
 
     def _tie(self, choice: int) -> Iterator[str]:
         finding, name = self.finding, self._name(choice)
@@ -115,8 +120,11 @@ class Wording:
 
     def _situation(self, choice: int) -> str:
         finding, name = self.finding, self._name(choice)
+        asked = min(sum(self.scores[c].statuses.values()) for c in [choice, *finding.tied_with])
         items = count(len(self.outcomes.items), "item")
-        if (clusters := self.outcomes.clusters()) is not None:
+        if self._cut_short():
+            items = count(asked // (int(self.outcomes.repeat.max()) + 1), "item")
+        elif (clusters := self.outcomes.clusters()) is not None:
             items += f" in {count(int(clusters.max()) + 1, 'cluster')}"
         tied = listing([self._name(c) for c in sorted([choice, *finding.tied_with])])
         if finding.weakened and finding.tied_with:
@@ -129,7 +137,19 @@ class Wording:
             return f"on {items}, {tied} are tied."
         return f"{items} cannot tell {tied} apart."
 
+    def _cut_short(self) -> bool:
+        """Whether a race stopped asking one of the tied, as when the rules have since changed."""
+        finding, outcomes = self.finding, self.outcomes
+        assert finding.tie_break is not None
+        tied = [finding.tie_break.choice, *finding.tied_with]
+        asked = (len(set(outcomes.item[outcomes.candidate == c].tolist())) for c in tied)
+        return outcomes.raced and min(asked) < len(outcomes.items)
+
     def _how_to_settle(self) -> str:
+        if self._cut_short():
+            return (
+                "The race stopped before their last items; `ownbench run` with these rules goes on."
+            )
         if more := self.finding.more_items:
             where = "" if self.outcomes.clusters() is None else ", in new clusters,"
             return (

@@ -56,11 +56,28 @@ Price = Annotated[PriceConfig, BeforeValidator(_price, json_schema_input_type=_P
 Label = Annotated[str, BeforeValidator(str, json_schema_input_type=str | float)]
 
 
+class HttpConfig(Strict):
+    """How an `http:` candidate is asked. Fields of the reply are paths, such as `data.0.text`."""
+
+    body: dict[str, JsonValue] | list[JsonValue] = Field(default={"input": "{{ input }}"})
+    """The JSON to POST. Each string in it is a template."""
+    headers: dict[str, Label] = Field(default_factory=dict)
+    """`${NAME}` stands for an environment variable."""
+    output: str | None = None
+    """The field that holds the answer, if its name is not a usual one."""
+    input_tokens: str | None = None
+    output_tokens: str | None = None
+    cost: str | None = None
+    """The field that holds the request's cost in US dollars."""
+    version: str | None = None
+    """The field that names what answered."""
+
+
 class CandidateConfig(Strict):
     model: str = Field(min_length=1)
     """`provider:model`, such as `openai:gpt-5-mini` or `python:router.py:route`."""
     base_url: str | None = None
-    """The endpoint of an `openai:` model, such as `http://gpu-1:8000/v1`."""
+    """The endpoint of a served model, such as `http://gpu-1:8000/v1`."""
     api_key_env: str | None = Field(default=None, pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")
     """The name of the environment variable that holds the key."""
     prompt: str | None = None
@@ -77,11 +94,12 @@ class CandidateConfig(Strict):
     """The branch, tag or commit of an `hf:` model."""
     version: Label | None = None
     """Change it when the system changed in a way that ownbench cannot see."""
+    http: HttpConfig | None = None
     concurrency: int | None = Field(default=None, ge=1, le=10_000)
-    """Requests in flight at once."""
+    """The most requests in flight at once."""
     batch_size: int | None = Field(default=None, ge=1)
     """Requests in one batch of an `hf:` model."""
-    retries: int = Field(default=3, ge=0, le=100)
+    retries: int = Field(default=8, ge=0, le=100)
     """Further attempts after a fault that may pass."""
     timeout: float = Field(default=300.0, gt=0)
     """Seconds to wait for one answer."""
@@ -96,6 +114,8 @@ class CandidateConfig(Strict):
     """Its context window, in tokens."""
     rate_limit: float | None = Field(default=None, gt=0)
     """The requests per minute that your account allows."""
+    token_limit: float | None = Field(default=None, gt=0)
+    """The tokens per minute that your account allows."""
 
 
 class ReadConfig(Strict):

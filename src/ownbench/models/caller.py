@@ -1,68 +1,104 @@
-"""Bounded retries around one candidate's route."""
+"""One candidate's calls: each attempt within its concurrency, its rate limits and the budget."""
 
-import asyncio
-import random
 from collections.abc import Sequence
 from dataclasses import replace
 
 from ownbench.core.types import Reply, Request, Status
+from ownbench.models.budget import Account
 from ownbench.models.faults import (
+    BrokenError,
     CallError,
-    FatalError,
+    EmptyError,
+    OverloadedError,
+    OversizeError,
     TimedOutError,
-    TransientError,
-    UnreachableError,
 )
 from ownbench.models.gate import Route
-
-FIRST_WAIT = 0.5
-LONGEST_WAIT = 60.0
-# After this many items in a row have used up their retries, the server is down and waiting on
-# each item would take hours. Items then get one attempt each until one succeeds.
-_PATIENCE = 16
+from ownbench.models.retries import Attempts, Retries
+from ownbench.models.tariff import max_output
+from ownbench.models.throttle import Pace, Permits
 
 
 class Caller:
-    def __init__(self, route: Route, retries: int) -> None:
-        self._route = route
-        self._retries = retries
-        self._failures_in_a_row = 0
-        self.stopped: str | None = None
-        """Why no more should be asked of this candidate."""
+    def __init__(self, route: Route, account: Account | None) -> None:
+        candidate, provider = route.candidate, route.provider
+        self.route = route
+        self.account = account
+        self.retries = Retries(candidate.retries)
+        most = None if candidate.concurrency else getattr(provider, "most_concurrency", None)
+        self.permits = Permits(provider.concurrency, most or provider.concurrency)
+        self._pace = None
+        # A limit declared for a recorded or local candidate describes it in service, not here.
+        local = provider.destination.startswith(("file:", "hf:"))
+        if (candidate.rate_limit or candidate.token_limit) and not local:
+            limit = max_output(candidate, provider) or 0
+            self._pace = Pace(candidate.rate_limit, candidate.token_limit, limit)
 
     async def ask(self, requests: Sequence[Request]) -> Sequence[Reply]:
-        """Replies in the order of the requests. A failure is a reply with the status ERROR."""
-        timed_out: float | None = None
-        attempt = 0
+        """Call with a permit in hand. A failure is a reply with the status ERROR."""
+        attempts = Attempts()
         while True:
             try:
-                replies = await self._route.send(requests)
+                replies = await self._attempt(requests)
             except CallError as fault:
-                if isinstance(fault, TimedOutError):
-                    timed_out = fault.seconds
-                wait = self._wait(fault, attempt)
-                if wait is None:
-                    return [self._give_up(fault, timed_out)] * len(requests)
-                await asyncio.sleep(wait)
-                attempt += 1
+                wait = self.retries.wait(fault, attempts)
+                if wait is not None:
+                    await self._back_off(fault, attempts, wait)
+                if wait is None or self.retries.stopped:
+                    return [self._failure(fault, attempts, wait is None)] * len(requests)
                 continue
-            self._failures_in_a_row = 0
-            if timed_out is None:
+            self.retries.answered()
+            self.permits.succeeded()
+            if attempts.timed_out is None:
                 return replies
-            return [replace(reply, latency=max(reply.latency or 0, timed_out)) for reply in replies]
+            return [replace(r, latency=max(r.latency or 0, attempts.timed_out)) for r in replies]
 
-    def _wait(self, fault: CallError, attempt: int) -> float | None:
-        """Seconds until the next attempt, or None if there is to be none."""
-        if not isinstance(fault, TransientError) or self.stopped or attempt >= self._retries:
-            return None
-        if fault.wait is not None:
-            return min(fault.wait, LONGEST_WAIT)
-        if self._failures_in_a_row >= _PATIENCE:
-            return None
-        return min(FIRST_WAIT * 2.0**attempt, LONGEST_WAIT) * random.uniform(0.5, 1)
+    def _failure(self, fault: CallError, attempts: Attempts, exhausted: bool) -> Reply:
+        if isinstance(fault, EmptyError) and exhausted and not self.retries.stopped:
+            return fault.reply
+        error = str(fault) if exhausted and not self.retries.stopped else self.retries.stopped
+        return Reply(status=Status.ERROR, error=error, latency=attempts.timed_out)
 
-    def _give_up(self, fault: CallError, timed_out: float | None) -> Reply:
-        self._failures_in_a_row += isinstance(fault, TransientError)
-        if isinstance(fault, FatalError | UnreachableError):
-            self.stopped = self.stopped or str(fault)
-        return Reply(status=Status.ERROR, error=str(fault), latency=timed_out)
+    async def _back_off(self, fault: CallError, attempts: Attempts, wait: float) -> None:
+        """Another item may take the permit meanwhile, unless the server needs the rest."""
+        busy = isinstance(fault, OverloadedError) and attempts.failed == 1
+        if busy:
+            self.permits.overloaded()
+        hold = busy or self.retries.troubled
+        if hold:
+            await self.retries.sleep(wait)
+        self.permits.release()
+        if not hold:
+            await self.retries.sleep(wait)
+        await self.permits.acquire(first=True)
+
+    async def _attempt(self, requests: Sequence[Request]) -> Sequence[Reply]:
+        if self._pace is None:
+            return await self._paid(requests)
+        allowed = await self._pace.wait(requests)
+        replies = await self._paid(requests)
+        self._pace.correct(allowed, replies)
+        return replies
+
+    async def _paid(self, requests: Sequence[Request]) -> Sequence[Reply]:
+        if self.account is None:
+            return await self._send(requests)
+        reserved = await self.account.reserve(requests)
+        billed: Sequence[Reply] | None = None
+        try:
+            billed = await self._send(requests)
+        except EmptyError as fault:
+            billed = [fault.reply]
+            raise
+        except CallError as fault:
+            billed = None if isinstance(fault, TimedOutError | BrokenError | OversizeError) else ()
+            raise
+        finally:
+            self.account.settle(reserved, billed)
+        return billed
+
+    async def _send(self, requests: Sequence[Request]) -> Sequence[Reply]:
+        # The candidate may have been stopped while this call waited for its turn.
+        if self.retries.stopped:
+            raise CallError(self.retries.stopped)
+        return await self.route.send(requests)

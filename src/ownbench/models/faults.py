@@ -1,5 +1,7 @@
 """How a provider says that a call failed."""
 
+from ownbench.core.types import Reply
+
 
 class CallError(Exception):
     """One attempt failed. Its items are unmeasured unless a retry succeeds."""
@@ -27,3 +29,42 @@ class TimedOutError(TransientError):
 
 class FatalError(CallError):
     """Every call to this candidate would fail alike, as with a wrong key."""
+
+
+class OverloadedError(TransientError):
+    """The server wants fewer requests."""
+
+
+class BrokenError(TransientError):
+    """The reply was lost or cut on its way. The work may have been done, and billed."""
+
+
+class AdaptedError(TransientError):
+    """A parameter was refused and has been put right, so the next attempt is not a retry."""
+
+
+class EmptyError(TransientError):
+    """The content was null, with no reason given. If that lasts, `reply` is the answer."""
+
+    def __init__(self, reply: Reply) -> None:
+        super().__init__("the reply has no content")
+        self.reply = reply
+
+
+class OversizeError(CallError):
+    """The reply was too large to keep."""
+
+
+class RejectedError(CallError):
+    """The request was turned down, perhaps for what this item holds and perhaps for good.
+
+    `fix` is given where it is likely to be for good.
+    """
+
+    def __init__(self, message: str, fix: str | None = None) -> None:
+        super().__init__(message)
+        self.fix = fix
+
+
+class NotFoundError(CallError):
+    """The vendor knows no such batch, or no longer has its results."""

@@ -1,7 +1,8 @@
 """The one gate before every outgoing call. Nothing else may call a provider's `generate`."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from ownbench.core.errors import SealedError
 from ownbench.core.text import count
@@ -10,7 +11,10 @@ from ownbench.models import trust
 from ownbench.models.faults import CallError, FatalError
 from ownbench.store import ledger, seals
 from ownbench.store.database import Database
+from ownbench.store.journal import Journal
 from ownbench.store.seals import Seal
+
+Result = TypeVar("Result")
 
 
 class Gate:
@@ -20,32 +24,41 @@ class Gate:
         self._benchmark = benchmark
         self._sealed = seals.load(db)
         self._version = self._data_version()
+        self._moment: object = None
+
+    def refresh(self, moment: object) -> None:
+        """Another process may have sealed something. Requests that leave together look once."""
+        if moment != self._moment and (version := self._data_version()) != self._version:
+            self._sealed, self._version = seals.load(self.db), version
+        self._moment = moment
 
     def seal_of(self, request: Request) -> Seal | None:
         """The sealed item that a request is, or whose text stands anywhere in it."""
-        # Another process may have sealed something since this run began.
-        if (version := self._data_version()) != self._version:
-            self._sealed, self._version = seals.load(self.db), version
         if not self._sealed:
             return None
         return self._sealed.touching(request.item, *(text for _, text in request.messages))
 
-    def admit(self, candidate: Candidate, provider: Provider, requests: Sequence[Request]) -> bool:
-        """Check a whole run before a byte of it is sent. Returns whether any of it is sealed."""
+    def check(self, candidate: Candidate, provider: Provider, requests: Sequence[Request]) -> bool:
+        """Check a whole run, with no use of the network. Returns whether any of it is sealed."""
         trust.check_declaration(candidate, provider.destination)
         found = {seal for request in requests if (seal := self.seal_of(request))}
         if found and not trust.is_trusted(candidate):
             raise _refusal(candidate, sorted(found))
-        if found:
-            trust.check_not_forwarded(candidate, provider.destination)
         return bool(found)
 
-    def route(self, candidate: Candidate, provider: Provider, role: str = "candidate") -> "Route":
+    def admit(self, candidate: Candidate, provider: Provider, requests: Sequence[Request]) -> None:
+        """Check a whole run before a byte of it is sent."""
+        if self.check(candidate, provider, requests):
+            trust.check_not_forwarded(candidate, provider.destination)
+
+    def route(
+        self, candidate: Candidate, provider: Provider, role: str, journal: Journal
+    ) -> "Route":
         trusted = trust.is_trusted(candidate)
         id_ = ledger.add_route(
             self.db, self.run, self._benchmark, role, candidate.name, provider.destination, trusted
         )
-        return Route(self, id_, candidate, provider, trusted)
+        return Route(self, journal, id_, candidate, provider, trusted)
 
     def _data_version(self) -> int:
         return int(self.db.execute("PRAGMA data_version").fetchone()[0])
@@ -56,31 +69,44 @@ class Route:
     """A way through the gate to one provider."""
 
     gate: Gate
+    journal: Journal
     id: int
     candidate: Candidate
     provider: Provider
     trusted: bool
 
     async def send(self, requests: Sequence[Request]) -> Sequence[Reply]:
-        found = [self.gate.seal_of(request) for request in requests]
-        if any(found) and not self.trusted:
-            raise _refusal(self.candidate, [seal for seal in found if seal])
-        # Recorded first: text that left just before a crash has still left.
-        ledger.record(
-            self.gate.db, self.id, [(r.item, bool(s)) for r, s in zip(requests, found, strict=True)]
-        )
-        try:
-            replies = await self.provider.generate(requests)
-        except CallError as fault:
-            if any(found):
-                fault.args = (_without_quotes(str(fault)),)
-            raise
+        replies, sealed = await self._through(requests, lambda: self.provider.generate(requests))
         if len(replies) != len(requests):
             raise FatalError(f"{len(replies)} replies came for {len(requests)} requests")
-        return [
-            replace(reply, error=_without_quotes(reply.error)) if seal and reply.error else reply
-            for reply, seal in zip(replies, found, strict=True)
-        ]
+        return list(map(self.discreet, requests, replies)) if sealed else replies
+
+    async def upload(self, requests: Sequence[Request], call: Callable[[], Awaitable[str]]) -> str:
+        """For requests that leave as a vendor's batch."""
+        return (await self._through(requests, call))[0]
+
+    def discreet(self, request: Request, reply: Reply) -> Reply:
+        if reply.error and self.gate.seal_of(request):
+            return replace(reply, error=_without_quotes(reply.error))
+        return reply
+
+    async def _through(
+        self, requests: Sequence[Request], call: Callable[[], Awaitable[Result]]
+    ) -> tuple[Result, bool]:
+        self.gate.refresh((self.id, self.journal.commits))
+        found = [self.gate.seal_of(request) for request in requests]
+        if (sealed := any(found)) and not self.trusted:
+            raise _refusal(self.candidate, [seal for seal in found if seal])
+        # Recorded first: text that left just before a crash has still left.
+        await self.journal.record(
+            self.id, [(r.item, bool(seal)) for r, seal in zip(requests, found, strict=True)]
+        )
+        try:
+            return await call(), sealed
+        except CallError as fault:
+            if sealed:
+                fault.args = (_without_quotes(str(fault)),)
+            raise
 
 
 def _without_quotes(error: str) -> str:

@@ -1,6 +1,7 @@
 """`hf:MODEL`: a Hugging Face model or a local folder, run in this process."""
 
 import importlib.util
+import json
 import threading
 from collections.abc import Sequence
 from pathlib import Path
@@ -49,6 +50,7 @@ class HuggingFaceProvider:
         else:
             self._source, self._commit = reference, _commit(reference, candidate.revision)
             self._weights = [reference, self._commit, candidate.revision]
+        self.window = _window(self._source, self._commit)
 
     def identity(self, request: Request) -> object:
         return ["hf", self._weights]
@@ -99,3 +101,16 @@ def _commit(model: str, revision: str | None) -> str:
             "Check the name, the revision and the network. A gated model needs HF_TOKEN.",
         ) from None
     return Path(cached).parent.name
+
+
+def _window(source: str, commit: str | None) -> int | None:
+    """Read from the config alone, so that a bad max_tokens is found before any model is paid."""
+    from huggingface_hub import try_to_load_from_cache
+
+    path = commit and try_to_load_from_cache(source, "config.json", revision=commit)
+    try:
+        config = json.loads(Path(str(path or Path(source, "config.json"))).read_bytes())
+        config = config.get("text_config") or config
+        return int(config.get("max_position_embeddings") or config["n_positions"])
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return None

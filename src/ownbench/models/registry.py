@@ -8,6 +8,7 @@ from typing import cast
 
 from ownbench.core.callables import function_name
 from ownbench.core.errors import InputError, did_you_mean
+from ownbench.core.secrets import describe
 from ownbench.core.types import Candidate, Provider
 
 ENTRY_POINTS = "ownbench.providers"
@@ -15,8 +16,24 @@ ENTRY_POINTS = "ownbench.providers"
 # A factory gets the candidate, the part after the colon, and the folder that paths start from.
 Factory = Callable[[Candidate, str, Path], Provider]
 
+# Providers that take a model's name and, after an @, a base URL.
+SERVED = (
+    "openai",
+    "openai-responses",
+    "anthropic",
+    "azure",
+    "gemini",
+    "openrouter",
+    "vllm",
+    "ollama",
+    "litellm",
+)
+
 _BUILT_IN = {
-    "openai": ("openai", "OpenAIProvider"),
+    **dict.fromkeys(SERVED, ("wire.provider", "WireProvider")),
+    "ollama": ("wire.provider", "OllamaProvider"),
+    "litellm": ("wire.litellm", "LiteLLMProvider"),
+    **dict.fromkeys(["http", "https"], ("wire.template", "TemplateProvider")),
     "hf": ("hf", "HuggingFaceProvider"),
     "python": ("python", "PythonProvider"),
     "file": ("recorded", "RecordedProvider"),
@@ -36,7 +53,7 @@ def make_provider(candidate: Candidate, folder: Path) -> Provider:
     if not reference:
         raise InputError(
             f"'{candidate.model}' does not name a provider and a model.",
-            "Write openai:MODEL, hf:MODEL, python:FILE.py:FUNCTION or file:PATH.",
+            "Write it as openai:MODEL, ollama:MODEL, python:FILE.py:FUNCTION or file:PATH.",
         )
     provider = _factory(name)(candidate, reference, folder)
     if name == "hf":
@@ -45,6 +62,12 @@ def make_provider(candidate: Candidate, folder: Path) -> Provider:
     else:
         provider.concurrency = candidate.concurrency or provider.concurrency
     return provider
+
+
+def check_ready(candidate: Candidate, provider: Provider) -> None:
+    """A key is asked for only when there are calls to make; a preview needs none."""
+    if isinstance(missing := getattr(provider, "unready", None), InputError):
+        raise InputError(missing.cause, missing.fix, where=candidate.name)
 
 
 def _factory(name: str) -> Factory:
@@ -58,6 +81,12 @@ def _factory(name: str) -> Factory:
         raise InputError(
             f"there is no provider '{name}'.",
             f"{did_you_mean(name, [*_BUILT_IN, *installed])} Any server that speaks OpenAI's "
-            "chat API is openai:MODEL@URL; Ollama's URL is http://localhost:11434/v1.",
+            "chat API is openai:MODEL@URL.",
         )
-    return cast(Factory, installed[name].load())
+    try:
+        return cast(Factory, installed[name].load())
+    except Exception as error:
+        raise InputError(
+            f"the provider '{name}' cannot be loaded ({describe(error)}).",
+            f"Repair or remove the package that holds {installed[name].module}.",
+        ) from None

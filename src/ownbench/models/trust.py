@@ -8,16 +8,8 @@ from urllib.parse import urlsplit
 from ownbench.core.errors import SealedError
 from ownbench.core.types import Candidate
 from ownbench.models.registry import split_model
+from ownbench.models.urls import is_vendor
 
-_VENDORS = (
-    "openai.com anthropic.com googleapis.com openai.azure.com ai.azure.com "
-    "cognitiveservices.azure.com api.cognitive.microsoft.com api.aws openrouter.ai groq.com "
-    "mistral.ai together.xyz together.ai fireworks.ai deepseek.com x.ai cohere.com cohere.ai "
-    "perplexity.ai huggingface.co huggingface.cloud hf.space ollama.com ollama.ai cerebras.ai "
-    "sambanova.ai deepinfra.com replicate.com nvidia.com moonshot.ai moonshot.cn aliyuncs.com "
-    "bigmodel.cn z.ai novita.ai nebius.com nebius.ai hyperbolic.xyz ai21.com github.ai "
-    "githubcopilot.com cloudflare.com helicone.ai portkey.ai vercel.sh minimax.io llama.com"
-).split()
 _OLLAMA_PORT = 11434
 _REMOVE = "Remove `controlled: true` from it; it can still run on the open half."
 
@@ -28,11 +20,15 @@ def is_trusted(candidate: Candidate) -> bool:
 
 def check_declaration(candidate: Candidate, destination: str) -> None:
     """Refuse `controlled: true` where it is known to be untrue."""
+    if candidate.controlled and destination.startswith("litellm:"):
+        raise SealedError(
+            f"{candidate.name} is declared controlled, but LiteLLM chooses where its calls go.",
+            "Give it your own server's base_url, or remove `controlled: true`.",
+        )
     if not candidate.controlled or not destination.startswith("http"):
         return
-    host = (urlsplit(destination).hostname or "").encode("idna").decode().rstrip(".")
-    listed = any(host == vendor or host.endswith("." + vendor) for vendor in _VENDORS)
-    if listed or re.fullmatch(r"(?:.*\.)?bedrock[\w-]*\..*amazonaws\.com", host):
+    if is_vendor(destination):
+        host = urlsplit(destination).hostname
         raise SealedError(
             f"{candidate.name} is declared controlled, but {host} is a vendor's.", _REMOVE
         )
@@ -44,11 +40,14 @@ def check_not_forwarded(candidate: Candidate, destination: str) -> None:
     """An Ollama cloud model can be copied under any name, so the server is asked, by name only."""
     if not destination.startswith("http"):
         return
-    parts, model = urlsplit(destination), split_model(candidate)[1]
-    if parts.port != _OLLAMA_PORT and ":" not in model:
+    parts, (kind, model) = urlsplit(destination), split_model(candidate)
+    may_be_ollama = kind == "ollama" or parts.port == _OLLAMA_PORT or ":" in model
+    if not may_be_ollama or kind in ("http", "https"):
         return
+    if kind == "litellm":
+        model = model.partition("/")[2]
     request = urllib.request.Request(
-        f"{parts.scheme}://{parts.netloc}/api/show",
+        f"{parts.scheme}://{parts.netloc}{parts.path * (kind == 'ollama')}/api/show",
         json.dumps({"model": model}).encode(),
         {"Content-Type": "application/json"},
     )

@@ -2,88 +2,195 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Coroutine, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator, Sequence
+from types import TracebackType
+from typing import Self
 
+from ownbench.core.loops import task_group, together
 from ownbench.core.types import Reply, Response, Status
+from ownbench.models.budget import Account, Budget
 from ownbench.models.caller import Caller
 from ownbench.models.faults import FatalError
 from ownbench.models.gate import Gate
-from ownbench.running.plan import Job, Plan, Slot
+from ownbench.models.tariff import Tariff
+from ownbench.models.urls import is_vendor
+from ownbench.running.batching import Batcher
+from ownbench.running.plan import Job, Plan
 from ownbench.running.progress import Progress
-from ownbench.store import responses
-from ownbench.store.database import transaction
+from ownbench.store.claims import Claims
+from ownbench.store.journal import Journal
+from ownbench.store.responses import Slot
+
+_CLAIM_AT_LEAST = 64
+_POLL_SECONDS = 0.1
 
 
-@dataclass(frozen=True)
 class Collector:
-    """Fills `answers` until it has a response, or an error, for every job."""
+    """Fills `answers` with a response, or an error, for each job that it is given.
 
-    gate: Gate
-    answers: dict[Slot, Response]
-    progress: Progress
-    role: str = "candidate"
+    `plans` are the candidates' whole shares; `collect` may be given parts of them.
+    """
 
-    async def collect(self, plans: Sequence[Plan]) -> None:
+    def __init__(
+        self,
+        gate: Gate,
+        plans: Sequence[Plan],
+        answers: dict[Slot, Response],
+        progress: Progress,
+        role: str = "candidate",
+    ) -> None:
+        self.answers = answers
+        self.journal = Journal(gate.db, answers, gate.run)
+        self.claims = Claims(self.journal)
+        self.budget: Budget | None = None
+        self.batch = False
+        self._gate = gate
+        self._plans = {plan.candidate.name: plan for plan in plans}
+        self._progress = progress
+        self._role = role
+        self._callers: dict[str, Caller] = {}
+        self._open: set[str] = set()
+        self._ordering = asyncio.Lock()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(
+        self, kind: type[BaseException] | None, error: object, trace: TracebackType | None
+    ) -> None:
+        try:
+            self.journal.flush()
+        finally:
+            self.claims.release()
+            for name in list(self._open):
+                await self._close(name)
+
+    async def collect(self, plans: Sequence[Plan], *, more: bool = False) -> None:
+        """`more` says that further parts will follow, so that models stay loaded."""
+        if self.budget:
+            # What an earlier run ordered is paid for first, or the budget would be spent twice.
+            await together(self._ask(plan, only_ordered=True) for plan in plans)
         # Candidates that share a machine take turns, so that none is timed under another's load.
         lanes = defaultdict(list)
         for plan in plans:
-            if plan.provider.remote:
-                lanes[plan.provider.destination].append(plan)
-        await self._in_turn([plan for plan in plans if not plan.provider.remote])
-        await _together(map(self._in_turn, lanes.values()))
+            lanes[self._lane(plan)].append(plan)
+        await self._in_turn(lanes.pop(None, []), more)
+        await together(self._in_turn(lane, more) for lane in lanes.values())
 
-    async def _in_turn(self, plans: Sequence[Plan]) -> None:
+    def stopped(self, plan: Plan) -> bool:
+        caller = self._callers.get(plan.candidate.name)
+        return caller is not None and caller.retries.stopped is not None
+
+    def _lane(self, plan: Plan) -> object:
+        provider = plan.provider
+        if not provider.remote:
+            return None
+        if self.batch and getattr(provider, "batches", None):
+            return plan.candidate.name
+        # A vendor's models have machines and rate limits of their own.
+        hosted = provider.destination.startswith("http") and is_vendor(provider.destination)
+        return provider.destination, plan.candidate.model if hosted else None
+
+    async def _in_turn(self, plans: Sequence[Plan], more: bool) -> None:
         for plan in plans:
-            waiting = {job.slot: job for job in plan.jobs if job.slot not in self.answers}
-            if waiting:
-                await self._ask(plan, list(waiting.values()))
+            await self._ask(plan)
+            if not more:
+                await self._close(plan.candidate.name)
 
-    async def _ask(self, plan: Plan, jobs: list[Job]) -> None:
+    def _missing(self, jobs: Sequence[Job]) -> list[Job]:
+        return list({job.slot: job for job in jobs if job.slot not in self.answers}.values())
+
+    async def _ask(self, plan: Plan, *, only_ordered: bool = False) -> None:
+        waiting = self._missing(plan.jobs)
+        if only_ordered:
+            ordered = Batcher.ordered(self._gate.db, plan.provider)
+            waiting = [job for job in waiting if job.slot in ordered]
+        if not waiting:
+            return
+        caller = await self._caller(plan)
+        while waiting and not caller.retries.stopped:
+            await self._pass(plan, caller, waiting, buy=not only_ordered)
+            self.journal.flush()
+            if waiting := self._missing(waiting):
+                # Another process has claimed these.
+                await caller.retries.sleep(_POLL_SECONDS)
+            if only_ordered:
+                return
+        if waiting:
+            unasked = Reply(status=Status.ERROR, error=caller.retries.stopped)
+            self.journal.leave_unasked([job.slot for job in waiting], unasked)
+        # Lets go of the claims on what failed, for others to try.
+        self.claims.take([])
+
+    async def _caller(self, plan: Plan) -> Caller:
         candidate, provider = plan.candidate, plan.provider
-        caller = Caller(self.gate.route(candidate, provider, self.role), candidate.retries)
-        self.progress.start(candidate.name, len(jobs))
-        batches = _batches(jobs, provider.batch_size)
-        try:
-            await provider.open()
-            workers = min(provider.concurrency, len(jobs))
-            await _together(self._work(candidate.name, caller, batches) for _ in range(workers))
-        except FatalError as fault:
-            caller.stopped = str(fault)
-        finally:
-            await provider.close()
-        if unasked := [job for job in jobs if job.slot not in self.answers]:
-            self._save(unasked, [Reply(status=Status.ERROR, error=caller.stopped)] * len(unasked))
+        if (caller := self._callers.get(candidate.name)) is None:
+            account = None
+            if self.budget and not (tariff := Tariff(candidate, provider)).free:
+                account = Account(self.budget, tariff)
+            route = self._gate.route(candidate, provider, self._role, self.journal)
+            caller = self._callers[candidate.name] = Caller(route, account)
+            total = len(self._missing(self._plans[candidate.name].jobs))
+            self._progress.start(candidate.name, total)
+            self._open.add(candidate.name)
+            try:
+                await provider.open()
+            except FatalError as fault:
+                caller.retries.stop(str(fault))
+        # Going on with the cheap candidates alone would compare nothing.
+        if caller.account and caller.account.budget.reached:
+            caller.retries.stop(str(caller.account.budget.refusal()))
+        return caller
 
-    async def _work(self, name: str, caller: Caller, batches: Iterator[list[Job]]) -> None:
-        while not caller.stopped and (batch := next(batches, None)):
-            self._save(batch, await caller.ask([job.request for job in batch]))
-            self.progress.advance(name, len(batch))
-            # A provider that never waits would otherwise keep Ctrl-C from being noticed.
-            await asyncio.sleep(0)
+    async def _close(self, name: str) -> None:
+        if name in self._open:
+            self._open.remove(name)
+            await self._plans[name].provider.close()
 
-    def _save(self, jobs: Sequence[Job], replies: Sequence[Reply]) -> None:
-        with transaction(self.gate.db):
-            for job, reply in zip(jobs, replies, strict=True):
-                self.answers[job.slot] = responses.save(self.gate.db, *job.slot, reply)
+    async def _pass(self, plan: Plan, caller: Caller, jobs: list[Job], buy: bool) -> None:
+        """Once through the jobs. What a vendor's batch already holds is never asked again."""
+        ordered = Batcher.ordered(self._gate.db, plan.provider)
+        buy = buy and self.batch and getattr(plan.provider, "batches", None) is not None
+        batched = jobs if buy else [job for job in jobs if job.slot in ordered]
+        if batched:
+            batcher = Batcher(caller, self.journal, self._progress, self._ordering)
+            await batcher.run(self._claimed(caller, batched), buy=buy)
+        if not buy:
+            await self._dispatch(plan, caller, [job for job in jobs if job.slot not in ordered])
+
+    def _claimed(self, caller: Caller, jobs: Sequence[Job]) -> list[Job]:
+        ours = self.claims.take([job.slot for job in jobs])
+        if borrowed := sum(job.slot in self.answers for job in jobs):
+            self._progress.advance(caller.route.candidate.name, borrowed)
+        return [job for job in jobs if job.slot in ours]
+
+    async def _dispatch(self, plan: Plan, caller: Caller, jobs: list[Job]) -> None:
+        async with task_group() as group:
+            for batch in self._batches(plan, caller, jobs):
+                await caller.permits.acquire()
+                if caller.retries.stopped:
+                    caller.permits.release()
+                    break
+                group.create_task(self._answer(caller, batch))
+
+    def _batches(self, plan: Plan, caller: Caller, jobs: list[Job]) -> Iterator[list[Job]]:
+        """Claimed a few at a time, so that a second process can share the work."""
+        size = plan.provider.batch_size
+        if size > 1:
+            # Prompts of like length waste the least padding.
+            jobs = sorted(jobs, key=_repeat_and_length)
+        step = size * max(_CLAIM_AT_LEAST // size, 4 * plan.provider.concurrency)
+        for start in range(0, len(jobs), step):
+            ours = self._claimed(caller, jobs[start : start + step])
+            yield from (ours[first : first + size] for first in range(0, len(ours), size))
+
+    async def _answer(self, caller: Caller, jobs: list[Job]) -> None:
+        replies = await caller.ask([job.request for job in jobs])
+        for job, reply in zip(jobs, replies, strict=True):
+            self.journal.save(job.slot, reply)
+        caller.permits.release()
+        self._progress.advance(caller.route.candidate.name, len(jobs))
 
 
-def _batches(jobs: list[Job], size: int) -> Iterator[list[Job]]:
-    if size > 1:
-        # Prompts of like length waste the least padding.
-        jobs = sorted(
-            jobs,
-            key=lambda job: (job.request.repeat, sum(len(m.content) for m in job.request.messages)),
-        )
-    return (jobs[start : start + size] for start in range(0, len(jobs), size))
-
-
-async def _together(work: Iterable[Coroutine[Any, Any, None]]) -> None:
-    """Run all, stop all if one fails, and raise its own error rather than a group."""
-    try:
-        async with asyncio.TaskGroup() as group:
-            for coroutine in work:
-                group.create_task(coroutine)
-    except ExceptionGroup as errors:
-        raise errors.exceptions[0] from None
+def _repeat_and_length(job: Job) -> tuple[int, int]:
+    return job.request.repeat, sum(len(message.content) for message in job.request.messages)

@@ -1,26 +1,25 @@
-"""What has to be asked, and what the store has already."""
+"""What has to be asked, in what order, and what the store has already."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 from ownbench.core.fingerprint import fingerprint
-from ownbench.core.types import Benchmark, Candidate, Provider, Request, Response
+from ownbench.core.types import Benchmark, Candidate, Item, Provider, Request, Response
 from ownbench.running.prompts import render
 from ownbench.store import responses
 from ownbench.store.database import Database
+from ownbench.store.responses import Slot
 
-Slot = tuple[str, int]
-"""A response's key and its repeat."""
+_FIRST_ROUND = 16
+_GROWTH = 0.1
 
 
 class Job(NamedTuple):
     position: int
-    key: str
+    slot: Slot
     request: Request
-
-    @property
-    def slot(self) -> Slot:
-        return self.key, self.request.repeat
 
 
 @dataclass(frozen=True)
@@ -31,6 +30,11 @@ class Plan:
     provider: Provider
     jobs: list[Job]
 
+    def at(self, positions: Sequence[int]) -> Self:
+        """Of a whole plan, the part with these items, in their order."""
+        starts = range(0, len(self.jobs), self.jobs[-1].position + 1)
+        return replace(self, jobs=[self.jobs[start + p] for start in starts for p in positions])
+
 
 def plan(benchmark: Benchmark, candidate: Candidate, provider: Provider, repeats: int) -> Plan:
     rendered = [render(benchmark, candidate, item) for item in benchmark.items]
@@ -39,7 +43,8 @@ def plan(benchmark: Benchmark, candidate: Candidate, provider: Provider, repeats
     for repeat in range(repeats):
         for position, item in enumerate(benchmark.items):
             request = Request(item, rendered[position], repeat)
-            jobs.append(Job(position, response_key(candidate, provider, request), request))
+            key = response_key(candidate, provider, request)
+            jobs.append(Job(position, (key, repeat), request))
     return Plan(candidate, provider, jobs)
 
 
@@ -50,6 +55,25 @@ def response_key(candidate: Candidate, provider: Provider, request: Request) -> 
     )
 
 
-def stored(db: Database, plans: list[Plan]) -> dict[Slot, Response]:
-    slots = {job.slot for plan in plans for job in plan.jobs}
-    return {slot: found for slot in slots if (found := responses.find(db, *slot))}
+def stored(db: Database, plans: Sequence[Plan]) -> dict[Slot, Response]:
+    found: dict[Slot, Response] = {}
+    for each in plans:
+        found |= responses.find_all(db, {job.slot for job in each.jobs})
+    return found
+
+
+def rounds(items: Sequence[Item]) -> list[list[int]]:
+    """Positions in a seeded random order, whole clusters at a time, in rounds that grow.
+
+    Files are often sorted, so only this makes the items asked so far a sample of them all.
+    """
+    clusters = defaultdict(list)
+    for position, item in enumerate(items):
+        clusters[("item", item.id) if item.cluster is None else item.cluster].append(position)
+    order = [clusters[name] for name in sorted(clusters, key=fingerprint)]
+    result, done = [], 0
+    while done < len(order):
+        size = max(_FIRST_ROUND, int(done * _GROWTH))
+        result.append([position for cluster in order[done : done + size] for position in cluster])
+        done += size
+    return result

@@ -1,16 +1,12 @@
 """From an item and a template to the messages that a candidate is sent."""
 
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from typing import Any
 
-import jinja2
-from jinja2 import meta
-from jinja2.sandbox import ImmutableSandboxedEnvironment
-
 from ownbench.core import letters
-from ownbench.core.errors import InputError, did_you_mean
-from ownbench.core.text import is_arabic, name_key, normalise, shorten, storable
+from ownbench.core.errors import InputError
+from ownbench.core.templates import compiled, fill, variables_in
+from ownbench.core.text import is_arabic, normalise, shorten
 from ownbench.core.types import Benchmark, Candidate, Item, Message
 
 
@@ -25,31 +21,11 @@ class Listed(list[str]):
         return self._text
 
 
-_JINJA = ImmutableSandboxedEnvironment(undefined=jinja2.StrictUndefined, autoescape=False)
-_JINJA.policies["json.dumps_kwargs"] = {"ensure_ascii": False}
 _ASK_FOR_LETTER = {False: "Answer with the letter.", True: "أجب بحرف الخيار الصحيح."}
 
 
-@lru_cache(maxsize=256)
-def _compile(source: str) -> tuple[jinja2.Template, frozenset[str]]:
-    try:
-        return _JINJA.from_string(source), frozenset(
-            meta.find_undeclared_variables(_JINJA.parse(source))
-        )
-    except jinja2.TemplateSyntaxError as error:
-        raise InputError(
-            f"the template '{shorten(source)}' is not valid on line {error.lineno} "
-            f"({error.message}).",
-            "Write variables as {{ input }}, and literal braces inside {% raw %}...{% endraw %}.",
-        ) from None
-
-
-def variables_of(templates: Iterable[str | None]) -> set[str]:
-    return {name_key(name) for source in templates if source for name in _compile(source)[1]}
-
-
 def check_prompt(prompt: str | None) -> None:
-    if prompt is not None and not _compile(prompt)[1] - {"labels"}:
+    if prompt is not None and not variables_in(prompt) - {"labels"}:
         raise InputError(
             f"the prompt '{shorten(prompt)}' is the same for every item.",
             "Put {{ input }} where the request goes. For fixed instructions, use --system.",
@@ -97,24 +73,11 @@ def _plain(item: Item) -> str:
 
 
 def _fill(source: str, benchmark: Benchmark, item: Item, extra: dict[str, Any]) -> str:
-    template, names = _compile(source)
+    names = compiled(source).names
     # The reference is left out, so that no prompt can give the answer away.
     known = {**item.fields, "id": item.id, "input": item.input, **extra}
     if "choices" in names and item.choices:
         known["choices"] = _lettered(item)
     if "labels" in names:
         known["labels"] = Listed(benchmark.labels, ", ".join(benchmark.labels))
-    keyed = {name_key(name): value for name, value in known.items()}
-    for name in sorted(names):
-        if name_key(name) not in keyed:
-            raise InputError(
-                f"the template uses '{name}', which item '{item.id}' does not have.",
-                "The request is {{ input }}, whatever its column is called. "
-                + did_you_mean(name, [*known, "labels"]),
-            )
-    try:
-        return storable(template.render({name: keyed[name_key(name)] for name in names}))
-    except (jinja2.TemplateError, ArithmeticError, LookupError, TypeError, ValueError) as error:
-        raise InputError(
-            f"the template fails on item '{item.id}' ({error}).", "Correct the template."
-        ) from None
+    return fill(source, known, item.id, ["labels"])

@@ -1,26 +1,32 @@
 """One run, from its plan to its stored outcomes."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
+from ownbench.core import figures
 from ownbench.core.fingerprint import fingerprint
 from ownbench.core.loops import run_blocking
-from ownbench.core.thinking import stop_sequences
 from ownbench.core.times import age_range
 from ownbench.core.types import Benchmark, Response, Scorer
 from ownbench.core.version import __version__
+from ownbench.models.budget import Budget
 from ownbench.models.gate import Gate
 from ownbench.running.collect import Collector
-from ownbench.running.plan import Plan, Slot, stored
+from ownbench.running.grading import Grader
+from ownbench.running.plan import Plan, stored
 from ownbench.running.progress import Progress
-from ownbench.scoring.grading import grade
-from ownbench.store import benchmarks, events, judgments, responses, runs
+from ownbench.running.schedule import Referee, Schedule
+from ownbench.store import benchmarks, events, responses, runs
 from ownbench.store.database import Database, transaction
+from ownbench.store.responses import Slot
 
 # Under a day, so that a nightly --fresh run is fresh even if last night's had an error.
 _RESUME_SECONDS = 12 * 3600
+# A batch alone may take a day, and may be collected after a weekend.
+_RESUME_BATCH_SECONDS = 7 * 24 * 3600
+_STOPPING = {"rule": "until-decided", "version": 1}
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,9 @@ class RunSpec:
     repeats: int
     fresh: bool
     context: Mapping[str, Any]
+    budget: float | None = None
+    batch: bool = False
+    referee: Referee | None = None
 
 
 def execute(db: Database, spec: RunSpec, progress: Progress) -> int:
@@ -41,24 +50,49 @@ def execute(db: Database, spec: RunSpec, progress: Progress) -> int:
     for plan in spec.plans:
         gate.admit(plan.candidate, plan.provider, [job.request for job in plan.jobs])
     saved = benchmarks.save(db, spec.benchmark)
-    record = {
+    record = _record(spec)
+    with transaction(db):
+        record["fresh"] = _go_fresh(db, spec, progress) if spec.fresh else None
+        spent = runs.spent_before(db, record["job"]) if record["job"] else 0.0
+        gate.run = run = runs.start(db, saved.id, record)
+        _record_consultation(gate, spec)
+    answers = stored(db, spec.plans)
+    for plan in spec.plans:
+        _announce_reuse(plan, answers, spec.fresh, progress)
+    collector = Collector(gate, spec.plans, answers, progress)
+    collector.batch = spec.batch
+    if spec.budget is not None:
+        collector.budget = Budget(spec.budget, spent, collector.journal.spend)
+        if spent:
+            progress.note(f"Earlier tries spent {figures.dollars(spent)} of the budget.")
+    grader = Grader(db, spec.scorer, saved.item_ids, answers)
+    schedule = Schedule(spec.benchmark.items, spec.plans, collector, grader, set(answers))
+    if spec.referee:
+        links = run_blocking(schedule.race(spec.referee))
+    else:
+        run_blocking(schedule.ask_all())
+        links = list(schedule.grade_all())
+    runs.finish(db, run, links)
+    return run
+
+
+def _record(spec: RunSpec) -> dict[str, Any]:
+    """`job` is the same for every try at the same requests, which share one budget."""
+    return {
         **spec.context,
         "candidates": [runs.candidate_data(plan.candidate) for plan in spec.plans],
         "destinations": [plan.provider.destination for plan in spec.plans],
         "repeats": spec.repeats,
         "ownbench": __version__,
+        "stopping": _STOPPING if spec.referee else None,
+        "batch": spec.batch,
+        "budget": spec.budget,
+        "job": None if spec.budget is None else fingerprint([_keys(spec), spec.repeats]),
     }
-    with transaction(db):
-        record["fresh"] = _go_fresh(db, spec, progress) if spec.fresh else None
-        gate.run = run = runs.start(db, saved.id, record)
-        _record_consultation(gate, spec)
-    answers = stored(db, spec.plans)
-    reused = set(answers)
-    for plan in spec.plans:
-        _announce_reuse(plan, answers, spec.fresh, progress)
-    run_blocking(Collector(gate, answers, progress).collect(spec.plans))
-    runs.finish(db, run, list(_grade_all(db, spec, saved.item_ids, answers, reused)))
-    return run
+
+
+def _keys(spec: RunSpec) -> list[str]:
+    return sorted({job.slot[0] for plan in spec.plans for job in plan.jobs})
 
 
 def _record_consultation(gate: Gate, spec: RunSpec) -> None:
@@ -74,12 +108,13 @@ def _go_fresh(db: Database, spec: RunSpec, progress: Progress) -> dict[str, Any]
 
     The same command resumes, with --fresh too. Returns what the next run needs to tell.
     """
-    keys = sorted({job.key for plan in spec.plans for job in plan.jobs})
+    keys = _keys(spec)
     requests = fingerprint(keys)
     previous = runs.latest(db, spec.benchmark.name)
     if previous and (previous.finished is None or runs.has_errors(db, previous.id)):
         fresh: dict[str, Any] = previous.spec["fresh"] or {}
-        if fresh.get("requests") == requests and time.time() - fresh["since"] < _RESUME_SECONDS:
+        window = _RESUME_BATCH_SECONDS if previous.spec.get("batch") else _RESUME_SECONDS
+        if fresh.get("requests") == requests and time.time() - fresh["since"] < window:
             progress.note(
                 f"Run {previous.id} was --fresh too and is incomplete, so this one completes it. "
                 "To start over, run once without --fresh first."
@@ -99,28 +134,3 @@ def _announce_reuse(
             f"{age_range(min(times), max(times), time.time())}."
             + ("" if fresh else " --fresh asks again.")
         )
-
-
-def _grade_all(
-    db: Database,
-    spec: RunSpec,
-    item_ids: Sequence[int],
-    answers: Mapping[Slot, Response],
-    reused: set[Slot],
-) -> Iterator[runs.Link]:
-    identity = spec.scorer.identity
-    author = f"{identity['name']}@{fingerprint([identity, __version__])}"
-    for index, plan in enumerate(spec.plans):
-        stops = stop_sequences(plan.candidate.params)
-        for job in plan.jobs:
-            response, item = answers[job.slot], item_ids[job.position]
-            judgment = None
-            if response.reply.status.measured:
-                judgment = judgments.find(db, item, response.id, author)
-                if judgment is None:
-                    made = grade(spec.scorer, job.request.item, response.reply, stops)
-                    made = replace(made, author=author, responses=(response.id,))
-                    judgment = judgments.save(db, item, made)
-            yield runs.Link(
-                index, job.position, job.request.repeat, response.id, judgment, job.slot in reused
-            )

@@ -11,6 +11,7 @@ from ownbench.stats.multiple import holm, rank_ranges
 from ownbench.stats.paired import difference, loss_bound, mcnemar, paired_test
 from ownbench.stats.power import items_needed
 from ownbench.stats.raters import agreement
+from ownbench.stats.repeats import pass_all_k, pass_at_k
 
 __all__ = [
     "Estimate",
@@ -22,6 +23,8 @@ __all__ = [
     "mcnemar",
     "mean",
     "paired_test",
+    "pass_all_k",
+    "pass_at_k",
     "quantile",
     "rank_ranges",
 ]

@@ -17,8 +17,10 @@ class Saved(NamedTuple):
 
 
 def save(db: Database, benchmark: Benchmark) -> Saved:
-    bodies = [item_data(item) for item in benchmark.items]
-    prints = [fingerprint(body) for body in bodies]
+    prints, bodies = [], []
+    for data in map(item_data, benchmark.items):
+        prints.append(fingerprint(data))
+        bodies.append(to_json(data))
     protocol = {
         "scorer": benchmark.scorer,
         "prompt": benchmark.prompt,
@@ -27,7 +29,7 @@ def save(db: Database, benchmark: Benchmark) -> Saved:
     }
     key = (benchmark.name, fingerprint([sorted(prints), protocol]))
     with transaction(db):
-        item_ids = [_item_id(db, print_, body) for print_, body in zip(prints, bodies, strict=True)]
+        item_ids = _saved_items(db, prints, bodies)
         for (id_,) in db.execute(
             "SELECT id FROM benchmarks WHERE name = ? AND fingerprint = ?", key
         ).fetchall():
@@ -45,11 +47,13 @@ def save(db: Database, benchmark: Benchmark) -> Saved:
     return Saved(id_, item_ids)
 
 
-def load(db: Database, id_: int) -> tuple[Benchmark, str]:
-    """The benchmark and the fingerprint of its protocol."""
-    name, print_, stored = db.execute(
-        "SELECT name, fingerprint, protocol FROM benchmarks WHERE id = ?", (id_,)
-    ).fetchone()
+def protocol_of(db: Database, id_: int) -> str:
+    return str(db.execute("SELECT fingerprint FROM benchmarks WHERE id = ?", (id_,)).fetchone()[0])
+
+
+def load(db: Database, id_: int) -> Benchmark:
+    query = "SELECT name, protocol FROM benchmarks WHERE id = ?"
+    name, stored = db.execute(query, (id_,)).fetchone()
     bodies = db.execute(
         "SELECT body FROM benchmark_items JOIN items ON items.id = item "
         "WHERE benchmark = ? ORDER BY position",
@@ -57,15 +61,16 @@ def load(db: Database, id_: int) -> tuple[Benchmark, str]:
     )
     items = tuple(item_from(json.loads(body)) for (body,) in bodies)
     protocol = json.loads(stored)
-    return Benchmark(name, items, **protocol | {"labels": tuple(protocol["labels"])}), print_
+    return Benchmark(name, items, **protocol | {"labels": tuple(protocol["labels"])})
 
 
-def _item_id(db: Database, print_: str, body: object) -> int:
-    if row := db.execute("SELECT id FROM items WHERE fingerprint = ?", (print_,)).fetchone():
-        return int(row[0])
-    return inserted_id(
-        db.execute("INSERT INTO items (fingerprint, body) VALUES (?,?)", (print_, to_json(body)))
+def _saved_items(db: Database, prints: list[str], bodies: list[str]) -> list[int]:
+    db.executemany(
+        "INSERT OR IGNORE INTO items (fingerprint, body) VALUES (?,?)",
+        zip(prints, bodies, strict=True),
     )
+    query = "SELECT items.id FROM json_each(?) JOIN items ON fingerprint = value ORDER BY key"
+    return [id_ for (id_,) in db.execute(query, (json.dumps(prints),))]
 
 
 def _item_ids(db: Database, benchmark: int) -> list[int]:

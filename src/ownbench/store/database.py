@@ -14,6 +14,8 @@ from ownbench.store.migrations import MIGRATIONS
 FOLDER = ".ownbench"
 FILE = "store.sqlite"
 _BUSY_SECONDS = 60
+_CACHE_KIB = 64 << 10
+_ENCODER = json.JSONEncoder(separators=(",", ":"), default=str)
 
 Database = sqlite3.Connection
 
@@ -59,7 +61,12 @@ def transaction(db: Database) -> Iterator[None]:
 
 
 def to_json(value: Any) -> str:
-    return json.dumps(value, separators=(",", ":"), default=str)
+    return _ENCODER.encode(value)
+
+
+def next_id(db: Database, table: str) -> int:
+    """Inside a transaction, so that rows written together can be numbered beforehand."""
+    return int(db.execute(f"SELECT coalesce(max(id), 0) + 1 FROM {table}").fetchone()[0])
 
 
 def inserted_id(cursor: sqlite3.Cursor) -> int:
@@ -93,6 +100,7 @@ def _prepare(db: Database, path: Path) -> None:
     # With WAL, NORMAL survives a killed process; a power cut can cost the last commits.
     db.execute("PRAGMA synchronous = NORMAL")
     db.execute("PRAGMA foreign_keys = ON")
+    db.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
     if _version(db) == len(MIGRATIONS):
         return
     with transaction(db):

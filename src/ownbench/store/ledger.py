@@ -9,6 +9,8 @@ from ownbench.core.times import iso
 from ownbench.core.types import Item
 from ownbench.store.database import Database, inserted_id
 
+Send = tuple[int, float, str, str, bool]
+
 
 @dataclass(frozen=True)
 class Exposure:
@@ -47,12 +49,15 @@ def add_route(
     return inserted_id(cursor)
 
 
-def record(db: Database, route: int, items: Iterable[tuple[Item, bool]]) -> None:
+def sends(route: int, items: Iterable[tuple[Item, bool]]) -> list[Send]:
     """Each item comes with whether it is sealed."""
     now = time.time()
+    return [(route, now, item.id, item.text_fingerprint, sealed) for item, sealed in items]
+
+
+def record(db: Database, rows: Iterable[Send]) -> None:
     db.executemany(
-        "INSERT INTO sends (route, sent, item, text_fingerprint, sealed) VALUES (?,?,?,?,?)",
-        [(route, now, item.id, item.text_fingerprint, sealed) for item, sealed in items],
+        "INSERT INTO sends (route, sent, item, text_fingerprint, sealed) VALUES (?,?,?,?,?)", rows
     )
 
 

@@ -155,4 +155,23 @@ MIGRATIONS = (
         SELECT name FROM runs JOIN benchmarks ON benchmarks.id = runs.benchmark WHERE runs.id = run
     ) WHERE run IS NOT NULL;
     """,
+    """
+    -- US dollars counted against --budget, with those of calls that gave no answer.
+    ALTER TABLE runs ADD COLUMN spent REAL NOT NULL DEFAULT 0;
+
+    -- The requests that a live process is about to make. `slots` is JSON: [[key, repeat], ...].
+    CREATE TABLE claims (
+        owner TEXT PRIMARY KEY,
+        slots TEXT NOT NULL
+    );
+    CREATE TABLE batches (
+        token TEXT PRIMARY KEY,
+        destination TEXT NOT NULL,
+        created REAL NOT NULL,
+        remote TEXT,                -- the vendor's id
+        slots TEXT NOT NULL,
+        params TEXT NOT NULL,       -- JSON, as sent
+        closed REAL                 -- when its results were saved
+    );
+    """,
 )

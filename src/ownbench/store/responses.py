@@ -1,49 +1,65 @@
-"""Responses, saved one by one as they arrive."""
+"""Responses: paid work, which is never removed."""
 
 import json
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from ownbench.core.text import storable
 from ownbench.core.types import Reply, Response, Status
-from ownbench.store.database import Database, inserted_id, to_json
+from ownbench.store.database import Database, next_id, to_json
 
-COLUMNS = (
-    "key, repeat, created, status, text, error, latency, input_tokens, output_tokens, "
-    "cached_tokens, cost, details"
+Slot = tuple[str, int]
+"""A response's key and its repeat."""
+
+# The key of the one error that stands for all the requests that were never made.
+UNASKED = ""
+
+REPLY_COLUMNS = (
+    "r.text, r.status, r.error, r.latency, r.input_tokens, r.output_tokens, r.cached_tokens, "
+    "r.cost, r.details"
 )
+_STATUSES = {status.value: status for status in Status}
 
 
-def save(db: Database, key: str, repeat: int, reply: Reply) -> Response:
-    created = time.time()
-    row = (
-        key,
-        repeat,
-        created,
-        reply.status.value,
-        storable(reply.text),
-        reply.error and storable(reply.error),
-        reply.latency,
-        reply.input_tokens,
-        reply.output_tokens,
-        reply.cached_tokens,
-        reply.cost,
-        to_json(reply.details),
+def save_all(db: Database, replies: Sequence[tuple[Slot, Reply]]) -> list[Response]:
+    """Call inside a transaction."""
+    created, first = time.time(), next_id(db, "responses")
+    rows = [
+        (
+            id_,
+            *slot,
+            created,
+            storable(reply.text),
+            reply.status.value,
+            reply.error and storable(reply.error),
+            reply.latency,
+            reply.input_tokens,
+            reply.output_tokens,
+            reply.cached_tokens,
+            reply.cost,
+            to_json(reply.details),
+        )
+        for id_, (slot, reply) in enumerate(replies, first)
+    ]
+    db.executemany(
+        f"INSERT INTO responses (id, key, repeat, created, {REPLY_COLUMNS.replace('r.', '')}) "
+        "VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?)",
+        rows,
     )
-    cursor = db.execute(f"INSERT INTO responses ({COLUMNS}) VALUES (?,?,?,?,?,?,?,?,?,?,?,?)", row)
-    return from_row((inserted_id(cursor), *row))
+    return [_response(row) for row in rows]
 
 
-def find(db: Database, key: str, repeat: int) -> Response | None:
-    """The newest answer to a request. An error is kept as history but is no answer."""
-    row = db.execute(
-        f"SELECT id, {COLUMNS} FROM responses "
-        "WHERE key = ? AND repeat = ? AND status != 'error' AND NOT superseded "
-        "ORDER BY id DESC LIMIT 1",
-        (key, repeat),
-    ).fetchone()
-    return from_row(row) if row else None
+def find_all(db: Database, slots: Collection[Slot]) -> dict[Slot, Response]:
+    """The newest answer to each request. An error is kept as history but is no answer."""
+    rows = db.execute(
+        f"SELECT r.id, r.key, r.repeat, r.created, {REPLY_COLUMNS} FROM responses r "
+        "WHERE key IN (SELECT value FROM json_each(?)) AND status != 'error' AND NOT superseded "
+        "ORDER BY id",
+        (json.dumps([key for key, _ in slots]),),
+    )
+    return {slot: _response(row) for row in rows if (slot := (row[1], row[2])) in slots}
 
 
 def supersede(db: Database, keys: Iterable[str]) -> None:
@@ -51,18 +67,27 @@ def supersede(db: Database, keys: Iterable[str]) -> None:
     db.executemany("UPDATE responses SET superseded = 1 WHERE key = ?", ((key,) for key in keys))
 
 
-def from_row(row: Sequence[Any]) -> Response:
-    id_, key, repeat, created, status, text, error, latency, tokens_in, tokens_out = row[:10]
-    cached, cost, details = row[10:13]
-    reply = Reply(
+def reply_from(row: Sequence[Any]) -> Reply:
+    text, status, error, latency, tokens_in, tokens_out, cached, cost, details = row
+    return Reply(
         text,
-        Status(status),
+        _STATUSES[status],
         error,
         latency,
         tokens_in,
         tokens_out,
         cached,
         cost,
-        json.loads(details),
+        shared(details),
     )
-    return Response(id_, key, repeat, created, reply)
+
+
+@lru_cache(maxsize=256)
+def shared(text: str) -> Mapping[str, Any]:
+    """Most rows hold the same small JSON object, so they share one copy of it."""
+    data: Mapping[str, Any] = json.loads(text)
+    return data
+
+
+def _response(row: Sequence[Any]) -> Response:
+    return Response(row[0], row[1], row[2], row[3], reply_from(row[4:]))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields
 from typing import Any, NamedTuple
 
 from ownbench.core.callables import function_name
-from ownbench.core.types import Candidate, Judgment, Price, Response, Status
+from ownbench.core.types import Candidate, Judgment, Price, Reply, Status
 from ownbench.store import responses
 from ownbench.store.database import Database, inserted_id, to_json, transaction
 
@@ -39,7 +39,9 @@ class Link(NamedTuple):
 
 class StoredOutcome(NamedTuple):
     link: Link
-    response: Response
+    reply: Reply
+    created: float
+    asked: bool
     judgment: Judgment | None
 
 
@@ -105,16 +107,34 @@ def benchmark_names(db: Database) -> list[str]:
     return [name for (name,) in db.execute("SELECT DISTINCT name FROM benchmarks")]
 
 
+def add_spent(db: Database, run: int, amount: float) -> None:
+    db.execute("UPDATE runs SET spent = spent + ? WHERE id = ?", (amount, run))
+
+
+def spent_before(db: Database, job: str) -> float:
+    """What the earlier tries at this job spent, since the last one that completed it."""
+    query = (
+        "SELECT id, finished, spent FROM runs WHERE json_extract(spec, '$.job') = ? "
+        "ORDER BY id DESC"
+    )
+    total = 0.0
+    for id_, ended, spent in db.execute(query, (job,)).fetchall():
+        if ended is not None and not has_errors(db, id_):
+            break
+        total += spent
+    return total
+
+
 def outcomes(db: Database, run: int) -> Iterator[StoredOutcome]:
-    response_columns = ", ".join(f"r.{name}" for name in responses.COLUMNS.split(", "))
     rows = db.execute(
         "SELECT o.candidate, o.position, o.repeat, o.response, o.judgment, o.reused, "
-        f'j.status, j."values", j.extracted, j.reason, r.id, {response_columns} '
-        "FROM outcomes o JOIN responses r ON r.id = o.response "
+        'j.status, j."values", j.extracted, j.reason, r.created, r.key != ?, '
+        f"{responses.REPLY_COLUMNS} FROM outcomes o JOIN responses r ON r.id = o.response "
         "LEFT JOIN judgments j ON j.id = o.judgment WHERE o.run = ? ORDER BY 1, 2, 3",
-        (run,),
+        (responses.UNASKED, run),
     )
     for row in rows:
-        status, values, extracted, reason = row[6:10]
-        judgment = status and Judgment(json.loads(values), Status(status), extracted, reason)
-        yield StoredOutcome(Link(*row[:6]), responses.from_row(row[10:]), judgment)
+        status, values, extracted, reason, created, asked = row[6:12]
+        judgment = status and Judgment(responses.shared(values), Status(status), extracted, reason)
+        reply = responses.reply_from(row[12:])
+        yield StoredOutcome(Link(*row[:6]), reply, created, asked, judgment)

@@ -9,12 +9,17 @@ from ownbench.core.figures import Scale
 from ownbench.core.provenance import Ceiling, OwnInfo
 from ownbench.core.text import count, listing
 from ownbench.core.types import Status
+from ownbench.decision.evidence import ALPHA
 from ownbench.decision.results import Comparison, Decision, Pair, Score
 
 UNKNOWN = "unknown"
 UNCORRECTED = (
     "The corrected p decides. An interval is for its pair alone and is cautious about weights "
     "and clusters, so near 0 the two can differ."
+)
+REPEATS = (
+    "Flaky is the share of items whose repeats scored differently. pass@k is the chance that at "
+    "least one of k tries gets full marks, and pass^k that all do."
 )
 _METRICS = {"wer": "1 − WER", "cer": "1 − CER"}
 
@@ -40,6 +45,38 @@ def summary(result: Comparison) -> str:
     if run:
         parts.append(f"scored by {_METRICS.get(run.scorer['name'], run.scorer['name'])}")
     return ", ".join(parts)
+
+
+def stopping(result: Comparison) -> str:
+    if (race := result.stopping) is None:
+        return ""
+    if not race.saved:
+        return "No candidate could be stopped early, so the race saved no calls."
+    return (
+        f"The race used {race.calls:,} of the {race.full:,} calls of a full run "
+        f"({race.calls / race.full:.1%}) and saved {race.saved:,}. Each score is on the items "
+        "that its candidate was asked; intervals and tests allow for stopping early."
+    )
+
+
+def spending(result: Comparison) -> str:
+    """Of hosted and served candidates: what the others cost in service was not spent here."""
+    usage = result.run.usage if result.run else ()
+    bought = [u for u in usage if u.asked and not u.destination.startswith(("file:", "hf:"))]
+    if not (known := sum(each.spent or 0 for each in bought)):
+        return ""
+    unknown = [each.candidate for each in bought if each.spent is None]
+    rest = f", apart from those of {listing(unknown, 4)}" if unknown else ""
+    return f"This run's new answers cost {figures.dollars(known)}{rest}."
+
+
+def repeated(result: Comparison) -> list[tuple[str, int, list[Estimate]]]:
+    """Each candidate's repeats, with its flakiness, pass@k and pass^k for all of them."""
+    return [
+        (row.candidate, k := r.repeats, [r.flakiness, r.pass_at_k[str(k)], r.pass_all_k[str(k)]])
+        for row in result.scores
+        if (r := row.reliability)
+    ]
 
 
 def score(estimate: Estimate, scale: Scale) -> str:
@@ -137,15 +174,23 @@ def p_value(p: float | None) -> str:
 
 
 def outcome(pair: Pair) -> str:
-    if pair.p is None:
+    if pair.p is None and pair.winner is None:
         return "no shared items"
-    return "tie" if pair.winner is None else "better" if pair.winner == pair.a else "worse"
+    word = "tie" if pair.winner is None else "better" if pair.winner == pair.a else "worse"
+    return word + " (through a third)" * indirect(pair)
+
+
+def indirect(pair: Pair) -> bool:
+    """In a race: shown by way of a third candidate, and not by the pair's own test."""
+    return pair.winner is not None and (pair.p_adjusted is None or pair.p_adjusted > ALPHA)
 
 
 def looks_otherwise(pair: Pair) -> bool:
     """Whether the interval would suggest another result than the test's."""
     gap = pair.difference
-    return (pair.winner is None) == ((gap.low or 0) > 0 or (gap.high or 0) < 0)
+    return not indirect(pair) and (pair.winner is None) == (
+        (gap.low or 0) > 0 or (gap.high or 0) < 0
+    )
 
 
 def pairs_to_show(result: Comparison, most: int) -> list[Pair]:

@@ -58,6 +58,9 @@ def examples(result: Comparison, most: int) -> tuple[Examples, Examples]:
         entries = []
         for name, index, mean in zip(names, indexes, scores[:, item].tolist(), strict=True):
             own = rows[outcomes.candidate[rows] == index]
+            if not len(own):
+                entries.append(Entry(name, None, Status.MISSING, Answer("", None, "not asked")))
+                continue
             row = int(own[np.argsort(outcomes.score[own])[0]])
             answer = outcomes.answers[row] if outcomes.answers else None
             score = None if np.isnan(mean) else mean

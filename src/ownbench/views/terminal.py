@@ -57,19 +57,20 @@ def evidence(result: Comparison) -> RenderableType:
     parts: list[RenderableType] = [
         Text.assemble(text(result.name, "bold"), text(f": {cells.summary(result)}")),
         _scores(result),
+        *_repeats(result),
         *_pairs(result),
         *_slices(result),
         *_own(result),
     ]
-    if result.differences:
-        parts.append(text("\n".join(result.differences), "dim"))
+    if asides := [*result.differences, *filter(None, [cells.spending(result)])]:
+        parts.append(text("\n".join(asides), "dim"))
     return spaced(parts)
 
 
 def verdict(result: Comparison) -> RenderableType:
     decision = result.decision
     headline = text(cells.headline(decision), f"bold {_COLOURS[decision.status]}")
-    lines = [headline, text(decision.reason)]
+    lines = [headline, *map(text, filter(None, [decision.reason, cells.stopping(result)]))]
     return text("\n").join([*lines, text(result.benchmark.standing)] if result.benchmark else lines)
 
 
@@ -83,6 +84,7 @@ def _scores(result: Comparison) -> RenderableType:
             "Candidate": [row.candidate for row in rows],
             "Score": [cells.score(row.score, scale) for row in rows],
             "95% interval": [cells.interval(row.score, scale) for row in rows],
+            "Items": [f"{row.score.n:,}" if result.stopping else "" for row in rows],
             "Cost/1,000": [cells.measure(row.cost_per_1000, figures.dollars) for row in rows],
             "p50": [cells.measure(row.latency_p50, figures.seconds) for row in rows],
             "p95": [cells.measure(row.latency_p95, figures.seconds) for row in rows],
@@ -101,6 +103,18 @@ def _scores(result: Comparison) -> RenderableType:
         source = "a price in ownbench.yaml" if result.run else "a cost column"
         notes.append(f"Cost is unknown; give each candidate {source}.")
     return with_notes(grid, notes)
+
+
+def _repeats(result: Comparison) -> Iterator[RenderableType]:
+    if not (rows := cells.repeated(result)):
+        return
+    columns = {"On repeats": [row[0] for row in rows], "k": [str(row[1]) for row in rows]}
+    for place, name in enumerate(["Flaky", "pass@k", "pass^k"]):
+        estimates = [row[2][place] for row in rows]
+        columns[name] = [
+            f"{cells.score(e, (0, 1))} {cells.brief_interval(e, (0, 1))}" for e in estimates
+        ]
+    yield with_notes(table(columns, left=["On repeats"]), [cells.REPEATS])
 
 
 def _pairs(result: Comparison) -> Iterator[RenderableType]:

@@ -1,0 +1,234 @@
+"""From what a user asked for to a run that is ready to start. Nothing is bought here."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple
+
+from ownbench.api.candidates import Entrant, Models, resolve
+from ownbench.api.own_runs import Half, is_own, open_half
+from ownbench.api.privacy import check_prompts, discreet
+from ownbench.api.project import Folder, Project
+from ownbench.api.tasks import Task, build, locate
+from ownbench.core.errors import InputError
+from ownbench.core.fingerprint import fingerprint
+from ownbench.core.rules import Rules
+from ownbench.core.text import listing
+from ownbench.core.types import Benchmark, Candidate
+from ownbench.curation.workbench import split_name
+from ownbench.decision.race import contenders
+from ownbench.files.config import BenchmarkConfig
+from ownbench.files.reader import file_fingerprint
+from ownbench.files.records import ReadOptions
+from ownbench.models.registry import SERVED, make_provider, split_model
+from ownbench.models.tariff import check_window
+from ownbench.running.money import check_batch, check_budget
+from ownbench.running.plan import Plan, plan
+from ownbench.running.progress import Progress
+from ownbench.running.runner import RunSpec
+from ownbench.scoring.inference import labels_of
+from ownbench.scoring.registry import ScorerSpec
+from ownbench.store.seals import Sealed
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """The keyword arguments of `ownbench.run`, which explains them."""
+
+    data: Any = None
+    scorer: ScorerSpec | None = None
+    scorer_options: Mapping[str, Any] | None = None
+    prompt: str | None = None
+    system: str | None = None
+    columns: Mapping[str, str] | None = None
+    by: Sequence[str] = ()
+    separator: str | None = None
+    settings: Mapping[str, Any] | None = None
+    repeats: int = 1
+    limit: int | None = None
+    fresh: bool = False
+    budget: float | None = None
+    batch: bool = False
+    until_decided: bool = False
+    half: str | None = None
+    override: str | None = None
+    decision: Mapping[str, Any] | None = None
+    read: ReadOptions | None = None
+    project: Folder = None
+    progress: Progress | None = None
+
+    def __post_init__(self) -> None:
+        if self.repeats < 1 or (self.limit is not None and self.limit < 1):
+            raise InputError("repeats and limit must be at least 1.", "Raise it or leave it out.")
+        if self.budget is not None and not 0 <= self.budget < math.inf:
+            raise InputError("a budget is an amount of US dollars.", "Write it as --budget 2.50.")
+        if self.batch and self.until_decided:
+            raise InputError(
+                "--until-decided needs answers round by round, and each batch may take a day.",
+                "Leave out one of --batch and --until-decided.",
+            )
+
+    @property
+    def task(self) -> Task:
+        return Task(
+            self.data,
+            self.scorer,
+            self.scorer_options or {},
+            self.prompt,
+            self.system,
+            self.columns or {},
+            [self.by] if isinstance(self.by, str) else self.by,
+            self.separator,
+            self.limit,
+            self.read,
+        )
+
+
+class Prepared(NamedTuple):
+    """`by` is how to slice an own benchmark, whose items keep all of their slices."""
+
+    home: Project
+    spec: RunSpec
+    rules: Rules
+    by: Sequence[str]
+    log: Progress
+
+
+@contextmanager
+def prepared(target: Any, models: Models, options: Options) -> Iterator[Prepared]:
+    """Within it, no error quotes sealed text."""
+    home = Project.find(options.project)
+    home.load_env()
+    rules = home.rules(options.decision or {})
+    with discreet(home) as sealed:
+        log = _Recorder(Progress() if options.progress is None else options.progress, sealed)
+        entrants = resolve(models, home, options.settings or {}, options.read or ReadOptions())
+        candidates = [entrant.candidate for entrant in entrants]
+        if options.until_decided and len(candidates) < 2:
+            raise InputError("a race needs two candidates.", "Add one, or drop --until-decided.")
+        name, entry, task = _targeted(
+            target, options.task, home, options.half, options.override, candidates
+        )
+        benchmark, judge, own = build(name, entry, task, candidates, home, log)
+        check_prompts(benchmark, candidates, sealed)
+        plans = _planned(benchmark, entrants, options.repeats, log)
+        _advise(benchmark, candidates, log)
+        if options.batch:
+            check_batch(plans, log)
+        if options.budget is not None:
+            check_budget(plans, options.batch, log)
+        context = {
+            "source": file_fingerprint(task.data),
+            "decision": dict(options.decision or {}),
+            "warnings": log.warnings,
+            "set": own and own.record | _protocol(benchmark),
+        }
+        spec = RunSpec(
+            benchmark,
+            judge,
+            plans,
+            options.repeats,
+            options.fresh,
+            context,
+            options.budget,
+            options.batch,
+            partial(contenders, require=rules.require) if options.until_decided else None,
+        )
+        yield Prepared(home, spec, rules, task.by if own else (), log)
+
+
+def _targeted(
+    target: Any,
+    task: Task,
+    home: Project,
+    half: str | None,
+    override: str | None,
+    candidates: Sequence[Candidate],
+) -> tuple[str, BenchmarkConfig, Task]:
+    if task.data is None and target is None and len(home.config.benchmarks) == 1:
+        target = next(iter(home.config.benchmarks))
+    if task.data is None and is_own(target, home):
+        name = split_name(target)[0]
+
+        def own(needs_reference: bool) -> Half:
+            return open_half(
+                home, target, half or "open", override, candidates, needs_reference=needs_reference
+            )
+
+        return name, home.config.benchmarks.get(name, BenchmarkConfig()), replace(task, own=own)
+    name, entry, source = locate(target, task.data, home)
+    if half or override:
+        raise InputError(
+            "--half and --override are for a benchmark drawn with `ownbench sample`.",
+            "Leave them out.",
+        )
+    return name, entry, replace(task, data=source)
+
+
+def _planned(
+    benchmark: Benchmark, entrants: Sequence[Entrant], repeats: int, log: Progress
+) -> list[Plan]:
+    plans = [plan(benchmark, c, make_provider(c, folder), repeats) for c, folder in entrants]
+    for each in plans:
+        check_window(each.candidate, each.provider)
+        check = getattr(each.provider, "check", lambda _: ())
+        for warning in check([job.request for job in each.jobs]):
+            log.warn(warning)
+    return plans
+
+
+def _protocol(benchmark: Benchmark) -> dict[str, str]:
+    """What two runs must share for their halves, or their versions, to be compared."""
+    scorer = {name: value for name, value in benchmark.scorer.items() if name != "labels"}
+    return {
+        "scorer": fingerprint(scorer),
+        "task": fingerprint([scorer, benchmark.prompt, benchmark.system]),
+    }
+
+
+def _advise(benchmark: Benchmark, candidates: Sequence[Candidate], log: Progress) -> None:
+    """Point out, before any call, what would make a good candidate look bad."""
+    kinds = {candidate.name: split_model(candidate)[0] for candidate in candidates}
+    unprompted = [
+        c.name
+        for c in candidates
+        if kinds[c.name] in (*SERVED, "hf") and not (c.prompt or c.system or c.examples)
+    ]
+    bare = all(len(item.messages) == 1 and not item.choices for item in benchmark.items)
+    instructed = benchmark.prompt or benchmark.system
+    if unprompted and bare and not instructed and labels_of(benchmark.items):
+        log.note(
+            f"{listing(unprompted)} will see each request with no instructions. To ask for a "
+            "label, add --prompt 'Reply with one of: {{ labels }}. Request: {{ input }}'."
+        )
+    functions = [c.name for c in candidates if kinds[c.name] == "python" and not c.prompt]
+    if functions and benchmark.prompt:
+        log.note(
+            f"{listing(functions)} will get the whole prompt as its text. For the bare request, "
+            'give it `prompt: "{{ input }}"` in ownbench.yaml.'
+        )
+
+
+class _Recorder(Progress):
+    """Passes everything on, and keeps the warnings to be stored with the run."""
+
+    def __init__(self, inner: Progress, sealed: Sealed) -> None:
+        self._sealed = sealed
+        self._inner = inner
+        self.warnings: list[str] = []
+
+    def note(self, message: str) -> None:
+        self._inner.note(message)
+
+    def warn(self, message: str) -> None:
+        message = self._sealed.scrub(message)
+        self.warnings.append(message)
+        self._inner.warn(message)
+
+    def start(self, task: str, total: int) -> None:
+        self._inner.start(task, total)
+
+    def advance(self, task: str, steps: int) -> None:
+        self._inner.advance(task, steps)

@@ -1,0 +1,93 @@
+"""Keeping a run's spending under a limit, by setting money aside before each call."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+
+from ownbench.core import figures
+from ownbench.core.types import Reply, Request
+from ownbench.models.faults import FatalError
+from ownbench.models.tariff import Tariff
+
+# Where nothing limits an answer, the next may be this many times as dear as the dearest so far.
+_HEADROOM = 2.0
+# Until a first answer shows what they are like, it is taken to be this long.
+_FIRST_GUESS = 256
+
+
+class Budget:
+    """All candidates draw on one budget. `record` is told of each amount that is spent."""
+
+    def __init__(self, limit: float, spent: float, record: Callable[[float], None]) -> None:
+        self.limit = limit
+        self.spent = spent
+        self.reached = False
+        self._record = record
+        self._reserved: list[float] = []
+        self._settled = asyncio.Event()
+
+    @property
+    def left(self) -> float:
+        """What is neither spent nor set aside, with a little room for rounding."""
+        return self.limit * (1 + 1e-12) - self.spent - sum(self._reserved)
+
+    def reserve(self, amount: float) -> float:
+        self._reserved.append(amount)
+        return amount
+
+    async def wait(self) -> None:
+        """For a call in flight to hand back what it did not need. Raises if there is none."""
+        if not self._reserved:
+            raise self.refusal()
+        self._settled.clear()
+        await self._settled.wait()
+
+    def refusal(self) -> FatalError:
+        self.reached = True
+        return FatalError(
+            f"the next call could pass the budget of {figures.dollars(self.limit)} "
+            f"({figures.dollars(self.spent)} is spent). Raise --budget to go on."
+        )
+
+    def settle(self, reserved: float | None, paid: float) -> None:
+        if reserved is not None:
+            self._reserved.remove(reserved)
+        self.spent += paid
+        self._record(paid)
+        self._settled.set()
+
+
+class Account:
+    """One candidate's calls against the budget."""
+
+    def __init__(self, budget: Budget, tariff: Tariff) -> None:
+        self.budget = budget
+        self.tariff = tariff
+        self._dearest = 0.0
+        self._seen = 0
+        self._in_flight = 0
+
+    def amount(self, requests: Sequence[Request]) -> float:
+        """A server that counts more than the ceiling allows for is believed."""
+        ceiling = sum(map(self.tariff.ceiling, requests))
+        if self.tariff.bounded:
+            return max(ceiling, self._dearest)
+        guess = 0.0 if self._seen else self.tariff.of(0, _FIRST_GUESS) or 0.0
+        return ceiling + max(_HEADROOM * self._dearest, guess)
+
+    async def reserve(self, requests: Sequence[Request]) -> float:
+        """Calls start one at a time and double, so that a surprise is paid for only once."""
+        while (amount := self.amount(requests)) > self.budget.left or self._in_flight > self._seen:
+            await self.budget.wait()
+        self._in_flight += 1
+        return self.budget.reserve(amount)
+
+    def settle(self, reserved: float, replies: Sequence[Reply] | None) -> None:
+        """`replies` is None where the call may have been billed but its bill is unknown."""
+        costs = [self.tariff.paid(reply) for reply in replies or ()]
+        paid = reserved if replies is None or None in costs else sum(filter(None, costs))
+        if replies:
+            self._seen += 1
+        if replies and None not in costs:
+            self._dearest = max(self._dearest, paid)
+        self._in_flight -= 1
+        self.budget.settle(reserved, paid)

@@ -1,0 +1,127 @@
+"""Whether to try again, how long to wait, and when to give a candidate up."""
+
+import asyncio
+import contextlib
+import random
+from collections import Counter
+from dataclasses import dataclass
+
+from ownbench.core import figures
+from ownbench.models.faults import (
+    AdaptedError,
+    CallError,
+    EmptyError,
+    FatalError,
+    OverloadedError,
+    RejectedError,
+    TimedOutError,
+    TransientError,
+    UnreachableError,
+)
+
+FIRST_WAIT = 0.25
+# In multiples of the first wait: 4 s, and 30 s, so that the waits outlast a minute's rate limit.
+_LONGEST, _LONGEST_IF_BUSY = 16, 120
+LONGEST_RETRY_AFTER = 300.0
+# A timeout takes minutes and an empty reply is billed, so these get fewer attempts.
+_DEAR_ATTEMPTS = 4
+_RETRIES_IF_NEVER_REACHED = 2
+# So many new items failing in a row means that the trouble is the server's, not the items'.
+_TROUBLE, _HOPELESS, _SAME_REJECTIONS = 8, 64, 32
+
+
+def backoff(retry: int, *, busy: bool = False) -> float:
+    steps = min(2.0 ** (retry + busy), _LONGEST_IF_BUSY if busy else _LONGEST)
+    return FIRST_WAIT * steps * random.uniform(0.5, 1)
+
+
+@dataclass(slots=True)
+class Attempts:
+    """The failures of one request so far."""
+
+    failed: int = 0
+    dear: int = 0
+    timed_out: float | None = None
+
+
+class Retries:
+    """One candidate's policy, which learns from all of its calls."""
+
+    def __init__(self, most: int) -> None:
+        self.stopped: str | None = None
+        """Why no more should be asked of this candidate."""
+        self._most = most
+        self._ever_answered = self._ever_reached = False
+        self._failures = self._new_failures = 0
+        self._exhausted = False
+        self._rejections = Counter[str]()
+        self._halt = asyncio.Event()
+
+    @property
+    def troubled(self) -> bool:
+        return self._new_failures >= _TROUBLE
+
+    async def sleep(self, seconds: float) -> None:
+        """Ends early if the candidate is stopped."""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._halt.wait()
+
+    def answered(self) -> None:
+        self._ever_answered = self._ever_reached = True
+        self._failures = self._new_failures = 0
+        self._exhausted = False
+
+    def wait(self, fault: CallError, attempts: Attempts) -> float | None:
+        """Seconds until the next attempt, or None if there is to be none."""
+        self._ever_reached |= not isinstance(fault, UnreachableError)
+        if isinstance(fault, AdaptedError):
+            return 0.0
+        if not isinstance(fault, TransientError):
+            self._note_lasting(fault)
+            return None
+        self._count(fault, attempts)
+        if (fault.wait or 0) > LONGEST_RETRY_AFTER:
+            asked = figures.seconds(fault.wait or 0)
+            self.stop(f"{fault} The server asks for a wait of {asked}; run again after that.")
+        if self.stopped or self._gives_up(fault, attempts):
+            return None
+        if fault.wait is not None:
+            # Requests that were turned away together must not all come back together.
+            return fault.wait + random.uniform(0, min(0.1 * fault.wait, 1.0))
+        return backoff(attempts.failed - 1, busy=isinstance(fault, OverloadedError))
+
+    def _count(self, fault: TransientError, attempts: Attempts) -> None:
+        attempts.failed += 1
+        attempts.dear += isinstance(fault, TimedOutError | EmptyError)
+        if isinstance(fault, TimedOutError):
+            attempts.timed_out = fault.seconds
+        if not isinstance(fault, EmptyError):
+            self._failures += 1
+            self._new_failures += attempts.failed == 1
+
+    def _gives_up(self, fault: TransientError, attempts: Attempts) -> bool:
+        most = self._most if self._ever_reached else min(self._most, _RETRIES_IF_NEVER_REACHED)
+        # Retrying each item against a server that is down would take hours.
+        down = self._exhausted and self._failures >= 2 * (most + 1) and attempts.failed == 1
+        if not down and attempts.failed <= most and attempts.dear < _DEAR_ATTEMPTS:
+            return False
+        self._exhausted |= not isinstance(fault, EmptyError)
+        if isinstance(fault, UnreachableError):
+            self.stop(str(fault))
+        elif self._new_failures >= _HOPELESS:
+            self.stop(f"{_HOPELESS} items in a row failed, so the rest were not asked. {fault}")
+        return True
+
+    def _note_lasting(self, fault: CallError) -> None:
+        if isinstance(fault, FatalError):
+            self.stop(str(fault))
+        elif isinstance(fault, RejectedError) and not self._ever_answered:
+            self._rejections[str(fault)] += 1
+            if fault.fix or self._rejections[str(fault)] >= _SAME_REJECTIONS:
+                fix = fault.fix or "Every request so far was rejected alike; check the settings."
+                self.stop(f"{str(fault).rstrip('.')}. {fix}")
+
+    def stop(self, why: str) -> None:
+        self.stopped = self.stopped or why
+        self._halt.set()

@@ -1,0 +1,60 @@
+"""What a request will cost, before it is made."""
+
+import json
+
+from ownbench.core.errors import InputError
+from ownbench.core.types import Candidate, Price, Provider, Reply, Request
+from ownbench.models import prices, tokens
+from ownbench.models.registry import split_model
+
+
+def max_output(candidate: Candidate, provider: Provider) -> int | None:
+    """The most tokens that one reply can hold, if anything limits them."""
+    return getattr(provider, "max_output", None) or tokens.output_limit(candidate.params)
+
+
+def check_window(candidate: Candidate, provider: Provider) -> None:
+    """Some servers make room for the answer by dropping the prompt."""
+    limit = tokens.output_limit(candidate.params)
+    for window in filter(None, [candidate.context_length, getattr(provider, "window", None)]):
+        if limit and limit >= window:
+            raise InputError(
+                f"{candidate.name}: max_tokens is {limit:,}, which leaves no room for a prompt in "
+                f"a window of {window:,} tokens.",
+                "Lower max_tokens.",
+            )
+
+
+class Tariff:
+    def __init__(self, candidate: Candidate, provider: Provider) -> None:
+        self.max_output = max_output(candidate, provider)
+        kind = split_model(candidate)[0]
+        # Reading a file or running a model here buys nothing, whatever it would cost in service.
+        self._price = Price() if kind in ("file", "hf") else candidate.price
+        self._listing: prices.Listing | None = getattr(provider, "listing", None)
+        # Tools and schemas are read as part of the prompt.
+        nested = [v for v in candidate.params.values() if isinstance(v, list | dict)]
+        self._extra = len(json.dumps(nested)) if nested else 0
+        self.known = self.of(1000, 1000) is not None
+        self.free = self.of(1000, 1000) == 0
+        self.bounded = self.known and bool(self.max_output or self.of(1, 1) == self.of(1, 1000))
+        """Whether `ceiling` is sure to hold."""
+
+    def of(self, input_tokens: float, output_tokens: float) -> float | None:
+        reply = Reply(input_tokens=round(input_tokens), output_tokens=round(output_tokens))
+        if self._price is None and self._listing is not None:
+            return self._listing.cost(reply)
+        return prices.cost_of(reply, self._price)
+
+    def most_input(self, request: Request) -> int:
+        return tokens.most_tokens(request.messages) + self._extra
+
+    def likely_input(self, request: Request) -> int:
+        return tokens.likely_tokens(request.messages) + self._extra // 4
+
+    def ceiling(self, request: Request) -> float:
+        """With no limit on the answer, this covers the prompt alone."""
+        return self.of(self.most_input(request), self.max_output or 0) or 0.0
+
+    def paid(self, reply: Reply) -> float | None:
+        return prices.paid_for(reply, self._price)

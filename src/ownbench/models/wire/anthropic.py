@@ -1,0 +1,69 @@
+"""Anthropic's Messages API."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ownbench.core.types import Message, Reply, Status
+from ownbench.models.wire.dialect import (
+    Dialect,
+    Json,
+    blocks,
+    joined,
+    limit_named,
+    mapping,
+    present,
+    tokens,
+    turns,
+)
+
+# The API requires a limit, and every model allows this one.
+DEFAULT_MAX_TOKENS = 4096
+
+_STOPS = {
+    "max_tokens": Status.TRUNCATED,
+    "model_context_window_exceeded": Status.TRUNCATED,
+    "pause_turn": Status.TRUNCATED,
+    "refusal": Status.REFUSED,
+}
+
+
+class Anthropic(Dialect):
+    name = "anthropic"
+    path = "/v1/messages"
+    reserved = ("model", "messages", "stream", "system")
+
+    def params(self, given: Json) -> dict[str, Any]:
+        # Thinking counts toward the limit, and its budget must lie below it.
+        room = DEFAULT_MAX_TOKENS + (tokens(given.get("thinking"), "budget_tokens") or 0)
+        return {"max_tokens": room, **limit_named(given, "max_tokens")}
+
+    def body(self, model: str, messages: Sequence[Message], params: Json) -> dict[str, Any]:
+        system = "\n\n".join(text for role, text in messages if role == "system")
+        said = turns([message for message in messages if message.role != "system"])
+        return {"model": model, "messages": said, **present(system=system), **params}
+
+    def read(self, body: Json) -> Reply | None:
+        if "content" not in body:
+            return None
+        content, usage = body["content"], mapping(body.get("usage"))
+        fresh = tokens(usage, "input_tokens")
+        read = tokens(usage, "cache_read_input_tokens")
+        written = tokens(usage, "cache_creation_input_tokens")
+        # Unlike OpenAI's, this API leaves cached tokens out of `input_tokens`.
+        prompt = (fresh or 0) + (read or 0) + (written or 0)
+        return Reply(
+            joined(blocks(content, "text")),
+            _STOPS.get(str(body.get("stop_reason")), Status.SCORED),
+            input_tokens=prompt or None,
+            output_tokens=tokens(usage, "output_tokens") if prompt else None,
+            cached_tokens=read,
+            details=present(
+                model=body.get("model"),
+                finish_reason=body.get("stop_reason"),
+                reasoning=joined(blocks(content, "thinking"), "thinking"),
+                reasoning_tokens=tokens(usage.get("output_tokens_details"), "thinking_tokens"),
+                cache_write_tokens=written,
+                tool_calls=blocks(content, "tool_use"),
+                null=not isinstance(content, list),
+            ),
+        )

@@ -1,0 +1,74 @@
+"""What an API's wire format has to say, and helpers for reading JSON that may hold anything."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
+from ownbench.core.types import Message, Reply
+from ownbench.models.tokens import OUTPUT_LIMITS
+
+Json = Mapping[str, Any]
+
+
+class Dialect:
+    name: ClassVar[str]
+    """Part of each response's key."""
+    path: ClassVar[str]
+    reserved: ClassVar[tuple[str, ...]] = ("model", "messages", "stream", "n")
+    """Fields that a candidate's params may not set."""
+
+    def params(self, given: Json) -> dict[str, Any]:
+        """A candidate's params under the names that this API has for them."""
+        return dict(given)
+
+    def body(self, model: str, messages: Sequence[Message], params: Json) -> dict[str, Any]:
+        return {"model": model, "messages": turns(messages), **params}
+
+    def error(self, body: Json) -> Any:
+        """An error that stands inside a successful HTTP reply."""
+        return body.get("error")
+
+    def read(self, body: Json) -> Reply | None:
+        """None if the body is not a whole reply. `details["null"]` marks one with no content."""
+        raise NotImplementedError
+
+
+def turns(messages: Sequence[Message]) -> list[dict[str, str]]:
+    return [{"role": role, "content": content} for role, content in messages]
+
+
+def limit_named(params: Json, name: str) -> dict[str, Any]:
+    """So that one --max-tokens serves every provider."""
+    return {name if key in OUTPUT_LIMITS else key: value for key, value in params.items()}
+
+
+def mapping(value: Any) -> Json:
+    """An object, or the first of a list of them, or an empty one."""
+    if type(value) is list and value:
+        value = value[0]
+    return value if type(value) is dict else {}
+
+
+def blocks(value: Any, *types: str) -> list[Json]:
+    listed = value if isinstance(value, list) else []
+    return [block for block in map(mapping, listed) if block.get("type") in types]
+
+
+def joined(parts: Sequence[Json], field: str = "text") -> str:
+    return "".join(str(part.get(field) or "") for part in parts)
+
+
+def tokens(usage: Any, name: str) -> int | None:
+    value = mapping(usage).get(name)
+    return value if type(value) is int and 0 <= value < 1 << 40 else None
+
+
+def dollars(value: Any) -> float | None:
+    try:
+        return amount if math.isfinite(amount := float(value)) and amount >= 0 else None
+    except (TypeError, ValueError, OverflowError):
+        return None
+
+
+def present(**details: Any) -> dict[str, Any]:
+    return {name: value for name, value in details.items() if value}

@@ -1,0 +1,124 @@
+"""One candidate's requests and replies in one dialect, adapting to what the model refuses."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ownbench.core.errors import InputError
+from ownbench.core.types import Reply, Request, Status
+from ownbench.models import prices
+from ownbench.models.faults import AdaptedError, BrokenError, EmptyError
+from ownbench.models.tokens import cut_prompt, output_limit
+from ownbench.models.wire.dialect import Dialect, Json, dollars, mapping
+from ownbench.models.wire.endpoint import Answer
+from ownbench.models.wire.errors import Complaint, Fixes
+
+_OTHER_NAME = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
+# A model that refuses one of these is run without it. Without its tools, its format or its
+# limit it would be another candidate, so those stop it instead.
+_SAMPLING = (
+    "temperature",
+    "top_p",
+    "top_k",
+    "min_p",
+    "seed",
+    "frequency_penalty",
+    "presence_penalty",
+    "repetition_penalty",
+    "logprobs",
+    "top_logprobs",
+    "logit_bias",
+)
+
+
+class Exchange:
+    def __init__(
+        self, dialect: Dialect, model: str, params: Json, listing: prices.Listing, fixes: Fixes
+    ) -> None:
+        for name in (name for name in dialect.reserved if name in params):
+            raise InputError(f"ownbench sets '{name}' itself.", "Remove it from params.")
+        self.dialect = dialect
+        self.model = model
+        self.fixes = fixes
+        self._listing = listing
+        # Stop sequences are applied after thinking is stripped. A server would fire inside it.
+        given = {name: v for name, v in params.items() if name != "stop" and v is not None}
+        self._first = dialect.params(given)
+        self.params: Json = self._first
+        """What is sent now. It is replaced, never changed, so calls in flight keep their own."""
+        self.max_output = output_limit(self.params)
+        self._renamed = False
+
+    def body(self, request: Request, params: Json) -> dict[str, Any]:
+        return self.dialect.body(self.model, request.messages, params)
+
+    def reply(self, answer: Answer, request: Request | None, sent: Json, timed: bool) -> Reply:
+        """Raises a CallError unless the answer is a whole reply or a refusal."""
+        body = mapping(answer.data)
+        latency = answer.seconds if timed else None
+        if (error := self.dialect.error(body)) or answer.status != 200:
+            complaint = Complaint.of(answer.status, error or body, answer.text, answer.headers)
+            if complaint.filtered:
+                return Reply(status=Status.REFUSED, latency=latency)
+            if self._adapt(complaint.refused(sent)):
+                raise AdaptedError(f"HTTP {complaint.status}: {complaint.said[:300]}")
+            raise complaint.fault(self.fixes, sent)
+        if (read := self.dialect.read(body)) is None:
+            raise BrokenError(f"the reply is not whole: {answer.text[:200]}")
+        details = {**read.details, **self._record(sent), **_gateway(answer.headers)}
+        null = details.pop("null", False) and not details.keys() & {"reasoning", "tool_calls"}
+        cut = cut_prompt(request.messages, read.input_tokens) if request else None
+        reply = Reply(
+            read.text,
+            Status.ERROR if cut else self._status(read),
+            cut,
+            latency,
+            read.input_tokens,
+            read.output_tokens,
+            read.cached_tokens,
+            self._cost(read, answer.headers),
+            details,
+        )
+        if null and reply.status is Status.SCORED:
+            raise EmptyError(reply)
+        return reply
+
+    def _status(self, reply: Reply) -> Status:
+        """A server that gives no reason for stopping may have stopped at the limit."""
+        at_limit = self.max_output and (reply.output_tokens or 0) >= self.max_output
+        unexplained = reply.status is Status.SCORED and "finish_reason" not in reply.details
+        return Status.TRUNCATED if at_limit and unexplained else reply.status
+
+    def _cost(self, reply: Reply, headers: Mapping[str, str]) -> float | None:
+        if reply.cost is not None:
+            return reply.cost
+        # A LiteLLM proxy sends 0 for a model whose price it does not know.
+        return dollars(headers.get("x-litellm-response-cost")) or self._listing.cost(reply)
+
+    def _record(self, sent: Json) -> Json:
+        if sent == self._first:
+            return {"params": sent} if sent else {}
+        dropped = [name for name in self._first if name in _SAMPLING and name not in sent]
+        return {"params": sent, "dropped": dropped}
+
+    def _adapt(self, refused: str | None) -> bool:
+        """Whether the next attempt will be different."""
+        if refused is None:
+            return False
+        if refused not in self.params:
+            return True
+        if refused in _OTHER_NAME and self.dialect.path == "/chat/completions":
+            if self._renamed:
+                return False
+            self._renamed = True
+            names = {refused: _OTHER_NAME[refused]}
+            self.params = {names.get(name, name): value for name, value in self.params.items()}
+        elif refused in _SAMPLING:
+            self.params = {name: value for name, value in self.params.items() if name != refused}
+        return refused not in self.params
+
+
+def _gateway(headers: Mapping[str, str]) -> Json:
+    """A LiteLLM proxy may answer from another model under the name that was asked for."""
+    if headers.get("x-litellm-attempted-fallbacks", "0") in ("0", ""):
+        return {}
+    return {"via": f"a fallback to {headers.get('x-litellm-model-group') or 'another model'}"}

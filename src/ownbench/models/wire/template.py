@@ -1,0 +1,154 @@
+"""`http://HOST/PATH`: a team's own service, whatever JSON it takes and gives."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ownbench.core import templates
+from ownbench.core.errors import InputError
+from ownbench.core.text import listing, shorten
+from ownbench.core.types import Candidate, Reply, Request, transcript
+from ownbench.files.config import HttpConfig, validated
+from ownbench.models.faults import BrokenError, EmptyError, RejectedError
+from ownbench.models.urls import check_url
+from ownbench.models.wire.dialect import dollars, mapping, present, tokens, turns
+from ownbench.models.wire.endpoint import Answer, Endpoint
+from ownbench.models.wire.errors import Complaint, Fixes
+from ownbench.models.wire.keys import missing_key, read_key
+
+_USUAL_OUTPUTS = ("output", "answer", "response", "text", "result", "reply", "content")
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+_SECRET_HEADER = re.compile(r"authorization|cookie|key|token|secret|password", re.IGNORECASE)
+_ABSENT = object()
+
+
+class TemplateProvider:
+    remote = True
+    batch_size = 1
+    concurrency = 8
+
+    def __init__(self, candidate: Candidate, reference: str, folder: Path) -> None:
+        url = reference if re.match(r"https?://", reference) else str(candidate.model)
+        self.destination = check_url(url)
+        self._config = validated(HttpConfig, candidate.http or {}, f"http of {candidate.name}")
+        self._params = {name: v for name, v in candidate.params.items() if name != "stop"}
+        headers = dict(self._config.headers)
+        if candidate.api_key_env:
+            headers.setdefault("Authorization", f"Bearer ${{{candidate.api_key_env}}}")
+        _check_headers(headers)
+        keys = {v: read_key(v) for value in headers.values() for v in _VARIABLE.findall(value)}
+        self.unready = next((missing_key(name) for name, key in keys.items() if not key), None)
+        filled = {k: _VARIABLE.sub(lambda found: keys[found[1]], v) for k, v in headers.items()}
+        self._endpoint = Endpoint(
+            url, filled, list(keys.values()), candidate.timeout, direct=candidate.controlled
+        )
+        key_fix = f"Check {listing(list(keys))}." if keys else "Give it a key in http.headers."
+        self._fixes = Fixes(key_fix, f"Check that {url} takes a POST.")
+        self._settings = self._config.model_dump(exclude={"body"}, exclude_defaults=True)
+
+    def identity(self, request: Request) -> object:
+        return ["http", self.destination, self._settings, self._body(request)]
+
+    def check(self, requests: Sequence[Request]) -> Sequence[str]:
+        used = templates.variables_in(self._config.body)
+        has_system = any(request.messages[0].role == "system" for request in requests)
+        if not used - {"params", "repeat", "system"}:
+            raise InputError(
+                f"the body sent to {self.destination} is the same for every item.",
+                "Put {{ input }} or {{ messages }} in http.body.",
+            )
+        if has_system and not used & {"system", "messages"}:
+            return [
+                f"{self.destination} gets no system message: http.body has no {{{{ system }}}}."
+            ]
+        return []
+
+    async def open(self) -> None:
+        await self._endpoint.open()
+
+    async def close(self) -> None:
+        await self._endpoint.close()
+
+    async def generate(self, requests: Sequence[Request]) -> Sequence[Reply]:
+        (request,) = requests
+        answer = await self._endpoint.post(self._body(request))
+        error = mapping(answer.data).get("error")
+        if error or not 200 <= answer.status < 300:
+            status = answer.status if answer.status >= 300 else 200
+            raise Complaint.of(status, error, answer.text, answer.headers).fault(self._fixes)
+        output, config = self._output(answer), self._config
+        figures = {
+            name: _at(answer.data, path)
+            for name in ("input_tokens", "output_tokens", "cost", "version")
+            if (path := getattr(config, name))
+        }
+        version = figures.get("version")
+        reply = Reply(
+            _as_text(output),
+            latency=answer.seconds,
+            input_tokens=tokens(figures, "input_tokens"),
+            output_tokens=tokens(figures, "output_tokens"),
+            cost=dollars(figures.get("cost")),
+            details=present(model=None if version is _ABSENT else version),
+        )
+        if output is None:
+            raise EmptyError(reply)
+        return [reply]
+
+    def _body(self, request: Request) -> Any:
+        item, messages = request.item, request.messages
+        variables = {
+            **item.fields,
+            "id": item.id,
+            "input": transcript([message for message in messages if message.role != "system"]),
+            "messages": turns(messages),
+            "system": "\n\n".join(text for role, text in messages if role == "system"),
+            "choices": list(item.choices),
+            "params": self._params,
+            "repeat": request.repeat,
+        }
+        return templates.fill_data(self._config.body, variables, item.id)
+
+    def _output(self, answer: Answer) -> Any:
+        path, kind = self._config.output, answer.headers.get("Content-Type", "")
+        if path is None and kind.startswith("text/plain") and not isinstance(answer.data, dict):
+            return answer.text
+        if answer.data is None:
+            raise BrokenError(f"the reply is not whole JSON: {answer.text[:200]}")
+        if path is None and not isinstance(answer.data, dict):
+            return answer.data
+        found = [p for p in ([path] if path else _USUAL_OUTPUTS) if _at(answer.data, p) != _ABSENT]
+        if len(found) != 1:
+            shown = shorten(answer.text, 200)
+            fix = "Name the answer's field with http.output, as in `output: data.answer`."
+            raise RejectedError(f"the answer cannot be found in the reply: {shown}", fix)
+        return _at(answer.data, found[0])
+
+
+def _check_headers(headers: Mapping[str, str]) -> None:
+    for name, value in headers.items():
+        if not re.fullmatch(r"[\w-]+", name, re.ASCII) or not value.isprintable():
+            raise InputError(f"'{shorten(name)}' cannot be sent as a header.", "Correct it.")
+        if _SECRET_HEADER.search(name) and not _VARIABLE.search(value):
+            raise InputError(
+                f"the header {name} holds a key, and headers are stored with each run.",
+                "Put the key in the environment or .env, and write ${ITS_VARIABLE} in its place.",
+            )
+
+
+def _at(data: Any, path: str) -> Any:
+    """`a.b.0.c` or `a.b[0].c`; a lone `.` is the whole."""
+    for step in re.findall(r"[^.\[\]]+", path.removeprefix("$")):
+        try:
+            data = data[int(step)] if isinstance(data, list) else data[step]
+        except (LookupError, TypeError, ValueError):
+            return _ABSENT
+    return data
+
+
+def _as_text(output: Any) -> str:
+    if output is None or isinstance(output, str):
+        return output or ""
+    return json.dumps(output, ensure_ascii=False)

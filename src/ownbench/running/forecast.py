@@ -1,0 +1,114 @@
+"""What a run would ask and cost, worked out with no call."""
+
+import statistics
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from ownbench.core.estimate import Estimate
+from ownbench.core.types import Message, Reply, Request, Response
+from ownbench.models import tokens
+from ownbench.models.prices import BATCH_SHARE
+from ownbench.models.tariff import Tariff
+from ownbench.running.plan import Plan
+from ownbench.store.responses import Slot
+
+# Fewer stored answers than this say little about the rest.
+_ENOUGH = 5
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """One candidate's new calls. `low` and `high` are hard bounds here, not an interval."""
+
+    candidate: str
+    destination: str
+    calls: int
+    reused: int
+    input_tokens: Estimate
+    output_tokens: Estimate
+    cost: Estimate
+
+
+@dataclass(frozen=True)
+class Preview:
+    """What `--dry-run` shows. `cost` is undefined if any candidate's is."""
+
+    name: str
+    items: int
+    calls: int
+    cost: Estimate
+    candidates: Sequence[Forecast]
+    notes: Sequence[str]
+
+
+def forecast(
+    plan: Plan, answers: Mapping[Slot, Response], counted: set[Slot], batch: bool
+) -> Forecast:
+    """`counted` holds the requests that will not be asked, and gains this candidate's."""
+    tariff, jobs = Tariff(plan.candidate, plan.provider), {j.slot: j.request for j in plan.jobs}
+    new = [request for slot, request in jobs.items() if slot not in counted]
+    counted.update(jobs)
+    seen = [(request, answers[slot].reply) for slot, request in jobs.items() if slot in answers]
+    seen = [(request, reply) for request, reply in seen if reply.input_tokens]
+    prompt, output = _input(tariff, new, seen), _output(tariff, new, seen)
+    share = BATCH_SHARE if batch and getattr(plan.provider, "batches", None) else 1.0
+    cost = _cost(tariff, prompt, output, share)
+    name, destination = plan.candidate.name, plan.provider.destination
+    return Forecast(name, destination, len(new), len(jobs) - len(new), prompt, output, cost)
+
+
+def total_cost(forecasts: Sequence[Forecast]) -> Estimate:
+    costs, calls = [each.cost for each in forecasts], sum(each.calls for each in forecasts)
+    if any(cost.value is None for cost in costs):
+        return Estimate.undefined("a candidate's price is unknown", calls)
+    highs = [cost.high for cost in costs]
+    high = None if None in highs else sum(filter(None, highs))
+    value, low = sum(c.value or 0 for c in costs), sum(c.low or 0 for c in costs)
+    return Estimate(value, low, high, calls, "forecast", _why_open(high))
+
+
+def _input(
+    tariff: Tariff, new: Sequence[Request], seen: Sequence[tuple[Request, Reply]]
+) -> Estimate:
+    likely, method = sum(map(tariff.likely_input, new)), "four bytes to a token"
+    if len(seen) >= _ENOUGH:
+        guessed = sum(tariff.likely_input(request) for request, _ in seen)
+        likely = round(likely * sum(reply.input_tokens or 0 for _, reply in seen) / guessed)
+        method = "from stored answers"
+    low = sum(tokens.fewest_tokens(request.messages) for request in new)
+    high = sum(map(tariff.most_input, new))
+    return Estimate(likely, min(low, likely), max(high, likely), len(new), method)
+
+
+def _output(
+    tariff: Tariff, new: Sequence[Request], seen: Sequence[tuple[Request, Reply]]
+) -> Estimate:
+    if len(seen) >= _ENOUGH:
+        likely = round(len(new) * statistics.fmean(reply.output_tokens or 0 for _, reply in seen))
+        method = "from stored answers"
+    else:
+        references = (next(iter(request.item.references), "") for request in new)
+        likely = sum(tokens.likely_tokens([Message("assistant", text)]) for text in references)
+        method = "as long as the references"
+    high = len(new) * (tariff.max_output or 0) if tariff.max_output or not new else None
+    likely = likely if high is None else min(likely, high)
+    return Estimate(likely, 0, high, len(new), method, _why_open(high))
+
+
+def _cost(tariff: Tariff, prompt: Estimate, output: Estimate, share: float) -> Estimate:
+    if not (calls := prompt.n):
+        return Estimate(0.0, 0.0, 0.0, 0, "forecast")
+    if not tariff.known:
+        return Estimate.undefined("its price is unknown", calls)
+
+    def total(read: float | None, written: float | None) -> float:
+        """By the call, since some prices step up for long prompts."""
+        return share * calls * (tariff.of((read or 0) / calls, (written or 0) / calls) or 0)
+
+    high = total(prompt.high, output.high) if tariff.bounded else None
+    value, low = total(prompt.value, output.value), total(prompt.low, 0)
+    return Estimate(value, low, high, calls, "forecast", _why_open(high))
+
+
+def _why_open(high: float | None) -> str | None:
+    return "nothing limits the answers; set max_tokens" if high is None else None

@@ -1,0 +1,70 @@
+"""The order in which a run is asked and graded: all at once, within a budget, or as a race."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+from ownbench.core.outcomes import Outcomes
+from ownbench.core.types import Item
+from ownbench.running.collect import Collector
+from ownbench.running.grading import Graded, Grader
+from ownbench.running.plan import Plan, rounds
+from ownbench.running.table import Table
+from ownbench.store.responses import Slot
+from ownbench.store.runs import Link
+
+Referee = Callable[[Outcomes, Collection[int]], Sequence[int]]
+"""From the outcomes so far and the candidates that cannot go on, to those that should."""
+
+
+@dataclass(frozen=True)
+class Schedule:
+    items: Sequence[Item]
+    plans: Sequence[Plan]
+    collector: Collector
+    grader: Grader
+    reused: set[Slot]
+
+    async def ask_all(self) -> None:
+        async with self.collector as collector:
+            if collector.budget is None:
+                await collector.collect(self.plans)
+                return
+            # If the money runs out, all will have answered the same random sample.
+            parts = rounds(self.items)
+            if collector.batch:
+                parts = [[position for part in parts for position in part]]
+            for part in parts:
+                await collector.collect([plan.at(part) for plan in self.plans], more=True)
+
+    def grade_all(self) -> Iterator[Link]:
+        for index, plan in enumerate(self.plans):
+            yield from (self._link(index, graded) for graded in self.grader.grade(plan))
+
+    async def race(self, referee: Referee) -> list[Link]:
+        parts, links = rounds(self.items), []
+        table = Table(self.items, [plan.candidate for plan in self.plans], raced=True)
+        done = dict.fromkeys(range(len(self.plans)), 0)
+        running: Sequence[int] = list(done)
+        async with self.collector as collector:
+            while behind := [c for c in running if done[c] < len(parts)]:
+                # One that is back in the race catches up with the others.
+                goal = min(min(done[c] for c in behind) + 1, len(parts))
+                shares = {c: self.plans[c].at(parts[goal - 1]) for c in behind if done[c] < goal}
+                await collector.collect(list(shares.values()), more=True)
+                for index, share in shares.items():
+                    done[index] = goal
+                    for graded in self.grader.grade(share):
+                        links.append(link := self._link(index, graded))
+                        table.add(*link[:3], graded.response.reply, graded.judgment)
+                if collector.budget and collector.budget.reached:
+                    break
+                failed = [c for c in done if collector.stopped(self.plans[c])]
+                running = referee(table.outcomes(), failed)
+        return links
+
+    def _link(self, candidate: int, graded: Graded) -> Link:
+        job = graded.job
+        reused = job.slot in self.reused or job.slot in self.collector.claims.borrowed
+        return Link(
+            candidate, job.position, job.slot[1], graded.response.id, graded.judgment_id, reused
+        )

@@ -1,0 +1,94 @@
+"""What one candidate's answers took and cost, and what was really sent for them."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar
+
+from ownbench.core.provenance import Usage
+from ownbench.core.times import iso
+from ownbench.core.types import Candidate
+from ownbench.models.prices import paid_for
+from ownbench.store.runs import StoredOutcome
+
+Number = TypeVar("Number", int, float)
+
+
+class Tally:
+    def __init__(self, candidate: Candidate, destination: str) -> None:
+        self._candidate, self._destination = candidate, destination
+        self._asked = 0
+        self._reused: list[float] = []
+        self._counted: set[int] = set()
+        self._figures: list[tuple[Any, ...]] = []
+        self._spent: list[float | None] = []
+        self._last_details: Mapping[str, Any] | None = None
+        self._versions: set[str] = set()
+        self._params: list[Mapping[str, Any]] = []
+        self._dropped: set[str] = set()
+        self._batch_size, self._batched = 1, 0
+
+    def add(self, row: StoredOutcome) -> None:
+        if row.link.reused:
+            self._reused.append(row.created)
+        else:
+            self._asked += row.asked
+        # Equal requests share one response.
+        if row.judgment is None or row.link.response in self._counted:
+            return
+        self._counted.add(row.link.response)
+        reply, details = row.reply, row.reply.details
+        paid = paid_for(reply, self._candidate.price)
+        tokens = (reply.input_tokens, reply.output_tokens, reply.cached_tokens)
+        self._figures.append((*tokens, details.get("reasoning_tokens"), paid, reply.latency))
+        if not row.link.reused:
+            self._spent.append(paid)
+        self._batched += bool(details.get("batched"))
+        if details is not self._last_details:
+            self._last_details = details
+            self._note(details)
+
+    def _note(self, details: Mapping[str, Any]) -> None:
+        if version := _version(details):
+            self._versions.add(version)
+        if "params" in details and details["params"] not in self._params:
+            self._params.append(details["params"])
+        self._dropped.update(details.get("dropped", ()))
+        self._batch_size = max(self._batch_size, details.get("batch", 1))
+
+    def usage(self) -> Usage:
+        columns = list(zip(*self._figures, strict=True)) or [()] * 6
+        prompt, output, cached, reasoning, cost, seconds = columns
+        return Usage(
+            candidate=self._candidate.name,
+            destination=self._destination,
+            asked=self._asked,
+            reused=len(self._reused),
+            oldest=iso(min(self._reused)) if self._reused else None,
+            newest=iso(max(self._reused)) if self._reused else None,
+            input_tokens=_total(prompt),
+            output_tokens=_total(output),
+            versions=sorted(self._versions),
+            batch_size=self._batch_size,
+            # Servers leave these out where there are none.
+            cached_tokens=_total([n for n in cached if n is not None]),
+            reasoning_tokens=_total([n for n in reasoning if n is not None]),
+            cost=_total(cost),
+            spent=_total(self._spent) if self._spent else 0.0,
+            seconds=_total(seconds),
+            batched=self._batched,
+            params=self._params,
+            dropped=sorted(self._dropped),
+        )
+
+
+def _version(details: Mapping[str, Any]) -> str:
+    """Not `system_fingerprint`, which differs between a vendor's machines from call to call."""
+    parts = [
+        details.get("model") or details.get("revision"),
+        details.get("digest") and f"({details['digest']})",
+        details.get("via") and f"via {details['via']}",
+    ]
+    return " ".join(str(part) for part in parts if part)
+
+
+def _total(values: Sequence[Number | None]) -> Number | None:
+    return None if not values or None in values else sum(v for v in values if v is not None)

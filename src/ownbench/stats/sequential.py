@@ -1,0 +1,116 @@
+"""Tests and intervals that hold however often one looks, and whenever one stops.
+
+A gambler bets a fixed share of their wealth on each cluster, against the hypothesis. If that is
+true the game is at best fair, so the chance of ever reaching 1/α times the stake is at most α
+(Ville's inequality). Averaging over many shares finds the best one at little cost.
+"""
+
+import bisect
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ownbench.core.estimate import Estimate
+from ownbench.stats.sample import ROUNDING, Bounds, Floats, Sample
+
+METHOD = "betting, valid under stopping"
+# Squared, so that the small bets that suit small gaps and long runs are well covered.
+_SHARES = ((np.arange(48) + 0.5) / 48) ** 2
+_BISECTIONS = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """All the items that could be asked. `stakes` are weights over the heaviest cluster's."""
+
+    stakes: Floats
+    clusters: NDArray[np.intp]
+
+    @classmethod
+    def of(cls, size: int, weights: ArrayLike | None, clusters: ArrayLike | None) -> Self:
+        given = np.ones(size) if weights is None else np.asarray(weights, dtype=np.float64)
+        labels = np.arange(size) if clusters is None else np.asarray(clusters)
+        codes = np.unique(labels, return_inverse=True)[1]
+        return cls(given / np.bincount(codes, given).max(), codes)
+
+    def at(self, positions: NDArray[np.intp]) -> Self:
+        codes = np.unique(self.clusters[positions], return_inverse=True)[1]
+        return replace(self, stakes=self.stakes[positions], clusters=codes)
+
+    def totals(self, values: Floats) -> Floats:
+        """For each cluster, the weighted sum of what was measured."""
+        weighted = np.where(np.isnan(values), 0.0, values * self.stakes)
+        return np.bincount(self.clusters, weighted).astype(np.float64)
+
+
+def _log_wealth(gains: Floats, counts: NDArray[np.intp]) -> float:
+    """`gains` are at least −1: no bet can lose more than was staked."""
+    logs = np.log1p(np.outer(_SHARES, gains)) @ counts
+    return float(logs.max() + np.log(np.exp(logs - logs.max()).mean()))
+
+
+def paired_test(a: Floats, b: Floats, design: Design, span: float = 1.0) -> float:
+    """The two-sided p-value for 'a and b are equally good', on scores that lie within `span`."""
+    totals = design.totals((a - b) / span)
+    gains, counts = np.unique(totals[np.abs(totals) > ROUNDING], return_counts=True)
+    # Only the side that is ahead can have made a profit.
+    wealth = _log_wealth(gains * np.sign(gains @ counts), counts)
+    return float(min(1.0, 2 * np.exp(-wealth)))
+
+
+def mean(values: Floats, design: Design, bounds: Bounds, level: float = 0.95) -> Estimate:
+    """The interval holds each mean that neither a bet on more nor a bet on less has refuted."""
+    sample = Sample.of(values, design.stakes, design.clusters)
+    if sample.n == 0:
+        return Estimate.undefined("no item was measured")
+    start, span = bounds[0], bounds[1] - bounds[0]
+    shares = np.clip((values - start) / span, 0, 1)
+    centre = (sample.mean - start) / span
+    low = _lower(shares, design, centre, level)
+    high = 1 - _lower(1 - shares, design, 1 - centre, level)
+    ends = (start + span * low, start + span * high)
+    return Estimate(sample.mean, *ends, sample.n, sample.describe(METHOD))
+
+
+def quantile(values: Floats, q: float, design: Design, level: float = 0.95) -> Estimate:
+    """From the bounds on the share of values that lie at or below each value seen."""
+    known = ~np.isnan(values)
+    sample = Sample.of(values, design.stakes, design.clusters)
+    if sample.n == 0:
+        return Estimate.undefined("no item was measured")
+    order = np.argsort(sample.values)
+    ordered, below = sample.values[order], np.cumsum(sample.shares[order])
+    value = float(ordered[min(int(np.searchsorted(below, q - ROUNDING)), sample.n - 1)])
+
+    def exceeds(marked: NDArray[np.bool_], share: float) -> bool:
+        return _refuter(np.where(known, marked, np.nan), design, level)(share)
+
+    high = _first(ordered, lambda limit: exceeds(values <= limit, q))
+    low = _first(ordered[::-1], lambda limit: exceeds(values >= limit, 1 - q))
+    reason = "too few values to bound it" if low is None or high is None else None
+    return Estimate(value, low, high, sample.n, sample.describe(METHOD), reason)
+
+
+def _refuter(shares: Floats, design: Design, level: float) -> Callable[[float], bool]:
+    """Whether 'the mean is at most this' is refuted, for values from 0 to 1."""
+    both = design.totals(shares) + 1j * design.totals(shares * 0 + 1)
+    kinds, counts = np.unique(both, return_counts=True)
+    needed = np.log(2 / (1 - level))
+    return lambda mean: bool(_log_wealth(kinds.real / mean - kinds.imag, counts) >= needed)
+
+
+def _lower(shares: Floats, design: Design, centre: float, level: float) -> float:
+    refuted, low, high = _refuter(shares, design, level), 0.0, centre
+    for _ in range(_BISECTIONS if centre > ROUNDING else 0):
+        middle = (low + high) / 2
+        low, high = (middle, high) if refuted(middle) else (low, middle)
+    return low
+
+
+def _first(ordered: Floats, holds: Callable[[float], bool]) -> float | None:
+    """The first value for which something holds that then holds for all after it."""
+    index = bisect.bisect_left(range(len(ordered)), True, key=lambda i: holds(float(ordered[i])))
+    return float(ordered[index]) if index < len(ordered) else None
