@@ -150,7 +150,7 @@ def _with_twins_clustered(
     groups = defaultdict(list)
     for item in items:
         used = {name: value for name, value in item.fields.items() if name_key(name) in shown}
-        groups[fingerprint([item.messages, item.choices, used])].append(item)
+        groups[item.messages, item.choices, fingerprint(used) if used else None].append(item)
     twins = [group for group in groups.values() if len(group) > 1]
     if not twins:
         return tuple(items)

@@ -1,5 +1,7 @@
 """The entry point. It imports little, so that help is quick."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -73,6 +75,9 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    # Items and answers are many, live long and hold no cycles, so looking for cycles is wasted.
+    gc.set_threshold(20_000, 50, 1000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="ownbench")
     except OwnbenchError as error:

@@ -23,7 +23,7 @@ from ownbench.views.terminal import text
 if TYPE_CHECKING:
     from ownbench.api.sealing import Changed
 
-_LOG_SECONDS = 30
+_LOG_SECONDS, _DRAW_SECONDS = 30, 0.05
 
 
 def console(stream: IO[str]) -> Console:
@@ -71,7 +71,8 @@ class Screen(Progress):
             redirect_stdout=False,
         )
         self._tasks: dict[str, bars.Task] = {}
-        self._logged = time.monotonic()
+        self._done: dict[str, int] = {}
+        self._logged = self._drawn = time.monotonic()
         self._warned: set[str] = set()
 
     @contextmanager
@@ -100,15 +101,21 @@ class Screen(Progress):
     def start(self, task: str, total: int) -> None:
         self._bars.start()
         self._bars.add_task(text(task).plain, total=total)
-        self._tasks[task] = self._bars.tasks[-1]
+        self._tasks[task], self._done[task] = self._bars.tasks[-1], 0
         if self._bars.disable:
             self.note(f"{task}: {total:,} to ask.")
 
     def advance(self, task: str, steps: int) -> None:
-        state = self._tasks[task]
-        self._bars.advance(state.id, steps)
-        if self._bars.disable and time.monotonic() - self._logged > _LOG_SECONDS:
-            self._logged = time.monotonic()
+        state, now = self._tasks[task], time.monotonic()
+        self._done[task] += steps
+        # Thousands of answers may come in a second, and the bar's own bookkeeping is slow.
+        if now - self._drawn < _DRAW_SECONDS and self._done[task] != state.total:
+            return
+        self._drawn = now
+        for name, done in self._done.items():
+            self._bars.update(self._tasks[name].id, completed=done)
+        if self._bars.disable and now - self._logged > _LOG_SECONDS:
+            self._logged = now
             self.note(f"{task}: {state.completed:,.0f} of {state.total:,.0f}.")
 
     def show(self, result: Comparison, as_json: bool, *, verdict_only: bool = False) -> None:

@@ -13,7 +13,7 @@ _WORD = regex.compile(
     rf"(?V1){UNSPACED}|[\w--{UNSPACED}--_]+|(?<=\d)[-+*/.](?=\d)|(?<= )[-+*/](?= \d)|[=<>^%×÷]"
 )
 _COURTESIES = set("please pls plz thanks hi hello hey kindly شكرا مرحبا رجاء لوسمحت".split())
-_STRETCHED = re.compile(r"([^\W\d])\1{2,}")
+_STRETCHED = re.compile(r"([^\W\d])\1\1+")
 
 
 def canonical(text: str) -> str:
@@ -29,7 +29,7 @@ def canonical(text: str) -> str:
         rest = [word for word in found if word not in _COURTESIES]
         found = rest if len(rest) >= 3 else found
     # Text of signs alone, such as '???' or an emoji, stays itself.
-    return _STRETCHED.sub(r"\1\1", " ".join(found or folded.split()))
+    return _STRETCHED.sub(lambda run: run[1] * 2, " ".join(found or folded.split()))
 
 
 def request_form(messages: Sequence[tuple[str, str]]) -> str:

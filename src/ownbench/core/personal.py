@@ -39,12 +39,15 @@ _KEY = re.compile(
     r"(?P<value>(?=[!-~]*\d)[^\s\"',\[]{5,}[^\s\"',.\[])",
     re.ASCII,
 )
+# Whatever _KEY matches holds one of these, in lower case. Looking for them is far quicker.
+_KEY_HINTS = "_ k- glpat- xox aiza akia asia eyj bearer key token secret pass كلمة".split()
 _IBAN = re.compile(r"(?=([A-Za-z]{2} ?\d\d(?:[ -]?[A-Za-z0-9]){11,30}))", re.ASCII)
 _IBAN_START = re.compile(r"\d(?:[ -]?[A-Za-z]){0,8}(?:[ -]?\d){6}|[A-Z]{2}\d\d", re.ASCII)
 # Not the decimals of an amount or the middle of a date, but the second of '0501234567,0559876543'.
 _DIGITS = re.compile(
     r"(?<![\d_+])(?:(?<!\d[.,/-])|(?<=\d{7}[,/]))[+(]{0,2}\d(?:[ ().-]{0,3}\d){6,}", re.ASCII
 )
+_SEVEN_DIGITS = re.compile(r"\d(?:[ ().-]{0,3}\d){6}", re.ASCII)
 _DATE = re.compile(r"\d{1,2}[ .-]\d{1,2}[ .-](?:19|20)\d\d\b|\d{4}[.-]\d{1,2}[.-]\d{1,2}")
 _AMOUNT = re.compile(r"\+?\d{1,3}(?: \d{3})+\.\d\d|0\.\d+|000\d+")
 _CARD_GROUPS = re.compile(r"[3-6]\d{3}(?:[ -]\d{4}){3}")
@@ -87,10 +90,10 @@ def anonymous(text: str) -> str:
 
 def _replace(text: str, replacement: Callable[[str, str], str]) -> str:
     plain = text.translate(_PLAIN) if not text.isascii() and _NOT_PLAIN.search(text) else text
-    if not _WORTH_A_LOOK.search(plain):
+    if not (_WORTH_A_LOOK.search(plain) and (spans := _spans(plain))):
         return text
     parts, position = [], 0
-    for start, end, kind in sorted(_spans(plain), key=lambda span: (span[0], -span[1])):
+    for start, end, kind in sorted(spans, key=lambda span: (span[0], -span[1])):
         if start >= position:
             parts += [text[position:start], replacement(kind, plain[start:end])]
             position = end
@@ -99,13 +102,12 @@ def _replace(text: str, replacement: Callable[[str, str], str]) -> str:
 
 def _spans(text: str) -> list[Span]:
     spans = [(*found.span(), "EMAIL") for found in _EMAIL.finditer(text)] if "@" in text else []
-    spans += [
-        (*found.span("value" if found["value"] else 0), "KEY") for found in _KEY.finditer(text)
-    ]
+    for found in _KEY.finditer(text) if any(map(text.lower().__contains__, _KEY_HINTS)) else ():
+        spans.append((*found.span("value" if found["value"] else 0), "KEY"))
     for found in _IBAN.finditer(text) if _IBAN_START.search(text) else ():
         if length := _iban_length(found[1]):
             spans.append((found.start(), found.start() + length, "IBAN"))
-    for found in _DIGITS.finditer(text):
+    for found in _DIGITS.finditer(text) if _SEVEN_DIGITS.search(text) else ():
         spans += _numbers(text, *found.span())
     return spans
 

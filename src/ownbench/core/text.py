@@ -37,6 +37,8 @@ def storable(text: str) -> str:
 
 def tidy(text: str) -> str:
     """Undo what differs between saved copies of one text: line ends, accents, outer space."""
+    if text.isascii() and text.isprintable():
+        return text.strip()
     text = unicodedata.normalize("NFC", storable(text)).replace("\r\n", "\n").replace("\r", "\n")
     body = text.strip()
     if "\n" not in body:
@@ -68,6 +70,8 @@ def fold_spelling(text: str) -> str:
 
 def fold(text: str, *, strip_articles: bool = False) -> str:
     """Drop differences of case, spacing, digits and Arabic spelling."""
+    if text.isascii() and not strip_articles:
+        return squeeze(text.replace("\x00", "").lower())
     text = squeeze(_ARABIC_MARKS.sub("", fold_digits(text.replace("\x00", ""))).casefold())
     if strip_articles:
         # Before alef forms merge, so that the أل of ألوان is not taken for an article.

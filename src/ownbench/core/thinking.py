@@ -27,6 +27,8 @@ def stop_sequences(params: Mapping[str, Any]) -> list[str]:
 
 def visible(output: str, stops: Sequence[str] = ()) -> Visible:
     """Strip thinking first and apply stop sequences second, since thinking may contain them."""
+    if not (stops or "<" in output or "[" in output or "◁" in output):
+        return Visible(output.strip(), False, False)
     *earlier, last = _CLOSE.split(output)
     # A chat template may have opened the block, so text before a lone closing tag is thinking.
     kept = [part[: found.start()] for part in earlier if (found := _OPEN.search(part))]

@@ -22,6 +22,8 @@ _SHAPES = {
     **dict.fromkeys(["p50_latency", "p95_latency", "timeout"], "Write seconds, as 0.5."),
 }
 
+_PLAIN_BODY: dict[str, JsonValue] = {"input": "{{ input }}"}
+
 Model = TypeVar("Model", bound=BaseModel)
 
 
@@ -59,7 +61,7 @@ Label = Annotated[str, BeforeValidator(str, json_schema_input_type=str | float)]
 class HttpConfig(Strict):
     """How an `http:` candidate is asked. Fields of the reply are paths, such as `data.0.text`."""
 
-    body: dict[str, JsonValue] | list[JsonValue] = Field(default={"input": "{{ input }}"})
+    body: JsonValue = Field(default=_PLAIN_BODY)
     """The JSON to POST. Each string in it is a template."""
     headers: dict[str, Label] = Field(default_factory=dict)
     """`${NAME}` stands for an environment variable."""

@@ -20,25 +20,36 @@ class Permits:
         self._most = max(most, start)
         self._held = 0
         self._waiting: deque[asyncio.Future[None]] = deque()
+        self._retrying: deque[asyncio.Future[None]] = deque()
+
+    @property
+    def wanted_back(self) -> bool:
+        """Whether a holder should hand its permit in rather than go on to the next item."""
+        return self._held > self.limit or bool(self._retrying)
 
     async def acquire(self, *, first: bool = False) -> None:
-        """`first` goes to the head of the queue, so that retries are not left to the end."""
-        if self._held < int(self.limit) and not self._waiting:
+        """`first` goes ahead of new items, so that retries are not left to the end."""
+        if self._held + 1 <= self.limit:
             self._held += 1
             return
         turn = asyncio.get_running_loop().create_future()
-        (self._waiting.appendleft if first else self._waiting.append)(turn)
+        (self._retrying if first else self._waiting).append(turn)
         await turn
 
     def release(self) -> None:
         self._held -= 1
-        while self._waiting and self._held < int(self.limit):
-            if not (turn := self._waiting.popleft()).done():
-                self._held += 1
-                turn.set_result(None)
+        self._hand_out()
 
     def succeeded(self) -> None:
-        self.limit = min(self.limit + 1 / self.limit, self._most)
+        if self.limit < self._most:
+            self.limit = min(self.limit + 1 / self.limit, self._most)
+            self._hand_out()
+
+    def _hand_out(self) -> None:
+        while self._held + 1 <= self.limit and (queue := self._retrying or self._waiting):
+            if not (turn := queue.popleft()).done():
+                self._held += 1
+                turn.set_result(None)
 
     def overloaded(self) -> None:
         self.limit = max(self.limit - 1, 1.0)

@@ -3,6 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from types import TracebackType
 from typing import Self
 
@@ -22,6 +23,7 @@ from ownbench.store.journal import Journal
 from ownbench.store.responses import Slot
 
 _CLAIM_AT_LEAST = 64
+_MANY = 1000
 _POLL_SECONDS = 0.1
 
 
@@ -165,13 +167,15 @@ class Collector:
         return [job for job in jobs if job.slot in ours]
 
     async def _dispatch(self, plan: Plan, caller: Caller, jobs: list[Job]) -> None:
+        """A worker starts whenever a permit is free, as when another waits to try again."""
+        batches = self._batches(plan, caller, jobs)
         async with task_group() as group:
-            for batch in self._batches(plan, caller, jobs):
+            while True:
                 await caller.permits.acquire()
-                if caller.retries.stopped:
+                if caller.retries.stopped or not (batch := next(batches, None)):
                     caller.permits.release()
                     break
-                group.create_task(self._answer(caller, batch))
+                group.create_task(self._work(caller, batch, batches))
 
     def _batches(self, plan: Plan, caller: Caller, jobs: list[Job]) -> Iterator[list[Job]]:
         """Claimed a few at a time, so that a second process can share the work."""
@@ -179,17 +183,23 @@ class Collector:
         if size > 1:
             # Prompts of like length waste the least padding.
             jobs = sorted(jobs, key=_repeat_and_length)
+        elif len(jobs) > _MANY:
+            # In the order of their keys, each commit touches one page of the index, not dozens.
+            jobs = sorted(jobs, key=lambda job: job.slot[::-1])
         step = size * max(_CLAIM_AT_LEAST // size, 4 * plan.provider.concurrency)
         for start in range(0, len(jobs), step):
             ours = self._claimed(caller, jobs[start : start + step])
             yield from (ours[first : first + size] for first in range(0, len(ours), size))
 
-    async def _answer(self, caller: Caller, jobs: list[Job]) -> None:
-        replies = await caller.ask([job.request for job in jobs])
-        for job, reply in zip(jobs, replies, strict=True):
-            self.journal.save(job.slot, reply)
+    async def _work(self, caller: Caller, first: list[Job], rest: Iterator[list[Job]]) -> None:
+        for jobs in chain([first], rest):
+            replies = await caller.ask([job.request for job in jobs])
+            for job, reply in zip(jobs, replies, strict=True):
+                self.journal.save(job.slot, reply)
+            self._progress.advance(caller.route.candidate.name, len(jobs))
+            if caller.retries.stopped or caller.permits.wanted_back:
+                break
         caller.permits.release()
-        self._progress.advance(caller.route.candidate.name, len(jobs))
 
 
 def _repeat_and_length(job: Job) -> tuple[int, int]:

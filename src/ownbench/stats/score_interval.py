@@ -9,7 +9,9 @@ a narrow interval. On 0/1 values this is Wilson's interval; on differences of th
 import math
 
 import numpy as np
-from scipy import optimize
+
+# SciPy loads `optimize` on first use, and right-or-wrong scores never need it.
+import scipy
 
 from ownbench.stats.sample import Bounds, Floats, Sample
 
@@ -49,7 +51,7 @@ def _lower_end(values: Floats, shares: Floats, k: float) -> float:
         return (mean - first) ** 2 - k * (second - first**2)
 
     if excess(0.0) < 0 < excess(_FULL_TILT):
-        return moments(optimize.brentq(excess, 0.0, _FULL_TILT, xtol=1e-14))[0]
+        return moments(scipy.optimize.brentq(excess, 0.0, _FULL_TILT, xtol=1e-14))[0]
     # Reweighting what was seen is not enough: the rest of the mass goes to an unseen 0.
     first, second = moments(_FULL_TILT)
     return wilson_lower(mean, second / first, k)

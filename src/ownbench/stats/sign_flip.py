@@ -8,8 +8,9 @@ for large samples approximated at its saddlepoint.
 import math
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import optimize, special
+from scipy import special
 
 from ownbench.stats.sample import Floats
 
@@ -64,7 +65,7 @@ def _saddlepoint(steps: NDArray[np.int64]) -> float:
     upper = total
     while slope(upper) < 0:
         upper *= 2
-    t = optimize.brentq(slope, 0.0, upper)
+    t = scipy.optimize.brentq(slope, 0.0, upper)
     cumulant = float((np.logaddexp(t * sizes, -t * sizes) - math.log(2)).sum())
     curvature = float((sizes**2 * (1 - np.tanh(t * sizes) ** 2)).sum())
     w = math.sqrt(2 * (t * total - cumulant))

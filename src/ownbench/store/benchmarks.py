@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import fields
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from ownbench.core.fingerprint import fingerprint
@@ -9,6 +10,7 @@ from ownbench.core.types import Benchmark, Item, Message
 from ownbench.store.database import Database, inserted_id, to_json, transaction
 
 _ITEM_FIELDS = [field.name for field in fields(Item)]
+_item_values = attrgetter(*_ITEM_FIELDS)
 
 
 class Saved(NamedTuple):
@@ -79,7 +81,7 @@ def _item_ids(db: Database, benchmark: int) -> list[int]:
 
 
 def item_data(item: Item) -> dict[str, Any]:
-    return {name: getattr(item, name) for name in _ITEM_FIELDS}
+    return dict(zip(_ITEM_FIELDS, _item_values(item), strict=True))
 
 
 def item_from(body: dict[str, Any]) -> Item:

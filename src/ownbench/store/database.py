@@ -1,6 +1,5 @@
 """Opening the store: private, in WAL mode, and migrated to this release."""
 
-import json
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -8,6 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from ownbench.core.compact import encoded
 from ownbench.core.errors import IncompleteError, InputError
 from ownbench.store.migrations import MIGRATIONS
 
@@ -15,7 +15,6 @@ FOLDER = ".ownbench"
 FILE = "store.sqlite"
 _BUSY_SECONDS = 60
 _CACHE_KIB = 64 << 10
-_ENCODER = json.JSONEncoder(separators=(",", ":"), default=str)
 
 Database = sqlite3.Connection
 
@@ -61,7 +60,7 @@ def transaction(db: Database) -> Iterator[None]:
 
 
 def to_json(value: Any) -> str:
-    return _ENCODER.encode(value)
+    return encoded(value).decode()
 
 
 def next_id(db: Database, table: str) -> int:

@@ -14,7 +14,9 @@ from ownbench.store.database import Database, transaction
 from ownbench.store.responses import UNASKED, Slot
 
 # A reply waits this long for the next request, so that one commit serves both.
-_LINGER_SECONDS = 0.002
+_LINGER_SECONDS = 0.005
+# When requests come thick and fast, each waits this long for others to share its commit.
+_GATHER_SECONDS = 0.002
 
 
 class Journal:
@@ -27,6 +29,7 @@ class Journal:
         self._run = run
         self._replies: list[tuple[Slot, Reply]] = []
         self._sends: list[ledger.Send] = []
+        self._gather = 0.0
         self._waiting: list[asyncio.Future[None]] = []
         self._spent = 0.0
         self._timer: asyncio.TimerHandle | None = None
@@ -35,8 +38,8 @@ class Journal:
         """Each item comes with whether it is sealed. Raises if the store cannot be written."""
         loop = asyncio.get_running_loop()
         if not self._waiting:
-            loop.call_soon(self._flush_for_others)
-        self._sends += ledger.sends(route, items)
+            loop.call_later(self._gather, self._flush_for_others)
+        self._sends.append((route, items))
         self._waiting.append(committed := loop.create_future())
         await committed
 
@@ -63,6 +66,8 @@ class Journal:
                 saved = self.write()
             self.committed(saved)
         waiting, self._waiting = self._waiting, []
+        if waiting:
+            self._gather = _GATHER_SECONDS if len(waiting) > 2 else 0.0
         for future in waiting:
             if not future.done():
                 future.set_result(None)

@@ -9,7 +9,8 @@ from ownbench.core.times import iso
 from ownbench.core.types import Item
 from ownbench.store.database import Database, inserted_id
 
-Send = tuple[int, float, str, str, bool]
+Send = tuple[int, Iterable[tuple[Item, bool]]]
+"""A route, and items with whether each is sealed."""
 
 
 @dataclass(frozen=True)
@@ -49,15 +50,15 @@ def add_route(
     return inserted_id(cursor)
 
 
-def sends(route: int, items: Iterable[tuple[Item, bool]]) -> list[Send]:
-    """Each item comes with whether it is sealed."""
+def record(db: Database, sends: Iterable[Send]) -> None:
     now = time.time()
-    return [(route, now, item.id, item.text_fingerprint, sealed) for item, sealed in items]
-
-
-def record(db: Database, rows: Iterable[Send]) -> None:
     db.executemany(
-        "INSERT INTO sends (route, sent, item, text_fingerprint, sealed) VALUES (?,?,?,?,?)", rows
+        "INSERT INTO sends (route, sent, item, text_fingerprint, sealed) VALUES (?,?,?,?,?)",
+        [
+            (route, now, item.id, item.text_fingerprint, sealed)
+            for route, items in sends
+            for item, sealed in items
+        ],
     )
 
 

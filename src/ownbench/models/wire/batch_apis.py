@@ -9,10 +9,11 @@ from urllib.parse import SplitResult, quote
 
 import aiohttp
 
+from ownbench.core.compact import parsed
 from ownbench.core.types import Request
 from ownbench.models.faults import BrokenError, NotFoundError
 from ownbench.models.wire.dialect import Json, mapping, tokens
-from ownbench.models.wire.endpoint import Answer, Endpoint, parsed
+from ownbench.models.wire.endpoint import Answer, Endpoint
 from ownbench.models.wire.errors import Complaint, Fixes
 from ownbench.models.wire.exchange import Exchange
 from ownbench.store.batches import Batch

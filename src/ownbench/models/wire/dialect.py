@@ -59,7 +59,7 @@ def joined(parts: Sequence[Json], field: str = "text") -> str:
 
 
 def tokens(usage: Any, name: str) -> int | None:
-    value = mapping(usage).get(name)
+    value = usage.get(name) if type(usage) is dict else None
     return value if type(value) is int and 0 <= value < 1 << 40 else None
 
 

@@ -1,6 +1,5 @@
 """HTTP to one server, with each failure of the connection sorted by what can be done about it."""
 
-import json
 import time
 import urllib.request
 from collections.abc import Mapping, Sequence
@@ -9,6 +8,7 @@ from urllib.parse import urlsplit
 
 import aiohttp
 
+from ownbench.core.compact import encoded, parsed
 from ownbench.core.secrets import describe, scrub
 from ownbench.core.version import __version__
 from ownbench.models.faults import (
@@ -22,7 +22,6 @@ from ownbench.models.urls import is_loopback
 
 LARGEST_REPLY = 32 << 20
 _CONNECT_SECONDS = 15
-_ENCODE = json.JSONEncoder(separators=(",", ":")).encode
 
 
 class Answer(NamedTuple):
@@ -32,13 +31,6 @@ class Answer(NamedTuple):
     data: Any
     """The body as JSON, or None if it is not JSON."""
     seconds: float
-
-
-def parsed(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return None
 
 
 class Endpoint:
@@ -75,7 +67,7 @@ class Endpoint:
             await self._session.close()
 
     async def post(self, body: Any, url: str | None = None) -> Answer:
-        data = aiohttp.BytesPayload(_ENCODE(body).encode(), content_type="application/json")
+        data = aiohttp.BytesPayload(encoded(body), content_type="application/json")
         return await self.call("POST", url or self.url, data)
 
     async def call(
@@ -102,7 +94,7 @@ class Endpoint:
             raise BrokenError(f"the connection broke ({cause})") from None
         seconds = time.perf_counter() - started
         text = raw.decode("utf-8", "replace").removeprefix("\ufeff")
-        if response.status != 200 or any(secret in text for secret in self._secrets):
+        if response.status != 200 or any(map(text.__contains__, self._secrets)):
             text = scrub(text, *self._secrets)
         return Answer(response.status, response.headers, text, parsed(text), seconds)
 
