@@ -47,6 +47,7 @@ def _isolated(tmp_path, monkeypatch):
     """Each test has a folder and an environment of its own, and stays on loopback."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("ownbench.models.retries.FIRST_WAIT", 0.002)
+    monkeypatch.setattr("ownbench.running.batching.FIRST_POLL", 0.002)
     environment = dict(os.environ)
     yield
     os.environ.clear()
@@ -78,7 +79,7 @@ def shared_data():
 @pytest.fixture(scope="session")
 def program():
     def find(name):
-        path = os.pathsep.join([str(ROOT / ".tools" / "bin"), os.environ["PATH"]])
+        path = os.pathsep.join([str(ROOT / ".tools" / name / "bin"), os.environ["PATH"]])
         return shutil.which(name, path=path) or unavailable(f"{name} is not installed")
 
     return find

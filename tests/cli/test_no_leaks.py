@@ -21,6 +21,11 @@ COMMANDS = """
 0 seal support
 0 run support -m hosted -m ours --prompt '{{ labels }}: {{ input }}' --outcomes out/open.csv
 4 run support -m ours -m hosted --half sealed
+4 run support -m hosted --half sealed --batch
+4 run support -m hosted --half sealed --dry-run
+4 run support -m service --half sealed
+0 run support -m ours --half sealed --dry-run --json
+3 run support -m ours -m picky --half sealed --until-decided --json
 3 run support -m ours -m picky --half sealed --outcomes out/sealed.xlsx
 3 compare support --json -o out/sealed.html
 4 run log.csv --reference team -m hosted
@@ -70,6 +75,7 @@ def test_sealed_text_reaches_the_controlled_server_and_nothing_else(serve, monke
     write(
         "ownbench.yaml",
         f"candidates:\n  hosted: {hosted.spec}\n"
+        f"  service: {hosted.url}\n"
         f"  ours: {{model: '{ours.spec}', controlled: true}}\n"
         f"  picky: {{model: '{picky.spec}', controlled: true}}\n",
     )

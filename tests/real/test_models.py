@@ -1,20 +1,14 @@
 """Real small models, in process and behind a real llama-server."""
 
 import csv
-import socket
-import subprocess
-import time
-import urllib.request
 from pathlib import Path
 
 import pytest
-from support.gguf_writer import write_gguf
-from support.helpers import cli, cli_json, write
+from support.helpers import SMALL, cli, cli_json, write
 
 import ownbench
 from ownbench import InputError
 
-SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SYSTEM = "You are a geography teacher. Answer each question truthfully and in a few words only."
 CAPITALS = [
     {"input": "What is the capital of France?", "reference": "Paris"},
@@ -24,33 +18,6 @@ CAPITALS = [
     },
     {"input": "Capital of Italy?", "reference": "Rome"},
 ]
-
-
-@pytest.fixture(scope="module")
-def small(download):
-    return download(SMALL)
-
-
-@pytest.fixture
-def llama_server(small, program, tmp_path):
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
-    command = [program("llama-server"), "-m", write_gguf(small, tmp_path / "model.gguf")]
-    command += ["--host", "127.0.0.1", "--port", str(port), "-c", "2048", "-np", "2", "--offline"]
-    with Path("server.log").open("w") as log, subprocess.Popen(command, stderr=log) as server:
-        try:
-            for _ in range(600):
-                assert server.poll() is None, Path("server.log").read_text()
-                try:
-                    urllib.request.urlopen(f"http://127.0.0.1:{port}/health").close()
-                    break
-                except OSError:
-                    time.sleep(0.1)
-            yield f"http://127.0.0.1:{port}/v1"
-        finally:
-            server.kill()
-            (tmp_path / "model.gguf").unlink()
 
 
 def outputs(result):
@@ -126,10 +93,8 @@ def test_limits_and_stops(small):
     )
     too_long = ownbench.run([{"input": "word " * 9000, "reference": "x"}], model)
     assert "and the window 8,192" in too_long.warnings[0]
-    assert (
-        "leaves no room for a prompt"
-        in capitals(model, own={"params": {"max_tokens": 9000}}).warnings[0]
-    )
+    with pytest.raises(InputError, match="leaves no room for a prompt"):
+        capitals(model, own={"params": {"max_tokens": 9000}})
 
 
 def test_seeded_sampling_differs_by_repeat_and_not_by_run(small):

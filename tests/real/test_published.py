@@ -1,5 +1,6 @@
 """Figures that others have published, from ../shared/data."""
 
+import csv
 import gzip
 import json
 
@@ -46,6 +47,26 @@ def test_mmlu_pro(shared_data):
         "winner",
         "gemini-1.5-pro-002",
     )
+
+
+def test_a_race_finds_the_best_of_28_with_3_percent_of_the_calls(shared_data):
+    with (shared_data / "results/mmlu_pro/correct.csv").open(newline="") as file:
+        header, *rows = csv.reader(file)
+    calls = []
+
+    def replay(column):
+        def answer(text):
+            calls.append(text)
+            return rows[int(text)][column] or "0"
+
+        return answer
+
+    items = [{"id": row[0], "input": str(k), "reference": "1"} for k, row in enumerate(rows)]
+    models = {name: replay(column) for column, name in enumerate(header) if column >= 3}
+    result = ownbench.run(items, models, until_decided=True)
+    print(f"\n{len(calls):,} calls, {len(calls) / result.stopping.full:.2%}")
+    assert (result.decision.status, result.decision.choice) == ("winner", "gemini-1.5-pro-002")
+    assert len(calls) == result.stopping.calls <= 0.03 * 28 * 12_032
 
 
 def test_arabic_traffic_reads_the_same_from_windows(shared_data, tmp_path):

@@ -6,7 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from ownbench import Progress
+
 ROOT = Path(__file__).resolve().parents[2]
+SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 OWNBENCH = [sys.executable, "-m", "ownbench"]
 
 
@@ -60,3 +63,12 @@ def cli_json(*arguments, **options):
         raise AssertionError(f"{constant} is not JSON")
 
     return json.loads(cli(*arguments, "--json", **options).stdout, parse_constant=refuse)
+
+
+class Notes(Progress):
+    def __init__(self):
+        self.said = []
+        self.note = self.warn = self.said.append
+
+    def __contains__(self, words):
+        return any(words in message for message in self.said)

@@ -51,12 +51,20 @@ class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
+    def do_GET(self):
+        self._send(self.server.other("GET", self.path, b""))
+
     def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        raw = self.rfile.read(int(self.headers["Content-Length"]))
+        if "/batches" in self.path or "/files" in self.path:
+            return self._send(self.server.other("POST", self.path, raw))
+        body = json.loads(raw)
         self.server.bodies.append(body)
         self.server.headers.append(dict(self.headers))
         self.server.paths.append(self.path)
-        answer = self.server.answer(body)
+        return self._send(self.server.answer(body))
+
+    def _send(self, answer):
         if answer is HANG_UP:
             self.close_connection = True
             return
@@ -82,8 +90,12 @@ class ChatServer(ThreadingHTTPServer):
         self.answer = answer if callable(answer) else lambda _: answer
         self.bodies, self.headers, self.paths = [], [], []
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.root = self.url.removesuffix("/v1")
         self.spec = f"openai:mock@{self.url}"
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
+
+    def other(self, method, path, raw):
+        return failure(404)
 
     @property
     def calls(self):

@@ -1,18 +1,24 @@
 """Comparisons straight from arrays, with no file between."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ownbench.core.outcomes import STATUS_CODE, Outcomes
 from ownbench.core.rules import Rules
 from ownbench.core.types import Candidate, Item, Status
 from ownbench.decision.compare import compare_outcomes
+from ownbench.decision.race import contenders
+from ownbench.running.plan import rounds
+
+COLUMNS = ("item", "candidate", "repeat", "status", "score", "cost", "latency")
 
 
 def right(k, n):
     return np.arange(n) < k
 
 
-def decide(scores, *, cost=None, latency=None, facts=None, weights=None, clusters=None, **rules):
+def table(scores, *, cost=None, latency=None, facts=None, weights=None, clusters=None):
     """`scores` maps names to per-item scores; `cost` and `latency` map some of them to values."""
     names = list(scores)
     matrix = np.array([scores[name] for name in names], dtype=float)
@@ -32,7 +38,7 @@ def decide(scores, *, cost=None, latency=None, facts=None, weights=None, cluster
         )
         for i in range(n)
     ]
-    outcomes = Outcomes(
+    return Outcomes(
         items=items,
         candidates=[Candidate(name, **(facts or {}).get(name, {})) for name in names],
         item=np.tile(np.arange(n), k),
@@ -45,4 +51,23 @@ def decide(scores, *, cost=None, latency=None, facts=None, weights=None, cluster
         cost=column(cost),
         latency=column(latency),
     )
-    return compare_outcomes(outcomes, Rules.model_validate(rules), "test")
+
+
+def decide(scores, **options):
+    rules = {name: options.pop(name) for name in Rules.model_fields if name in options}
+    return compare_outcomes(table(scores, **options), Rules.model_validate(rules), "test")
+
+
+def raced(scores, **options):
+    """Replays the scores through the real order of rounds and the real referee."""
+    whole, rules = table(scores, **options), Rules()
+    asked, running = np.zeros((len(scores), len(whole.items)), dtype=bool), range(len(scores))
+    so_far = []
+    for part in rounds(whole.items):
+        so_far += part
+        asked[np.ix_(running, so_far)] = True
+        kept = {name: getattr(whole, name)[asked.ravel()] for name in COLUMNS}
+        outcomes = replace(whole, raced=True, **kept)
+        if not (running := contenders(outcomes, [], rules.require)):
+            break
+    return compare_outcomes(outcomes, rules, "test")

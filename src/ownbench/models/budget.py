@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from ownbench.core import figures
 from ownbench.core.types import Reply, Request
 from ownbench.models.faults import FatalError
+from ownbench.models.prices import BATCH_SHARE
 from ownbench.models.tariff import Tariff
 
 # Where nothing limits an answer, the next may be this many times as dear as the dearest so far.
@@ -65,6 +66,16 @@ class Account:
         self._dearest = 0.0
         self._seen = 0
         self._in_flight = 0
+
+    @property
+    def used(self) -> bool:
+        return self._seen > 0
+
+    def charge_batch(self, replies: Sequence[Reply]) -> None:
+        costs = [self.tariff.paid(reply) or 0.0 for reply in replies]
+        self._seen += len(costs)
+        self._dearest = max(self._dearest, max(costs, default=0.0) / BATCH_SHARE)
+        self.budget.settle(None, sum(costs))
 
     def amount(self, requests: Sequence[Request]) -> float:
         """A server that counts more than the ceiling allows for is believed."""

@@ -7,6 +7,9 @@ from ownbench.core.types import Candidate, Price, Provider, Reply, Request
 from ownbench.models import prices, tokens
 from ownbench.models.registry import split_model
 
+# Vendors explain tools to the model in a prompt of their own.
+_TOOL_PREAMBLE = 800
+
 
 def max_output(candidate: Candidate, provider: Provider) -> int | None:
     """The most tokens that one reply can hold, if anything limits them."""
@@ -35,6 +38,7 @@ class Tariff:
         # Tools and schemas are read as part of the prompt.
         nested = [v for v in candidate.params.values() if isinstance(v, list | dict)]
         self._extra = len(json.dumps(nested)) if nested else 0
+        self._extra += _TOOL_PREAMBLE * ("tools" in candidate.params)
         self.known = self.of(1000, 1000) is not None
         self.free = self.of(1000, 1000) == 0
         self.bounded = self.known and bool(self.max_output or self.of(1, 1) == self.of(1, 1000))

@@ -16,7 +16,7 @@ OUTPUT_LIMITS = (
 )
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
 # A chat template adds a few tokens to each turn, and may add a system message of its own.
-_PER_TURN, _MOST_PER_TURN, _MOST_PER_PROMPT = 4, 16, 64
+_PER_TURN, _MOST_PER_TURN, _MOST_PER_PROMPT = 4, 16, 160
 # No server's window is smaller, so a smaller count is a mock's or a cache's.
 _SMALLEST_WINDOW = 256
 

@@ -37,6 +37,8 @@ Result = TypeVar("Result")
 # Well under both vendors' limits, so that the results of one batch fit in memory.
 MOST_REQUESTS = 10_000
 MOST_BYTES = 90 << 20
+# A budget's last crumbs are left unspent, since each further batch may take a day.
+_SMALLEST_SHARE = 0.05
 FIRST_POLL, LONGEST_POLL = 0.5, 60.0
 
 
@@ -118,14 +120,14 @@ class Batcher:
                 if (left := left - self._ceiling([job])) < 0:
                     break
                 fitting.append(job)
-            if fitting:
+            if len(fitting) > _SMALLEST_SHARE * len(jobs) * self._account.used:
                 return fitting
             await self._account.budget.wait()
         return jobs
 
     def _ceiling(self, jobs: Sequence[Job]) -> float:
         assert self._account is not None
-        return BATCH_SHARE * sum(self._account.tariff.ceiling(job.request) for job in jobs)
+        return BATCH_SHARE * sum(self._account.amount([job.request]) for job in jobs)
 
     def _parts(self, jobs: Sequence[Job]) -> list[list[Job]]:
         parts: list[list[Job]] = []
@@ -234,8 +236,7 @@ class Batcher:
             for slot, reply in replies:
                 self._journal.save(slot, reply)
             if self._account:
-                paid = sum(self._account.tariff.paid(reply) or 0 for _, reply in replies)
-                self._account.budget.settle(None, paid)
+                self._account.charge_batch([reply for _, reply in replies])
             saved = self._journal.write()
         self._journal.committed(saved)
 

@@ -15,8 +15,9 @@ from ownbench.store.responses import UNASKED, Slot
 
 # A reply waits this long for the next request, so that one commit serves both.
 _LINGER_SECONDS = 0.005
-# When requests come thick and fast, each waits this long for others to share its commit.
-_GATHER_SECONDS = 0.002
+# Above this many requests a second the processor is the limit and not the server, so each request
+# waits a moment for others to share its commit.
+_BUSY_RATE, _WINDOW_SECONDS, _GATHER_SECONDS = 1500, 0.25, 0.003
 
 
 class Journal:
@@ -29,7 +30,7 @@ class Journal:
         self._run = run
         self._replies: list[tuple[Slot, Reply]] = []
         self._sends: list[ledger.Send] = []
-        self._gather = 0.0
+        self._recent, self._since, self._busy = 0, 0.0, False
         self._waiting: list[asyncio.Future[None]] = []
         self._spent = 0.0
         self._timer: asyncio.TimerHandle | None = None
@@ -38,7 +39,8 @@ class Journal:
         """Each item comes with whether it is sealed. Raises if the store cannot be written."""
         loop = asyncio.get_running_loop()
         if not self._waiting:
-            loop.call_later(self._gather, self._flush_for_others)
+            loop.call_later(self._gather(loop.time()), self._flush_for_others)
+        self._recent += 1
         self._sends.append((route, items))
         self._waiting.append(committed := loop.create_future())
         await committed
@@ -66,8 +68,6 @@ class Journal:
                 saved = self.write()
             self.committed(saved)
         waiting, self._waiting = self._waiting, []
-        if waiting:
-            self._gather = _GATHER_SECONDS if len(waiting) > 2 else 0.0
         for future in waiting:
             if not future.done():
                 future.set_result(None)
@@ -85,6 +85,12 @@ class Journal:
             self.answers[slot] = response
         self._replies, self._sends, self._spent = [], [], 0.0
         self.commits += 1
+
+    def _gather(self, now: float) -> float:
+        if now - self._since > _WINDOW_SECONDS:
+            self._busy = self._recent / (now - self._since) > _BUSY_RATE
+            self._recent, self._since = 0, now
+        return _GATHER_SECONDS if self._busy else 0.0
 
     def _flush_for_others(self) -> None:
         """On a full disk the waiting requests fail. Replies stay, for the last flush to try."""

@@ -1,0 +1,62 @@
+"""Each wire format against a real llama-server and a real Ollama."""
+
+import re
+
+import pytest
+
+import ownbench
+
+CAPITALS = [
+    {"input": f"What is the capital of {country}?", "reference": city}
+    for country, city in (("France", "Paris"), ("Japan", "Tokyo"), ("Italy", "Rome"))
+]
+LONG = [{"input": "Say yes. " + "word " * 3000, "reference": "yes"}]
+DIALECTS = ["openai", "openai-responses", "anthropic"]
+
+
+def run(spec, items=CAPITALS, **params):
+    own = {"system": "Answer in a few words.", "examples": {"Capital of Spain?": "Madrid."}}
+    model = {"model": spec, "params": {"max_tokens": 16, "temperature": 0, **params}, **own}
+    return ownbench.run(items, {"m": model}, scorer="contains")
+
+
+def check_same_answers(specs):
+    results = [run(spec) for spec in specs]
+    assert [result.scores[0].score.value for result in results] == [1] * len(specs)
+    assert len({str([a.output for a in result.outcomes.answers]) for result in results}) == 1
+    assert all(result.run.usage[0].input_tokens > 60 for result in results)
+    for spec in specs:
+        assert run(spec, max_tokens=1).scores[0].statuses == {"truncated": 3}, spec
+    return results
+
+
+def test_llama_server_gives_the_same_answers_in_each_dialect(llama_server):
+    results = check_same_answers([f"{dialect}:smol@{llama_server}" for dialect in DIALECTS])
+    # Anthropic's counts leave the cached part out, and OpenAI's do not.
+    assert len({result.run.usage[0].input_tokens for result in results}) == 1
+    assert results[-1].run.usage[0].cached_tokens > 0
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_llama_server_refuses_a_long_prompt(llama_server, dialect):
+    result = run(f"{dialect}:smol@{llama_server}", LONG)
+    assert (result.scores[0].statuses, "context" in result.warnings[0]) == ({"error": 1}, True)
+
+
+def test_ollama_gives_the_same_answers_in_each_dialect(ollama_server):
+    specs = [f"{dialect}:smol@{ollama_server}/v1" for dialect in ["ollama", *DIALECTS]]
+    (version,) = check_same_answers(specs)[0].run.usage[0].versions
+    assert re.fullmatch(r"smol \([0-9a-f]{12}\)", version)
+
+
+@pytest.mark.parametrize(
+    ("dialect", "said"), [("ollama", "context length"), ("openai", "the server cut the prompt")]
+)
+def test_fault_12_ollama_never_gets_a_cut_prompt_graded(ollama_server, dialect, said):
+    result = run(f"{dialect}:smol@{ollama_server}/v1", LONG)
+    assert (result.scores[0].statuses, said in result.warnings[0]) == ({"error": 1}, True)
+
+
+def test_ollama_names_a_model_that_it_does_not_have(ollama_server):
+    result = run(f"ollama:absent@{ollama_server}")
+    assert ("Check the model's name" in result.warnings[0], result.run.usage[0].asked) == (True, 1)

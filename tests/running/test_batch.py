@@ -1,0 +1,154 @@
+import subprocess
+import time
+
+import pytest
+from anthropic.types.messages import BatchCreateParams, MessageBatch, MessageBatchIndividualResponse
+from openai.types import Batch
+from openai.types import BatchCreateParams as OpenAIOrder
+from support.helpers import OWNBENCH, Notes, cli_json, jsonl, questions
+from support.server import failure
+from support.vendors import Batches, anthropic_error, fits, reply_for
+
+import ownbench
+from ownbench import InputError
+
+PRICE = {"input": 10, "output": 10}
+
+
+@pytest.fixture(params=["openai", "openai-responses", "anthropic"])
+def vendor(request, serve):
+    """Right on even items. Its answers hold a separator that `splitlines` would cut at."""
+
+    def answer(body):
+        text = body.get("messages", body.get("input"))[-1]["content"]
+        return reply_for(request.param, "no\u2028" if int(text[1:]) % 2 else "yes")
+
+    server = serve(answer)
+    vendor = Batches(server, answer)
+    vendor.server, vendor.name = server, request.param
+    vendor.spec = f"{request.param}:mock@{server.url}"
+    return vendor
+
+
+def run(vendor, n=6, own=None, **options):
+    models = {"m": {"model": vendor.spec, "price": PRICE, **(own or {})}}
+    return ownbench.run(questions(n), models, **{"batch": True, **options})
+
+
+def killed_while_waiting(vendor, *more):
+    vendor.ready = False
+    words = ["run", str(jsonl("t.jsonl", questions(6))), "-m", vendor.spec, "--batch", *more]
+    with subprocess.Popen([*OWNBENCH, *words]) as process:
+        while not vendor.polls:
+            assert process.poll() is None
+            time.sleep(0.01)
+        process.kill()
+    vendor.ready = True
+    return words
+
+
+def test_a_batch_gives_the_same_scores_for_half_the_money(vendor):
+    batched = run(vendor)
+    assert (vendor.server.calls, len(vendor.requests)) == (0, 6)
+    live = run(vendor, batch=False, fresh=True)
+    assert batched.outcomes.score.tolist() == live.outcomes.score.tolist() == [1, 0] * 3
+    assert batched.run.usage[0].spent == pytest.approx(live.run.usage[0].spent / 2)
+    assert batched.scores[0].cost_per_1000 == live.scores[0].cost_per_1000
+    assert batched.scores[0].latency_p50.value is None
+    assert sorted(map(str, vendor.requests)) == sorted(map(str, vendor.server.bodies))
+
+
+def test_orders_and_the_mock_fit_the_vendors_types(vendor):
+    run(vendor)
+    if vendor.name == "anthropic":
+        assert fits(BatchCreateParams, vendor.orders[0])
+        MessageBatch.model_validate(vendor.anthropic_batch("batch_0"))
+        vendor.expire_after = 3
+        for line in vendor.anthropic_results("batch_0"):
+            MessageBatchIndividualResponse.model_validate(line)
+    else:
+        assert fits(OpenAIOrder, vendor.orders[0])
+        Batch.model_validate(vendor.openai_batch("batch_0"))
+    assert ownbench.ledger().exposures[0].sends == 6
+
+
+def test_a_batch_survives_a_restart(vendor):
+    words = killed_while_waiting(vendor, "--fresh")
+    assert cli_json(*words)["scores"][0]["score"]["value"] == 0.5
+    assert (len(vendor.batches), vendor.server.calls) == (1, 0)
+
+
+def test_a_run_without_the_flag_does_not_buy_what_a_batch_holds(vendor):
+    killed_while_waiting(vendor)
+    assert ownbench.preview(questions(8), vendor.spec).calls == 2
+    assert run(vendor, 3, batch=False).complete
+    assert run(vendor, 8, batch=False).scores[0].statuses == {"scored": 8}
+    assert (len(vendor.batches), vendor.server.calls) == (1, 2)
+
+
+@pytest.mark.parametrize("retries", [0, 2])
+def test_an_order_whose_reply_was_lost_is_found_and_not_placed_twice(vendor, retries):
+    vendor.lose = 1
+    assert run(vendor, own={"retries": retries}).complete == bool(retries)
+    assert (run(vendor).complete, len(vendor.batches)) == (True, 1)
+
+
+def test_an_expired_batch_keeps_its_finished_part(vendor):
+    vendor.expire_after = 4
+    result = run(vendor)
+    assert result.scores[0].statuses == {"scored": 4, "error": 2}
+    assert "expired" in result.warnings[0]
+    vendor.expire_after = None
+    assert (run(vendor).complete, len(vendor.requests)) == (True, 8)
+
+
+def test_a_batch_that_the_vendor_forgot_is_an_error_and_is_then_ordered_again(vendor):
+    killed_while_waiting(vendor)
+    vendor.batches.clear()
+    assert "its batch is gone" in run(vendor).warnings[0]
+    assert run(vendor).complete
+
+
+def test_a_refused_parameter_is_put_right_in_a_second_batch(vendor):
+    said, answer = "`temperature` is not supported", vendor.answer
+    refusal = anthropic_error(400, "invalid_request_error", said)
+    vendor.answer = lambda body: refusal if "temperature" in body else answer(body)
+    result = run(vendor, own={"params": {"temperature": 0}})
+    assert (result.complete, result.run.usage[0].dropped) == (True, ["temperature"])
+
+
+def test_a_large_run_is_split(vendor, monkeypatch):
+    monkeypatch.setattr("ownbench.running.batching.MOST_REQUESTS", 4)
+    assert (run(vendor, 10).complete, len(vendor.batches)) == (True, 3)
+
+
+def test_a_budget_holds_for_batches(vendor):
+    result = run(vendor, 200, {"params": {"max_tokens": 40}}, budget=0.01)
+    assert (result.complete, 0.003 < result.run.usage[0].spent <= 0.01) == (False, True)
+
+
+def test_a_server_with_no_batch_api_says_so(serve):
+    server = serve(failure(500))
+    result = ownbench.run(questions(3), server.spec, batch=True)
+    assert ("leave out --batch" in result.warnings[0], server.calls) == (True, 0)
+
+
+def test_others_are_asked_in_the_usual_way(vendor):
+    notes = Notes()
+    models = {"m": vendor.spec, "f": lambda text: "yes"}
+    assert ownbench.run(questions(4), models, batch=True, progress=notes).complete
+    assert "asked in the usual way: f" in notes
+
+
+@pytest.mark.parametrize(
+    ("model", "options", "error"),
+    [
+        ("ollama", {}, "no candidate has a batch API"),
+        ("openai", {"until_decided": True}, "Leave out one"),
+        ("openai", {"budget": 1}, "Add --max-tokens"),
+    ],
+)
+def test_what_a_batch_cannot_do_is_refused(serve, model, options, error):
+    models = {"m": {"model": f"{model}:m@{serve('yes').url}", "price": PRICE}}
+    with pytest.raises(InputError, match=error):
+        ownbench.run(questions(2), models, batch=True, **options)

@@ -1,0 +1,170 @@
+"""--until-decided, from the calls to the report."""
+
+from random import Random
+
+import pytest
+from support.helpers import by_name, cli, cli_json, questions
+from support.server import asked, failure
+
+import ownbench
+from ownbench import Candidate, InputError, Price, Reply
+
+
+def model(name, skill, latency=0.1, **terms):
+    def answer(text, repeat):
+        right = Random(f"{name} {text} {repeat}").random() < skill
+        return Reply("yes" if right else "no", latency=latency)
+
+    return Candidate(name, answer, **terms)
+
+
+def race(items, *models, **options):
+    items = questions(items) if isinstance(items, int) else items
+    return ownbench.run(items, models, until_decided=True, **options)
+
+
+def test_the_beaten_are_not_paid_for_and_the_saving_is_reported(serve):
+    skills = {"good": 0.9, "fair": 0.7, "poor": 0.2}
+    server = serve(lambda b: "yes" if Random(str(b)).random() < skills[b["model"]] else "no")
+    result = race(2000, *(f"{name}=openai:{name}@{server.url}" for name in skills))
+    stopping = result.stopping
+    assert (result.decision.status, result.decision.choice) == ("winner", "good")
+    assert stopping.items["poor"] < stopping.items["fair"] == stopping.items["good"] < 500
+    assert (stopping.calls, stopping.saved) == (server.calls, 6000 - server.calls)
+    assert result.scores[0].rank == (1, 1)
+    assert all("valid under stopping" in row.score.method for row in result.scores)
+    assert f"saved {stopping.saved:,}" in cli("compare").stdout
+    assert f"saved {stopping.saved:,}" in ownbench.report(result).read_text()
+
+
+def test_compare_honours_the_rule_and_a_second_race_is_free():
+    models = model("a", 0.9), model("b", 0.6)
+    first = race(1000, *models)
+    later = cli_json("compare")
+    for key in ("scores", "pairs", "decision", "stopping"):
+        assert later[key] == first.to_dict()[key]
+    assert [usage.asked for usage in race(1000, *models).run.usage] == [0, 0]
+    asked_ids = {first.outcomes.items[position].id for position in first.outcomes.item}
+    plain = ownbench.run([row for row in questions(1000) if row["id"] in asked_ids], models)
+    assert plain.pairs[0].p < first.pairs[0].p
+    assert plain.scores[0].score.low > first.scores[0].score.low
+    assert ownbench.run(questions(1000), models).run.protocol != first.run.protocol
+    assert "stopping rule" in cli("compare", "--run", 1, "--outcomes", "o.csv").stderr
+
+
+def test_the_order_of_the_file_does_not_matter():
+    def early(text):
+        return "yes" if int(text[1:]) < 300 else "no"
+
+    def late(text):
+        return "no" if int(text[1:]) < 300 else "yes"
+
+    forward, backward = (race(rows, early, late) for rows in (questions(999), questions(999)[::-1]))
+    assert (forward.decision.choice, forward.stopping) == ("late", backward.stopping)
+
+
+def test_weights_decide_who_is_beaten():
+    items = [row | {"weight": 20 if k % 10 == 0 else 1} for k, row in enumerate(questions(3000))]
+
+    def light(text):
+        return "yes" if int(text[1:]) % 10 else "no"
+
+    def heavy(text):
+        return "no" if int(text[1:]) % 10 else "yes"
+
+    result = race(items, light, heavy)
+    assert (result.decision.choice, result.stopping.saved > 0) == ("heavy", True)
+
+
+def test_a_cluster_is_asked_whole_and_counts_once():
+    items = [row | {"cluster": k // 50} for k, row in enumerate(questions(1000))]
+
+    def lucky(text):
+        return "yes" if int(text[1:]) < 200 else "no"
+
+    assert race(questions(1000), lucky, model("b", 0)).decision.status == "winner"
+    result = race(items, lucky, model("b", 0))
+    assert (result.decision.status, result.stopping.saved) == ("provisional", 0)
+
+
+def test_equal_candidates_run_to_the_end_and_can_be_equivalent():
+    def same(text):
+        return Reply("yes" if int(text[1:]) % 5 else "no")
+
+    cheap, dear = (Candidate(n, same, price=Price(request=p)) for n, p in (("c", 1), ("d", 2)))
+    result = race(600, dear, cheap)
+    assert (result.decision.status, result.decision.choice) == ("equivalent", "c")
+    assert result.stopping.saved == 0
+
+
+@pytest.mark.parametrize(
+    ("terms", "require"),
+    [
+        ({"region": "us"}, {"region": ["in"]}),
+        ({"latency": 9.0}, {"p95_latency": 5}),
+        ({"price": Price(request=1)}, {"cost": 10}),
+    ],
+)
+def test_one_that_fails_the_requirements_eliminates_nobody(terms, require):
+    fine = {"region": "in", "price": Price(request=0.001)}
+    models = model("star", 1, **fine | terms), model("b", 0.55, **fine), model("c", 0.4, **fine)
+    result = race(3000, *models, decision={"require": require})
+    items = result.stopping.items
+    assert (result.decision.status, result.decision.choice) == ("winner", "b")
+    assert (items["star"], items["b"] == items["c"] > 100) == (16, True)
+
+
+def test_one_that_may_yet_fail_a_requirement_eliminates_nobody():
+    def borderline(text):
+        return Reply("yes", latency=9.0 if int(text[1:]) % 14 == 0 else 0.1)
+
+    result = race(2000, borderline, model("b", 0.5), decision={"require": {"p95_latency": 5}})
+    assert (result.decision.choice, list(result.decision.ineligible)) == ("b", ["borderline"])
+
+
+def test_new_requirements_later_do_not_crown_one_that_left_early():
+    models = [
+        model(n, s, region=r) for n, s, r in (("a", 1, "us"), ("b", 0.3, "in"), ("c", 0.2, "in"))
+    ]
+    race(2000, *models)
+    decision = ownbench.compare(decision={"require": {"region": ["in"]}}).decision
+    assert (decision.status, decision.more_items) == ("provisional", None)
+    assert "The race stopped before" in decision.reason
+
+
+def test_failed_calls_eliminate_nobody(serve):
+    flaky = serve(lambda body: failure(400, "too long") if int(asked(body)[1:]) % 2 else "yes")
+    result = race(300, model("a", 0.8), f"flaky={flaky.spec}")
+    assert (result.decision.status, result.complete, result.stopping.saved) == ("none", False, 0)
+
+
+def test_a_broken_candidate_leaves_the_race_undecided(serve):
+    result = race(2000, model("a", 0.9), model("b", 0.3), f"broken={serve(failure(401)).spec}")
+    assert (result.decision.status, result.complete) == ("none", False)
+    assert (by_name(result)["broken"].statuses, result.stopping.calls < 300) == (
+        {"error": 16},
+        True,
+    )
+
+
+def test_a_budget_ends_a_race_as_incomplete():
+    models = [model(name, 0.5, price=Price(request=0.01)) for name in "ab"]
+    result = race(2000, *models, budget=1)
+    assert (result.complete, sum(usage.spent for usage in result.run.usage) <= 1 + 1e-9) == (
+        False,
+        True,
+    )
+    assert result.decision.status in ("none", "provisional")
+
+
+def test_repeats_and_slices_are_reported_for_a_race():
+    items = [row | {"kind": "rare" if k == 7 else "usual"} for k, row in enumerate(questions(900))]
+    result = race(items, model("a", 0.9), model("b", 0.5), model("c", 0), repeats=3, by=["kind"])
+    assert (result.stopping.full, result.scores[0].reliability.repeats) == (8100, 3)
+    assert sum(part.n for part in result.slices) == result.stopping.items["a"]
+    assert "not asked" in ownbench.report(result).read_text()
+
+
+def test_a_race_needs_two():
+    with pytest.raises(InputError, match="two candidates"):
+        race(10, model("a", 1))
