@@ -124,7 +124,7 @@ def test_a_large_run_is_split(vendor, monkeypatch):
 
 def test_a_budget_holds_for_batches(vendor):
     result = run(vendor, 200, {"params": {"max_tokens": 40}}, budget=0.01)
-    assert (result.complete, 0.003 < result.run.usage[0].spent <= 0.01) == (False, True)
+    assert (result.complete, 0.008 < result.run.usage[0].spent <= 0.01) == (False, True)
 
 
 def test_a_server_with_no_batch_api_says_so(serve):

@@ -67,10 +67,6 @@ class Account:
         self._seen = 0
         self._in_flight = 0
 
-    @property
-    def used(self) -> bool:
-        return self._seen > 0
-
     def charge_batch(self, replies: Sequence[Reply]) -> None:
         costs = [self.tariff.paid(reply) or 0.0 for reply in replies]
         self._seen += len(costs)

@@ -5,6 +5,7 @@ import json
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ownbench.core.loops import together
@@ -38,7 +39,7 @@ Result = TypeVar("Result")
 MOST_REQUESTS = 10_000
 MOST_BYTES = 90 << 20
 # A budget's last crumbs are left unspent, since each further batch may take a day.
-_SMALLEST_SHARE = 0.05
+_CRUMBS = 0.1
 FIRST_POLL, LONGEST_POLL = 0.5, 60.0
 
 
@@ -113,16 +114,15 @@ class Batcher:
     async def _affordable(self, jobs: list[Job]) -> list[Job]:
         """As many as the budget is sure to cover. What they do not need goes to the next batch."""
         while self._account and jobs:
-            if self._account.budget.reached:
-                raise self._account.budget.refusal()
-            left, fitting = self._account.budget.left, []
-            for job in jobs:
-                if (left := left - self._ceiling([job])) < 0:
-                    break
-                fitting.append(job)
-            if len(fitting) > _SMALLEST_SHARE * len(jobs) * self._account.used:
-                return fitting
-            await self._account.budget.wait()
+            budget = self._account.budget
+            if budget.reached:
+                raise budget.refusal()
+            totals = accumulate(self._ceiling([job]) for job in jobs)
+            left = budget.left
+            fitting = sum(total <= left for total in totals)
+            if fitting == len(jobs) or (fitting and left > _CRUMBS * budget.limit):
+                return jobs[:fitting]
+            await budget.wait()
         return jobs
 
     def _ceiling(self, jobs: Sequence[Job]) -> float:

@@ -15,6 +15,7 @@ from ownbench.models.faults import TimedOutError
 from ownbench.models.prices import Listing
 from ownbench.models.urls import check_url, is_vendor
 from ownbench.models.wire.chat import Chat
+from ownbench.models.wire.dialect import mapping
 from ownbench.models.wire.endpoint import Answer
 from ownbench.models.wire.errors import Fixes
 from ownbench.models.wire.exchange import Exchange
@@ -68,6 +69,8 @@ class LiteLLMProvider:
     remote = True
     batch_size = 1
     concurrency = 8
+    # LiteLLM's clients are shared, so only the last candidate may close them.
+    _in_use = 0
 
     def __init__(self, candidate: Candidate, model: str, folder: Path) -> None:
         for name in (name for name in _NOT_PARAMS if name in candidate.params):
@@ -94,10 +97,14 @@ class LiteLLMProvider:
         return ["litellm", self.destination, self._exchange.model]
 
     async def open(self) -> None:
-        """LiteLLM opens its clients as it needs them."""
+        LiteLLMProvider._in_use += 1
 
     async def close(self) -> None:
-        await self._library.close_litellm_async_clients()
+        LiteLLMProvider._in_use -= 1
+        if not self._in_use:
+            cache = self._library.in_memory_llm_clients_cache
+            await self._library.close_litellm_async_clients()
+            cache.flush_cache()
 
     async def generate(self, requests: Sequence[Request]) -> Sequence[Reply]:
         (request,) = requests
@@ -116,10 +123,12 @@ class LiteLLMProvider:
 
     def _failure(self, error: Exception) -> Answer:
         said = scrub(describe(error), self._key)
-        # LiteLLM keeps the vendor's code only in its message.
-        spent = "insufficient_quota" in said or getattr(error, "type", "") == "insufficient_quota"
-        code = "insufficient_quota" if spent else _CODES.get(type(error).__name__)
+        # What the vendor said, with its codes, where LiteLLM has kept it.
+        own = mapping(getattr(error, "body", None))
+        fields = {**mapping(own.get("error") or own), "message": said}
+        if code := _CODES.get(type(error).__name__):
+            fields["code"] = code
         headers = getattr(error, "litellm_response_headers", None) or {}
         status = getattr(error, "status_code", None)
-        body = {"error": {"message": said, "code": code}}
+        body = {"error": fields}
         return Answer(status if isinstance(status, int) else 400, headers, said, body, 0.0)
