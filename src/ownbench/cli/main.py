@@ -75,6 +75,8 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    # Otherwise NumPy's idle threads spin for a while, on every core.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     # Items and answers are many, live long and hold no cycles, so looking for cycles is wasted.
     gc.set_threshold(20_000, 50, 1000)
     atexit.register(gc.freeze)

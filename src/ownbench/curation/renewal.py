@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from scipy import special
+import scipy
 
 from ownbench import stats
 from ownbench.core.estimate import Estimate
@@ -52,7 +52,7 @@ def _p(before: float, now: float, n_before: int, n_now: int) -> float:
     pooled = (before * n_before + now * n_now) / (n_before + n_now)
     scale = 1 / n_before + 1 / n_now
     gap, variance = abs(now - before) - scale / 2, pooled * (1 - pooled) * scale
-    return 1.0 if gap <= 0 or variance <= 0 else 2 * float(special.ndtr(-gap / variance**0.5))
+    return 1.0 if gap <= 0 or variance <= 0 else 2 * float(scipy.special.ndtr(-gap / variance**0.5))
 
 
 def _matters(row: Shift) -> bool:

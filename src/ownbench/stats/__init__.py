@@ -5,6 +5,7 @@ measured. `weights` are sampling weights, and items that share a `clusters` labe
 independent.
 """
 
+# Modules here import `scipy` alone, which loads each of its slow parts on first use.
 from ownbench.core.estimate import Estimate
 from ownbench.stats.intervals import mean, quantile
 from ownbench.stats.multiple import holm, rank_ranges

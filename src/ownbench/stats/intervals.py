@@ -2,10 +2,10 @@
 
 import math
 from dataclasses import replace
+from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special
 
 from ownbench.core.estimate import Estimate
 from ownbench.stats.sample import ROUNDING, Bounds, Sample, check_bounds, per_item
@@ -91,7 +91,7 @@ def quantile(
 
 def proportion(share: float, n: int, level: float = 0.95) -> Estimate:
     """Wilson's interval from a share and its count."""
-    k = float(special.ndtri((1 + level) / 2)) ** 2 / n
+    k = NormalDist().inv_cdf((1 + level) / 2) ** 2 / n
     low, high = wilson_lower(share, 1.0, k), 1 - wilson_lower(1 - share, 1.0, k)
     return Estimate(share, low, high, n, "wilson")
 

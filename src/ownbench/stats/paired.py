@@ -1,8 +1,8 @@
 """Two candidates compared item by item, on the items that both were measured on."""
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy import special
 
 from ownbench.core.estimate import Estimate
 from ownbench.stats.intervals import bounded_mean
@@ -34,7 +34,7 @@ def mcnemar(only_a: int, only_b: int) -> float:
         raise ValueError("counts must not be negative")
     if only_a == only_b:
         return 1.0
-    return min(1.0, 2 * float(special.bdtr(min(only_a, only_b), only_a + only_b, 0.5)))
+    return min(1.0, 2 * float(scipy.special.bdtr(min(only_a, only_b), only_a + only_b, 0.5)))
 
 
 def paired_test(

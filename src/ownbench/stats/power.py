@@ -2,8 +2,8 @@
 
 import math
 
+import scipy
 from numpy.typing import ArrayLike
-from scipy import special
 
 from ownbench.stats.paired import differences
 from ownbench.stats.sample import Bounds
@@ -29,12 +29,12 @@ def items_needed(
     sample = differences(a, b, weights, clusters, bounds)
     if sample.units < 2 or (room := sample.mean + margin) <= 1e-9:
         return None
-    critical = float(special.ndtri(1 - (1 - level) / comparisons / 2))
+    critical = float(scipy.special.ndtri(1 - (1 - level) / comparisons / 2))
     spread = sample.variance * sample.n
     # Under the hypothesis to be ruled out, scores differ at least this much.
     span = bounds[1] - bounds[0]
     items_per_draw = sample.n / sample.effective_n
     least = items_per_draw * (margin * (span - margin) if margin else room**2)
     null_spread = max(spread if margin else spread + least, least)
-    root = critical * math.sqrt(null_spread) + float(special.ndtri(power)) * math.sqrt(spread)
+    root = critical * math.sqrt(null_spread) + float(scipy.special.ndtri(power)) * math.sqrt(spread)
     return math.ceil((root / room) ** 2)

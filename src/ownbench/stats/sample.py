@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import NormalDist
 from typing import Self
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike, NDArray
-from scipy import special
 
 Floats = NDArray[np.float64]
 Bounds = tuple[float, float]
@@ -137,8 +138,8 @@ class Sample:
         if not 0 < level < 1:
             raise ValueError("level must lie between 0 and 1")
         if known_spread:
-            return float(special.ndtri((1 + level) / 2))
-        return float(special.stdtrit(self._freedom(), (1 + level) / 2))
+            return NormalDist().inv_cdf((1 + level) / 2)
+        return float(scipy.special.stdtrit(self._freedom(), (1 + level) / 2))
 
     def _freedom(self) -> float:
         """Clusters − 1, or Satterthwaite's lower count where a few clusters hold the variance."""

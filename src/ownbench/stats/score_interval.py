@@ -9,8 +9,6 @@ a narrow interval. On 0/1 values this is Wilson's interval; on differences of th
 import math
 
 import numpy as np
-
-# SciPy loads `optimize` on first use, and right-or-wrong scores never need it.
 import scipy
 
 from ownbench.stats.sample import Bounds, Floats, Sample

@@ -10,7 +10,6 @@ import math
 import numpy as np
 import scipy
 from numpy.typing import NDArray
-from scipy import special
 
 from ownbench.stats.sample import Floats
 
@@ -57,7 +56,7 @@ def _saddlepoint(steps: NDArray[np.int64]) -> float:
     sizes /= deviation
     total = (abs(int(steps.sum())) - 1) / deviation
     if total < 0.05:
-        return min(1.0, 2 * float(special.ndtr(-total)))
+        return min(1.0, 2 * float(scipy.special.ndtr(-total)))
 
     def slope(t: float) -> float:
         return float((sizes * np.tanh(t * sizes)).sum()) - total
@@ -70,4 +69,4 @@ def _saddlepoint(steps: NDArray[np.int64]) -> float:
     curvature = float((sizes**2 * (1 - np.tanh(t * sizes) ** 2)).sum())
     w = math.sqrt(2 * (t * total - cumulant))
     u = deviation * math.sinh(t / deviation) * math.sqrt(curvature)
-    return min(1.0, 2 * float(special.ndtr(-(w + math.log(u / w) / w))))
+    return min(1.0, 2 * float(scipy.special.ndtr(-(w + math.log(u / w) / w))))

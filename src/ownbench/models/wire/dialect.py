@@ -64,6 +64,8 @@ def tokens(usage: Any, name: str) -> int | None:
 
 
 def dollars(value: Any) -> float | None:
+    if value is None:
+        return None
     try:
         return amount if math.isfinite(amount := float(value)) and amount >= 0 else None
     except (TypeError, ValueError, OverflowError):
