@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import subprocess
@@ -11,7 +12,8 @@ from support.helpers import ROOT, unavailable
 from support.server import ChatServer
 
 # Only the model download runs in the environment that the tests were started in.
-OUTSIDE = dict(os.environ)
+# Workers of pytest-xdist inherit the changed one, so it is handed down to them.
+OUTSIDE = json.loads(os.environ.get("OWNBENCH_TEST_OUTSIDE") or json.dumps(dict(os.environ)))
 VENDORS = (
     "OPENAI_",
     "ANTHROPIC_",
@@ -29,6 +31,9 @@ os.environ |= {
     "PYTHONPATH": str(Path(loopback_only.__file__).parent),
     "HF_HUB_OFFLINE": "1",
     "HF_HUB_DISABLE_TELEMETRY": "1",
+    "OWNBENCH_TEST_OUTSIDE": json.dumps(
+        {k: v for k, v in OUTSIDE.items() if not k.startswith(VENDORS)}
+    ),
 }
 
 settings.register_profile(

@@ -10,7 +10,7 @@ from support.server import failure
 from support.vendors import Batches, anthropic_error, fits, reply_for
 
 import ownbench
-from ownbench import InputError
+from ownbench import IncompleteError, InputError
 
 PRICE = {"input": 10, "output": 10}
 
@@ -36,7 +36,7 @@ def run(vendor, n=6, own=None, **options):
 
 
 def killed_while_waiting(vendor, *more):
-    vendor.ready = False
+    vendor.ready, vendor.polls = False, 0
     words = ["run", str(jsonl("t.jsonl", questions(6))), "-m", vendor.spec, "--batch", *more]
     with subprocess.Popen([*OWNBENCH, *words]) as process:
         while not vendor.polls:
@@ -102,11 +102,15 @@ def test_an_expired_batch_keeps_its_finished_part(vendor):
     assert (run(vendor).complete, len(vendor.requests)) == (True, 8)
 
 
-def test_a_batch_that_the_vendor_forgot_is_an_error_and_is_then_ordered_again(vendor):
+def test_a_batch_that_the_vendor_does_not_know_is_kept_until_given_up(vendor):
     killed_while_waiting(vendor)
-    vendor.batches.clear()
-    assert "its batch is gone" in run(vendor).warnings[0]
-    assert run(vendor).complete
+    kept, vendor.batches = vendor.batches, {}
+    assert "Use the key that ordered it" in run(vendor).warnings[0]
+    vendor.batches = kept
+    assert (run(vendor).complete, len(vendor.orders)) == (True, 1)
+    killed_while_waiting(vendor, "--temperature", "0")
+    vendor.batches = {}
+    assert run(vendor, own={"params": {"temperature": 0.0}}, fresh=True).complete
 
 
 def test_a_refused_parameter_is_put_right_in_a_second_batch(vendor):
@@ -123,8 +127,16 @@ def test_a_large_run_is_split(vendor, monkeypatch):
 
 
 def test_a_budget_holds_for_batches(vendor):
-    result = run(vendor, 200, {"params": {"max_tokens": 40}}, budget=0.01)
-    assert (result.complete, 0.008 < result.run.usage[0].spent <= 0.01) == (False, True)
+    own = {"params": {"max_tokens": 40}}
+    with pytest.raises(IncompleteError, match=r"could cost \$0.22, and cannot be stopped"):
+        run(vendor, 200, own, budget=0.2)
+    assert not vendor.orders
+    result = run(vendor, 200, own, budget=0.25)
+    assert (result.complete, result.run.usage[0].spent < 0.22, len(vendor.orders)) == (
+        True,
+        True,
+        1,
+    )
 
 
 def test_a_server_with_no_batch_api_says_so(serve):

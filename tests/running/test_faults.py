@@ -125,6 +125,49 @@ def test_the_same_rejection_of_every_request_is_not_sent_for_all(serve):
     assert server.calls == 32
 
 
+@pytest.mark.parametrize("fault", [failure(500), failure(400), failure(403)])
+def test_items_that_always_fail_never_keep_the_others_from_being_asked(serve, fault):
+    server = serve(lambda body: fault if 100 <= int(asked(body)[1:]) < 250 else "yes")
+    run(server, 20)
+    for n, scored in ((400, 250), (500, 350)):
+        assert run(server, n, retries=1).scores[0].statuses == {"scored": scored, "error": 150}
+
+
+@pytest.mark.parametrize("header", ["exact", 0])
+def test_a_rate_limit_with_a_short_wait_slows_the_run_and_fails_no_item(serve, header, monkeypatch):
+    monkeypatch.setattr(retries, "FIRST_WAIT", 0.02)
+    lock, free_at = threading.Lock(), [0.0]
+
+    def answer(_):
+        with lock:
+            if (early := free_at[0] - time.monotonic()) > 0:
+                return failure(429, headers={"retry-after-ms": header and early * 1000})
+            free_at[0] = time.monotonic() + 0.02
+        return "yes"
+
+    assert run(serve(answer), 100).scores[0].statuses == {"scored": 100}
+
+
+def test_a_null_that_passes_is_never_kept_as_a_wrong_answer(serve):
+    random = Random(1)
+    server = serve(lambda _: completion(None) if random.random() < 0.3 else "yes")
+    first = run(server, 600, retries=0, concurrency=1)
+    assert (first.scores[0].score.value, first.complete) == (1, False)
+    assert run(server, 600, concurrency=1).scores[0].statuses == {"scored": 600}
+
+
+def test_a_limit_that_the_server_finds_too_large_stops_the_candidate(serve):
+    server = serve(failure(400, "max_tokens is too large: 99999.", param="max_tokens"))
+    result = run(server, 50, concurrency=1, params={"max_tokens": 99_999})
+    assert ("Lower max_tokens" in result.warnings[0], server.calls) == (True, 1)
+
+
+def test_a_placeholder_key_that_is_also_an_answer_stays(serve, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "anything")
+    result = ownbench.run(questions(2, "anything"), serve("anything").spec)
+    assert result.scores[0].score.value == 1
+
+
 def test_a_run_of_long_prompts_does_not_stop_the_short_ones(serve):
     long = failure(400, "maximum context length exceeded")
     server = serve(lambda body: long if int(asked(body)[1:]) < 70 else "yes")

@@ -1,10 +1,12 @@
 """--dry-run, --budget and --repeats."""
 
+import subprocess
+import time
 from math import comb
 from pathlib import Path
 
 import pytest
-from support.helpers import Notes, by_name, cli, cli_json, jsonl, questions, write
+from support.helpers import OWNBENCH, Notes, by_name, cli, cli_json, jsonl, questions, write
 from support.server import HANG_UP, asked, completion
 
 import ownbench
@@ -77,7 +79,7 @@ def test_the_same_command_shares_its_budget_and_a_higher_one_goes_on(serve):
     calls = server.calls
     assert "Earlier tries spent" in cli(*words, 0.05, status=3).stderr
     assert 45 <= calls == server.calls <= 50
-    assert "new answers cost $0.05" in cli(*words, 0.11).stdout
+    assert "bought cost $0.05" in cli(*words, 0.11).stdout
     assert server.calls == 100
 
 
@@ -86,6 +88,26 @@ def test_calls_that_gave_no_answer_but_may_be_billed_count(serve, fault):
     server = serve(lambda _: fault if server.calls % 2 else REPLY)
     ownbench.run(questions(100), {"m": priced(server, params={"max_tokens": 40})}, budget=0.05)
     assert server.calls <= 50
+
+
+def test_replies_that_do_not_say_what_they_used_are_charged_by_their_length(serve):
+    server = serve(completion("word " * 500, usage=None))
+    assert not ownbench.run(questions(100), {"m": priced(server)}, budget=0.2).complete
+    assert 0 < server.calls * 500 * 20 / 1e6 <= 0.2
+
+
+def test_two_processes_share_one_budget(serve):
+    server = serve(lambda _: time.sleep(0.05) or REPLY)
+    write("ownbench.yaml", str({"candidates": {"m": priced(server, params={"max_tokens": 40})}}))
+    command = [*OWNBENCH, "run", jsonl("t.jsonl", questions(300)), "--budget", "0.1"]
+    assert [p.wait(120) for p in [subprocess.Popen(command) for _ in range(2)]] == [3, 3]
+    assert 90 <= server.calls <= 100
+    assert "earlier tries spent" in cli(*command[3:], "--dry-run").stdout
+
+
+def test_one_recorded_output_says_nothing_of_repeats():
+    path = jsonl("o.jsonl", [{"id": f"i{k}", "output": "yes"} for k in range(9)])
+    assert ownbench.run(questions(9), f"file:{path}", repeats=3).scores[0].reliability is None
 
 
 def test_a_budget_of_nothing_asks_only_what_is_free(serve):

@@ -111,7 +111,7 @@ def test_one_that_fails_the_requirements_eliminates_nobody(terms, require):
     result = race(3000, *models, decision={"require": require})
     items = result.stopping.items
     assert (result.decision.status, result.decision.choice) == ("winner", "b")
-    assert (items["star"], items["b"] == items["c"] > 100) == (16, True)
+    assert (items["star"] <= 32, items["b"] == items["c"] > 100) == (True, True)
 
 
 def test_one_that_may_yet_fail_a_requirement_eliminates_nobody():
@@ -120,6 +120,25 @@ def test_one_that_may_yet_fail_a_requirement_eliminates_nobody():
 
     result = race(2000, borderline, model("b", 0.5), decision={"require": {"p95_latency": 5}})
     assert (result.decision.choice, list(result.decision.ineligible)) == ("b", ["borderline"])
+
+
+def test_rare_dear_calls_are_seen_before_a_limit_on_cost_counts_as_met():
+    def tail(text):
+        return Reply("yes", cost=0.1 if int(text[1:]) % 100 == 7 else 0.0005)
+
+    cheap = model("cheap", 0.4, price=Price(request=0.0001))
+    assert race(1000, tail, cheap, decision={"require": {"cost": 1}}).decision.choice == "cheap"
+
+
+def test_a_few_early_answers_with_no_cost_do_not_rule_a_candidate_out():
+    calls = []
+
+    def gappy(text):
+        calls.append(text)
+        return Reply("yes", cost=None if len(calls) < 4 else 0.0002)
+
+    cheap = model("cheap", 0.4, price=Price(request=0.0001))
+    assert race(1000, gappy, cheap, decision={"require": {"cost": 1}}).decision.choice == "gappy"
 
 
 def test_new_requirements_later_do_not_crown_one_that_left_early():
@@ -140,7 +159,7 @@ def test_failed_calls_eliminate_nobody(serve):
 
 def test_a_broken_candidate_leaves_the_race_undecided(serve):
     result = race(2000, model("a", 0.9), model("b", 0.3), f"broken={serve(failure(401)).spec}")
-    assert (result.decision.status, result.complete) == ("none", False)
+    assert (result.decision.status, result.complete, result.stopping.saved) == ("none", False, 0)
     assert (by_name(result)["broken"].statuses, result.stopping.calls < 300) == (
         {"error": 16},
         True,

@@ -69,7 +69,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.close_connection = True
             return
         raw = answer if isinstance(answer, Raw) else completion(answer)
-        data = (raw.body if isinstance(raw.body, str) else json.dumps(raw.body)).encode()
+        data = raw.body if isinstance(raw.body, str | bytes) else json.dumps(raw.body)
+        data = data if isinstance(data, bytes) else data.encode()
         self.send_response(raw.status)
         for name, value in {"Content-Length": len(data), **raw.headers}.items():
             self.send_header(name, str(value))

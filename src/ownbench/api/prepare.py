@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from ownbench.api.candidates import Entrant, Models, resolve
+from ownbench.api.judges import make_panel
 from ownbench.api.own_runs import Half, is_own, open_half
 from ownbench.api.privacy import check_prompts, discreet
 from ownbench.api.project import Folder, Project
@@ -25,10 +26,12 @@ from ownbench.files.records import ReadOptions
 from ownbench.models.registry import SERVED, make_provider, split_model
 from ownbench.models.tariff import check_window
 from ownbench.running.money import check_batch, check_budget
+from ownbench.running.panel import Panel
 from ownbench.running.plan import Plan, plan
 from ownbench.running.progress import Progress
 from ownbench.running.runner import RunSpec
 from ownbench.scoring.inference import labels_of
+from ownbench.scoring.judges.base import ModelJudge
 from ownbench.scoring.registry import ScorerSpec
 from ownbench.store.seals import Sealed
 
@@ -40,6 +43,7 @@ class Options:
     data: Any = None
     scorer: ScorerSpec | None = None
     scorer_options: Mapping[str, Any] | None = None
+    judges: Models = ()
     prompt: str | None = None
     system: str | None = None
     columns: Mapping[str, str] | None = None
@@ -83,6 +87,7 @@ class Options:
             self.separator,
             self.limit,
             self.read,
+            bool(self.judges),
         )
 
 
@@ -115,10 +120,11 @@ def prepared(target: Any, models: Models, options: Options) -> Iterator[Prepared
         check_prompts(benchmark, candidates, sealed)
         plans = _planned(benchmark, entrants, options.repeats, log)
         _advise(benchmark, candidates, log)
-        if options.batch:
-            check_batch(plans, log)
-        if options.budget is not None:
-            check_budget(plans, options.batch, log)
+        panel = None
+        if isinstance(judge, ModelJudge):
+            panel = make_panel(judge, options.judges, plans, home, options.settings or {}, log)
+            benchmark = replace(benchmark, scorer=panel.identity)
+        _check_money(plans, panel, options, log)
         context = {
             "source": file_fingerprint(task.data),
             "decision": dict(options.decision or {}),
@@ -135,8 +141,22 @@ def prepared(target: Any, models: Models, options: Options) -> Iterator[Prepared
             options.budget,
             options.batch,
             partial(contenders, require=rules.require) if options.until_decided else None,
+            panel,
         )
         yield Prepared(home, spec, rules, task.by if own else (), log)
+
+
+def _check_money(plans: list[Plan], panel: Panel | None, options: Options, log: Progress) -> None:
+    if panel and options.until_decided:
+        raise InputError(
+            "a race would drop candidates on a judge's word, before people could correct it.",
+            "Leave out --until-decided; --limit and --budget keep a judged run small.",
+        )
+    callers = [*plans, *(juror.plan() for juror in (panel.jurors if panel else ()))]
+    if options.batch:
+        check_batch(callers, log)
+    if options.budget is not None:
+        check_budget(callers, options.batch, log)
 
 
 def _targeted(

@@ -1,6 +1,7 @@
 """`ownbench run --dry-run`."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ownbench.api.candidates import Models
@@ -8,12 +9,14 @@ from ownbench.api.own_runs import exposure_warnings
 from ownbench.api.prepare import Options, Prepared, prepared
 from ownbench.core import figures
 from ownbench.core.text import listing
-from ownbench.core.types import Response
+from ownbench.core.types import Reply, Response
 from ownbench.models.gate import Gate
 from ownbench.running.batching import Batcher
 from ownbench.running.forecast import Forecast, Preview, forecast, total_cost
-from ownbench.running.plan import stored
+from ownbench.running.judging import matters, shares
+from ownbench.running.plan import Job, stored
 from ownbench.running.runner import RunSpec
+from ownbench.store import runs
 from ownbench.store.database import open_store, store_path
 from ownbench.store.responses import Slot
 
@@ -22,36 +25,71 @@ def preview(target: Any = None, models: Models = (), **options: Any) -> Preview:
     """The calls, tokens and cost of `run` with the same arguments. Needs no key, makes no call."""
     with prepared(target, models, Options(**options)) as ready:
         spec = ready.spec
-        answers, ordered = _in_store(ready)
+        answers, ordered, spent = _in_store(ready)
         counted = ordered if spec.fresh else ordered | answers.keys()
         forecasts = [forecast(plan, answers, counted, spec.batch) for plan in spec.plans]
+        forecasts += _judging(ready, answers, counted)
         return Preview(
             name=spec.benchmark.name,
             items=len(spec.benchmark.items),
             calls=sum(each.calls for each in forecasts),
             cost=total_cost(forecasts),
             candidates=forecasts,
-            notes=list(_notes(spec, forecasts)),
+            notes=list(_notes(spec, forecasts, len(ordered), spent)),
         )
 
 
-def _in_store(ready: Prepared) -> tuple[dict[Slot, Response], set[Slot]]:
-    """The answers, and what batches hold. A run that the gate would refuse is refused here."""
+def _in_store(ready: Prepared) -> tuple[dict[Slot, Response], set[Slot], float]:
+    """The answers, what batches hold, and what earlier tries spent. The gate may refuse here."""
     spec = ready.spec
     if not store_path(ready.home.root).exists():
-        return {}, set()
+        return {}, set(), 0.0
     with open_store(ready.home.root) as db:
         gate = Gate(db, spec.benchmark.name)
-        for plan in spec.plans:
-            gate.check(plan.candidate, plan.provider, [job.request for job in plan.jobs])
-        candidates = [plan.candidate for plan in spec.plans]
+        for plan in (*spec.plans, *spec.jurors):
+            gate.check(plan.candidate, plan.provider, spec.requests_of(plan))
+        candidates = [plan.candidate for plan in (*spec.plans, *spec.jurors)]
         for warning in exposure_warnings(db, spec.benchmark.items, candidates):
             ready.log.warn(warning)
         ordered = {slot for plan in spec.plans for slot in Batcher.ordered(db, plan.provider)}
-        return stored(db, spec.plans), ordered
+        ordered &= {job.slot for plan in spec.plans for job in plan.jobs}
+        return stored(db, spec.plans), ordered, runs.spent_before(db, spec.job)
 
 
-def _notes(spec: RunSpec, forecasts: Sequence[Forecast]) -> Iterator[str]:
+def _judging(ready: Prepared, answers: dict[Slot, Response], counted: set[Slot]) -> list[Forecast]:
+    """An answer that is yet to come is stood in for by the reference, so there is no ceiling."""
+    if (spec := ready.spec).panel is None:
+        return []
+    known = {} if spec.fresh else {slot: response.reply for slot, response in answers.items()}
+    guessed = {
+        job.slot: _stand_in(job) for p in spec.plans for job in p.jobs if job.slot not in known
+    }
+    every = matters(spec.panel, spec.benchmark, spec.plans, known | guessed)
+    plans = shares(spec.panel, [hearing for matter in every for hearing in matter.hearings])
+    if store_path(ready.home.root).exists():
+        with open_store(ready.home.root) as db:
+            answers = stored(db, plans)
+    forecasts = [forecast(plan, answers, counted | answers.keys(), spec.batch) for plan in plans]
+    why = "the answers that it will read are not known yet"
+    return [
+        replace(each, cost=replace(each.cost, high=None, reason=why))
+        if guessed and each.cost.high
+        else each
+        for each in forecasts
+    ]
+
+
+def _stand_in(job: Job) -> Reply:
+    item = job.request.item
+    text = f"{job.slot} {next(iter(item.references), item.input)}"
+    return Reply(text, details={"earlier": [text] * len(item.follow_ups)})
+
+
+def _notes(
+    spec: RunSpec, forecasts: Sequence[Forecast], ordered: int, spent: float
+) -> Iterator[str]:
+    if ordered:
+        yield f"{ordered:,} of the reused answers are in batches that the run will wait for."
     paid = [each for each in forecasts if each.calls and each.cost.high != 0]
     if unknown := [each.candidate for each in paid if each.cost.value is None]:
         yield f"The price of {listing(unknown)} is unknown; give it in ownbench.yaml."
@@ -65,8 +103,10 @@ def _notes(spec: RunSpec, forecasts: Sequence[Forecast]) -> Iterator[str]:
     if spec.referee:
         yield "These are the calls of a full run. --until-decided makes as many or fewer."
     known = sum(each.cost.value or 0 for each in forecasts)
-    if spec.budget is not None and known > spec.budget:
-        yield f"The budget of {figures.dollars(spec.budget)} is likely to stop the run part-way."
-    for plan, each in zip(spec.plans, forecasts, strict=True):
+    most = sum(each.cost.high or 0 for each in forecasts)
+    if spec.budget is not None and (most if spec.batch else known) > spec.budget - spent:
+        before = f", of which earlier tries spent {figures.dollars(spent)}," * bool(spent)
+        yield f"The budget of {figures.dollars(spec.budget)}{before} is likely to stop the run."
+    for plan, each in zip([*spec.plans, *spec.jurors], forecasts, strict=True):
         if each.calls and (missing := getattr(plan.provider, "unready", None)):
             yield f"{each.candidate}: {missing}"

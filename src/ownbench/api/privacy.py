@@ -39,7 +39,7 @@ def check_prompts(benchmark: Benchmark, candidates: Sequence[Candidate], sealed:
     for candidate in candidates:
         texts = [benchmark.prompt, benchmark.system, candidate.prompt, candidate.system]
         texts += [*candidate.examples.values(), *map(str, candidate.params.values())]
-        texts += strings_in(candidate.http)
+        texts += strings_in([candidate.http, {**benchmark.scorer, "labels": None}])
         examples = (
             sealed.holding(Item("", (Message("user", text),))) for text in candidate.examples
         )

@@ -27,6 +27,7 @@ def run(
     data: Any = None,
     scorer: ScorerSpec | None = None,
     scorer_options: Mapping[str, Any] | None = None,
+    judges: Models = (),
     prompt: str | None = None,
     system: str | None = None,
     columns: Mapping[str, str] | None = None,
@@ -53,6 +54,7 @@ def run(
         models: Specs, names from the config, functions or Candidates; a dict also names them.
         data: The items, if `target` is only a name.
         scorer: A name, a dict of `name` and options, or a function. Inferred if left out.
+        judges: Models that grade the answers, given as `models` are. Several form a jury.
         columns: The column for a role, such as `{"reference": "team"}`.
         settings: Applied to every model: `base_url`, `api_key_env`, `params`, `concurrency`,
             `batch_size`, `retries`, `timeout`, `rate_limit` and `token_limit`.
@@ -69,6 +71,7 @@ def run(
         data=data,
         scorer=scorer,
         scorer_options=scorer_options,
+        judges=judges,
         prompt=prompt,
         system=system,
         columns=columns,
@@ -90,8 +93,10 @@ def run(
     )
     with prepared(target, models, options) as (home, spec, rules, slices, log):
         _check_keys(home.root, spec.plans, fresh)
+        for juror in spec.jurors:
+            check_ready(juror.candidate, juror.provider)
         with open_store(home.root) as db:
-            candidates = [plan.candidate for plan in spec.plans]
+            candidates = [plan.candidate for plan in (*spec.plans, *spec.jurors)]
             for warning in exposure_warnings(db, spec.benchmark.items, candidates):
                 log.warn(warning)
             finished = runs.latest(db, id_=execute(db, spec, log))

@@ -21,7 +21,10 @@ from ownbench.running.progress import Progress
 from ownbench.running.prompts import check_prompt
 from ownbench.scoring.base import BuiltIn, Context
 from ownbench.scoring.choice import Choice
+from ownbench.scoring.custom import FunctionScorer
 from ownbench.scoring.inference import distinct_references, infer_scorer
+from ownbench.scoring.judges.base import ModelJudge
+from ownbench.scoring.judges.kinds import JUDGES, infer_kind
 from ownbench.scoring.registry import ScorerSpec, make_scorer
 from ownbench.scoring.structured import Json
 
@@ -40,6 +43,7 @@ class Task:
     separator: str | None = None
     limit: int | None = None
     read: ReadOptions | None = None
+    judged: bool = False
     # Opens one half of an own benchmark, given whether the scorer needs references.
     own: Callable[[bool], Half] | None = None
 
@@ -101,13 +105,13 @@ def build(
     own = [[candidate.system, (candidate.http or {}).get("body")] for candidate in candidates]
     shown = variables_in([prompts, system, own])
     spec, folder = (entry.scorer, project.root) if task.scorer is None else (task.scorer, Path())
-    chosen = None if spec is None else make_scorer(spec, folder, task.scorer_options)
+    chosen = _named_scorer(spec, folder, task)
     options = ItemOptions(
         columns={**entry.columns, **task.columns},
         by=task.by or entry.by or (),
         separator=task.separator or entry.separator,
         shown=shown,
-        needs_reference=chosen is None or chosen.needs_reference,
+        needs_reference=not task.judged if chosen is None else chosen.needs_reference,
         lists_are_answers=isinstance(chosen, Json),
     )
     half = task.own(options.needs_reference) if task.own else None
@@ -118,14 +122,13 @@ def build(
     fixed = half.scheme.options if half else ()
     progress.note(file.summary)
     if chosen is None:
-        inferred, why = infer_scorer(file.items)
-        if half and fixed:
-            inferred = "number" if half.scheme.kind == "scale" else "exact"
-            why = f"the labels are {'steps of a scale' if inferred == 'number' else 'a fixed set'}"
+        inferred, why = _inferred(file.items, half, task)
         progress.note(f"Scorer: {inferred}, because {why}. Change it with --scorer.")
         chosen = make_scorer(inferred, folder, task.scorer_options)
     if isinstance(chosen, Choice) and fixed and not chosen.labels:
         chosen = chosen.model_copy(update={"labels": fixed})
+    if isinstance(chosen, ModelJudge) and half and not chosen.rubric:
+        chosen = chosen.model_copy(update={"rubric": half.scheme.rubric})
     context = Context(file.items, folder, file.places, list(file.warnings))
     scorer: Scorer = chosen.prepare(context) if isinstance(chosen, BuiltIn) else chosen
     items = _with_twins_clustered(_sample(file.items, task.limit), shown, context)
@@ -133,6 +136,29 @@ def build(
         progress.warn(warning)
     labels = (fixed or distinct_references(file.items)) if "labels" in shown else ()
     return Benchmark(name, items, scorer.identity, prompt, system, labels), scorer, half
+
+
+def _named_scorer(
+    spec: ScorerSpec | None, folder: Path, task: Task
+) -> BuiltIn | FunctionScorer | None:
+    """With --judge, a scorer in the config that asks no model gives way."""
+    if spec is None:
+        return None
+    if not task.judged or isinstance(make_scorer(spec, folder), ModelJudge):
+        return make_scorer(spec, folder, task.scorer_options)
+    if task.scorer is not None:
+        raise InputError("this scorer asks no judge.", f"Use one of: {', '.join(JUDGES)}.")
+    return None
+
+
+def _inferred(items: Sequence[Item], half: Half | None, task: Task) -> tuple[str, str]:
+    if task.judged:
+        return infer_kind(items, bool({"rubric", "criteria"} & task.scorer_options.keys()))
+    if half and half.scheme.options:
+        steps = half.scheme.kind == "scale"
+        why = f"the labels are {'steps of a scale' if steps else 'a fixed set'}"
+        return "number" if steps else "exact", why
+    return infer_scorer(items)
 
 
 def _sample(items: Sequence[Item], limit: int | None) -> Sequence[Item]:
@@ -150,7 +176,9 @@ def _with_twins_clustered(
     groups = defaultdict(list)
     for item in items:
         used = {name: value for name, value in item.fields.items() if name_key(name) in shown}
-        groups[item.messages, item.choices, fingerprint(used) if used else None].append(item)
+        groups[
+            item.messages, item.choices, item.follow_ups, fingerprint(used) if used else None
+        ].append(item)
     twins = [group for group in groups.values() if len(group) > 1]
     if not twins:
         return tuple(items)

@@ -109,9 +109,11 @@ class Screen(Progress):
         state, now = self._tasks[task], time.monotonic()
         self._done[task] += steps
         # Thousands of answers may come in a second, and the bar's own bookkeeping is slow.
-        if now - self._drawn < _DRAW_SECONDS and self._done[task] != state.total:
+        if now - self._drawn < _DRAW_SECONDS and self._done[task] < (state.total or 0):
             return
         self._drawn = now
+        # A judge's later rounds and second tries are not known at its start.
+        state.total = max(state.total or 0, self._done[task])
         for name, done in self._done.items():
             self._bars.update(self._tasks[name].id, completed=done)
         if self._bars.disable and now - self._logged > _LOG_SECONDS:

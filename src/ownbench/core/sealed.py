@@ -78,7 +78,9 @@ class Passages(Generic[Owner]):
             return None
         texts = [content for role, content in item.messages if role == "system"]
         texts += map(str, (*item.fields.values(), *item.slices.values(), *item.choices))
-        return self.holding(item) or self.in_any([*texts, *item.references, *more])
+        return self.holding(item) or self.in_any(
+            [*texts, *item.references, *item.follow_ups, *more]
+        )
 
     def _within(self, text: str) -> Owner | None:
         # The extra word keeps a short label from counting as a whole request.
@@ -108,5 +110,12 @@ def hidden(item: Item, sealed: Passages[Owner]) -> Item:
     blank = (Message("user", HIDDEN),)
     slices = {name: HIDDEN if sealed.within(v) else v for name, v in item.slices.items()}
     return replace(
-        item, slices=slices, messages=blank, references=(), choices=(), fields={}, half="sealed"
+        item,
+        slices=slices,
+        messages=blank,
+        references=(),
+        choices=(),
+        fields={},
+        follow_ups=(),
+        half="sealed",
     )

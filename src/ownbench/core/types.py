@@ -59,6 +59,8 @@ class Item:
     half: Literal["open", "sealed"] = "open"
     frequency: float = 1.0
     chance: float = 1.0
+    follow_ups: tuple[str, ...] = ()
+    """The user's later turns, each asked after the candidate's answer to the one before."""
 
     @property
     def input(self) -> str:
@@ -132,11 +134,17 @@ class Candidate:
 
 @dataclass(frozen=True, slots=True)
 class Request:
-    """An item as one candidate is shown it."""
+    """An item as one candidate is shown it.
+
+    A judge's request has the JSON `schema` of its verdict, which a provider may enforce, or the
+    `options` to choose among by their probability.
+    """
 
     item: Item
     messages: tuple[Message, ...]
     repeat: int = 0
+    schema: Mapping[str, Any] | None = None
+    options: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

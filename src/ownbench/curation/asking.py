@@ -41,15 +41,21 @@ def ask(
     share = plan(
         Benchmark(name, tuple(items), {}, _PROMPT, labels=tuple(values)), candidate, provider, 1
     )
+    share = replace(share, role="tagger")
     check_ready(candidate, provider)
     gate.admit(candidate, provider, [job.request for job in share.jobs])
     answers = stored(gate.db, [share])
 
+    collector = Collector(gate, [share], answers, progress)
+
     async def collect() -> None:
-        async with Collector(gate, [share], answers, progress, role="tagger") as collector:
+        async with collector:
             await collector.collect([share])
 
-    run_blocking(collect())
+    try:
+        run_blocking(collect())
+    finally:
+        collector.claims.release()
     replies = {job.request.item.id: answers[job.slot].reply for job in share.jobs}
     if errors := [reply.error for reply in replies.values() if not reply.status.measured]:
         raise IncompleteError(

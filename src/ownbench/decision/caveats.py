@@ -38,16 +38,20 @@ def caveats(outcomes: Outcomes, scores: Sequence[Score], run: RunInfo | None) ->
 
 
 def _failures(outcomes: Outcomes, index: int, score: Score) -> Iterator[str]:
-    total = sum(score.statuses.values())
+    total, on = sum(score.statuses.values()), " on those items" * outcomes.raced
     for status in (Status.ERROR, Status.JUDGE_ERROR):
         if n := score.statuses.get(status):
-            what = "calls failed" if status is Status.ERROR else "answers could not be graded"
+            what = (
+                "calls failed or were not made"
+                if status is Status.ERROR
+                else "answers could not be graded"
+            )
             worst, best = (
                 figures.score(x, outcomes.scale) for x in (score.worst_case, score.best_case)
             )
             yield (
-                f"{score.candidate}: {n:,} of {total:,} {what}, so its score could be from {worst} "
-                f"to {best}.{_commonest_reason(outcomes, index, status)}"
+                f"{score.candidate}: {n:,} of {total:,} {what}, so its score{on} could be from "
+                f"{worst} to {best}.{_commonest_reason(outcomes, index, status)}"
             )
     if n := score.statuses.get(Status.TRUNCATED):
         yield (

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from ownbench.core.outcomes import Outcomes
 from ownbench.core.provenance import RunInfo
 from ownbench.core.rules import Rules
@@ -44,12 +46,16 @@ def compare_outcomes(
         rules=rules,
         run=run,
         outcomes=outcomes,
-        stopping=_stopping(outcomes, evidence) if isinstance(evidence, RacedEvidence) else None,
+        stopping=_stopping(outcomes, evidence, finding.status == "winner")
+        if isinstance(evidence, RacedEvidence)
+        else None,
     )
 
 
-def _stopping(outcomes: Outcomes, evidence: RacedEvidence) -> Stopping:
+def _stopping(outcomes: Outcomes, evidence: RacedEvidence, decided: bool) -> Stopping:
     calls = len(outcomes.item)
     full = len(outcomes.items) * evidence.size * (int(outcomes.repeat.max()) + 1)
     items = {c.name: n for c, n in zip(outcomes.candidates, evidence.asked, strict=True)}
-    return Stopping("until-decided", calls, full, full - calls, items)
+    # A race that faults or a budget ended has not saved the calls that it still needs.
+    broke_off = not decided and bool(np.isnan(outcomes.score).any())
+    return Stopping("until-decided", calls, full, 0 if broke_off else full - calls, items)

@@ -38,13 +38,14 @@ def scores_of(outcomes: Outcomes, evidence: Evidence, standing: Standing) -> lis
     return result
 
 
-def expense_of(outcomes: Outcomes, evidence: Evidence, index: int) -> Expense:
+def expense_of(outcomes: Outcomes, evidence: Evidence, index: int, dearest: float = 0.0) -> Expense:
+    """`dearest` is a cost per 1,000 that requests which were not asked may reach."""
     rows = np.flatnonzero(outcomes.candidate == index)
     no_cost = _why_unknown(outcomes, rows, outcomes.cost, "cost")
     no_latency = _why_unknown(outcomes, rows, outcomes.latency, "latency")
     times, items = outcomes.latency[rows], outcomes.item[rows]
     return Expense(
-        no_cost or _cost(outcomes, evidence, index),
+        no_cost or _cost(outcomes, evidence, index, dearest),
         no_latency or evidence.quantile(index, times, items, 0.5),
         no_latency or evidence.quantile(index, times, items, 0.95),
     )
@@ -62,10 +63,14 @@ def _why_unknown(
     return None
 
 
-def _cost(outcomes: Outcomes, evidence: Evidence, index: int) -> Estimate:
+def _cost(outcomes: Outcomes, evidence: Evidence, index: int, dearest: float) -> Estimate:
     own = np.where(outcomes.candidate == index, outcomes.cost, np.nan)
     per_item = outcomes.per_item(own)[index] * 1000
     least, most = float(np.nanmin(per_item)), float(np.nanmax(per_item))
+    price = outcomes.candidates[index].price
+    flat = price is not None and not (price.input or price.output)
+    if not (flat or evidence.finished(index)) and (top := max(2 * most, dearest)):
+        return evidence.estimate(index, per_item, (0.0, top))
     if most - least <= 1e-9 * most:
         return evidence.estimate(index, per_item, None)
     # Costs are skewed, so Student's interval is too short above. Allow for unseen requests that

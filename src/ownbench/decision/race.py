@@ -10,12 +10,17 @@ from ownbench.decision.measures import expense_of
 from ownbench.decision.raced import RacedEvidence
 from ownbench.decision.requirements import surely_meets
 
+# Nothing bounds a request's cost, and a few dear ones can decide the mean. A limit on cost counts
+# as met only once it would hold with rare requests at this many times the limit.
+_DEAREST = 50
+
 
 def contenders(outcomes: Outcomes, failed: Collection[int], require: Requirements) -> list[int]:
     """The candidates to go on asking. None, once the race is decided."""
     evidence = RacedEvidence(outcomes)
+    dearest = _DEAREST * (require.cost or 0)
     eligible = [
-        surely_meets(candidate, require, partial(expense_of, outcomes, evidence, index))
+        surely_meets(candidate, require, partial(expense_of, outcomes, evidence, index, dearest))
         for index, candidate in enumerate(outcomes.candidates)
     ]
     beaten: set[int] = set()

@@ -17,6 +17,8 @@ def reliability_of(outcomes: Outcomes, evidence: Evidence, index: int) -> Reliab
     size = len(outcomes.items)
     if (repeats := int(np.bincount(outcomes.item[own], minlength=1).max())) < 2:
         return None
+    if _is_one_recording(outcomes, index):
+        return None
     rows = own & ~np.isnan(outcomes.score)
     items, scores = outcomes.item[rows], outcomes.score[rows]
     tries = np.bincount(items, minlength=size)
@@ -34,3 +36,12 @@ def reliability_of(outcomes: Outcomes, evidence: Evidence, index: int) -> Reliab
         pass_at_k={str(k): mean(stats.pass_at_k(passed, tries, k)) for k in ks},
         pass_all_k={str(k): mean(stats.pass_all_k(passed, tries, k)) for k in ks},
     )
+
+
+def _is_one_recording(outcomes: Outcomes, index: int) -> bool:
+    """A file with one output for each item gives it for every repeat, which measures nothing."""
+    if outcomes.answers is None or not str(outcomes.candidates[index].model).startswith("file:"):
+        return False
+    rows = np.flatnonzero(outcomes.candidate == index).tolist()
+    seen = {(outcomes.item[row], outcomes.answers[row], outcomes.score[row] > 0) for row in rows}
+    return len(seen) == len({item for item, _, _ in seen})

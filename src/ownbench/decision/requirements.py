@@ -57,7 +57,8 @@ def surely_meets(
     sides = []
     for _, measured, limit, _ in _ceilings(measure(), require):
         limit *= 1 + 1e-9
-        if measured.value is None or (measured.low or 0) > limit:
+        # A figure that is known for some answers may yet be known for enough.
+        if not measured.n or (measured.low or 0) > limit:
             return False
         sides.append(measured.high is not None and measured.high <= limit)
     return all(sides) or None

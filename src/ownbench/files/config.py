@@ -151,16 +151,17 @@ def _candidate(value: Any) -> Any:
     return {"model": value} if isinstance(value, str) else value
 
 
+_Candidate = Annotated[
+    CandidateConfig, BeforeValidator(_candidate, json_schema_input_type=CandidateConfig | str)
+]
+
+
 class Config(Strict):
     """An ownbench project."""
 
-    candidates: dict[
-        str,
-        Annotated[
-            CandidateConfig,
-            BeforeValidator(_candidate, json_schema_input_type=CandidateConfig | str),
-        ],
-    ] = Field(default_factory=dict)
+    candidates: dict[str, _Candidate] = Field(default_factory=dict)
+    judges: dict[str, _Candidate] = Field(default_factory=dict)
+    """Models that grade answers. A scorer that names none is judged by all of these."""
     benchmarks: dict[str, BenchmarkConfig] = Field(default_factory=dict)
     decision: Rules = Rules()
 

@@ -19,13 +19,15 @@ from ownbench.files.reader import read_table
 from ownbench.files.records import ReadOptions
 from ownbench.files.summaries import TOTALS, drop_summary_rows
 from ownbench.files.table import Table, as_text, vocabulary
-from ownbench.files.values import NumberReader
+from ownbench.files.values import SCORES, NumberReader, readable_share
 
 ROLES = (
     roles.ID,
     roles.INPUT,
     roles.REFERENCE,
     roles.CHOICES,
+    roles.TURNS,
+    roles.FOLLOW_UP,
     roles.SYSTEM,
     roles.CLUSTER,
     roles.WEIGHT,
@@ -68,8 +70,10 @@ def input_id(messages: Sequence[Message], *extra: object) -> str:
 def read_items(source: Any, options: ItemOptions, read: ReadOptions | None = None) -> ItemFile:
     table = read_table(source, vocabulary(ROLES, options.columns), read)
     found = table.assign(ROLES, options.columns)
-    table.require(found, roles.INPUT, "the requests")
+    if "turns" not in found:
+        table.require(found, roles.INPUT, "the requests")
     drop_summary_rows(table, TOTALS)
+    follow_ups = _follow_ups(table, found)
     references = _references(table, found, options)
     choices = _choices(table, found.get("choices"))
     messages = _messages(table, found)
@@ -82,7 +86,10 @@ def read_items(source: Any, options: ItemOptions, read: ReadOptions | None = Non
         _doubt_reference(table, found.get("reference"), [n for n in spare if n not in slices])
     fields = {name: list(map(_field, table.columns[name])) for name in spare}
     shown = [fields[name] for name in sorted(fields) if name_key(name) in options.shown]
-    extras = [(*listed, *(cells[row] for cells in shown)) for row, listed in enumerate(choices)]
+    extras = [
+        (*listed, *follow_ups[row], *(cells[row] for cells in shown))
+        for row, listed in enumerate(choices)
+    ]
     ids = _ids(table, found.get("id"), messages, extras)
     items = [
         Item(
@@ -94,6 +101,7 @@ def read_items(source: Any, options: ItemOptions, read: ReadOptions | None = Non
             slices={name: labels[row] for name, labels in slices.items()},
             cluster=clusters[row],
             frequency=weights[row],
+            follow_ups=follow_ups[row],
         )
         for row in range(len(table.rows))
     ]
@@ -146,6 +154,30 @@ def _messages(table: Table, found: Mapping[str, str]) -> list[tuple[Message, ...
     if replies:
         reading.note(f"the logged reply that ends {count(replies, 'conversation')} is not sent.")
     return result
+
+
+def _follow_ups(table: Table, found: dict[str, str]) -> list[tuple[str, ...]]:
+    """A column `turns` lists the user's turns, as MT-Bench does; its first becomes the input."""
+
+    def listed(column: str) -> list[tuple[str, ...]]:
+        entries = (_as_list(cell) or [cell] for cell in table.columns[column])
+        return [tuple(filter(None, map(as_text, own))) for own in entries]
+
+    if "turns" in found and "input" not in found:
+        found["input"], turns = found["turns"], listed(found["turns"])
+        # A whole conversation under this name is an ordinary input.
+        if all(_as_list(cell) is not None for cell in table.columns[found["turns"]]):
+            table.columns[found["input"]] = [next(iter(own), "") for own in turns]
+            return [own[1:] for own in turns]
+    elif "turns" in found:
+        del table.taken[found["turns"]]
+    if "follow_up" not in found:
+        return [()] * len(table.rows)
+    if readable_share(table, found["follow_up"], SCORES) == 1:
+        # Yes or no here says whether a ticket needs following up.
+        del table.taken[found["follow_up"]]
+        return [()] * len(table.rows)
+    return listed(found["follow_up"])
 
 
 def _as_list(cell: Any) -> list[Any] | None:

@@ -25,6 +25,8 @@ REFERENCE = Role(
     ),
 )
 CHOICES = Role("choices", "--column choices=NAME", ("choices", "options الخيارات"))
+TURNS = Role("turns", "--column turns=NAME", ("turns",))
+FOLLOW_UP = Role("follow_up", "--column follow_up=NAME", ("follow_up follow_ups",))
 SYSTEM = Role("system", "--column system=NAME", ("system_prompt system_message",))
 CLUSTER = Role(
     "cluster",

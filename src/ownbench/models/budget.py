@@ -13,6 +13,7 @@ from ownbench.models.tariff import Tariff
 _HEADROOM = 2.0
 # Until a first answer shows what they are like, it is taken to be this long.
 _FIRST_GUESS = 256
+RAISE = "Raise --budget"
 
 
 class Budget:
@@ -21,7 +22,8 @@ class Budget:
     def __init__(self, limit: float, spent: float, record: Callable[[float], None]) -> None:
         self.limit = limit
         self.spent = spent
-        self.reached = False
+        self.reached: str | None = None
+        """Why nothing more may be bought."""
         self._record = record
         self._reserved: list[float] = []
         self._settled = asyncio.Event()
@@ -35,19 +37,17 @@ class Budget:
         self._reserved.append(amount)
         return amount
 
-    async def wait(self) -> None:
+    async def wait(self, needed: float) -> None:
         """For a call in flight to hand back what it did not need. Raises if there is none."""
         if not self._reserved:
-            raise self.refusal()
+            self.reached = (
+                f"the next call could cost {figures.dollars(needed)} and pass the budget of "
+                f"{figures.dollars(self.limit)} ({figures.dollars(self.spent)} is spent). {RAISE}, "
+                "or lower --max-tokens."
+            )
+            raise FatalError(self.reached)
         self._settled.clear()
         await self._settled.wait()
-
-    def refusal(self) -> FatalError:
-        self.reached = True
-        return FatalError(
-            f"the next call could pass the budget of {figures.dollars(self.limit)} "
-            f"({figures.dollars(self.spent)} is spent). Raise --budget to go on."
-        )
 
     def settle(self, reserved: float | None, paid: float) -> None:
         if reserved is not None:
@@ -84,17 +84,25 @@ class Account:
     async def reserve(self, requests: Sequence[Request]) -> float:
         """Calls start one at a time and double, so that a surprise is paid for only once."""
         while (amount := self.amount(requests)) > self.budget.left or self._in_flight > self._seen:
-            await self.budget.wait()
+            await self.budget.wait(amount)
         self._in_flight += 1
         return self.budget.reserve(amount)
 
-    def settle(self, reserved: float, replies: Sequence[Reply] | None) -> None:
+    def settle(
+        self, reserved: float, requests: Sequence[Request], replies: Sequence[Reply] | None
+    ) -> None:
         """`replies` is None where the call may have been billed but its bill is unknown."""
-        costs = [self.tariff.paid(reply) for reply in replies or ()]
-        paid = reserved if replies is None or None in costs else sum(filter(None, costs))
+        paid = reserved if replies is None else sum(map(self._cost, requests, replies))
         if replies:
             self._seen += 1
-        if replies and None not in costs:
             self._dearest = max(self._dearest, paid)
         self._in_flight -= 1
         self.budget.settle(reserved, paid)
+
+    def _cost(self, request: Request, reply: Reply) -> float:
+        """A reply that does not say what it used is charged the most that it could have."""
+        if (paid := self.tariff.paid(reply)) is not None:
+            return paid
+        written = len(f"{reply.text}{reply.details.get('reasoning', '')}".encode(errors="replace"))
+        output = self.tariff.max_output or written
+        return self.tariff.of(self.tariff.most_input(request), output) or 0.0

@@ -1,6 +1,6 @@
 """One candidate's calls: each attempt within its concurrency, its rate limits and the budget."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ownbench.core.types import Reply, Request, Status
@@ -18,13 +18,29 @@ from ownbench.models.retries import Attempts, Retries
 from ownbench.models.tariff import max_output
 from ownbench.models.throttle import Pace, Permits
 
+# So many times a busy server's answer slows the whole candidate. After that, the trouble is
+# likelier the item's.
+_BUSY_TRIES = 4
+_LONG_WAIT = 10.0
+
 
 class Caller:
-    def __init__(self, route: Route, account: Account | None) -> None:
+    def __init__(
+        self,
+        route: Route,
+        account: Account | None,
+        label: str,
+        has_answered: bool,
+        note: Callable[[str], None],
+    ) -> None:
         candidate, provider = route.candidate, route.provider
         self.route = route
+        self.label = label
         self.account = account
-        self.retries = Retries(candidate.retries)
+        self.retries = Retries(candidate.retries, has_answered)
+        self._note = note
+        self._noted: set[str] = set()
+        self._starving = 0
         most = None if candidate.concurrency else getattr(provider, "most_concurrency", None)
         self.permits = Permits(provider.concurrency, most or provider.concurrency)
         self._pace = None
@@ -34,42 +50,56 @@ class Caller:
             limit = max_output(candidate, provider) or 0
             self._pace = Pace(candidate.rate_limit, candidate.token_limit, limit)
 
+    def note_once(self, topic: str, message: str) -> None:
+        if topic not in self._noted:
+            self._noted.add(topic)
+            self._note(f"{self.label}: {message}")
+
     async def ask(self, requests: Sequence[Request]) -> Sequence[Reply]:
         """Call with a permit in hand. A failure is a reply with the status ERROR."""
-        attempts = Attempts()
+        attempts, starving = Attempts(), False
         while True:
             try:
                 replies = await self._attempt(requests)
             except CallError as fault:
                 wait = self.retries.wait(fault, attempts)
+                self._starving -= starving
+                starving = wait is not None and attempts.busy > 1 and _slows_all(fault, attempts)
+                self._starving += starving
                 if wait is not None:
                     await self._back_off(fault, attempts, wait)
                 if wait is None or self.retries.stopped:
-                    return [self._failure(fault, attempts, wait is None)] * len(requests)
+                    return [self._failure(fault, attempts)] * len(requests)
                 continue
             self.retries.answered()
-            self.permits.succeeded()
+            self._starving -= starving
+            # New items must not take the room that one turned away twice is waiting for.
+            if not self._starving:
+                self.permits.succeeded()
             if attempts.timed_out is None:
                 return replies
             return [replace(r, latency=max(r.latency or 0, attempts.timed_out)) for r in replies]
 
-    def _failure(self, fault: CallError, attempts: Attempts, exhausted: bool) -> Reply:
-        if isinstance(fault, EmptyError) and exhausted and not self.retries.stopped:
+    def _failure(self, fault: CallError, attempts: Attempts) -> Reply:
+        if isinstance(fault, EmptyError) and attempts.null_lasts and not self.retries.stopped:
             return fault.reply
-        error = str(fault) if exhausted and not self.retries.stopped else self.retries.stopped
+        fix = " (--rate-limit may help)" * isinstance(fault, OverloadedError)
+        error = self.retries.stopped or f"{fault}{fix}"
         return Reply(status=Status.ERROR, error=error, latency=attempts.timed_out)
 
     async def _back_off(self, fault: CallError, attempts: Attempts, wait: float) -> None:
         """Another item may take the permit meanwhile, unless the server needs the rest."""
-        busy = isinstance(fault, OverloadedError) and attempts.failed == 1
-        if busy:
+        if wait > _LONG_WAIT:
+            self.note_once("wait", f"waiting {wait:.0f} s to try again ({fault}).")
+        if slows_all := _slows_all(fault, attempts):
             self.permits.overloaded()
-        hold = busy or self.retries.troubled
-        if hold:
+        if slows_all or self.retries.troubled:
             await self.retries.sleep(wait)
+            if not self.permits.exceeded:
+                return
+            wait = 0.0
         self.permits.release()
-        if not hold:
-            await self.retries.sleep(wait)
+        await self.retries.sleep(wait)
         await self.permits.acquire(first=True)
 
     async def _attempt(self, requests: Sequence[Request]) -> Sequence[Reply]:
@@ -94,7 +124,7 @@ class Caller:
             billed = None if isinstance(fault, TimedOutError | BrokenError | OversizeError) else ()
             raise
         finally:
-            self.account.settle(reserved, billed)
+            self.account.settle(reserved, requests, billed)
         return billed
 
     async def _send(self, requests: Sequence[Request]) -> Sequence[Reply]:
@@ -102,3 +132,10 @@ class Caller:
         if self.retries.stopped:
             raise CallError(self.retries.stopped)
         return await self.route.send(requests)
+
+
+def _slows_all(fault: CallError, attempts: Attempts) -> bool:
+    """With no wait named, a request's own growing waits soon make room."""
+    if not isinstance(fault, OverloadedError):
+        return False
+    return attempts.failed == 1 or (fault.wait is not None and attempts.busy <= _BUSY_TRIES)

@@ -72,6 +72,8 @@ class HuggingFaceProvider:
     async def generate(self, requests: Sequence[Request]) -> Sequence[Reply]:
         try:
             return await in_thread(lambda: self._generate(requests))
+        except FatalError:
+            raise
         except Exception as error:
             raise CallError(describe(error)) from None
 

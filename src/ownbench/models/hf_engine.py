@@ -16,6 +16,7 @@ from ownbench.core.fingerprint import fingerprint
 from ownbench.core.thinking import stop_sequences, visible
 from ownbench.core.types import Message, Reply, Request, Status, transcript
 from ownbench.models.faults import FatalError
+from ownbench.models.hf_choice import chances
 
 DEFAULT_MAX_TOKENS = 512
 _SHORTEST_SHARED_PREFIX = 16
@@ -50,6 +51,8 @@ class Engine:
         # transformers renamed the argument during version 5.
         accepted = inspect.signature(self._model.base_model.forward).parameters
         self._cache_name = "cache" if "cache" in accepted else "past_key_values"
+        trims = "logits_to_keep" in inspect.signature(self._model.forward).parameters
+        self._last_only = {"logits_to_keep": 1} if trims else {}
         self._prefix: tuple[list[int], Any] = ([], None)
 
     def generate(self, requests: Sequence[Request]) -> list[Reply]:
@@ -59,7 +62,9 @@ class Engine:
         for index, prompt in enumerate(prompts):
             budget = self._asked_tokens or DEFAULT_MAX_TOKENS
             room = self._window - len(prompt) if self._window else budget
-            if room > 0:
+            if room > 0 and requests[index].options:
+                replies[index] = self._choose(prompt, requests[index].options)
+            elif room > 0:
                 by_budget.setdefault(min(budget, room), []).append(index)
             else:
                 error = f"the prompt has {len(prompt):,} tokens and the window {self._window:,}"
@@ -69,6 +74,34 @@ class Engine:
             batch = self._complete([prompts[index] for index in indexes], budget)
             replies.update(zip(indexes, batch, strict=True))
         return [replies[index] for index in range(len(requests))]
+
+    def _choose(self, prompt: list[int], options: Sequence[str]) -> Reply:
+        def next_logits(said: tuple[int, ...]) -> Any:
+            if self._interrupt.is_set():
+                raise InterruptedError
+            if self._seq2seq:
+                start = self._model.generation_config.decoder_start_token_id
+                inputs = {"input_ids": prompt, "decoder_input_ids": [start, *said]}
+            else:
+                inputs = {"input_ids": [*prompt, *said]}
+            tensors = {
+                name: torch.tensor([ids], device=self._device) for name, ids in inputs.items()
+            }
+            return self._model(**tensors, **self._last_only).logits[0, -1].cpu()
+
+        if self._opening(prompt):
+            raise FatalError("this model thinks before it answers; judge with method=generate.")
+        started = time.perf_counter()
+        with torch.inference_mode():
+            found = chances(self._tokenizer, next_logits, options)
+        best = max(found, key=found.__getitem__)
+        return Reply(
+            best,
+            latency=time.perf_counter() - started,
+            input_tokens=len(prompt),
+            output_tokens=1,
+            details={"revision": self._commit, "chance": found[best], "chances": found},
+        )
 
     def _seed(self, batch: object) -> None:
         if (seed := self._params.get("seed")) is not None:

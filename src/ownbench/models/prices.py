@@ -17,14 +17,15 @@ def cost_of(reply: Reply, price: Price | None) -> float | None:
     """
     if price is None:
         return reply.cost
+    flat = price.request * (1 + len(reply.details.get("earlier", ())))
     if not (price.input or price.output):
-        return price.request
+        return flat
     if reply.input_tokens is None or reply.output_tokens is None:
         return reply.cost
     cached = min(reply.cached_tokens or 0, reply.input_tokens)
     cached_price = price.input if price.cached_input is None else price.cached_input
     tokens = (reply.input_tokens - cached) * price.input + cached * cached_price
-    return (tokens + reply.output_tokens * price.output) / _MILLION + price.request
+    return (tokens + reply.output_tokens * price.output) / _MILLION + flat
 
 
 def paid_for(reply: Reply, price: Price | None) -> float | None:

@@ -1,8 +1,10 @@
 """`file:PATH` or `file:PATH#COLUMN`: outputs that were recorded earlier."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from ownbench.core.compact import parsed
 from ownbench.core.types import Candidate, Reply, Request, Status
 from ownbench.files.config import ReadConfig, validated
 from ownbench.files.outputs import read_outputs
@@ -43,7 +45,7 @@ class RecordedProvider:
 
     def identity(self, request: Request) -> object:
         # The record itself, so that an edited row is read again and the others are not.
-        reply = self._reply(request)
+        reply = self._record(request)
         return [self.destination, reply.text, reply.status, reply.latency, reply.cost]
 
     async def open(self) -> None:
@@ -56,6 +58,20 @@ class RecordedProvider:
         return [self._reply(request) for request in requests]
 
     def _reply(self, request: Request) -> Reply:
+        """For an item with follow-ups, the output is a list with an answer for each turn."""
+        reply, follow_ups = self._record(request), request.item.follow_ups
+        if not follow_ups or reply.status is not Status.SCORED:
+            return reply
+        answers = parsed(reply.text)
+        if not isinstance(answers, list) or len(answers) != len(follow_ups) + 1:
+            error = f"{self.destination} has no list of {len(follow_ups) + 1} answers for the item"
+            return Reply(status=Status.ERROR, error=error)
+        asked = [text for role, text in request.messages if role == "user"]
+        turn = max(n for n in range(len(answers)) if not n or tuple(asked[-n:]) == follow_ups[:n])
+        cost = reply.cost and reply.cost / len(answers)
+        return replace(reply, text=str(answers[turn] or ""), cost=cost)
+
+    def _record(self, request: Request) -> Reply:
         rows = self._outputs.rows_for(request.item)
         # Where repeats are not numbered, the one output stands for each.
         repeat = request.repeat if self._outputs.repeats else 0

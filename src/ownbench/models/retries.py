@@ -23,8 +23,8 @@ FIRST_WAIT = 0.25
 # In multiples of the first wait: 4 s, and 30 s, so that the waits outlast a minute's rate limit.
 _LONGEST, _LONGEST_IF_BUSY = 16, 120
 LONGEST_RETRY_AFTER = 300.0
-# A timeout takes minutes and an empty reply is billed, so these get fewer attempts.
-_DEAR_ATTEMPTS = 4
+# A timeout takes minutes, so it gets fewer attempts.
+_TIMEOUTS = 4
 _RETRIES_IF_NEVER_REACHED = 2
 # So many new items failing in a row means that the trouble is the server's, not the items'.
 _TROUBLE, _HOPELESS, _SAME_REJECTIONS = 8, 64, 32
@@ -40,18 +40,26 @@ class Attempts:
     """The failures of one request so far."""
 
     failed: int = 0
-    dear: int = 0
+    timeouts: int = 0
+    nulls: int = 0
+    busy: int = 0
     timed_out: float | None = None
+
+    @property
+    def null_lasts(self) -> bool:
+        """Whether empty replies are the model's own answer, and not a fault that would pass."""
+        return self.nulls >= 2 and 3 * self.nulls > 2 * self.failed
 
 
 class Retries:
     """One candidate's policy, which learns from all of its calls."""
 
-    def __init__(self, most: int) -> None:
+    def __init__(self, most: int, has_answered: bool) -> None:
+        """`has_answered` is whether the store holds answers of this candidate."""
         self.stopped: str | None = None
         """Why no more should be asked of this candidate."""
         self._most = most
-        self._ever_answered = self._ever_reached = False
+        self._ever_answered, self._ever_reached = has_answered, False
         self._failures = self._new_failures = 0
         self._exhausted = False
         self._rejections = Counter[str]()
@@ -71,6 +79,7 @@ class Retries:
         self._ever_answered = self._ever_reached = True
         self._failures = self._new_failures = 0
         self._exhausted = False
+        self._rejections.clear()
 
     def wait(self, fault: CallError, attempts: Attempts) -> float | None:
         """Seconds until the next attempt, or None if there is to be none."""
@@ -86,17 +95,23 @@ class Retries:
             self.stop(f"{fault} The server asks for a wait of {asked}; run again after that.")
         if self.stopped or self._gives_up(fault, attempts):
             return None
-        if fault.wait is not None:
-            # Requests that were turned away together must not all come back together.
-            return fault.wait + random.uniform(0, min(0.1 * fault.wait, 1.0))
-        return backoff(attempts.failed - 1, busy=isinstance(fault, OverloadedError))
+        if isinstance(fault, EmptyError):
+            return backoff(0)
+        if fault.wait is None:
+            return backoff(attempts.failed - 1, busy=isinstance(fault, OverloadedError))
+        # Requests that were turned away together must not all come back together.
+        named = fault.wait + random.uniform(0, min(0.1 * fault.wait, 1.0))
+        return named if attempts.failed == 1 else max(named, backoff(attempts.failed - 2))
 
     def _count(self, fault: TransientError, attempts: Attempts) -> None:
         attempts.failed += 1
-        attempts.dear += isinstance(fault, TimedOutError | EmptyError)
+        attempts.busy += isinstance(fault, OverloadedError)
         if isinstance(fault, TimedOutError):
+            attempts.timeouts += 1
             attempts.timed_out = fault.seconds
-        if not isinstance(fault, EmptyError):
+        if isinstance(fault, EmptyError):
+            attempts.nulls += 1
+        else:
             self._failures += 1
             self._new_failures += attempts.failed == 1
 
@@ -104,7 +119,8 @@ class Retries:
         most = self._most if self._ever_reached else min(self._most, _RETRIES_IF_NEVER_REACHED)
         # Retrying each item against a server that is down would take hours.
         down = self._exhausted and self._failures >= 2 * (most + 1) and attempts.failed == 1
-        if not down and attempts.failed <= most and attempts.dear < _DEAR_ATTEMPTS:
+        spent = attempts.failed > most or attempts.timeouts >= _TIMEOUTS
+        if not spent and (not down or attempts.nulls):
             return False
         self._exhausted |= not isinstance(fault, EmptyError)
         if isinstance(fault, UnreachableError):
@@ -116,10 +132,11 @@ class Retries:
     def _note_lasting(self, fault: CallError) -> None:
         if isinstance(fault, FatalError):
             self.stop(str(fault))
-        elif isinstance(fault, RejectedError) and not self._ever_answered:
+        elif isinstance(fault, RejectedError):
             self._rejections[str(fault)] += 1
-            if fault.fix or self._rejections[str(fault)] >= _SAME_REJECTIONS:
-                fix = fault.fix or "Every request so far was rejected alike; check the settings."
+            alike = self._rejections[str(fault)] >= _SAME_REJECTIONS
+            if alike or (fault.fix and not self._ever_answered):
+                fix = fault.fix or f"{_SAME_REJECTIONS} requests in a row were rejected alike."
                 self.stop(f"{str(fault).rstrip('.')}. {fix}")
 
     def stop(self, why: str) -> None:

@@ -51,7 +51,8 @@ class Tariff:
         return prices.cost_of(reply, self._price)
 
     def most_input(self, request: Request) -> int:
-        return tokens.most_tokens(request.messages) + self._extra
+        schema = _TOOL_PREAMBLE + len(json.dumps(request.schema)) if request.schema else 0
+        return tokens.most_tokens(request.messages) + self._extra + schema
 
     def likely_input(self, request: Request) -> int:
         return tokens.likely_tokens(request.messages) + self._extra // 4

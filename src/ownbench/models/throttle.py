@@ -23,9 +23,13 @@ class Permits:
         self._retrying: deque[asyncio.Future[None]] = deque()
 
     @property
+    def exceeded(self) -> bool:
+        return self._held > self.limit
+
+    @property
     def wanted_back(self) -> bool:
         """Whether a holder should hand its permit in rather than go on to the next item."""
-        return self._held > self.limit or bool(self._retrying)
+        return self.exceeded or bool(self._retrying)
 
     async def acquire(self, *, first: bool = False) -> None:
         """`first` goes ahead of new items, so that retries are not left to the end."""

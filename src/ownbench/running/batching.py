@@ -2,10 +2,10 @@
 
 import asyncio
 import json
+import time
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import accumulate
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ownbench.core.loops import together
@@ -38,8 +38,8 @@ Result = TypeVar("Result")
 # Well under both vendors' limits, so that the results of one batch fit in memory.
 MOST_REQUESTS = 10_000
 MOST_BYTES = 90 << 20
-# A budget's last crumbs are left unspent, since each further batch may take a day.
-_CRUMBS = 0.1
+# Vendors keep results for about a month.
+_KEPT_SECONDS = 30 * 86_400
 FIRST_POLL, LONGEST_POLL = 0.5, 60.0
 
 
@@ -47,14 +47,19 @@ class Batcher:
     """`ordering` lets one batch be created at a time, so that a lost one can be told apart."""
 
     def __init__(
-        self, caller: Caller, journal: Journal, progress: Progress, ordering: asyncio.Lock
+        self,
+        caller: Caller,
+        journal: Journal,
+        progress: Progress,
+        ordering: asyncio.Lock,
+        fresh: bool,
     ) -> None:
         self._route, self._retries, self._account = caller.route, caller.retries, caller.account
         self._api: BatchApi = getattr(caller.route.provider, "batches")  # noqa: B009
-        self._name = caller.route.candidate.name
+        self._name = caller.label
         self._journal, self._db = journal, journal.db
         self._progress = progress
-        self._ordering = ordering
+        self._ordering, self._fresh = ordering, fresh
         self._requests: dict[Slot, Request] = {}
 
     @staticmethod
@@ -86,8 +91,8 @@ class Batcher:
         try:
             yield
         except CallError:
-            # The batch may yet be billed, so nothing more is bought until it is collected.
-            budget.reached |= bool(self.ordered(self._db, self._route.provider))
+            if self.ordered(self._db, self._route.provider):
+                budget.reached = "a batch that may yet be billed has to be collected first."
             raise
         finally:
             budget.settle(reserved, 0.0)
@@ -112,17 +117,11 @@ class Batcher:
         return replace(batch, remote=remote)
 
     async def _affordable(self, jobs: list[Job]) -> list[Job]:
-        """As many as the budget is sure to cover. What they do not need goes to the next batch."""
-        while self._account and jobs:
-            budget = self._account.budget
-            if budget.reached:
-                raise budget.refusal()
-            totals = accumulate(self._ceiling([job]) for job in jobs)
-            left = budget.left
-            fitting = sum(total <= left for total in totals)
-            if fitting == len(jobs) or (fitting and left > _CRUMBS * budget.limit):
-                return jobs[:fitting]
-            await budget.wait()
+        """All or none: a batch cannot be stopped part-way, and each further one may take a day."""
+        while (
+            self._account and jobs and (needed := self._ceiling(jobs)) > self._account.budget.left
+        ):
+            await self._account.budget.wait(needed)
         return jobs
 
     def _ceiling(self, jobs: Sequence[Job]) -> float:
@@ -178,8 +177,12 @@ class Batcher:
             state, shown = await self._ended(batch)
             results = await self._patiently(lambda: self._api.results(state))
         except NotFoundError:
-            self._progress.warn(f"{self._name}: the vendor no longer has the batch {batch.remote}.")
-            replies, shown = list(self._replies(batch, {}, "its batch is gone")), 0
+            if not self._fresh and time.time() - batch.created < _KEPT_SECONDS:
+                raise CallError(
+                    f"the vendor does not know the batch {batch.remote}. Use the key that ordered "
+                    "it, or give it up with --fresh."
+                ) from None
+            replies, shown = [], 0
         else:
             replies = list(self._replies(batch, results, state.note))
         self._save(batch, replies)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from types import TracebackType
 from typing import Self
+from urllib.parse import urlsplit
 
 from ownbench.core.loops import task_group, together
 from ownbench.core.types import Reply, Response, Status
@@ -18,12 +19,13 @@ from ownbench.models.urls import is_vendor
 from ownbench.running.batching import Batcher
 from ownbench.running.plan import Job, Plan
 from ownbench.running.progress import Progress
+from ownbench.store import responses
 from ownbench.store.claims import Claims
 from ownbench.store.journal import Journal
 from ownbench.store.responses import Slot
 
 _CLAIM_AT_LEAST = 64
-_MANY = 1000
+_MANY = 30
 _POLL_SECONDS = 0.1
 
 
@@ -39,17 +41,15 @@ class Collector:
         plans: Sequence[Plan],
         answers: dict[Slot, Response],
         progress: Progress,
-        role: str = "candidate",
     ) -> None:
         self.answers = answers
         self.journal = Journal(gate.db, answers, gate.run)
         self.claims = Claims(self.journal)
         self.budget: Budget | None = None
-        self.batch = False
+        self.batch = self.fresh = False
         self._gate = gate
-        self._plans = {plan.candidate.name: plan for plan in plans}
+        self._plans = {plan.label: plan for plan in plans}
         self._progress = progress
-        self._role = role
         self._callers: dict[str, Caller] = {}
         self._open: set[str] = set()
         self._ordering = asyncio.Lock()
@@ -63,7 +63,6 @@ class Collector:
         try:
             self.journal.flush()
         finally:
-            self.claims.release()
             for name in list(self._open):
                 await self._close(name)
 
@@ -80,7 +79,7 @@ class Collector:
         await together(self._in_turn(lane, more) for lane in lanes.values())
 
     def stopped(self, plan: Plan) -> bool:
-        caller = self._callers.get(plan.candidate.name)
+        caller = self._callers.get(plan.label)
         return caller is not None and caller.retries.stopped is not None
 
     def _lane(self, plan: Plan) -> object:
@@ -88,16 +87,18 @@ class Collector:
         if not provider.remote:
             return None
         if self.batch and getattr(provider, "batches", None):
-            return plan.candidate.name
+            return plan.label
+        if not provider.destination.startswith("http"):
+            return provider.destination
         # A vendor's models have machines and rate limits of their own.
-        hosted = provider.destination.startswith("http") and is_vendor(provider.destination)
-        return provider.destination, plan.candidate.model if hosted else None
+        model = plan.candidate.model if is_vendor(provider.destination) else None
+        return urlsplit(provider.destination).netloc, model
 
     async def _in_turn(self, plans: Sequence[Plan], more: bool) -> None:
         for plan in plans:
             await self._ask(plan)
             if not more:
-                await self._close(plan.candidate.name)
+                await self._close(plan.label)
 
     def _missing(self, jobs: Sequence[Job]) -> list[Job]:
         return list({job.slot: job for job in jobs if job.slot not in self.answers}.values())
@@ -114,7 +115,8 @@ class Collector:
             await self._pass(plan, caller, waiting, buy=not only_ordered)
             self.journal.flush()
             if waiting := self._missing(waiting):
-                # Another process has claimed these.
+                if not self.batch:
+                    caller.note_once("claims", "waiting for another process to ask the rest.")
                 await caller.retries.sleep(_POLL_SECONDS)
             if only_ordered:
                 return
@@ -126,22 +128,28 @@ class Collector:
 
     async def _caller(self, plan: Plan) -> Caller:
         candidate, provider = plan.candidate, plan.provider
-        if (caller := self._callers.get(candidate.name)) is None:
+        if (caller := self._callers.get(plan.label)) is None:
             account = None
             if self.budget and not (tariff := Tariff(candidate, provider)).free:
                 account = Account(self.budget, tariff)
-            route = self._gate.route(candidate, provider, self._role, self.journal)
-            caller = self._callers[candidate.name] = Caller(route, account)
-            total = len(self._missing(self._plans[candidate.name].jobs))
-            self._progress.start(candidate.name, total)
-            self._open.add(candidate.name)
+            route = self._gate.route(candidate, provider, plan.role, self.journal)
+            jobs = self._plans[plan.label].jobs or plan.jobs
+            missing = self._missing(jobs)
+            has_answered = any(job.slot in self.answers for job in jobs)
+            caller = Caller(route, account, plan.label, has_answered, self._progress.note)
+            self._callers[plan.label] = caller
+            total = sum(
+                1 + len(job.request.item.follow_ups) * (plan.role != "judge") for job in missing
+            )
+            self._progress.start(plan.label, total)
+            self._open.add(plan.label)
             try:
                 await provider.open()
             except FatalError as fault:
                 caller.retries.stop(str(fault))
         # Going on with the cheap candidates alone would compare nothing.
         if caller.account and caller.account.budget.reached:
-            caller.retries.stop(str(caller.account.budget.refusal()))
+            caller.retries.stop(caller.account.budget.reached)
         return caller
 
     async def _close(self, name: str) -> None:
@@ -155,7 +163,7 @@ class Collector:
         buy = buy and self.batch and getattr(plan.provider, "batches", None) is not None
         batched = jobs if buy else [job for job in jobs if job.slot in ordered]
         if batched:
-            batcher = Batcher(caller, self.journal, self._progress, self._ordering)
+            batcher = Batcher(caller, self.journal, self._progress, self._ordering, self.fresh)
             await batcher.run(self._claimed(caller, batched), buy=buy)
         if not buy:
             await self._dispatch(plan, caller, [job for job in jobs if job.slot not in ordered])
@@ -163,7 +171,7 @@ class Collector:
     def _claimed(self, caller: Caller, jobs: Sequence[Job]) -> list[Job]:
         ours = self.claims.take([job.slot for job in jobs])
         if borrowed := sum(job.slot in self.answers for job in jobs):
-            self._progress.advance(caller.route.candidate.name, borrowed)
+            self._progress.advance(caller.label, borrowed)
         return [job for job in jobs if job.slot in ours]
 
     async def _dispatch(self, plan: Plan, caller: Caller, jobs: list[Job]) -> None:
@@ -184,8 +192,12 @@ class Collector:
             # Prompts of like length waste the least padding.
             jobs = sorted(jobs, key=_repeat_and_length)
         elif len(jobs) > _MANY:
-            # In the order of their keys, each commit touches one page of the index, not dozens.
+            # Keys are hashes. In their order each commit touches one page of the index, and a
+            # stretch of the file that a server chokes on cannot pass for its being down.
             jobs = sorted(jobs, key=lambda job: job.slot[::-1])
+        # What failed before goes last, or it could stop the candidate again on every run.
+        if failed := responses.failures(self._gate.db, [job.slot for job in jobs]):
+            jobs = sorted(jobs, key=lambda job: failed.get(job.slot, 0))
         step = size * max(_CLAIM_AT_LEAST // size, 4 * plan.provider.concurrency)
         for start in range(0, len(jobs), step):
             ours = self._claimed(caller, jobs[start : start + step])
@@ -196,7 +208,7 @@ class Collector:
             replies = await caller.ask([job.request for job in jobs])
             for job, reply in zip(jobs, replies, strict=True):
                 self.journal.save(job.slot, reply)
-            self._progress.advance(caller.route.candidate.name, len(jobs))
+            self._progress.advance(caller.label, len(jobs))
             if caller.retries.stopped or caller.permits.wanted_back:
                 break
         caller.permits.release()

@@ -1,8 +1,8 @@
 """What a run would ask and cost, worked out with no call."""
 
 import statistics
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from ownbench.core.estimate import Estimate
 from ownbench.core.types import Message, Reply, Request, Response
@@ -14,6 +14,7 @@ from ownbench.store.responses import Slot
 
 # Fewer stored answers than this say little about the rest.
 _ENOUGH = 5
+_VERDICT_TOKENS = 150
 
 
 @dataclass(frozen=True)
@@ -48,13 +49,24 @@ def forecast(
     tariff, jobs = Tariff(plan.candidate, plan.provider), {j.slot: j.request for j in plan.jobs}
     new = [request for slot, request in jobs.items() if slot not in counted]
     counted.update(jobs)
+    reused = len(jobs) - len(new)
+    if plan.role != "judge":
+        new = [turn for request in new for turn in _turns(request, tariff)]
     seen = [(request, answers[slot].reply) for slot, request in jobs.items() if slot in answers]
     seen = [(request, reply) for request, reply in seen if reply.input_tokens]
     prompt, output = _input(tariff, new, seen), _output(tariff, new, seen)
     share = BATCH_SHARE if batch and getattr(plan.provider, "batches", None) else 1.0
     cost = _cost(tariff, prompt, output, share)
-    name, destination = plan.candidate.name, plan.provider.destination
-    return Forecast(name, destination, len(new), len(jobs) - len(new), prompt, output, cost)
+    return Forecast(plan.label, plan.provider.destination, len(new), reused, prompt, output, cost)
+
+
+def _turns(request: Request, tariff: Tariff) -> Iterator[Request]:
+    """Earlier answers are read again in each turn, and are taken at their longest."""
+    yield request
+    answer = Message("assistant", "word" * (tariff.max_output or _VERDICT_TOKENS))
+    for text in request.item.follow_ups:
+        request = replace(request, messages=(*request.messages, answer, Message("user", text)))
+        yield request
 
 
 def total_cost(forecasts: Sequence[Forecast]) -> Estimate:
@@ -86,6 +98,8 @@ def _output(
     if len(seen) >= _ENOUGH:
         likely = round(len(new) * statistics.fmean(reply.output_tokens or 0 for _, reply in seen))
         method = "from stored answers"
+    elif new and (new[0].schema or new[0].options):
+        likely, method = len(new) * (_VERDICT_TOKENS if new[0].schema else 1), "a usual verdict"
     else:
         references = (next(iter(request.item.references), "") for request in new)
         likely = sum(tokens.likely_tokens([Message("assistant", text)]) for text in references)

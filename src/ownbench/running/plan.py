@@ -29,6 +29,13 @@ class Plan:
     candidate: Candidate
     provider: Provider
     jobs: list[Job]
+    role: str = "candidate"
+
+    @property
+    def label(self) -> str:
+        """One model may be a candidate and a judge under one name."""
+        name = self.candidate.name
+        return name if self.role == "candidate" else f"{name} ({self.role})"
 
     def at(self, positions: Sequence[int]) -> Self:
         """Of a whole plan, the part with these items, in their order."""
@@ -50,9 +57,8 @@ def plan(benchmark: Benchmark, candidate: Candidate, provider: Provider, repeats
 
 def response_key(candidate: Candidate, provider: Provider, request: Request) -> str:
     """Covers all that shapes a reply, and nothing else: a new name or price buys no calls."""
-    return fingerprint(
-        [provider.identity(request), dict(candidate.params), candidate.version, request.messages]
-    )
+    parts = [provider.identity(request), dict(candidate.params), candidate.version]
+    return fingerprint([*parts, request.messages, *request.item.follow_ups])
 
 
 def stored(db: Database, plans: Sequence[Plan]) -> dict[Slot, Response]:

@@ -8,13 +8,17 @@ from typing import Any
 from ownbench.core import figures
 from ownbench.core.fingerprint import fingerprint
 from ownbench.core.loops import run_blocking
+from ownbench.core.plain import plain
 from ownbench.core.times import age_range
-from ownbench.core.types import Benchmark, Response, Scorer
+from ownbench.core.types import Benchmark, Request, Response, Scorer
 from ownbench.core.version import __version__
 from ownbench.models.budget import Budget
 from ownbench.models.gate import Gate
 from ownbench.running.collect import Collector
 from ownbench.running.grading import Grader
+from ownbench.running.judging import Judging
+from ownbench.running.money import check_batch_budget
+from ownbench.running.panel import Panel
 from ownbench.running.plan import Plan, stored
 from ownbench.running.progress import Progress
 from ownbench.running.schedule import Referee, Schedule
@@ -42,52 +46,95 @@ class RunSpec:
     budget: float | None = None
     batch: bool = False
     referee: Referee | None = None
+    panel: Panel | None = None
+
+    @property
+    def job(self) -> str:
+        """The same for every try at the same requests, which share one budget."""
+        slots = [(len(p.jobs), min(job.slot for job in p.jobs)) for p in self.plans]
+        return fingerprint([sorted(slots), self.panel and self.panel.identity])
+
+    @property
+    def jurors(self) -> list[Plan]:
+        """With no jobs yet, since those hold the answers."""
+        return [juror.plan() for juror in self.panel.jurors] if self.panel else []
+
+    def requests_of(self, plan: Plan) -> list[Request]:
+        """For the gate. A judge will be shown every item."""
+        if plan.role == "judge":
+            return [Request(item, item.messages) for item in self.benchmark.items]
+        return [job.request for job in plan.jobs]
 
 
 def execute(db: Database, spec: RunSpec, progress: Progress) -> int:
     """Ask what is missing, grade what is ungraded, and return the run's id."""
     gate = Gate(db, benchmark=spec.benchmark.name)
-    for plan in spec.plans:
-        gate.admit(plan.candidate, plan.provider, [job.request for job in plan.jobs])
+    for plan in (*spec.plans, *spec.jurors):
+        gate.admit(plan.candidate, plan.provider, spec.requests_of(plan))
+    if spec.batch and spec.budget is not None:
+        answered = {} if spec.fresh else stored(db, spec.plans)
+        check_batch_budget(db, spec.plans, answered, spec.budget - runs.spent_before(db, spec.job))
     saved = benchmarks.save(db, spec.benchmark)
     record = _record(spec)
     with transaction(db):
         record["fresh"] = _go_fresh(db, spec, progress) if spec.fresh else None
-        spent = runs.spent_before(db, record["job"]) if record["job"] else 0.0
         gate.run = run = runs.start(db, saved.id, record)
         _record_consultation(gate, spec)
     answers = stored(db, spec.plans)
     for plan in spec.plans:
         _announce_reuse(plan, answers, spec.fresh, progress)
-    collector = Collector(gate, spec.plans, answers, progress)
-    collector.batch = spec.batch
-    if spec.budget is not None:
-        collector.budget = Budget(spec.budget, spent, collector.journal.spend)
-        if spent:
-            progress.note(f"Earlier tries spent {figures.dollars(spent)} of the budget.")
-    grader = Grader(db, spec.scorer, saved.item_ids, answers)
-    schedule = Schedule(spec.benchmark.items, spec.plans, collector, grader, set(answers))
-    if spec.referee:
-        links = run_blocking(schedule.race(spec.referee))
-    else:
-        run_blocking(schedule.ask_all())
-        links = list(schedule.grade_all())
-    runs.finish(db, run, links)
+    collector = Collector(gate, [*spec.plans, *spec.jurors], answers, progress)
+    collector.batch, collector.fresh = spec.batch, spec.fresh
+    try:
+        if spec.budget is not None:
+            spent = _spent_before(collector, spec.job, progress)
+            collector.budget = Budget(spec.budget, spent, collector.journal.spend)
+        runs.finish(db, run, _links(spec, collector, saved.item_ids, run))
+    finally:
+        collector.claims.release()
     return run
 
 
+def _links(spec: RunSpec, collector: Collector, item_ids: list[int], run: int) -> list[runs.Link]:
+    db, answers = collector.journal.db, collector.answers
+    grader = Grader(db, spec.scorer, item_ids, answers)
+    schedule = Schedule(spec.benchmark.items, spec.plans, collector, grader, set(answers))
+    if spec.referee:
+        return run_blocking(schedule.race(spec.referee))
+    if spec.panel:
+        judging = Judging(spec.panel, spec.benchmark, item_ids, collector)
+        links = run_blocking(schedule.judge_all(judging))
+        runs.annotate(db, run, "judge_usage", plain(judging.usage()))
+        return links
+    run_blocking(schedule.ask_all())
+    return list(schedule.grade_all())
+
+
+def _spent_before(collector: Collector, job: str, progress: Progress) -> float:
+    """Tries at one job take turns, or each would spend the whole budget."""
+    turn = [(job, -1)]
+    if not collector.claims.take(turn):
+        progress.note("Another process is spending this budget; waiting for it to end.")
+        while not collector.claims.take(turn):
+            time.sleep(0.2)
+    if spent := runs.spent_before(collector.journal.db, job):
+        progress.note(f"Earlier tries spent {figures.dollars(spent)} of the budget.")
+    return spent
+
+
 def _record(spec: RunSpec) -> dict[str, Any]:
-    """`job` is the same for every try at the same requests, which share one budget."""
     return {
         **spec.context,
         "candidates": [runs.candidate_data(plan.candidate) for plan in spec.plans],
         "destinations": [plan.provider.destination for plan in spec.plans],
+        "judges": [runs.candidate_data(plan.candidate) for plan in spec.jurors],
+        "baseline": spec.panel and spec.panel.baseline,
         "repeats": spec.repeats,
         "ownbench": __version__,
         "stopping": _STOPPING if spec.referee else None,
         "batch": spec.batch,
         "budget": spec.budget,
-        "job": None if spec.budget is None else fingerprint([_keys(spec), spec.repeats]),
+        "job": spec.job,
     }
 
 

@@ -7,8 +7,10 @@ from ownbench.core.outcomes import Outcomes
 from ownbench.core.types import Item
 from ownbench.running.collect import Collector
 from ownbench.running.grading import Graded, Grader
+from ownbench.running.judging import Judging
 from ownbench.running.plan import Plan, rounds
 from ownbench.running.table import Table
+from ownbench.running.turns import converse
 from ownbench.store.responses import Slot
 from ownbench.store.runs import Link
 
@@ -25,20 +27,32 @@ class Schedule:
     reused: set[Slot]
 
     async def ask_all(self) -> None:
-        async with self.collector as collector:
-            if collector.budget is None:
-                await collector.collect(self.plans)
-                return
-            # If the money runs out, all will have answered the same random sample.
-            parts = rounds(self.items)
-            if collector.batch:
-                parts = [[position for part in parts for position in part]]
-            for part in parts:
-                await collector.collect([plan.at(part) for plan in self.plans], more=True)
+        async with self.collector:
+            for plans in self._parts():
+                await converse(self.collector, plans, more=self.collector.budget is not None)
 
     def grade_all(self) -> Iterator[Link]:
         for index, plan in enumerate(self.plans):
             yield from (self._link(index, graded) for graded in self.grader.grade(plan))
+
+    async def judge_all(self, judging: Judging) -> list[Link]:
+        """Part by part, so that a budget is not spent on answers that nobody could then judge."""
+        links = []
+        async with self.collector:
+            for plans in self._parts():
+                await converse(self.collector, plans, more=self.collector.budget is not None)
+                links += [self._link(*graded) for graded in await judging.judge(plans)]
+        return links
+
+    def _parts(self) -> Iterator[Sequence[Plan]]:
+        if self.collector.budget is None:
+            yield self.plans
+            return
+        # If the money runs out, all will have answered the same random sample.
+        parts = rounds(self.items)
+        if self.collector.batch:
+            parts = [[position for part in parts for position in part]]
+        yield from ([plan.at(part) for plan in self.plans] for part in parts)
 
     async def race(self, referee: Referee) -> list[Link]:
         parts, links = rounds(self.items), []
@@ -50,7 +64,7 @@ class Schedule:
                 # One that is back in the race catches up with the others.
                 goal = min(min(done[c] for c in behind) + 1, len(parts))
                 shares = {c: self.plans[c].at(parts[goal - 1]) for c in behind if done[c] < goal}
-                await collector.collect(list(shares.values()), more=True)
+                await converse(collector, list(shares.values()), more=True)
                 for index, share in shares.items():
                     done[index] = goal
                     for graded in self.grader.grade(share):

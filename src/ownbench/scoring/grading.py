@@ -8,8 +8,11 @@ from ownbench.core.types import Item, Judgment, Reply, Scorer, Status
 from ownbench.scoring.base import no_answer
 
 
-def grade(scorer: Scorer, item: Item, reply: Reply, stops: Sequence[str] = ()) -> Judgment:
-    """`reply` must be a measured one: an error's text is never graded."""
+def answer_of(reply: Reply, stops: Sequence[str]) -> str | Judgment:
+    """The text to grade, or the failure that leaves none.
+
+    `reply` must be a measured one: an error's text is never graded.
+    """
     answer = visible(reply.text, stops)
     if answer.still_thinking:
         return Judgment(status=Status.TRUNCATED, reason="the output ends inside its thinking")
@@ -21,8 +24,14 @@ def grade(scorer: Scorer, item: Item, reply: Reply, stops: Sequence[str] = ()) -
     if not answer.text:
         tools = reply.details.get("tool_calls")
         return no_answer("it called a tool and gave no text" if tools else "the answer is empty")
+    return answer.text
+
+
+def grade(scorer: Scorer, item: Item, reply: Reply, stops: Sequence[str] = ()) -> Judgment:
+    if isinstance(answer := answer_of(reply, stops), Judgment):
+        return answer
     try:
-        judgment = scorer.judge(item, answer.text)
+        judgment = scorer.judge(item, answer)
         if judgment.score is not None and not 0 <= judgment.score <= 1:
             raise ValueError(f"the score {judgment.score} is not from 0 to 1")
     except (Exception, SystemExit) as error:

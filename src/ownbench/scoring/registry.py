@@ -12,6 +12,7 @@ from ownbench.files.config import validated
 from ownbench.scoring.base import BuiltIn
 from ownbench.scoring.choice import Choice
 from ownbench.scoring.custom import FunctionScorer
+from ownbench.scoring.judges.kinds import JUDGES
 from ownbench.scoring.matching import Contains, Exact, Regex
 from ownbench.scoring.number import Number
 from ownbench.scoring.overlap import Cer, Chrf, Rouge, TokenF1, Wer
@@ -27,6 +28,7 @@ BUILT_IN = {kind.name: kind for kind in _KINDS}
 _OTHER_NAMES = {
     "exact_match": "exact",
     "numeric": "number",
+    "groundedness": "grounded",
     "token_f1": "f1",
     **{f"rouge{dash}{n}": f"rouge:{n}" for n in "12l" for dash in ("", "_")},
 }
@@ -50,9 +52,8 @@ def make_scorer(
     if name == "python":
         function, digest = load_function(value, folder)
         return FunctionScorer(function, value, digest, options)
-    if name not in BUILT_IN:
+    if (kind := BUILT_IN.get(name) or JUDGES.get(name)) is None:
         return _installed(given, options)
-    kind = BUILT_IN[name]
     if value:
         if kind.main_option is None:
             raise InputError(f"the scorer {name} takes no ':{value}'.", "Use --scorer-option.")
@@ -63,7 +64,7 @@ def make_scorer(
 def _installed(name: str, options: Mapping[str, Any]) -> FunctionScorer:
     points = {point.name: point for point in entry_points(group=ENTRY_POINTS)}
     if name not in points:
-        known = [*BUILT_IN, *points, "python:FILE.py:FUNCTION"]
+        known = [*BUILT_IN, *JUDGES, *points, "python:FILE.py:FUNCTION"]
         raise InputError(f"there is no scorer '{name}'.", did_you_mean(name, known))
     function = points[name].load()
     return FunctionScorer(function, name, callables.function_fingerprint(function), options)

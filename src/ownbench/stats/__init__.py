@@ -7,6 +7,7 @@ independent.
 
 # Modules here import `scipy` alone, which loads each of its slow parts on first use.
 from ownbench.core.estimate import Estimate
+from ownbench.stats.corrected import corrected_mean
 from ownbench.stats.intervals import mean, quantile
 from ownbench.stats.multiple import holm, rank_ranges
 from ownbench.stats.paired import difference, loss_bound, mcnemar, paired_test
@@ -17,6 +18,7 @@ from ownbench.stats.repeats import pass_all_k, pass_at_k
 __all__ = [
     "Estimate",
     "agreement",
+    "corrected_mean",
     "difference",
     "holm",
     "items_needed",

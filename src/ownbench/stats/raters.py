@@ -49,13 +49,23 @@ def agreement(
 
 
 def kappa_against(
-    ratings: Sequence[tuple[Hashable, Hashable, Any]], rater: Hashable, *, scale: bool = False
+    ratings: Sequence[tuple[Hashable, Hashable, Any]],
+    rater: Hashable,
+    *,
+    scale: bool = False,
+    cluster: Callable[[Any], Hashable] | None = None,
+    resamples: int = _RESAMPLES,
 ) -> Estimate:
-    """The kappa of one rater, such as a model, with each of the others, pooled."""
+    """The kappa of one rater, such as a model, with each of the others, pooled.
+
+    Items with the same `cluster(item)` are resampled together.
+    """
     table = _Table.of(ratings, scale, against=rater)
     if table is None:
         return Estimate.undefined(_NO_OVERLAP)
-    return _bootstrapped(table.kappa, table, table.raw(), "pooled cohen", _RESAMPLES)
+    method = ("quadratic " if scale else "") + ("cohen" if table.raters == 2 else "pooled cohen")
+    units = _codes(list(map(cluster, table.names)))[0] if cluster else None
+    return _bootstrapped(table.kappa, table, table.raw(), method, resamples, units)
 
 
 def _codes(values: Sequence[Hashable]) -> tuple[NDArray[np.intp], list[Any]]:
@@ -78,6 +88,7 @@ class _Table:
     items: int
     raters: int
     labels: int
+    names: Sequence[Any]
 
     @classmethod
     def of(
@@ -102,7 +113,7 @@ class _Table:
         (items, i), (raters, r), (labels, known) = map(_codes, zip(*rows, strict=True))
         first, second = np.array(pairs, dtype=np.intp).T
         numbers = np.array(known, dtype=np.float64) if scale else None
-        return cls(items, raters, labels, first, second, numbers, len(i), len(r), len(known))
+        return cls(items, raters, labels, first, second, numbers, len(i), len(r), len(known), i)
 
     def raw(self) -> Estimate:
         same, item = self.label[self.first] == self.label[self.second], self.item[self.first]
@@ -151,15 +162,20 @@ def _bootstrapped(
     raw: Estimate,
     method: str,
     resamples: int,
+    units: NDArray[np.intp] | None = None,
 ) -> Estimate:
     n = table.items
+    units = np.arange(n) if units is None else units
+    size = int(units.max()) + 1
     seen, chance = measure(np.ones(n))
     if chance < 1e-12:
         return Estimate.undefined(_ONE_LABEL, n)
     rng = np.random.default_rng(0)
     draws = np.array(
         [
-            measure(np.bincount(rng.integers(n, size=n), minlength=n).astype(np.float64))
+            measure(
+                np.bincount(rng.integers(size, size=size), minlength=size)[units].astype(np.float64)
+            )
             for _ in range(resamples)
         ]
     )

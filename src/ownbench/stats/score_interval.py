@@ -16,13 +16,15 @@ from ownbench.stats.sample import Bounds, Floats, Sample
 _FULL_TILT = 1 - 1e-12
 
 
-def score_interval(sample: Sample, bounds: Bounds, critical: float) -> Bounds:
+def score_interval(
+    sample: Sample, bounds: Bounds, critical: float, effective_n: float | None = None
+) -> Bounds:
     low, high = bounds
     span = high - low
     values, index = np.unique(sample.values, return_inverse=True)
     shares = np.bincount(index, sample.shares).astype(np.float64)
     scaled = np.clip((values - low) / span, 0, 1)
-    k = critical**2 / sample.effective_n
+    k = critical**2 / (effective_n or sample.effective_n)
     return (
         min(low + span * _lower_end(scaled, shares, k), sample.mean),
         max(high - span * _lower_end(1 - scaled, shares, k), sample.mean),

@@ -73,7 +73,9 @@ class Claims:
 
 
 def _locked(path: Path, mode: str) -> sqlite3.Connection:
-    lock = sqlite3.connect(f"{path.as_uri()}?mode={mode}", 0, isolation_level=None, uri=True)
+    lock = sqlite3.connect(
+        f"{path.as_uri()}?mode={mode}", 0, isolation_level=None, uri=True, check_same_thread=False
+    )
     try:
         lock.execute("PRAGMA journal_mode = OFF")
         lock.execute("BEGIN EXCLUSIVE")

@@ -5,7 +5,6 @@ killed process loses no more than the calls that it had in flight.
 """
 
 import asyncio
-import sqlite3
 from collections.abc import Sequence
 
 from ownbench.core.types import Item, Reply, Response
@@ -96,7 +95,7 @@ class Journal:
         """On a full disk the waiting requests fail. Replies stay, for the last flush to try."""
         try:
             self.flush()
-        except sqlite3.Error as error:
+        except Exception as error:
             waiting, self._waiting, self._sends = self._waiting, [], []
             for future in waiting:
                 if not future.done():

@@ -62,9 +62,21 @@ def find_all(db: Database, slots: Collection[Slot]) -> dict[Slot, Response]:
     return {slot: _response(row) for row in rows if (slot := (row[1], row[2])) in slots}
 
 
+def failures(db: Database, slots: Collection[Slot]) -> dict[Slot, int]:
+    """How often each request has ended in an error."""
+    rows = db.execute(
+        "SELECT key, repeat, count(*) FROM responses "
+        "WHERE key IN (SELECT value FROM json_each(?)) AND status = 'error' GROUP BY 1, 2",
+        (json.dumps([key for key, _ in slots]),),
+    )
+    return {(key, repeat): times for key, repeat, times in rows}
+
+
 def supersede(db: Database, keys: Iterable[str]) -> None:
     """Keep the answers to these requests for the runs that used them, but reuse them no more."""
-    db.executemany("UPDATE responses SET superseded = 1 WHERE key = ?", ((key,) for key in keys))
+    # The range takes in a conversation's turns, whose keys go on after a hyphen.
+    query = "UPDATE responses SET superseded = 1 WHERE key >= :key AND key < :key || '.'"
+    db.executemany(query, ({"key": key} for key in keys))
 
 
 def reply_from(row: Sequence[Any]) -> Reply:

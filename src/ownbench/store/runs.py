@@ -22,10 +22,16 @@ class StoredRun:
 
     @property
     def candidates(self) -> list[Candidate]:
-        return [
-            Candidate(**stored | {"price": stored["price"] and Price(**stored["price"])})
-            for stored in self.spec["candidates"]
-        ]
+        return list(map(_candidate, self.spec["candidates"]))
+
+    @property
+    def judges(self) -> list[Candidate]:
+        return list(map(_candidate, self.spec.get("judges", ())))
+
+
+def _candidate(stored: dict[str, Any]) -> Candidate:
+    price: Any = stored["price"] and Price(**stored["price"])
+    return Candidate(**stored | {"price": price})
 
 
 class Link(NamedTuple):
@@ -99,12 +105,20 @@ def finished(db: Database, name: str) -> list[StoredRun]:
 
 
 def has_errors(db: Database, run: int) -> bool:
-    query = "SELECT EXISTS (SELECT 1 FROM outcomes WHERE run = ? AND judgment IS NULL)"
+    query = (
+        "SELECT EXISTS (SELECT 1 FROM outcomes LEFT JOIN judgments ON judgments.id = judgment "
+        "WHERE run = ? AND (judgment IS NULL OR status = 'judge_error' AND author_kind = 'model'))"
+    )
     return bool(db.execute(query, (run,)).fetchone()[0])
 
 
 def benchmark_names(db: Database) -> list[str]:
     return [name for (name,) in db.execute("SELECT DISTINCT name FROM benchmarks")]
+
+
+def annotate(db: Database, run: int, key: str, data: Any) -> None:
+    query = "UPDATE runs SET spec = json_set(spec, '$.' || ?, json(?)) WHERE id = ?"
+    db.execute(query, (key, to_json(data), run))
 
 
 def add_spent(db: Database, run: int, amount: float) -> None:

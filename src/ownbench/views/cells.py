@@ -11,6 +11,7 @@ from ownbench.core.text import count, listing
 from ownbench.core.types import Status
 from ownbench.decision.evidence import ALPHA
 from ownbench.decision.results import Comparison, Decision, Pair, Score
+from ownbench.stats.sample import THIN
 
 UNKNOWN = "unknown"
 UNCORRECTED = (
@@ -50,6 +51,8 @@ def summary(result: Comparison) -> str:
 def stopping(result: Comparison) -> str:
     if (race := result.stopping) is None:
         return ""
+    if not race.saved and race.calls < race.full:
+        return f"The race broke off undecided, {race.calls / race.full:.1%} of the way through."
     if not race.saved:
         return "No candidate could be stopped early, so the race saved no calls."
     return (
@@ -61,13 +64,16 @@ def stopping(result: Comparison) -> str:
 
 def spending(result: Comparison) -> str:
     """Of hosted and served candidates: what the others cost in service was not spent here."""
-    usage = result.run.usage if result.run else ()
-    bought = [u for u in usage if u.asked and not u.destination.startswith(("file:", "hf:"))]
+    if result.run is None:
+        return ""
+    bought = [
+        u for u in result.run.usage if u.asked and not u.destination.startswith(("file:", "hf:"))
+    ]
     if not (known := sum(each.spent or 0 for each in bought)):
         return ""
     unknown = [each.candidate for each in bought if each.spent is None]
     rest = f", apart from those of {listing(unknown, 4)}" if unknown else ""
-    return f"This run's new answers cost {figures.dollars(known)}{rest}."
+    return f"The answers that run {result.run.id} bought cost {figures.dollars(known)}{rest}."
 
 
 def repeated(result: Comparison) -> list[tuple[str, int, list[Estimate]]]:
@@ -96,6 +102,11 @@ def brief_interval(estimate: Estimate, scale: Scale) -> str:
     if scale != (0, 1):
         return f"({interval(estimate, scale)})"
     return f"({estimate.low * 100:.0f}–{estimate.high * 100:.0f})"
+
+
+def sliced(estimate: Estimate, result: Comparison) -> str:
+    """In a race each candidate has its own share of a slice."""
+    return f", n={estimate.n:,}{'*' * (estimate.n < THIN)}" if result.stopping else ""
 
 
 def rank(row: Score) -> str:

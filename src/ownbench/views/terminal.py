@@ -99,7 +99,8 @@ def _scores(result: Comparison) -> RenderableType:
     ]
     if len(notes) > 8:
         notes[6:] = [f"... and {len(notes) - 6} more candidates, in `ownbench report`"]
-    if all(row.cost_per_1000.value is None for row in rows):
+    unpriced = any(candidate.price is None for candidate in result.outcomes.candidates)
+    if unpriced and all(row.cost_per_1000.value is None for row in rows):
         source = "a price in ownbench.yaml" if result.run else "a cost column"
         notes.append(f"Cost is unknown; give each candidate {source}.")
     return with_notes(grid, notes)
@@ -152,9 +153,12 @@ def _slices(result: Comparison) -> Iterator[RenderableType]:
         for name in (name for name in ranked if name in top):
             estimates = [part.scores[name] for part in parts]
             columns[f"{name} "] = [
-                f"{cells.score(e, scale)} {cells.brief_interval(e, scale)}" for e in estimates
+                f"{cells.score(e, scale)} {cells.brief_interval(e, scale)}{cells.sliced(e, result)}"
+                for e in estimates
             ]
-        notes = [f"* thin: under {THIN} independent items."] * any(part.thin for part in parts)
+        notes = [f"* thin: under {THIN} independent items."] * any(
+            part.thin or bool(result.stopping) for part in parts
+        )
         if len(every) > len(parts) or len(ranked) > len(top):
             notes.append("The rest is in `ownbench report` and --json.")
         grid = table(columns, left=list(columns.keys() - {"Items"}))

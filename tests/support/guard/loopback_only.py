@@ -3,7 +3,8 @@
 import ipaddress
 import sys
 
-attempts = []
+# A worker of pytest-xdist loads this twice, at start-up and from conftest; both share one list.
+attempts = vars(sys).setdefault("_loopback_attempts", [])
 
 
 def _is_local(host):

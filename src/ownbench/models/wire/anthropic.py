@@ -42,6 +42,9 @@ class Anthropic(Dialect):
         said = turns([message for message in messages if message.role != "system"])
         return {"model": model, "messages": said, **present(system=system), **params}
 
+    def structured(self, schema: Json) -> Json:
+        return {"output_config": {"format": {"type": "json_schema", "schema": schema}}}
+
     def read(self, body: Json) -> Reply | None:
         if "content" not in body:
             return None

@@ -24,6 +24,10 @@ class Dialect:
     def body(self, model: str, messages: Sequence[Message], params: Json) -> dict[str, Any]:
         return {"model": model, "messages": turns(messages), **params}
 
+    def structured(self, schema: Json) -> Json:
+        """The params that hold a reply to a JSON schema."""
+        return {"response_format": {"type": "json_schema", "json_schema": named_schema(schema)}}
+
     def error(self, body: Json) -> Any:
         """An error that stands inside a successful HTTP reply."""
         return body.get("error")
@@ -31,6 +35,10 @@ class Dialect:
     def read(self, body: Json) -> Reply | None:
         """None if the body is not a whole reply. `details["null"]` marks one with no content."""
         raise NotImplementedError
+
+
+def named_schema(schema: Json) -> Json:
+    return {"name": "verdict", "strict": True, "schema": schema}
 
 
 def turns(messages: Sequence[Message]) -> list[dict[str, str]]:

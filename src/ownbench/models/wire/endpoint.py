@@ -47,6 +47,8 @@ class Endpoint:
         self.url = url
         self._headers = {"User-Agent": f"ownbench/{__version__}", **headers}
         self._secrets = [secret for secret in secrets if len(secret) >= 8]
+        # A placeholder such as 'anything' may also be a right answer, and must stay in one.
+        self._keys = [s for s in secrets if len(s) >= 16 and any(map(str.isdigit, s))]
         self._timeout = timeout
         parts = urlsplit(url)
         direct = direct or is_loopback(url) or bool(urllib.request.proxy_bypass(parts.netloc))
@@ -93,10 +95,24 @@ class Endpoint:
             cause = scrub(describe(error), *self._secrets)
             raise BrokenError(f"the connection broke ({cause})") from None
         seconds = time.perf_counter() - started
-        text = raw.decode("utf-8", "replace").removeprefix("\ufeff")
-        if response.status != 200 or any(map(text.__contains__, self._secrets)):
+        text = _decoded(raw, response)
+        if response.status >= 300:
             text = scrub(text, *self._secrets)
+        for key in self._keys:
+            text = text.replace(key, "[hidden]")
         return Answer(response.status, response.headers, text, parsed(text), seconds)
+
+
+def _decoded(raw: bytearray, response: aiohttp.ClientResponse) -> str:
+    """UTF-8 first: servers declare Latin-1 by default, and other text is seldom valid UTF-8."""
+    try:
+        return raw.decode().removeprefix("\ufeff")
+    except UnicodeDecodeError:
+        pass
+    try:
+        return raw.decode(response.charset or "utf-8", "replace")
+    except LookupError:
+        return raw.decode("utf-8", "replace")
 
 
 async def _read(response: aiohttp.ClientResponse, largest: int) -> bytearray:

@@ -17,6 +17,7 @@ from ownbench.models.faults import (
     RejectedError,
     TransientError,
 )
+from ownbench.models.tokens import OUTPUT_LIMITS
 from ownbench.models.wire.dialect import mapping
 
 _SPENT = {
@@ -45,6 +46,7 @@ _UNSUPPORTED = re.compile(
     r"|not permitted|cannot both|may only be set",
     re.IGNORECASE,
 )
+_LIMIT_TOO_HIGH = re.compile(r"max_\w*tokens\W* (?:is too|\d+ > )")
 _TOO_LONG = re.compile(r"context|too long|too large|exceeds", re.IGNORECASE)
 
 
@@ -68,6 +70,8 @@ class Fixes:
 
     key: str
     address: str
+    own_service: bool = False
+    """Its words and its 404s may be about the item, unlike a vendor's."""
 
 
 @dataclass(frozen=True)
@@ -132,18 +136,21 @@ class Complaint:
             return OverloadedError(message, self.wait)
         if self.status in (200, 408, 409, 425) or self.status >= 500:
             return TransientError(message, self.wait)
+        if self.param in OUTPUT_LIMITS or _LIMIT_TOO_HIGH.search(self.said):
+            return RejectedError(message, "Lower max_tokens.")
         if self.status == 413 or _TOO_LONG.search(self.said):
             return CallError(message)
-        return RejectedError(message, fixes.key if self.status == 403 else None)
+        return RejectedError(message, {403: fixes.key, 404: fixes.address}.get(self.status))
 
     def _lasting(self, fixes: Fixes, sent: Collection[str]) -> str | None:
         """The fix for a fault that every other item would meet too."""
-        plain = self.said if self.status == 400 else ""
+        plain = self.said if self.status == 400 and not fixes.own_service else ""
+        absent = self.status == 405 or (self.status == 404 and not fixes.own_service)
         if self.kinds & _SPENT or self.status == 402 or _NO_CREDIT.search(plain):
             return "Add credit or raise the spending limit."
         if self.status == 401 or self.kinds & _BAD_KEY or _NO_KEY.search(plain):
             return fixes.key
-        if self.status in (404, 405) or "model_not_found" in self.kinds or _NO_MODEL.search(plain):
+        if absent or "model_not_found" in self.kinds or _NO_MODEL.search(plain):
             return fixes.address
         if 300 <= self.status < 400:
             return "Redirects are not followed; give the final address as the base URL."

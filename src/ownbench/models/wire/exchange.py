@@ -1,6 +1,8 @@
 """One candidate's requests and replies in one dialect, adapting to what the model refuses."""
 
+import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from ownbench.core.errors import InputError
@@ -12,6 +14,9 @@ from ownbench.models.wire.dialect import Dialect, Json, dollars, mapping
 from ownbench.models.wire.endpoint import Answer
 from ownbench.models.wire.errors import Complaint, Fixes
 
+# Stands among the params, so that each response records it, but is never sent.
+_STRUCTURED = "structured_output"
+_SCHEMA = re.compile(r"format|schema|output_config|structured|grammar|requested parameters", re.I)
 _OTHER_NAME = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
 # A model that refuses one of these is run without it. Without its tools, its format or its
 # limit it would be another candidate, so those stop it instead.
@@ -49,7 +54,12 @@ class Exchange:
         self._renamed = False
 
     def body(self, request: Request, params: Json) -> dict[str, Any]:
-        return self.dialect.body(self.model, request.messages, params)
+        if request.schema and _STRUCTURED not in params:
+            # A judge's own settings under the same name, such as its effort, stay.
+            added = self.dialect.structured(request.schema)
+            params = {**params, **{k: {**mapping(params.get(k)), **v} for k, v in added.items()}}
+        kept = {name: value for name, value in params.items() if name != _STRUCTURED}
+        return self.dialect.body(self.model, request.messages, kept)
 
     def reply(self, answer: Answer, request: Request | None, sent: Json, timed: bool) -> Reply:
         """Raises a CallError unless the answer is a whole reply or a refusal."""
@@ -58,8 +68,9 @@ class Exchange:
         if (error := self.dialect.error(body)) or answer.status != 200:
             complaint = Complaint.of(answer.status, error or body, answer.text, answer.headers)
             if complaint.filtered:
-                return Reply(status=Status.REFUSED, latency=latency)
-            if self._adapt(complaint.refused(sent)):
+                unread = Reply("", Status.REFUSED, None, latency, input_tokens=0, output_tokens=0)
+                return replace(unread, cost=self._listing.cost(unread))
+            if self._unstructure(complaint, request, sent) or self._adapt(complaint.refused(sent)):
                 raise AdaptedError(f"HTTP {complaint.status}: {complaint.said[:300]}")
             raise complaint.fault(self.fixes, sent)
         if (read := self.dialect.read(body)) is None:
@@ -99,6 +110,15 @@ class Exchange:
             return {"params": sent} if sent else {}
         dropped = [name for name in self._first if name in _SAMPLING and name not in sent]
         return {"params": sent, "dropped": dropped}
+
+    def _unstructure(self, complaint: Complaint, request: Request | None, sent: Json) -> bool:
+        """A judge whose server cannot enforce a schema is only asked to follow it."""
+        tried = request is not None and request.schema and _STRUCTURED not in sent
+        about = f"{complaint.param} {complaint.said}"
+        if not (tried and complaint.status in (400, 404, 422, 500, 501) and _SCHEMA.search(about)):
+            return False
+        self.params = {**self.params, _STRUCTURED: False}
+        return True
 
     def _adapt(self, refused: str | None) -> bool:
         """Whether the next attempt will be different."""

@@ -38,6 +38,9 @@ class Ollama(Dialect):
             "options": {name: value for name, value in params.items() if name not in _TOP_LEVEL},
         }
 
+    def structured(self, schema: Json) -> Json:
+        return {"format": schema}
+
     def read(self, body: Json) -> Reply | None:
         message = body.get("message")
         if not isinstance(message, dict) or body.get("done") is False:

@@ -11,6 +11,7 @@ from ownbench.models.wire.dialect import (
     joined,
     limit_named,
     mapping,
+    named_schema,
     present,
     tokens,
     turns,
@@ -32,6 +33,9 @@ class Responses(Dialect):
     def body(self, model: str, messages: Sequence[Message], params: Json) -> dict[str, Any]:
         items = [{"type": "message", **turn} for turn in turns(messages)]
         return {"model": model, "input": items, **params}
+
+    def structured(self, schema: Json) -> Json:
+        return {"text": {"format": {"type": "json_schema", **named_schema(schema)}}}
 
     def read(self, body: Json) -> Reply | None:
         state, output, usage = body.get("status"), body.get("output"), mapping(body.get("usage"))

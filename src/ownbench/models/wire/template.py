@@ -9,7 +9,7 @@ from typing import Any
 from ownbench.core import templates
 from ownbench.core.errors import InputError
 from ownbench.core.text import listing, shorten
-from ownbench.core.types import Candidate, Reply, Request, transcript
+from ownbench.core.types import Candidate, Reply, Request, Status, transcript
 from ownbench.files.config import HttpConfig, validated
 from ownbench.models.faults import BrokenError, EmptyError, RejectedError
 from ownbench.models.urls import check_url
@@ -45,8 +45,12 @@ class TemplateProvider:
             url, filled, list(keys.values()), candidate.timeout, direct=candidate.controlled
         )
         key_fix = f"Check {listing(list(keys))}." if keys else "Give it a key in http.headers."
-        self._fixes = Fixes(key_fix, f"Check that {url} takes a POST.")
+        self._fixes = Fixes(key_fix, f"Check that {url} takes a POST.", own_service=True)
         self._settings = self._config.model_dump(exclude={"body"}, exclude_defaults=True)
+        # Another tenant or model in a header is another system; another key is not.
+        self._settings["headers"] = {
+            k: v for k, v in filled.items() if not _SECRET_HEADER.search(k)
+        }
 
     def identity(self, request: Request) -> object:
         return ["http", self.destination, self._settings, self._body(request)]
@@ -77,7 +81,10 @@ class TemplateProvider:
         error = mapping(answer.data).get("error")
         if error or not 200 <= answer.status < 300:
             status = answer.status if answer.status >= 300 else 200
-            raise Complaint.of(status, error, answer.text, answer.headers).fault(self._fixes)
+            complaint = Complaint.of(status, error, answer.text, answer.headers)
+            if complaint.filtered:
+                return [Reply(status=Status.REFUSED, latency=answer.seconds)]
+            raise complaint.fault(self._fixes)
         output, config = self._output(answer), self._config
         figures = {
             name: _at(answer.data, path)
@@ -112,19 +119,25 @@ class TemplateProvider:
         return templates.fill_data(self._config.body, variables, item.id)
 
     def _output(self, answer: Answer) -> Any:
-        path, kind = self._config.output, answer.headers.get("Content-Type", "")
-        if path is None and kind.startswith("text/plain") and not isinstance(answer.data, dict):
+        path, data = self._config.output, answer.data
+        kind = answer.headers.get("Content-Type", "")
+        structured = answer.text.lstrip().startswith(("{", "[", "<!", "<html"))
+        if path is None and kind.startswith("text/") and not structured:
             return answer.text
-        if answer.data is None:
+        if data is None:
             raise BrokenError(f"the reply is not whole JSON: {answer.text[:200]}")
-        if path is None and not isinstance(answer.data, dict):
-            return answer.data
-        found = [p for p in ([path] if path else _USUAL_OUTPUTS) if _at(answer.data, p) != _ABSENT]
+        if path is None and isinstance(data, list) and len(data) == 1:
+            data = data[0]
+        if path is None and not isinstance(data, dict | list):
+            return data
+        found = [p for p in ([path] if path else _USUAL_OUTPUTS) if _at(data, p) is not _ABSENT]
         if len(found) != 1:
-            shown = shorten(answer.text, 200)
+            cause = f"could be {' or '.join(found)}" if found else "cannot be found"
             fix = "Name the answer's field with http.output, as in `output: data.answer`."
-            raise RejectedError(f"the answer cannot be found in the reply: {shown}", fix)
-        return _at(answer.data, found[0])
+            raise RejectedError(
+                f"the answer {cause} in the reply: {shorten(answer.text, 200)}", fix
+            )
+        return _at(data, found[0])
 
 
 def _check_headers(headers: Mapping[str, str]) -> None:

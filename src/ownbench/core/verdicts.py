@@ -1,0 +1,61 @@
+"""Judges' and people's scores side by side, whether they came from a run or from a file."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ownbench.core.outcomes import Outcomes
+
+Floats = NDArray[np.float64]
+VerdictKind = Literal["binary", "scale", "pairwise", "category"]
+
+
+@dataclass(frozen=True, eq=False)
+class Opinions:
+    """One judge's score for each row of the outcomes; NaN where it gave none.
+
+    `orders` are a pairwise judge's two scores: with the candidate first, and with it second.
+    """
+
+    scores: Floats
+    reasons: Sequence[str] | None = None
+    orders: tuple[Floats, Floats] | None = None
+    families: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True, eq=False)
+class Verdicts:
+    """The outcomes' scores are those of the first of `judges`, which may be a jury of the rest.
+
+    `asked` marks the rows that were put to the judges; the others have their score by rule.
+    `human` holds what stands for people in the correction: their mean, on a random sample.
+    """
+
+    outcomes: Outcomes
+    kind: VerdictKind
+    judges: Mapping[str, Opinions]
+    raters: Mapping[str, Floats]
+    asked: NDArray[np.bool_]
+    human: Floats
+    jurors: Sequence[str] = ()
+    labels: Sequence[str] = ()
+    """The names of a category's codes."""
+    lengths: Floats | None = None
+    rival_lengths: Floats | None = None
+    families: Sequence[frozenset[str]] = field(default_factory=list)
+    """Of each candidate."""
+    baseline: int | None = None
+
+    @property
+    def main(self) -> Opinions:
+        return next(iter(self.judges.values()))
+
+
+def mean_of(columns: Sequence[Floats], size: int) -> Floats:
+    """Row by row, of those that are not NaN."""
+    stacked = np.array([np.full(size, np.nan), *columns])
+    counts = (~np.isnan(stacked)).sum(axis=0)
+    return np.asarray(np.nansum(stacked, axis=0) / np.where(counts > 0, counts, np.nan))

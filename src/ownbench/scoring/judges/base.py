@@ -1,0 +1,138 @@
+"""What every kind of judge shares. People are asked the very questions that the judge is."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Literal, NamedTuple
+
+from pydantic import AliasChoices, Field, field_validator
+
+from ownbench.core.fingerprint import fingerprint
+from ownbench.core.text import name_key
+from ownbench.core.types import Item, Message, transcript
+from ownbench.core.verdicts import VerdictKind
+from ownbench.files.json_text import embedded
+from ownbench.scoring.base import BuiltIn
+
+PASS_FAIL = ("pass", "fail")
+
+Verdict = Mapping[str, str]
+"""For each question's key, one of its options."""
+
+
+class Question(NamedTuple):
+    key: str
+    text: str
+    options: tuple[str, ...]
+
+
+class Sitting(NamedTuple):
+    """What is read together, as titled texts, and what is asked about it."""
+
+    material: Sequence[tuple[str, str]]
+    questions: Sequence[Question]
+
+    def id_of(self, question: Question) -> str:
+        """Says nothing of the candidate or the judge, so one human grade serves them all."""
+        return fingerprint([self.material, question])[:20]
+
+
+class Case(NamedTuple):
+    """`asked` is the task as all candidates got it. There is an answer for each turn."""
+
+    item: Item
+    asked: Sequence[Message]
+    answers: Sequence[str]
+    rival: Sequence[str] = ()
+
+
+class ModelJudge(BuiltIn):
+    main_option: ClassVar[str | None] = "judge"
+    verdicts: ClassVar[VerdictKind] = "binary"
+
+    judges: tuple[str, ...] = Field(default=(), validation_alias=AliasChoices("judge", "judges"))
+    rubric: str | None = None
+    """What counts as good. People are shown it too."""
+    instructions: str | None = None
+    """For the model alone."""
+    method: Literal["auto", "generate", "logprob"] = "auto"
+    grade_refusals: bool = False
+    allow_own_family: bool = False
+
+    @field_validator("judges", mode="before")
+    @classmethod
+    def _listed(cls, value: Any) -> Any:
+        return [value] if isinstance(value, str) else value
+
+    @property
+    def identity(self) -> Mapping[str, Any]:
+        """The judges are added by whoever knows what their names stand for."""
+        return {
+            k: v for k, v in super().identity.items() if k not in ("judges", "allow_own_family")
+        }
+
+    @property
+    def needs_reference(self) -> bool:
+        return False
+
+    def sittings(self, case: Case) -> list[Sitting]:
+        """One for each turn."""
+        return [self.sitting(case, turn) for turn in range(len(case.answers))]
+
+    def sitting(self, case: Case, turn: int) -> Sitting:
+        material = [*self.background(case, turn), ("Answer", case.answers[turn])]
+        return Sitting(material, self.questions(case.item))
+
+    def background(self, case: Case, turn: int) -> list[tuple[str, str]]:
+        talk = conversation(case, case.answers[:turn])
+        references = case.item.references
+        if len(references) == len(case.answers):
+            references = references[turn : turn + 1]
+        elif turn < len(case.answers) - 1:
+            references = ()
+        rubric = "\n\n".join(filter(None, [self.rubric, self.own_rubric(case.item)]))
+        titled = [
+            ("Request" if len(talk) == 1 else "Conversation", transcript(talk)),
+            ("Rubric", rubric),
+            ("Reference answer", "\n\nor\n\n".join(references)),
+        ]
+        return [(title, text) for title, text in titled if text]
+
+    def own_rubric(self, item: Item) -> str:
+        return as_lines(item.rubric or column(item, "rubric criteria"))
+
+    def questions(self, item: Item) -> Sequence[Question]:
+        raise NotImplementedError
+
+    def turn_score(self, item: Item, verdict: Verdict) -> float:
+        """Raises KeyError if the score hangs on a question that is not answered."""
+        return float(verdict["verdict"] == "pass")
+
+    def score(self, item: Item, verdicts: Sequence[Verdict]) -> float:
+        return sum(self.turn_score(item, verdict) for verdict in verdicts) / len(verdicts)
+
+    def for_people(self, case: Case) -> list[Sitting]:
+        return self.sittings(case)
+
+    def human_score(self, case: Case, verdicts: Sequence[Verdict]) -> float:
+        return self.score(case.item, verdicts)
+
+
+def conversation(case: Case, answers: Sequence[str]) -> list[Message]:
+    """Up to the user's turn that follows these answers."""
+    talk = list(case.asked)
+    for answer, follow_up in zip(answers, case.item.follow_ups, strict=False):
+        talk += [Message("assistant", answer), Message("user", follow_up)]
+    return talk
+
+
+def column(item: Item, names: str) -> Any:
+    """The first of these columns that the item has filled."""
+    fields = {name_key(name): value for name, value in item.fields.items()}
+    return next((embedded(fields[k]) for k in map(name_key, names.split()) if fields.get(k)), None)
+
+
+def as_lines(value: Any) -> str:
+    entries = value if isinstance(value, list) else [value] * (value is not None)
+    return "\n\n".join(
+        "\n".join(f"{k}: {v}" for k, v in entry.items()) if isinstance(entry, dict) else str(entry)
+        for entry in entries
+    )

@@ -1,0 +1,141 @@
+"""What people would have scored, from a judge's scores on all items and theirs on a random few.
+
+This is prediction-powered inference with its power tuned (PPI++), which is the regression
+estimator. Its usual normal interval fails where a good judge happens to make no mistake on the
+few. So the human scores are reweighted to the judge's overall mean and get the score interval,
+with an effective n that credits the judge only with what two more mistakes would leave.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from statistics import NormalDist
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ownbench.core.estimate import Estimate
+from ownbench.stats.sample import ROUNDING, Bounds, Floats, Sample, check_bounds, per_item
+from ownbench.stats.score_interval import score_interval
+
+METHOD = "prediction-powered"
+_UNSEEN_MISTAKES = 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """`errors` holds each cluster's part in the estimate's error, which pairs two fits."""
+
+    sample: Sample
+    bounds: Bounds
+    effective_n: float
+    errors: Floats
+    variance: float
+    n: int
+    graded: Sample
+
+    @classmethod
+    def of(
+        cls,
+        judge: Floats,
+        human: Floats,
+        weights: ArrayLike | None,
+        clusters: ArrayLike | None,
+        bounds: Bounds,
+        beside: Floats | None = None,
+    ) -> Self | None:
+        """With repeats, `beside` is the judge's score of the very answers that people graded."""
+        beside = judge if beside is None else beside
+        human = np.where(np.isnan(beside), np.nan, human)
+        few = Sample.of(human, weights, clusters)
+        if few.n == 0:
+            return None
+        size = np.ones(len(judge)) if weights is None else np.asarray(weights, dtype=np.float64)
+        codes = np.unique(
+            np.arange(len(judge)) if clusters is None else clusters, return_inverse=True
+        )[1]
+        everywhere, graded = _shares(size, judge), _shares(size, human)
+        y, x, f = (
+            _centred(*pair) for pair in ((human, graded), (beside, graded), (judge, everywhere))
+        )
+        spread = float(graded @ x**2)
+        slope = max(float(graded @ (x * y)) / spread, 0.0) if spread > ROUNDING else 0.0
+        errors = np.bincount(codes, everywhere * slope * f + graded * (y - slope * x)).astype(float)
+        alone = float((np.bincount(codes, graded * y) ** 2).sum())
+        reach = float(np.ptp(few.values)) or bounds[1] - bounds[0]
+        unseen = _UNSEEN_MISTAKES * (reach / few.effective_n) ** 2
+        # Fitting the slope uses up a little of what the labels hold.
+        variance = float(errors @ errors) * (1 + 2 / few.units) + unseen
+        shift = float(everywhere @ np.nan_to_num(judge) - graded @ np.nan_to_num(beside))
+        tilt = np.maximum(1 + x * shift / spread, ROUNDING) if slope else 1.0
+        shares = (graded * tilt)[graded > 0]
+        values = np.clip(few.values, *bounds)
+        reweighted = replace(few, values=values, shares=shares / shares.sum(), weighted=True)
+        effective_n = few.effective_n * max((alone + unseen) / variance, 1.0)
+        return cls(
+            reweighted, bounds, effective_n, errors, variance, int((everywhere > 0).sum()), few
+        )
+
+    def estimate(self, level: float = 0.95) -> Estimate:
+        value, method = self.sample.mean, self.graded.describe(METHOD)
+        if self.graded.units < 2:
+            return Estimate(value, *self.bounds, self.n, method, "one label shows no spread")
+        binary = self.graded.simple and bool(np.isin(self.sample.values, self.bounds).all())
+        critical = self.graded.critical(level, known_spread=binary)
+        low, high = score_interval(self.sample, self.bounds, critical, self.effective_n)
+        return Estimate(value, low, high, self.n, method)
+
+    def correlation(self, other: "Fit") -> float:
+        return float(self.errors @ other.errors) / math.sqrt(self.variance * other.variance)
+
+
+def _shares(weights: Floats, values: Floats) -> Floats:
+    known = np.where(np.isnan(values), 0.0, weights)
+    return np.asarray(known / known.sum())
+
+
+def _centred(values: Floats, shares: Floats) -> Floats:
+    return np.where(shares > 0, values - shares @ np.nan_to_num(values), 0.0)
+
+
+def gap_between(a: Estimate, b: Estimate, correlation: float) -> Estimate:
+    """a − b from their own intervals and the correlation of their errors (MOVER)."""
+    if None in (a.value, a.low, a.high, b.value, b.low, b.high):
+        return Estimate.undefined("one side has no human labels")
+    first, second = a.value or 0.0, b.value or 0.0
+
+    def joined(x: float, y: float) -> float:
+        return math.sqrt(max(x * x + y * y - 2 * correlation * x * y, 0.0))
+
+    below = joined(first - (a.low or 0), (b.high or 0) - second)
+    above = joined((a.high or 0) - first, second - (b.low or 0))
+    gap = first - second
+    return Estimate(gap, gap - below, gap + above, min(a.n, b.n), METHOD)
+
+
+def p_value(gap: Estimate) -> float:
+    """Below 0.05 just when the gap's 95% interval leaves out 0."""
+    if not gap.value or gap.low is None or gap.high is None:
+        return 1.0
+    half = gap.value - gap.low if gap.value > 0 else gap.high - gap.value
+    z = NormalDist().inv_cdf(0.975) * abs(gap.value) / max(half, ROUNDING)
+    return math.erfc(z / math.sqrt(2))
+
+
+def corrected_mean(
+    judge: ArrayLike,
+    human: ArrayLike,
+    *,
+    weights: ArrayLike | None = None,
+    clusters: ArrayLike | None = None,
+    bounds: Bounds = (0.0, 1.0),
+    level: float = 0.95,
+) -> Estimate:
+    """The mean that people would give. `human` is NaN but for a random sample of the items."""
+    judged, graded = per_item(judge), per_item(human)
+    if judged.shape != graded.shape:
+        raise ValueError("judge and human must cover the same items in the same order")
+    check_bounds(judged, bounds)
+    check_bounds(graded, bounds)
+    fit = Fit.of(judged, graded, weights, clusters, bounds)
+    return fit.estimate(level) if fit else Estimate.undefined("no item has a human label")

@@ -1,0 +1,98 @@
+"""How much of a judge's preference goes with length."""
+
+import math
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ownbench.core.estimate import Estimate
+from ownbench.stats.intervals import proportion
+from ownbench.stats.sample import ROUNDING, Floats
+
+_Z = NormalDist().inv_cdf(0.975)
+# Keeps a candidate that wins or loses every time at a finite strength.
+_RIDGE = 1e-3
+# (a − b) / (a + b) for an answer that is twice as long as its rival.
+_TWICE = 1 / 3
+_FEWEST = 20
+
+
+class Controlled(NamedTuple):
+    """`effect` is the win rate that twice the length adds, between otherwise even answers."""
+
+    effect: Estimate
+    win_rates: list[Estimate]
+
+
+def length_controlled(
+    wins: Floats,
+    candidate: NDArray[np.intp],
+    lengths: tuple[Floats, Floats],
+    weights: Floats,
+    clusters: NDArray[np.intp],
+) -> Controlled | None:
+    """Fits logit(win) = strength + β · (a − b) / (a + b), and reads each win rate at a = b.
+
+    All candidates share β, so none can buy a better one by cutting its bad answers short.
+    """
+    own, rival = lengths
+    longer = (own - rival) / np.maximum(own + rival, 1)
+    counts = np.bincount(candidate)
+    within = longer - (np.bincount(candidate, longer) / np.maximum(counts, 1))[candidate]
+    if len(np.unique(clusters)) < _FEWEST or float(within.std()) < 0.01:
+        return None
+    design = np.column_stack([np.eye(len(counts))[candidate], longer])
+    theta, spread = _logistic(design, wins, weights / weights.mean(), clusters)
+
+    def chance(logit: float, error: float, n: int, less: float = 0.0) -> Estimate:
+        value, low, high = (_sigmoid(logit + k * _Z * error) - less for k in (0, -1, 1))
+        return Estimate(float(value), float(low), float(high), n, "logistic, sandwich")
+
+    rates = [
+        chance(theta[c], spread[c], int(n))
+        if np.ptp(wins[candidate == c]) > ROUNDING
+        else proportion(float(wins[candidate == c][0]), int(n))
+        for c, n in enumerate(counts)
+    ]
+    return Controlled(chance(theta[-1] * _TWICE, spread[-1] * _TWICE, len(wins), 0.5), rates)
+
+
+def excess_per_doubling(excess: Floats, lengths: Floats, clusters: NDArray[np.intp]) -> Estimate:
+    """The slope of the judge's score less the people's, on the log of an answer's length."""
+    x = np.log2(np.maximum(lengths, 1))
+    units = len(np.unique(clusters))
+    if units < _FEWEST or float(x.std()) < 0.01:
+        return Estimate.undefined("too few labels, or answers of one length", len(x))
+    x -= x.mean()
+    slope = float(x @ excess / (x @ x))
+    parts = np.bincount(clusters, x * (excess - excess.mean() - slope * x)) / (x @ x)
+    # One more mistake than was seen, so that a judge with none does not get a width of 0.
+    half = _Z * math.sqrt(float(parts @ parts) * units / (units - 2) + 1 / (len(x) * (x @ x)))
+    return Estimate(slope, slope - half, slope + half, len(x), "least squares, sandwich")
+
+
+def _sigmoid(logit: Floats | float) -> Floats:
+    return np.asarray(0.5 + 0.5 * np.tanh(np.divide(logit, 2)))
+
+
+def _logistic(
+    design: Floats, outcome: Floats, weights: Floats, clusters: NDArray[np.intp]
+) -> tuple[Floats, Floats]:
+    """Coefficients and their cluster-robust errors, by Newton's method with short steps."""
+    size = design.shape[1]
+    theta = np.zeros(size)
+    for _ in range(100):
+        fitted = _sigmoid(design @ theta)
+        curvature = (design.T * (weights * fitted * (1 - fitted))) @ design + _RIDGE * np.eye(size)
+        step = np.linalg.solve(
+            curvature, design.T @ (weights * (outcome - fitted)) - _RIDGE * theta
+        )
+        theta += step / max(float(np.abs(step).max()) / 2, 1.0)
+        if np.abs(step).max() < 1e-9:
+            break
+    scores = np.zeros((int(clusters.max()) + 1, size))
+    np.add.at(scores, clusters, design * (weights * (outcome - fitted))[:, None])
+    influence = np.linalg.solve(curvature, scores.T)
+    return theta, np.sqrt((influence**2).sum(axis=1))
