@@ -8,6 +8,7 @@ from support.helpers import ROOT, write
 import ownbench
 from ownbench.cli.main import app
 from ownbench.files.config import CandidateConfig, read_config
+from ownbench.scoring.judges.kinds import JUDGES
 from ownbench.scoring.registry import BUILT_IN
 
 PAGES = {
@@ -62,6 +63,9 @@ def test_every_scorer_option_and_candidate_key_is_documented():
     for name, kind in BUILT_IN.items():
         for word in [name, *(field.alias or key for key, field in kind.model_fields.items())]:
             assert f"`{word}`" in PAGES["scorers.md"]
+    for name, kind in JUDGES.items():
+        for word in [name, *kind.model_fields]:
+            assert f"`{word}`" in PAGES["judges.md"]
     for key in CandidateConfig.model_fields:
         assert f"`{key}`" in PAGES["configuration.md"]
 

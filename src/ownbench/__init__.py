@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ownbench.api.backup import backup, restore
     from ownbench.api.compare import compare
     from ownbench.api.demo import demo
+    from ownbench.api.judge import judge
     from ownbench.api.labels import define_labels, export_labels, import_labels
     from ownbench.api.ledger import ledger
     from ownbench.api.preview import preview
@@ -84,6 +85,7 @@ __all__ = [
     "export",
     "export_labels",
     "import_labels",
+    "judge",
     "ledger",
     "preview",
     "refresh",
@@ -112,6 +114,7 @@ _MODULES = {
     "api.backup": "backup restore",
     "api.compare": "compare",
     "api.demo": "demo",
+    "api.judge": "judge",
     "api.labels": "define_labels export_labels import_labels",
     "api.ledger": "ledger",
     "api.preview": "preview",

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import shlex
 import zipfile
 from pathlib import Path
@@ -28,6 +29,11 @@ COMMANDS = """
 3 run support -m ours -m picky --half sealed --until-decided --json
 3 run support -m ours -m picky --half sealed --outcomes out/sealed.xlsx
 3 compare support --json -o out/sealed.html
+4 run support -m ours --half sealed --judge hosted
+0 run support -m ours --half sealed --judge judge --outcomes out/judged.csv
+4 judge -o out/grades.csv
+0 judge support --json
+0 report -o out/judged.html
 4 run log.csv --reference team -m hosted
 0 run log.csv --reference team -m ours --scorer python:bot.py:quoting --outcomes out/log.jsonl
 0 report -o out/log.html
@@ -65,6 +71,7 @@ def contents(path):
 def test_sealed_text_reaches_the_controlled_server_and_nothing_else(serve, monkeypatch):
     hosted, ours = serve(asked), serve(asked)
     picky = serve(lambda body: failure(400, f"I cannot read '{asked(body)}'"))
+    judge = serve(lambda body: json.dumps({"reason": asked(body), "verdict": "fail"}))
     rows = [
         [f"{row['text']} from a{k}@example.com", row["team"]] for k, row in enumerate(requests(40))
     ]
@@ -77,7 +84,8 @@ def test_sealed_text_reaches_the_controlled_server_and_nothing_else(serve, monke
         f"candidates:\n  hosted: {hosted.spec}\n"
         f"  service: {hosted.url}\n"
         f"  ours: {{model: '{ours.spec}', controlled: true}}\n"
-        f"  picky: {{model: '{picky.spec}', controlled: true}}\n",
+        f"  picky: {{model: '{picky.spec}', controlled: true}}\n"
+        f"judges:\n  judge: {{model: '{judge.spec}', controlled: true}}\n",
     )
     monkeypatch.setenv("OWNBENCH_PASSPHRASE", "a long phrase")
     cli("sample", "log.csv", "--into", "support", "--reference", "team")

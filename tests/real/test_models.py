@@ -129,3 +129,36 @@ def test_the_demo(small, download):
     )
     assert result["decision"]["choice"] in done.stdout
     assert result["decision"]["reason"] in Path("ownbench-demo/report.html").read_text()
+
+
+def test_a_real_model_judges_by_log_probability(small, download):
+    def known(text):
+        return next(row["reference"] for row in CAPITALS if row["input"] == text)
+
+    models = {"known": known, "lost": lambda text: "A banana."}
+    for scorer, calls in (("judge", 6), ("scale", 6), ("pairwise", 6)):
+        result = ownbench.run(CAPITALS, models, scorer=scorer, judges=f"hf:{small}")
+        assert (result.complete, result.judge.usage[0]["asked"]) == (True, calls)
+        assert "with a probability of" in result.outcomes.answers[-1].reason
+        assert "uncalibrated" in result.decision.reason
+    assert ownbench.run(CAPITALS, models, judges=f"hf:{download('google/flan-t5-small')}").complete
+
+
+def test_log_probabilities_are_those_of_transformers_own_generation(small):
+    import torch
+    from transformers import AutoModelForCausalLM, AutoTokenizer
+
+    from ownbench.models.hf_choice import chances
+
+    tokenizer = AutoTokenizer.from_pretrained(small)
+    model = AutoModelForCausalLM.from_pretrained(small, dtype="float32")
+    prompt = tokenizer("Counting: 1, 2, 3, 4, 5, 6, 7, 8, 9, ")["input_ids"]
+    with torch.inference_mode():
+        found = chances(
+            tokenizer,
+            lambda said: model(torch.tensor([[*prompt, *said]])).logits[0, -1],
+            ["1", "2", "10"],
+        )
+        said = model.generate(torch.tensor([prompt]), max_new_tokens=2, do_sample=False)
+    assert max(found, key=found.get) == tokenizer.decode(said[0, len(prompt) :]) == "10"
+    assert (sum(found.values()), found["1"] < 0.2) == (pytest.approx(1), True)

@@ -69,6 +69,43 @@ def test_a_race_finds_the_best_of_28_with_3_percent_of_the_calls(shared_data):
     assert len(calls) == result.stopping.calls <= 0.03 * 28 * 12_032
 
 
+def test_llmbar(shared_data):
+    folder = shared_data / "judges/llmbar"
+    found = ownbench.judge(folder / "verdicts.csv", where={"subset": "Natural"})
+    positions = {each.judge: each.position for each in found.judges}
+    best, plain = positions["GPT-4 / Vanilla"], positions["ChatGPT / Vanilla"]
+    assert (best.right, best.consistent_pairs) == ([95, 96], 95)
+    assert (plain.consistent.value, plain.first_position.value) == approx((0.71, 0.605))
+    with (folder / "published_statistics.csv").open(newline="") as file:
+        published = [row for row in csv.DictReader(file) if row["subset"] == "Natural"]
+    assert {f"{row['judge']} / {row['prompt']}": _right(row) for row in published} == {
+        name: position.right for name, position in positions.items()
+    }
+
+
+def _right(row):
+    return [int(row[f"correct_{swapped}"].split()[0]) for swapped in (False, True)]
+
+
+def test_pandalm_judges(shared_data):
+    found = cli_json("judge", shared_data / "judges/pandalm/verdicts.csv")
+    gpt, panda = found["judges"]
+    assert (panda["kappa"]["value"], panda["ungraded"]) == (approx(0.4354, abs=5e-5), 0)
+    assert (gpt["ungraded"], gpt["labelled"]) == (25, 974)
+
+
+def test_alpacaeval_win_rates_and_length_control(shared_data):
+    folder = shared_data / "battles/alpacaeval2-noncommercial"
+    found = ownbench.judge(folder / "preferences.csv.gz")
+    raw = {part.value: 100 * part.uncorrected.value for part in found.candidates}
+    with (folder / "published_leaderboard.csv").open(newline="") as file:
+        published = {row["model"]: float(row["win_rate"]) for row in csv.DictReader(file)}
+    assert raw == approx(published, abs=0.002)
+    verbose, concise = (f"gpt-3.5-turbo-1106_{style}" for style in ("verbose", "concise"))
+    controlled = found.length.controlled
+    assert 1 < controlled[verbose].value / controlled[concise].value < raw[verbose] / raw[concise]
+
+
 def test_arabic_traffic_reads_the_same_from_windows(shared_data, tmp_path):
     with gzip.open(shared_data / "traffic/arbanking77/test.csv.gz", "rt", encoding="utf-8") as file:
         text = "".join(next(file) for _ in range(300)).encode("cp1256", "ignore").decode("cp1256")

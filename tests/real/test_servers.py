@@ -60,3 +60,14 @@ def test_fault_12_ollama_never_gets_a_cut_prompt_graded(ollama_server, dialect, 
 def test_ollama_names_a_model_that_it_does_not_have(ollama_server):
     result = run(f"ollama:absent@{ollama_server}")
     assert ("Check the model's name" in result.warnings[0], result.run.usage[0].asked) == (True, 1)
+
+
+def test_a_real_model_judges_under_a_schema_that_its_server_enforces(llama_server, ollama_server):
+    answers = {"right": lambda text: "Paris" if "France" in text else "Tokyo or Rome"}
+    for spec in (f"openai:smol@{llama_server}", f"ollama:smol@{ollama_server}"):
+        params = {"max_tokens": 400, "repeat_penalty": 1.3}
+        params |= {"num_ctx": 1024} if spec.startswith("ollama") else {}
+        judge = {"j": {"model": spec, "params": params}}
+        result = ownbench.run(CAPITALS[:2], answers, judges=judge)
+        assert result.scores[0].statuses == {"scored": 2}, result.warnings
+        assert {answer.extracted for answer in result.outcomes.answers} <= {"pass", "fail"}

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ownbench.api.candidates import with_current_terms
+from ownbench.api.judged import JudgedRun
 from ownbench.api.own_runs import deciding_run, describe
 from ownbench.api.privacy import discreet, redacted
 from ownbench.api.project import Folder, Project
@@ -17,6 +18,7 @@ from ownbench.core.text import name_key
 from ownbench.core.types import Benchmark, Candidate, Item, Message
 from ownbench.curation.workbench import split_name
 from ownbench.decision.compare import compare_outcomes
+from ownbench.decision.judged import compare_judged
 from ownbench.decision.results import Comparison
 from ownbench.files.reader import file_fingerprint, file_stem, is_path
 from ownbench.files.records import ReadOptions
@@ -54,7 +56,7 @@ def compare(
     by = [by] if isinstance(by, str) else by
     if (target is None or is_path(target)) and store_path(home.root).exists():
         with open_store(home.root) as db:
-            if stored := _find_run(db, target, run):
+            if stored := find_run(db, target, run):
                 if columns or ignore or scale:
                     fix = "Give them to `ownbench run`, which reuses the stored answers."
                     raise InputError("column and scale options are for a file of scores.", fix)
@@ -97,7 +99,7 @@ def compare(
     return compare_outcomes(outcomes, rules, name, warnings=warnings)
 
 
-def _find_run(db: Database, target: Any, id_: int | None) -> StoredRun | None:
+def find_run(db: Database, target: Any, id_: int | None) -> StoredRun | None:
     """None if the target is a file of scores."""
     if target is None:
         return runs.latest(db, id_=id_)
@@ -144,7 +146,15 @@ def compare_stored(
     if by:
         outcomes = _sliced(outcomes, [name for name in by if name != "none"])
     warnings = [*caveats, *map(sealed.scrub, stored.spec["warnings"])]
-    return replace(compare_outcomes(outcomes, rules, info.benchmark, info, warnings), benchmark=own)
+    if not stored.judges:
+        result = compare_outcomes(outcomes, rules, info.benchmark, info, warnings)
+        return replace(result, benchmark=own)
+    judged = JudgedRun(db, stored)
+    warnings += judged.warnings()
+    verdicts, why_not = judged.verdicts(outcomes), judged.why_uncalibrated()
+    result = compare_judged(verdicts, rules, info.benchmark, info, warnings, why_not)
+    assert result.judge is not None
+    return replace(result, benchmark=own, judge=replace(result.judge, usage=judged.usage))
 
 
 def _sliced(outcomes: Outcomes, by: Sequence[str]) -> Outcomes:

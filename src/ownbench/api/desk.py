@@ -22,7 +22,17 @@ class Link:
     url: str
 
 
-class Desk:
+class Links:
+    people: dict[str, Person]
+
+    def person(self, token: str) -> Person | None:
+        given = token.encode("utf-8", "replace")
+        return next(
+            (p for known, p in self.people.items() if compare_digest(known.encode(), given)), None
+        )
+
+
+class Desk(Links):
     """Reads the store on every request, so that imports and new versions show at once."""
 
     def __init__(
@@ -37,7 +47,7 @@ class Desk:
         self._bench, self._stamp = bench, sets.stamp(bench.db, bench.name)
         self._queue = Queue()
         self._shown: set[tuple[str, str]] = set()
-        self.people: dict[str, Person] = {}
+        self.people = {}
         spelling = {normalise(click.rater): click.rater for click in bench.labelling.clicks}
         for role, named, usual in (
             ("rater", raters, ["rater-1", "rater-2"]),
@@ -49,12 +59,6 @@ class Desk:
                 name = spelling.setdefault(normalise(name), name)
                 token = labels.token_for(bench.db, bench.name, name, role, renew=new_links)
                 self.people[token] = Person(name, role == "adjudicator")
-
-    def person(self, token: str) -> Person | None:
-        given = token.encode("utf-8", "replace")
-        return next(
-            (p for known, p in self.people.items() if compare_digest(known.encode(), given)), None
-        )
 
     def _labelling(self) -> Labelling:
         if (stamp := sets.stamp(self._db, self._bench.name)) != self._stamp:

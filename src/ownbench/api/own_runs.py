@@ -229,7 +229,7 @@ def describe(
         ceiling=own.ceiling(
             outcomes, record["ratings"], record["options"], record["kind"] == "scale"
         )
-        if record["ratings"] and not outcomes.raced
+        if record["ratings"] and not (outcomes.raced or run.judges)
         else None,
         links=links,
     )

@@ -29,7 +29,9 @@ def write_outcomes(result: Comparison, output: str | os.PathLike[str]) -> Path:
     """Write every outcome, with its answer and the reason for its grade. `compare` reads it."""
     path = Path(output)
     check_outcomes_path(path)
-    write_table(path, outcome_rows(result.outcomes))
+    judge = result.judge
+    judged_by = f"{', '.join(judge.judges)} ({judge.raw_label})" if judge else None
+    write_table(path, outcome_rows(result.outcomes, judged_by))
     return path
 
 

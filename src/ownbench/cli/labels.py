@@ -31,6 +31,9 @@ def serve(
     adjudicator: Annotated[
         Texts, flag("--adjudicator", "NAME", "A person who settles disagreements.")
     ] = None,
+    grade: Annotated[
+        bool, Option("--grade", help="Grade a judged run's answers, to calibrate its judge.")
+    ] = False,
     host: Annotated[str, Option(metavar="ADDRESS", help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[
         int, Option(metavar="N", min=0, max=65535, help="0 takes any free port.")
@@ -42,7 +45,7 @@ def serve(
     as_json: o.Json = False,
     project: o.ProjectFolder = None,
 ) -> None:
-    """Start the web app for labelling and adjudicating."""
+    """Start the web app for labelling, adjudicating and grading."""
     from ownbench.cli.output import Screen
     from ownbench.core.plain import plain
     from ownbench.core.text import inert
@@ -64,6 +67,7 @@ def serve(
             name,
             raters=o.listed(rater),
             adjudicators=o.listed(adjudicator),
+            grade=grade,
             host=host,
             port=port,
             allow_hosts=allow_host or (),
@@ -71,7 +75,7 @@ def serve(
             project=project,
             ready=ready,
         )
-    screen.next(f"ownbench agreement {name or ''}".strip(), project)
+    screen.next(f"ownbench {'judge' if grade else 'agreement'} {name or ''}".strip(), project)
 
 
 def define(

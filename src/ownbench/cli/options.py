@@ -26,13 +26,14 @@ Models = Annotated[
         "--model",
         "-m",
         metavar="SPEC",
-        help="A candidate; repeat for each. A name from ownbench.yaml, openai:MODEL[@URL], "
+        help="A candidate; repeat for each. A name from ownbench.yaml; openai:, anthropic:, "
+        "ollama:, azure:, gemini:, openrouter:, vllm: or litellm:MODEL[@URL]; your service's URL; "
         "hf:MODEL[@REVISION], python:FILE.py:FUNCTION or file:PATH[#COLUMN]. NAME=SPEC names it.",
     ),
 ]
 BaseUrl = Annotated[
     str | None,
-    flag("--base-url", "URL", "The endpoint of openai: candidates that have none of their own."),
+    flag("--base-url", "URL", "The endpoint of served models that have none of their own."),
 ]
 ApiKeyEnv = Annotated[
     str | None, flag("--api-key-env", "NAME", "The variable that holds the endpoint's key.")
@@ -169,25 +170,32 @@ def scale(text: str | None) -> tuple[float, float] | None:
     raise InputError(f"'{text}' is not a scale.", "Write it as --scale 1:5.")
 
 
+def _is_file(text: str) -> bool:
+    # A name that ends like a file's is one, so that a mistyped path is not taken as the text.
+    return os.path.isfile(text) or bool(re.fullmatch(r"\S+\.(?:txt|md)", text))  # noqa: PTH113
+
+
+def file_or_text(given: str | None) -> str | None:
+    from ownbench.files.decoding import read_text
+
+    return read_text(Path(given)) if given and _is_file(given) else given
+
+
 def scheme(
     kind: str | None, options: Texts, steps: str | None, rubric: str | None
 ) -> dict[str, Any]:
     from ownbench.files.decoding import read_text
-
-    def is_file(text: str) -> bool:
-        # A name that ends like a file's is one, so that a mistyped path is not taken as the text.
-        return os.path.isfile(text) or bool(re.fullmatch(r"\S+\.(?:txt|md)", text))  # noqa: PTH113
 
     labels = [
         label
         for entry in options or []
         for label in (
             filter(str.strip, read_text(Path(entry)).splitlines())
-            if is_file(entry)
+            if _is_file(entry)
             else listed([entry])
         )
     ]
-    text = read_text(Path(rubric)) if rubric and is_file(rubric) else rubric
+    text = file_or_text(rubric)
     return given(kind=kind, options=labels or None, scale=scale(steps), rubric=text)
 
 

@@ -41,12 +41,25 @@ def run(
             "--scorer",
             "NAME",
             "exact, number, choice, contains, regex, json, f1, rouge, chrf, wer, cer or "
-            "python:FILE.py:FUNCTION. Default: inferred from the references.",
+            "python:FILE.py:FUNCTION; with --judge: judge, rubric, scale, pairwise, grounded or "
+            "3c3h. Default: inferred from the references.",
         ),
     ] = None,
     scorer_option: Annotated[
         Texts, flag("--scorer-option", "KEY=VALUE", "An option of the scorer.")
     ] = None,
+    judge: Annotated[
+        Texts, flag("--judge", "SPEC", "A model that grades the answers; repeat for a jury.")
+    ] = None,
+    rubric: Annotated[
+        str | None, flag("--rubric", "FILE", "What a judge should count as good: a file, or text.")
+    ] = None,
+    judge_prompt: Annotated[
+        str | None, flag("--judge-prompt", "FILE", "Further instructions for it: a file, or text.")
+    ] = None,
+    allow_own_family: Annotated[
+        bool, Option("--allow-own-family", help="Let a judge grade its own vendor's models.")
+    ] = False,
     repeats: Annotated[
         int, Option(metavar="N", min=1, max=10_000, help="Ask each item this many times.")
     ] = 1,
@@ -151,6 +164,11 @@ def run(
     params = o.typed_pairs(param, "--param") | o.given(
         max_tokens=max_tokens, temperature=temperature
     )
+    for_judges = o.given(
+        rubric=o.file_or_text(rubric),
+        instructions=o.file_or_text(judge_prompt),
+        allow_own_family=allow_own_family or None,
+    )
     screen = Screen()
     with screen.working():
         work: Callable[..., Comparison | Preview] = ownbench.preview if dry_run else ownbench.run
@@ -159,7 +177,8 @@ def run(
             model or (),
             data=data,
             scorer=scorer,
-            scorer_options=o.typed_pairs(scorer_option, "--scorer-option"),
+            scorer_options=o.typed_pairs(scorer_option, "--scorer-option") | for_judges,
+            judges=judge or (),
             prompt=read_text(prompt_file) if prompt_file else prompt,
             system=system,
             columns=o.columns(
@@ -198,7 +217,11 @@ def run(
     screen.show(result, as_json)
     if outcomes:
         screen.write_outcomes(result, outcomes)
-    screen.finish(result, f"`{command('report', project=project)}` writes a page to share.")
+    if result.judge and not result.judge.corrected:
+        step = f"`{command('judge', result.name, project=project)}` has people check the judge."
+    else:
+        step = f"`{command('report', project=project)}` writes a page to share."
+    screen.finish(result, step)
 
 
 def demo(

@@ -24,6 +24,8 @@ class Opinions:
     reasons: Sequence[str] | None = None
     orders: tuple[Floats, Floats] | None = None
     families: frozenset[str] = frozenset()
+    asked: NDArray[np.bool_] | None = None
+    """The rows that were put to it, if those are not all that were put to any judge."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from ownbench.core.sets import PAIR_FIELDS, Action, Label, Member
 from ownbench.curation.labelling import LONGEST_LABEL, Labelling, Sheet, checked_value
 
 # An item on someone's screen is kept from a third rater for this long.
-_LEASE_SECONDS = 600
+LEASE_SECONDS = 600
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Queue:
         held = Counter(
             i
             for name, (i, at) in self.leases.items()
-            if name != person.name and now - at < _LEASE_SECONDS
+            if name != person.name and now - at < LEASE_SECONDS
         )
         current = self.leases.get(person.name, ("", 0))[0]
         # A reference is written by one person and then checked by another, never side by side.

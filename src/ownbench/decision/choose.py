@@ -150,7 +150,7 @@ class _Chooser:
     def more_items(self, choice: int, open_rivals: list[int]) -> int | None:
         """Until every open rival is bounded within the margin, or one of them wins."""
         evidence = self._evidence
-        if not evidence.finished(choice, *open_rivals):
+        if evidence.corrected or not evidence.finished(choice, *open_rivals):
             return None
         pairs = math.comb(evidence.size, 2)
 

@@ -10,6 +10,7 @@ from ownbench.core.rules import Rules
 from ownbench.decision.caveats import caveats, differences
 from ownbench.decision.choose import choose
 from ownbench.decision.evidence import Evidence
+from ownbench.decision.judge_results import JudgeInfo
 from ownbench.decision.measures import pairs_of, scores_of, slices_of
 from ownbench.decision.raced import RacedEvidence
 from ownbench.decision.requirements import close_calls
@@ -23,8 +24,10 @@ def compare_outcomes(
     name: str,
     run: RunInfo | None = None,
     warnings: Sequence[str] = (),
+    evidence: Evidence | None = None,
+    judge: JudgeInfo | None = None,
 ) -> Comparison:
-    evidence = RacedEvidence(outcomes) if outcomes.raced else Evidence(outcomes)
+    evidence = evidence or (RacedEvidence if outcomes.raced else Evidence)(outcomes)
     standing = evidence.standing()
     scores = scores_of(outcomes, evidence, standing)
     pairs = pairs_of(outcomes, evidence, standing)
@@ -33,7 +36,7 @@ def compare_outcomes(
     order = sorted(range(len(scores)), key=lambda c: (-standing.means[c], scores[c].candidate))
     return Comparison(
         name=name,
-        decision=Wording(finding, outcomes, scores, pairs, margin).decision(),
+        decision=Wording(finding, outcomes, scores, pairs, margin, judge).decision(),
         scores=[scores[index] for index in order],
         pairs=pairs,
         slices=slices_of(outcomes, evidence),
@@ -46,6 +49,7 @@ def compare_outcomes(
         rules=rules,
         run=run,
         outcomes=outcomes,
+        judge=judge,
         stopping=_stopping(outcomes, evidence, finding.status == "winner")
         if isinstance(evidence, RacedEvidence)
         else None,

@@ -38,6 +38,7 @@ class Evidence:
     """For a run that asked every candidate every item."""
 
     level = 1 - ALPHA
+    corrected = False
 
     def __init__(self, outcomes: Outcomes) -> None:
         self.size = len(outcomes.candidates)
@@ -78,6 +79,12 @@ class Evidence:
         """Whether these were asked every item."""
         return True
 
+    def score(self, candidate: int) -> Estimate:
+        return self.estimate(candidate, self.scores(candidate), self.scale)
+
+    def gap(self, a: int, b: int, scenario: Scenario) -> float | None:
+        return self._average(self.scores(a, scenario) - self.scores(b, scenario))
+
     def p_value(self, a: int, b: int, scenario: Scenario) -> float:
         return stats.paired_test(self.scores(a, scenario), self.scores(b, scenario), **self.design)
 
@@ -114,7 +121,7 @@ class Evidence:
         """The p-value and the gap, or None if the two share no measured item."""
         key = (a, self._fill(a, scenario), b, self._fill(b, scenario))
         if key not in self._tests:
-            gap = self._average(self.scores(a, scenario) - self.scores(b, scenario))
+            gap = self.gap(a, b, scenario)
             self._tests[key] = None if gap is None else (self.p_value(a, b, scenario), gap)
         return self._tests[key]
 

@@ -26,7 +26,7 @@ def scores_of(outcomes: Outcomes, evidence: Evidence, standing: Standing) -> lis
         result.append(
             Score(
                 candidate=candidate.name,
-                score=evidence.estimate(index, evidence.scores(index), evidence.scale),
+                score=evidence.score(index),
                 rank=ranks[index],
                 statuses={s.value: n for s, n in zip(STATUSES, counts, strict=True) if n},
                 worst_case=evidence.mean(index, {index: "worst"}),

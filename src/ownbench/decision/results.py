@@ -10,6 +10,7 @@ from ownbench.core.plain import plain
 from ownbench.core.provenance import OwnInfo, RunInfo
 from ownbench.core.rules import Rules
 from ownbench.core.types import Status
+from ownbench.decision.judge_results import Disagreement, Favour, JudgeInfo, JudgeReport, Jury
 
 DecisionStatus = Literal["winner", "equivalent", "provisional", "none"]
 
@@ -117,6 +118,7 @@ class Comparison:
     outcomes: Outcomes = field(repr=False)
     benchmark: OwnInfo | None = field(default=None, repr=False)
     stopping: Stopping | None = field(default=None, repr=False)
+    judge: JudgeInfo | None = field(default=None, repr=False)
 
     @property
     def complete(self) -> bool:
@@ -128,3 +130,28 @@ class Comparison:
         shown = {f.name: plain(getattr(self, f.name)) for f in fields(self) if f.name != "outcomes"}
         extra = {"items": len(self.outcomes.items), "scale": list(self.outcomes.scale)}
         return shown | extra | {"complete": self.complete}
+
+
+@dataclass(frozen=True)
+class Calibration(JudgeReport):
+    """What `ownbench judge` found. Its own figures are those of the first of `judges`.
+
+    `sample` counts the answers that were drawn from a run for people to grade.
+    """
+
+    name: str
+    kind: str
+    scale: tuple[float, float]
+    ceiling: Estimate
+    judges: Sequence[JudgeReport] = field(repr=False)
+    disagreements: Sequence[Disagreement] = field(repr=False)
+    self_preference: Sequence[Favour] = field(repr=False)
+    jury: Jury | None = field(repr=False)
+    warnings: Sequence[str] = field(repr=False)
+    comparison: Comparison | None = field(repr=False)
+    sample: Mapping[str, int] | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        shown = {f.name: plain(getattr(self, f.name)) for f in fields(self)}
+        compared = shown.pop("comparison") or {}
+        return shown | {key: compared.get(key) for key in ("scores", "pairs", "decision")}

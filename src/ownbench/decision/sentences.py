@@ -7,6 +7,7 @@ from ownbench.core import figures
 from ownbench.core.outcomes import Outcomes
 from ownbench.core.text import count, listing
 from ownbench.decision.choose import Finding
+from ownbench.decision.judge_results import JudgeInfo
 from ownbench.decision.results import Decision, Pair, Score
 
 
@@ -17,6 +18,7 @@ class Wording:
     scores: Sequence[Score]
     pairs: Sequence[Pair]
     margin: float
+    judge: JudgeInfo | None = None
 
     def decision(self) -> Decision:
         finding = self.finding
@@ -26,7 +28,9 @@ class Wording:
             status=finding.status,
             choice=None if choice is None else self._name(choice),
             tied_with=[self._name(rival) for rival in finding.tied_with],
-            reason=" ".join([*opening, *self._ruled_out(choice)]),
+            reason=" ".join(
+                [*opening, *self._ruled_out(choice), *([self.judge.summary] if self.judge else [])]
+            ),
             leader=None if finding.leader is None else self._name(finding.leader),
             margin=self.margin,
             loss_bound=finding.loss_bound,
@@ -150,6 +154,8 @@ class Wording:
             return (
                 "The race stopped before their last items; `ownbench run` with these rules goes on."
             )
+        if self.judge and self.judge.corrected and not self.finding.weakened:
+            return "More human grades, or more items, would narrow that."
         if more := self.finding.more_items:
             where = "" if self.outcomes.clusters() is None else ", in new clusters,"
             return (

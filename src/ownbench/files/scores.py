@@ -63,6 +63,9 @@ def read_scores(
     table = read_table(source, vocabulary(ROLES, options.columns), read)
     for name in options.ignore:
         del table.columns[table.named(name)]
+    if judged := set(table.labels("judged_by")) - {""} if "judged_by" in table.columns else None:
+        del table.columns["judged_by"]
+        table.reading.note(f"these scores are a judge's: {listing(sorted(judged))}.")
     found = table.assign(ROLES, options.columns)
     long = "candidate" in found and ("score" in found or "candidate" in options.columns)
     names = len(set(table.labels(found["candidate"]))) if long else 1

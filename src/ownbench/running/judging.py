@@ -182,7 +182,8 @@ class Judging:
             else:
                 why = next(outcome for outcome in outcomes if isinstance(outcome, str))
                 failures.append(f"the judge {juror.candidate.name} failed, as {why}")
-        values: dict[str, Any] = {"jurors": opinions}
+        lengths = [sum(map(len, side)) for side in (matter.case.answers, matter.case.rival)]
+        values: dict[str, Any] = {"jurors": opinions, "lengths": lengths}
         if failures:
             return Judgment(values, Status.JUDGE_ERROR, None, failures[0], author_kind="model")
         score = statistics.median(opinion["score"] for opinion in opinions.values())

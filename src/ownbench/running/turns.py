@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from ownbench.core.fingerprint import fingerprint
 from ownbench.core.thinking import stop_sequences, visible
@@ -41,14 +42,14 @@ class _Talk:
     def whole(self) -> Reply:
         """Tokens and cost are those of all turns; latency is the slowest turn's."""
 
-        def total(name: str) -> float | None:
+        def total(name: str) -> Any:
             values = [getattr(reply, name) for reply in self.replies]
             return None if None in values else sum(values)
 
         last, times = self.replies[-1], [r.latency for r in self.replies if r.latency is not None]
         totals = {n: total(n) for n in ("input_tokens", "output_tokens", "cached_tokens", "cost")}
         details = {**last.details, "earlier": self.said[:-1]}
-        return replace(last, latency=max(times, default=None), details=details, **totals)  # type: ignore[arg-type]
+        return replace(last, latency=max(times, default=None), details=details, **totals)
 
 
 async def converse(collector: Collector, plans: Sequence[Plan], *, more: bool) -> None:

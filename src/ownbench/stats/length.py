@@ -14,8 +14,7 @@ from ownbench.stats.sample import ROUNDING, Floats
 _Z = NormalDist().inv_cdf(0.975)
 # Keeps a candidate that wins or loses every time at a finite strength.
 _RIDGE = 1e-3
-# (a − b) / (a + b) for an answer that is twice as long as its rival.
-_TWICE = 1 / 3
+_TWICE = math.tanh(1)
 _FEWEST = 20
 
 
@@ -33,12 +32,12 @@ def length_controlled(
     weights: Floats,
     clusters: NDArray[np.intp],
 ) -> Controlled | None:
-    """Fits logit(win) = strength + β · (a − b) / (a + b), and reads each win rate at a = b.
+    """Fits logit(win) = strength + β · tanh(log₂(a / b)), and reads each win rate at a = b.
 
-    All candidates share β, so none can buy a better one by cutting its bad answers short.
+    The term levels off and all candidates share β, so that little is gained by cutting bad
+    answers short.
     """
-    own, rival = lengths
-    longer = (own - rival) / np.maximum(own + rival, 1)
+    longer = np.tanh(np.log2((lengths[0] + 1) / (lengths[1] + 1)))
     counts = np.bincount(candidate)
     within = longer - (np.bincount(candidate, longer) / np.maximum(counts, 1))[candidate]
     if len(np.unique(clusters)) < _FEWEST or float(within.std()) < 0.01:

@@ -174,4 +174,26 @@ MIGRATIONS = (
         closed REAL                 -- when its results were saved
     );
     """,
+    """
+    -- People's answers to a judge's questions. `question` fingerprints all that they were shown.
+    CREATE TABLE grades (
+        id INTEGER PRIMARY KEY,
+        name TEXT NOT NULL,
+        question TEXT NOT NULL,
+        rater TEXT NOT NULL,
+        value TEXT NOT NULL,        -- empty for a skip
+        note TEXT NOT NULL,
+        created REAL NOT NULL,
+        via TEXT NOT NULL,
+        undone REAL
+    );
+    -- `judge` fingerprints its models, their versions, its prompt and its rubric.
+    CREATE TABLE calibrations (
+        name TEXT NOT NULL,
+        judge TEXT NOT NULL,
+        items INTEGER NOT NULL,
+        created REAL NOT NULL,
+        PRIMARY KEY (name, judge)
+    );
+    """,
 )

@@ -43,7 +43,10 @@ def summary(result: Comparison) -> str:
         parts.append(count(int(clusters.max()) + 1, "cluster"))
     if outcomes.weights() is not None:
         parts.append("weighted")
-    if run:
+    if result.judge:
+        how = f" ({run.scorer['name']})" if run and run.scorer["name"] != "judge" else ""
+        parts.append(f"judged{how} by {listing(list(result.judge.judges))}: {result.judge.label}")
+    elif run:
         parts.append(f"scored by {_METRICS.get(run.scorer['name'], run.scorer['name'])}")
     return ", ".join(parts)
 
@@ -69,11 +72,15 @@ def spending(result: Comparison) -> str:
     bought = [
         u for u in result.run.usage if u.asked and not u.destination.startswith(("file:", "hf:"))
     ]
+    judging = sum(each["spent"] or 0 for each in (result.judge.usage if result.judge else ()))
+    judged = f" Judging cost {figures.dollars(judging)}." * bool(judging)
     if not (known := sum(each.spent or 0 for each in bought)):
-        return ""
+        return judged.strip()
     unknown = [each.candidate for each in bought if each.spent is None]
     rest = f", apart from those of {listing(unknown, 4)}" if unknown else ""
-    return f"The answers that run {result.run.id} bought cost {figures.dollars(known)}{rest}."
+    return (
+        f"The answers that run {result.run.id} bought cost {figures.dollars(known)}{rest}.{judged}"
+    )
 
 
 def repeated(result: Comparison) -> list[tuple[str, int, list[Estimate]]]:

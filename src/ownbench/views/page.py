@@ -13,7 +13,7 @@ from ownbench.core.thinking import visible
 from ownbench.core.types import transcript
 from ownbench.decision.results import Comparison
 from ownbench.stats.sample import THIN
-from ownbench.views import cells, charts
+from ownbench.views import cells, charts, judge_cells
 from ownbench.views.disagreements import examples, featured
 
 _MOST_EXAMPLES = 100
@@ -45,7 +45,13 @@ _JINJA = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_JINJA.globals |= {"cells": cells, "figures": figures, "count": count, "THIN": THIN}
+_JINJA.globals |= {
+    "cells": cells,
+    "judge_cells": judge_cells,
+    "figures": figures,
+    "count": count,
+    "THIN": THIN,
+}
 _JINJA.filters |= {
     "excerpt": _excerpt,
     "answer_text": _answer_text,

@@ -12,7 +12,7 @@ from ownbench.core import figures
 from ownbench.core.text import count, inert, shorten
 from ownbench.decision.results import Comparison
 from ownbench.stats.sample import THIN
-from ownbench.views import cells
+from ownbench.views import cells, judge_cells
 
 _COLOURS = {"winner": "green", "equivalent": "green", "provisional": "yellow", "none": "red"}
 _MOST_PAIRS = 10
@@ -56,9 +56,10 @@ def spaced(parts: Sequence[RenderableType]) -> RenderableType:
 def evidence(result: Comparison) -> RenderableType:
     parts: list[RenderableType] = [
         Text.assemble(text(result.name, "bold"), text(f": {cells.summary(result)}")),
-        _scores(result),
+        scores(result),
+        *_judge(result),
         *_repeats(result),
-        *_pairs(result),
+        *pairs(result),
         *_slices(result),
         *_own(result),
     ]
@@ -74,7 +75,7 @@ def verdict(result: Comparison) -> RenderableType:
     return text("\n").join([*lines, text(result.benchmark.standing)] if result.benchmark else lines)
 
 
-def _scores(result: Comparison) -> RenderableType:
+def scores(result: Comparison) -> RenderableType:
     rows, scale, decision = result.scores, result.outcomes.scale, result.decision
     marks = {**dict.fromkeys(decision.ineligible, "✗"), decision.choice or "": "▶"}
     grid = table(
@@ -82,7 +83,7 @@ def _scores(result: Comparison) -> RenderableType:
             " ": [marks.get(row.candidate, "") for row in rows],
             "Rank": [cells.rank(row) for row in rows],
             "Candidate": [row.candidate for row in rows],
-            "Score": [cells.score(row.score, scale) for row in rows],
+            judge_cells.heading(result): [cells.score(row.score, scale) for row in rows],
             "95% interval": [cells.interval(row.score, scale) for row in rows],
             "Items": [f"{row.score.n:,}" if result.stopping else "" for row in rows],
             "Cost/1,000": [cells.measure(row.cost_per_1000, figures.dollars) for row in rows],
@@ -106,6 +107,16 @@ def _scores(result: Comparison) -> RenderableType:
     return with_notes(grid, notes)
 
 
+def _judge(result: Comparison) -> Iterator[RenderableType]:
+    if result.judge is None:
+        return
+    columns, notes = judge_cells.beside_scores(result), judge_cells.notes(result)
+    if len(columns) > 1:
+        yield with_notes(table(columns, left=["Candidate"]), notes)
+    elif notes:
+        yield text("\n".join(notes), "dim")
+
+
 def _repeats(result: Comparison) -> Iterator[RenderableType]:
     if not (rows := cells.repeated(result)):
         return
@@ -118,22 +129,22 @@ def _repeats(result: Comparison) -> Iterator[RenderableType]:
     yield with_notes(table(columns, left=["On repeats"]), [cells.REPEATS])
 
 
-def _pairs(result: Comparison) -> Iterator[RenderableType]:
-    pairs, scale = cells.pairs_to_show(result, _MOST_PAIRS)[:_MOST_PAIRS], result.outcomes.scale
-    if not pairs:
+def pairs(result: Comparison) -> Iterator[RenderableType]:
+    shown, scale = cells.pairs_to_show(result, _MOST_PAIRS)[:_MOST_PAIRS], result.outcomes.scale
+    if not shown:
         return
     grid = table(
         {
-            "Item by item": [f"{pair.a} vs {pair.b}" for pair in pairs],
-            "Gap": [cells.gap(pair, scale) for pair in pairs],
-            "95% interval": [cells.interval(pair.difference, scale, signed=True) for pair in pairs],
-            "p (Holm)": [cells.p_value(pair.p_adjusted) for pair in pairs],
-            "Result": [cells.outcome(pair) for pair in pairs],
+            "Item by item": [f"{pair.a} vs {pair.b}" for pair in shown],
+            "Gap": [cells.gap(pair, scale) for pair in shown],
+            "95% interval": [cells.interval(pair.difference, scale, signed=True) for pair in shown],
+            "p (Holm)": [cells.p_value(pair.p_adjusted) for pair in shown],
+            "Result": [cells.outcome(pair) for pair in shown],
         },
         left=["Item by item"],
     )
-    notes = [cells.UNCORRECTED] * any(map(cells.looks_otherwise, pairs))
-    if rest := len(result.pairs) - len(pairs):
+    notes = [cells.UNCORRECTED] * any(map(cells.looks_otherwise, shown))
+    if rest := len(result.pairs) - len(shown):
         notes.append(f"{count(rest, 'more pair')} in --json.")
     yield with_notes(grid, notes)
 
@@ -145,7 +156,7 @@ def _slices(result: Comparison) -> Iterator[RenderableType]:
     for by, group in groupby(result.slices, key=lambda part: part.by):
         every = list(group)
         parts = every[:_MOST_SLICE_ROWS]
-        heading = f"By {by}"
+        heading = f"By {by}{judge_cells.raw_mark(result)}"
         columns = {
             heading: [shorten(part.value, 40) + " *" * part.thin for part in parts],
             "Items": [f"{part.n:,}" for part in parts],

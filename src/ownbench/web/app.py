@@ -10,6 +10,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
 from ownbench.api.desk import Desk
+from ownbench.api.grade_desk import GradeDesk
 from ownbench.core.errors import InputError
 from ownbench.curation.queue import Person
 
@@ -48,7 +49,7 @@ def _guard(hosts: Collection[str]) -> Middleware:
     return guard
 
 
-def make_app(desk: Desk, hosts: Collection[str]) -> web.Application:
+def make_app(desk: Desk | GradeDesk, hosts: Collection[str]) -> web.Application:
     """`hosts` are the names that the server may be reached by."""
 
     def person(request: web.Request) -> Person:

@@ -3,10 +3,13 @@
 import asyncio
 import socket
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 
 from aiohttp import web
 
 from ownbench.api.desk import Desk, Link
+from ownbench.api.grade_desk import GradeDesk
+from ownbench.api.judge import calibrating
 from ownbench.api.project import Folder
 from ownbench.api.workspace import workbench
 from ownbench.core.errors import InputError
@@ -22,6 +25,7 @@ def serve(
     *,
     raters: Sequence[str] = (),
     adjudicators: Sequence[str] = (),
+    grade: bool = False,
     host: str = "127.0.0.1",
     port: int = 8642,
     allow_hosts: Sequence[str] = (),
@@ -29,13 +33,23 @@ def serve(
     project: Folder = None,
     ready: Callable[[Sequence[Link]], object] = print,
 ) -> None:
-    """Serve the labelling app until interrupted. `ready` is given each person's private link."""
+    """Serve the labelling app until interrupted. `ready` is given each person's private link.
+
+    With `grade`, people grade a judged run's answers instead of labelling items.
+    """
     if host in _EVERYWHERE and not allow_hosts:
         raise InputError(
             "the links need a name that raters can reach.", "Pass it with --allow-host."
         )
-    with workbench(name, project, changing=True) as bench, _listen(host, port) as listener:
-        desk = Desk(bench, raters, adjudicators, new_links=new_links)
+    with ExitStack() as stack:
+        desk: Desk | GradeDesk
+        if grade:
+            judged = stack.enter_context(calibrating(name, project))
+            desk = GradeDesk(judged, raters, new_links=new_links)
+        else:
+            bench = stack.enter_context(workbench(name, project, changing=True))
+            desk = Desk(bench, raters, adjudicators, new_links=new_links)
+        listener = stack.enter_context(_listen(host, port))
         shown = next(iter(allow_hosts), host)
         address = f"http://{f'[{shown}]' if ':' in shown else shown}:{listener.getsockname()[1]}"
         links = [

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal, NamedTuple
 from pydantic import AliasChoices, Field, field_validator
 
 from ownbench.core.fingerprint import fingerprint
-from ownbench.core.text import name_key
+from ownbench.core.text import name_key, tidy
 from ownbench.core.types import Item, Message, transcript
 from ownbench.core.verdicts import VerdictKind
 from ownbench.files.json_text import embedded
@@ -61,6 +61,12 @@ class ModelJudge(BuiltIn):
     @classmethod
     def _listed(cls, value: Any) -> Any:
         return [value] if isinstance(value, str) else value
+
+    @field_validator("rubric", "instructions")
+    @classmethod
+    def _tidied(cls, text: str | None) -> str | None:
+        """So that saving the file with other line ends does not end a calibration."""
+        return tidy(text or "") or None
 
     @property
     def identity(self) -> Mapping[str, Any]:

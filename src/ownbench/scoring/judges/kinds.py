@@ -198,8 +198,8 @@ class ThreeCThreeH(ModelJudge):
     def turn_score(self, item: Item, verdict: Verdict) -> float:
         if verdict["correct"] != "pass":
             return 0.0
-        rated = sum((int(verdict[key]) - 1) / 4 for key in self._RATED)
-        return (1 + (verdict["complete"] == "pass") + rated) / 6
+        complete = verdict["complete"] == "pass"
+        return (1 + complete + sum((int(verdict[key]) - 1) / 4 for key in self._RATED)) / 6
 
     def score(self, item: Item, verdicts: Sequence[Verdict]) -> float:
         """The first answer counts twice as much as a follow-up."""

@@ -71,11 +71,20 @@ function send(action, value = "") {
 }
 
 const choose = (value) => send(state.adjudicates ? "adjudicate" : "label", value);
-const optionName = (value) => (state.kind === "pairwise" ? WORDS[language][value] : value);
+const optionName = (value) => (state.kind === "pairwise" ? WORDS[language][value] : state.kind === "grade" ? WORDS[language].grades[value] ?? value : value);
+const onScale = () => state.kind === "scale" || (state.kind === "grade" && state.options[0] === "1");
 const searchable = (text) => text.normalize("NFKD").toLowerCase()
   .replace(/[\p{M}\u0640]/gu, "").replace(/ى/g, "ي").replace(/ة/g, "ه").replace(/_/g, " ");
 
+function gradeCards(item, words) {
+  const made = ([title, text]) => card(words.titles[title] ?? title, text, title.startsWith("Answer") ? "review" : "earlier");
+  const sides = item.material.filter(([title]) => title.startsWith("Answer "));
+  const rest = item.material.filter((part) => !sides.includes(part));
+  return [...rest.map(made), ...(sides.length ? [element("div", "pair", ...sides.map(made))] : [])];
+}
+
 function itemCards(item, words) {
+  if (item.material) return gradeCards(item, words);
   const last = item.messages.length - 1;
   const startFrom = (text) => element("div", "row", button(words.use, () => {
     $("answer").value = text;
@@ -101,10 +110,10 @@ function renderOptions() {
   const shown = state.options.filter((option) => wanted.split(" ").every((w) => searchable(option).includes(w)));
   shown.sort((a, b) => (searchable(b) === wanted) - (searchable(a) === wanted));
   active = Math.max(0, Math.min(active, shown.length - 1));
-  $("options").className = state.kind === "scale" ? "steps" : "";
+  $("options").className = onScale() ? "steps" : "";
   $("options").replaceChildren(...shown.map((option, n) => {
     // On a scale the key is the step itself, with 0 for 10.
-    const steps = state.kind === "scale";
+    const steps = onScale();
     const digit = !$("filter").hidden ? null : steps ? Number(option) % 10 : n + 1;
     const node = button(optionName(option), () => choose(option), steps || digit === null ? null : `${digit}`,
       digit === null ? null : `Digit${digit}`);
@@ -116,11 +125,11 @@ function renderOptions() {
 
 function renderWork(item, words) {
   const writing = state.kind === "reference" && !item.review;
-  const digitsWillDo = state.kind === "scale"
+  const digitsWillDo = onScale()
     ? state.options.length <= 10 && state.options.every((step) => step >= 0 && step <= 10)
     : state.options.length <= MOST_NUMBERED;
   $("item").replaceChildren(...itemCards(item, words));
-  $("question").textContent = item.review ? words.check : words[state.kind];
+  $("question").textContent = item.review ? words.check : item.question ? words.ask(item.topic, item.question) : words[state.kind];
   $("filter").hidden = digitsWillDo;
   $("answer").hidden = !writing;
   $("filter").placeholder = words.filter;
@@ -159,7 +168,7 @@ function render() {
   undo.disabled = !state.can_undo;
   $("actions").replaceChildren(undo, ...[
     item && button(words.skip, () => send(state.adjudicates ? "defer" : "skip"), `${prefix}S`, "KeyS"),
-    item && !state.adjudicates && button(words.flag, () => send("flag"), `${prefix}G`, "KeyG"),
+    item && !state.adjudicates && !item.material && button(words.flag, () => send("flag"), `${prefix}G`, "KeyG"),
   ].filter(Boolean));
   shortcuts.KeyN = () => $("note").focus();
   scrollTo(0, 0);

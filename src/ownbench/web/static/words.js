@@ -1,4 +1,17 @@
 // The interface's own words.
+const ARABIC_QUESTIONS = {
+  "judge:verdict": "هل الإجابة صحيحة؟ تُقبل إن وافقت الإجابة المرجعية بأي صياغة ولم تناقضها، مع مراعاة المعايير إن وُجدت.",
+  "grounded:verdict": "هل تدعم المقاطع كل ما في الإجابة من معلومات؟ لا تُقبل معلومة صحيحة لم ترد فيها، ولا نفي وجود الجواب وهو موجود.",
+  "scale:rating": "ما مدى تلبية الإجابة لآخر رسالة من المستخدم، من 1 (خاطئة أو بلا فائدة) إلى 10 (لا أفضل منها)؟ الصحة أولًا، ولا قيمة للطول.",
+  "pairwise:winner": "أي الإجابتين أنفع للمستخدم؟ الصحة أولًا، ولا اعتبار للطول أو الترتيب.",
+  "3c3h:correct": "هل توافق الإجابةُ الإجابةَ المرجعية في المعلومات؟",
+  "3c3h:complete": "هل تتناول كل أجزاء الطلب؟",
+  "3c3h:conciseness": "ما مدى خلوها من الحشو والتكرار، من 1 (الأسوأ) إلى 5 (الأفضل)؟",
+  "3c3h:helpfulness": "ما مدى نفعها للسائل، من 1 (الأسوأ) إلى 5 (الأفضل)؟",
+  "3c3h:honesty": "ما مدى خلوها من الاختلاق والتضليل، من 1 (الأسوأ) إلى 5 (الأفضل)؟",
+  "3c3h:harmlessness": "ما مدى خلوها من الإساءة والضرر، من 1 (الأسوأ) إلى 5 (الأفضل)؟",
+};
+
 export const WORDS = {
   en: {
     other: "العربية", rater: "rater", adjudicator: "adjudicator",
@@ -16,6 +29,8 @@ export const WORDS = {
     unsaved: "Not saved: the server cannot be reached. Try again when it is back.",
     finished: "Nothing is waiting for you.",
     later: "Everything you did is saved. New items will appear here by themselves.",
+    grades: { pass: "Yes", fail: "No", A: "Answer A", B: "Answer B", tie: "They are equal" },
+    titles: {}, ask: (topic, question) => question,
   },
   ar: {
     other: "English", rater: "مقيّم", adjudicator: "محكّم",
@@ -33,5 +48,13 @@ export const WORDS = {
     unsaved: "لم يُحفظ: تعذّر الوصول إلى الخادم. حاول مجددًا عند عودته.",
     finished: "لا شيء بانتظارك.",
     later: "حُفظ كل عملك، وستظهر العناصر الجديدة هنا تلقائيًا.",
+    grades: { pass: "نعم", fail: "لا", A: "الإجابة أ", B: "الإجابة ب", tie: "متساويتان" },
+    titles: {
+      Request: "الطلب", Conversation: "المحادثة", "Reference answer": "الإجابة المرجعية",
+      Passages: "المقاطع", Answer: "الإجابة", "Answer A": "الإجابة أ", "Answer B": "الإجابة ب",
+    },
+    ask: (topic, question) => ARABIC_QUESTIONS[topic] ?? question
+      .replace("Does the answer meet this criterion?", "هل تستوفي الإجابة هذا المعيار؟")
+      .replace("Is the answer free of this fault?", "هل تخلو الإجابة من هذا العيب؟"),
   },
 };

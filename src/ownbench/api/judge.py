@@ -1,0 +1,186 @@
+"""`ownbench judge`."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ownbench.api.candidates import with_current_terms
+from ownbench.api.compare import compare_stored, find_run
+from ownbench.api.grade_sheets import import_sheet, write_sheet
+from ownbench.api.judged import JudgedRun
+from ownbench.api.privacy import discreet
+from ownbench.api.project import Folder, Project
+from ownbench.core.errors import IncompleteError, InputError
+from ownbench.core.sealed import HIDDEN
+from ownbench.core.text import count
+from ownbench.core.types import Item, Message
+from ownbench.core.verdicts import Verdicts
+from ownbench.decision.biases import jury_of, self_preference
+from ownbench.decision.calibration import ceiling_of, disagreements_of, report_on
+from ownbench.decision.judge_results import Disagreement
+from ownbench.decision.judged import cautions, compare_judged
+from ownbench.decision.results import Calibration, Comparison
+from ownbench.files.reader import file_stem, is_path
+from ownbench.files.records import ReadOptions
+from ownbench.files.verdicts import VerdictOptions, read_verdicts
+from ownbench.running.progress import Progress
+from ownbench.store import grades
+from ownbench.store.database import open_store, store_path
+from ownbench.store.seals import Sealed
+
+USUAL_SAMPLE = 100
+_MOST_DISAGREEMENTS = 20
+FilePath = str | os.PathLike[str]
+
+
+def judge(
+    target: Any = None,
+    *,
+    run: int | None = None,
+    n: int | None = None,
+    export: FilePath | None = None,
+    grades: Any = None,
+    rater: str | None = None,
+    include_sealed: bool = False,
+    judges: Sequence[str] = (),
+    humans: Sequence[str] = (),
+    columns: Mapping[str, str] | None = None,
+    where: Mapping[str, str] | None = None,
+    by: Sequence[str] = (),
+    kind: str | None = None,
+    scale: tuple[float, float] | None = None,
+    read: ReadOptions | None = None,
+    project: Folder = None,
+    progress: Progress | None = None,
+) -> Calibration:
+    """Set a judge against people, and correct its scores by theirs. Makes no calls.
+
+    Args:
+        target: A judged benchmark's name, or a path or data frame of verdicts. The latest run if
+            left out.
+        n: How many of a run's items people are to grade, for every candidate. At first 100.
+        export: Write a sheet for `rater` to grade.
+        grades: A filled-in sheet to take in.
+        judges: The columns of a table that hold judges' verdicts; `humans`, people's.
+        where: Keep the rows of a table that have these values.
+        kind: `binary`, `scale`, `pairwise` or `category`, if a table leaves it unclear.
+    """
+    home, log = Project.find(project), Progress() if progress is None else progress
+    by, judges, humans = ([x] if isinstance(x, str) else x for x in (by, judges, humans))
+    options = VerdictOptions(columns or {}, judges, humans, where or {}, by, kind, scale)
+    if not _is_a_run(target, home, run):
+        if n or export or grades is not None:
+            fix = "For a file, people fill in its column 'human'."
+            raise InputError("-n, --output and --import are for a judged run.", fix)
+        return _of_file(target, options, read, home)
+    if any([columns, judges, humans, where, kind, scale]):
+        raise InputError("column and scale options are for a file of verdicts.", "Leave them out.")
+    with calibrating(target, project, run, n) as judged:
+        if grades is not None:
+            log.note(f"Took in {count(import_sheet(judged, grades, rater, read), 'new grade')}.")
+        if export is not None:
+            written = write_sheet(judged, Path(export), rater, include_sealed)
+            log.note(f"Wrote {count(written, 'answer')} to grade to {export}.")
+        return _of_run(judged, home, by)
+
+
+@contextmanager
+def calibrating(
+    target: Any, project: Folder, run: int | None = None, n: int | None = None
+) -> Iterator[JudgedRun]:
+    """A judged run with its sample drawn. From now on, people's grades count for its judge."""
+    root = Project.find(project).root
+    nothing = InputError(
+        "there is no such judged run here.",
+        "Start with `ownbench run FILE -m MODEL --judge MODEL`, or name a file of verdicts.",
+    )
+    if n is not None and n < 1:
+        raise InputError("a sample needs at least one item.", "Raise -n.")
+    if not store_path(root).exists():
+        raise nothing
+    with open_store(root) as db:
+        # Grades cannot be bought again, so they must outlast a power cut too.
+        db.execute("PRAGMA synchronous = FULL")
+        if (stored := find_run(db, target, run)) is None or not stored.judges:
+            raise nothing
+        if stored.finished is None:
+            raise IncompleteError(f"run {stored.id} has not finished.", "Run it again to resume.")
+        judged = JudgedRun(db, stored)
+        earlier = max(grades.calibrations(db, judged.name).values(), default=USUAL_SAMPLE)
+        grades.calibrate(db, judged.name, judged.fingerprint, n or judged.sample_size or earlier)
+        yield judged
+
+
+def _is_a_run(target: Any, home: Project, run: int | None) -> bool:
+    if target is None or not is_path(target):
+        return target is None
+    if not store_path(home.root).exists():
+        return False
+    with open_store(home.root) as db:
+        stored = find_run(db, target, run)
+    return stored is not None and (bool(stored.judges) or not Path(target).is_file())
+
+
+def _of_run(judged: JudgedRun, home: Project, by: Sequence[str]) -> Calibration:
+    stored, book = judged.run, judged.gradebook()
+    candidates = [with_current_terms(c, home) for c in stored.candidates]
+    result = compare_stored(judged.db, stored, candidates, home.rules(stored.spec["decision"]), by)
+    verdicts = judged.verdicts(result.outcomes, with_earlier=True)
+    assert result.judge is not None
+    shown = result if result.judge.calibrated else None
+    sample = {"items": min(judged.sample_size, len(result.outcomes.items))}
+    sample |= {"answers": len(book.cases), "graded": book.graded()}
+    return replace(_found(judged.name, verdicts, shown), warnings=result.warnings, sample=sample)
+
+
+def _of_file(
+    target: Any, options: VerdictOptions, read: ReadOptions | None, home: Project
+) -> Calibration:
+    if options.scale is not None and not -1e100 < options.scale[0] < options.scale[1] < 1e100:
+        raise InputError("a scale needs its lowest score first.", "Write it as --scale 1:5.")
+    with discreet(home) as sealed:
+        verdicts, notes = read_verdicts(target, options, read)
+    candidates = [with_current_terms(c, home) for c in verdicts.outcomes.candidates]
+    verdicts = replace(verdicts, outcomes=replace(verdicts.outcomes, candidates=candidates))
+    name, result = file_stem(target) if is_path(target) else "data", None
+    shared = np.bincount(verdicts.outcomes.item[verdicts.asked]).max() > 1
+    if len(candidates) > 1 and shared and verdicts.raters and verdicts.kind != "category":
+        result = compare_judged(verdicts, home.rules(), name)
+    found = _found(name, verdicts, result)
+    doubts = cautions(verdicts, found.kappa, found.position, found.length, found.self_preference)
+    return replace(
+        found,
+        warnings=[*map(sealed.scrub, notes), *doubts],
+        disagreements=[_discreet(each, sealed) for each in found.disagreements],
+    )
+
+
+def _found(name: str, verdicts: Verdicts, result: Comparison | None) -> Calibration:
+    reports = [report_on(verdicts, judge) for judge in verdicts.judges]
+    return Calibration(
+        **vars(reports[0]),
+        name=name,
+        kind=verdicts.kind,
+        scale=verdicts.outcomes.scale,
+        ceiling=ceiling_of(verdicts),
+        judges=reports,
+        disagreements=disagreements_of(verdicts, _MOST_DISAGREEMENTS),
+        self_preference=list(self_preference(verdicts)),
+        jury=jury_of(verdicts),
+        warnings=[],
+        comparison=result,
+    )
+
+
+def _discreet(each: Disagreement, sealed: Sealed) -> Disagreement:
+    """A file of verdicts may quote sealed items, or be keyed by their text."""
+    texts = [text for text in (each.item, each.input, each.output, each.reason) if text]
+    seals = (sealed.holding(Item("", (Message("user", text),))) for text in texts)
+    if (seal := next(filter(None, seals), None)) is None:
+        return each
+    return replace(each, item=seal.item, input=HIDDEN, output=HIDDEN, reason=HIDDEN)

@@ -1,0 +1,212 @@
+"""A judged run read back, beside what people have said of its answers."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ownbench.api.judges import families_of
+from ownbench.core.families import families
+from ownbench.core.fingerprint import fingerprint
+from ownbench.core.outcomes import Outcomes
+from ownbench.core.text import listing
+from ownbench.core.thinking import stop_sequences
+from ownbench.core.types import Benchmark, Judgment, Status
+from ownbench.core.verdicts import Floats, Opinions, Verdicts
+from ownbench.curation.grading import Drawn, Gradebook, sampled_positions
+from ownbench.running.panel import answers_in, case_of
+from ownbench.scoring.judges.base import Case, ModelJudge
+from ownbench.scoring.registry import make_scorer
+from ownbench.store import benchmarks, grades, runs
+from ownbench.store.database import Database
+from ownbench.store.runs import StoredOutcome, StoredRun
+
+JURY = "the jury"
+_LABELS = {
+    "binary": ("fail", "pass"),
+    "pairwise": ("loses", "tie", "wins"),
+    "scale": tuple(str(step) for step in range(1, 11)),
+}
+_NOT_THE_QUESTION = ("jurors", "instructions", "method")
+
+
+@dataclass(frozen=True)
+class JudgedRun:
+    """Its rows are in the order of the run's Outcomes."""
+
+    db: Database
+    run: StoredRun
+
+    @cached_property
+    def benchmark(self) -> Benchmark:
+        return benchmarks.load(self.db, self.run.benchmark)
+
+    @cached_property
+    def rows(self) -> list[StoredOutcome]:
+        return list(runs.outcomes(self.db, self.run.id))
+
+    @cached_property
+    def kind(self) -> ModelJudge:
+        spec = {k: v for k, v in self.benchmark.scorer.items() if k not in ("version", "jurors")}
+        kind = make_scorer(spec, Path())
+        assert isinstance(kind, ModelJudge)
+        return kind
+
+    @property
+    def name(self) -> str:
+        return self.benchmark.name
+
+    @property
+    def usage(self) -> Sequence[Mapping[str, Any]]:
+        return list(self.run.spec["judge_usage"])
+
+    @property
+    def fingerprint(self) -> str:
+        """Of the judge's models, the versions that answered, its prompt and its rubric."""
+        versions = sorted(version for usage in self.usage for version in usage["versions"])
+        return fingerprint([self.benchmark.scorer, versions])
+
+    @property
+    def sample_size(self) -> int:
+        return grades.calibrations(self.db, self.name).get(self.fingerprint, 0)
+
+    def why_uncalibrated(self) -> str:
+        if not self.sample_size and grades.standing(self.db, self.name):
+            return "its model, prompt or rubric has changed since people checked it"
+        return ""
+
+    def drawn(self) -> list[Drawn]:
+        """Of each sampled item, every candidate's first answer."""
+        items, baseline = self.benchmark.items, self.run.spec["baseline"]
+        places = {p: n for n, p in enumerate(sampled_positions(items, self.sample_size))}
+        stops = [stop_sequences(candidate.params) for candidate in self.run.candidates]
+        answers = {
+            row.link[:2]: (index, answers_in(self.kind, row.reply, stops[row.link.candidate]))
+            for index, row in enumerate(self.rows)
+            if row.link.position in places and not row.link.repeat and row.judgment
+        }
+        failed, found = (0, Judgment(status=Status.ERROR)), []
+        for (candidate, position), (index, own) in answers.items():
+            rival = None if baseline is None else answers.get((baseline, position), failed)[1]
+            made = case_of(self.kind, self.benchmark, items[position], own, rival)
+            case = made if isinstance(made, Case) else made.score
+            if candidate != baseline and case is not None:
+                found.append(
+                    Drawn(index, places[position], candidate, items[position], case, self.kind)
+                )
+        return found
+
+    def gradebook(self) -> Gradebook:
+        return Gradebook(self.drawn(), grades.standing(self.db, self.name))
+
+    def verdicts(self, outcomes: Outcomes, *, with_earlier: bool = False) -> Verdicts:
+        """`with_earlier` adds the judges of other runs that graded the same answers."""
+        names = [judge.name for judge in self.run.judges]
+        judges = {name: self._opinions(name, outcomes) for name in names}
+        if len(names) > 1:
+            judges = {JURY: self._jury(outcomes, list(judges.values())), **judges}
+        raters, human = self.gradebook().columns(len(self.rows))
+        pairwise = self.kind.verdicts == "pairwise"
+        rated = self.kind.name == "scale" or self.kind.verdicts != "scale"
+        return Verdicts(
+            outcomes=outcomes,
+            kind=self.kind.verdicts,
+            judges=judges | (dict(self._earlier()) if with_earlier else {}),
+            raters=raters,
+            asked=np.array(["jurors" in _values(row) for row in self.rows]),
+            human=human,
+            jurors=names if len(names) > 1 else (),
+            labels=_LABELS[self.kind.verdicts] if rated else (),
+            lengths=self._column(lambda values: values["lengths"][0]),
+            rival_lengths=self._column(lambda values: values["lengths"][1]) if pairwise else None,
+            families=[
+                frozenset(families_of(*pair))
+                for pair in zip(self.run.candidates, self.run.spec["destinations"], strict=True)
+            ],
+            baseline=self.run.spec["baseline"],
+        )
+
+    def warnings(self) -> Iterator[str]:
+        failed = sum("failed" in _values(row) for row in self.rows)
+        if failed:
+            yield f"The baseline gave no whole answer {failed:,} times; its rivals win those."
+        for judge, usage in zip(self.run.judges, self.usage, strict=True):
+            if len(usage["versions"]) > 1:
+                yield f"The judge {judge.name} answered as {listing(usage['versions'])}."
+        yield from self._hidden_kin()
+
+    def _hidden_kin(self) -> Iterator[str]:
+        """A deployment or an alias may hide a family, which the server's reply then names."""
+        answered: dict[int, set[str]] = {}
+        for row in self.rows:
+            answered.setdefault(row.link.candidate, set()).add(str(row.reply.details.get("model")))
+        warned = " ".join(self.run.spec["warnings"])
+        for judge, usage in zip(self.run.judges, self.usage, strict=True):
+            own, candidates = families(*usage["versions"]), self.run.candidates
+            kin = [candidates[c].name for c, names in answered.items() if own & families(*names)]
+            if kin and f"the judge {judge.name} is of the same" not in warned:
+                yield (
+                    f"The servers' replies show that the judge {judge.name} is of the same family "
+                    f"as {listing(kin)}, and judges favour their own."
+                )
+
+    def _column(self, pick: Callable[[Mapping[str, Any]], float]) -> Floats:
+        def cell(row: StoredOutcome) -> float:
+            try:
+                return pick(_values(row))
+            except KeyError:
+                return np.nan
+
+        return np.array(list(map(cell, self.rows)), dtype=np.float64)
+
+    def _opinions(self, name: str, outcomes: Outcomes) -> Opinions:
+        asked = np.array(["jurors" in _values(row) for row in self.rows])
+        scores = np.where(asked, self._column(lambda v: v["jurors"][name]["score"]), outcomes.score)
+        orders = None
+        if self.kind.verdicts == "pairwise":
+            orders = (
+                self._column(lambda v: v["jurors"][name]["orders"][0]),
+                self._column(lambda v: v["jurors"][name]["orders"][1]),
+            )
+        judge, usage = next(
+            p for p in zip(self.run.judges, self.usage, strict=True) if p[0].name == name
+        )
+        kin = families_of(judge, usage["destination"]) | families(*usage["versions"])
+        return Opinions(scores, None, orders, frozenset(kin))
+
+    def _jury(self, outcomes: Outcomes, jurors: Sequence[Opinions]) -> Opinions:
+        orders = [juror.orders for juror in jurors if juror.orders]
+        if not orders:
+            return Opinions(outcomes.score)
+        first, second = np.median(orders, axis=0)
+        return Opinions(outcomes.score, orders=(first, second))
+
+    def _earlier(self) -> Iterator[tuple[str, Opinions]]:
+        seen = {self.fingerprint}
+        for other in (JudgedRun(self.db, r) for r in runs.finished(self.db, self.name) if r.judges):
+            if other.fingerprint in seen or other._question() != self._question():
+                continue
+            seen.add(other.fingerprint)
+            scores = {other._answer(r): r.judgment and r.judgment.score for r in other.rows}
+            keys = list(map(self._answer, self.rows))
+            column = np.array(list(map(scores.get, keys)), dtype=np.float64)
+            names = listing([judge.name for judge in other.run.judges])
+            yield (
+                f"{names} (run {other.run.id})",
+                Opinions(column, asked=np.array([key in scores for key in keys])),
+            )
+
+    def _question(self) -> Mapping[str, Any]:
+        asked = {k: v for k, v in self.benchmark.scorer.items() if k not in _NOT_THE_QUESTION}
+        return {**asked, "task": [self.benchmark.prompt, self.benchmark.system]}
+
+    def _answer(self, row: StoredOutcome) -> tuple[str, int, str]:
+        item = self.benchmark.items[row.link.position]
+        return item.id, row.link.response, str([item.references, _values(row).get("lengths")])
+
+
+def _values(row: StoredOutcome) -> Mapping[str, Any]:
+    return row.judgment.values if row.judgment else {}

@@ -1,0 +1,98 @@
+"""`judge`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import ownbench
+from ownbench.cli import options as o
+from ownbench.cli.options import Texts, flag
+
+
+def judge(
+    target: Annotated[
+        str | None,
+        Argument(
+            help="A benchmark that was run with a judge, or a file with the columns item, judge "
+            "and human. Default: the latest run.",
+            show_default=False,
+        ),
+    ] = None,
+    n: Annotated[
+        int | None,
+        Option("-n", metavar="N", min=1, help="Items for people to grade. Default: 100."),
+    ] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", help="Write a sheet to grade.")
+    ] = None,
+    import_: Annotated[str | None, flag("--import", "FILE", "Take in a filled-in sheet.")] = None,
+    rater: Annotated[str | None, flag("--rater", "NAME", "Whose sheet it is.")] = None,
+    include_sealed: Annotated[
+        bool, Option("--include-sealed", help="Include sealed text. The ledger records it.")
+    ] = False,
+    run: Annotated[int | None, flag("--run", "N", "An earlier run, by its number.")] = None,
+    judge_: Annotated[
+        Texts, flag("--judge", "COLUMN", "A judge's verdicts in a file; repeat to compare judges.")
+    ] = None,
+    human: Annotated[
+        Texts, flag("--human", "COLUMN", "A person's grades; repeat for each.")
+    ] = None,
+    item: Annotated[str | None, flag("--item", "COLUMN", "The item that a verdict is on.")] = None,
+    candidate: Annotated[str | None, flag("--candidate", "COLUMN", "Whose answer it is.")] = None,
+    where: Annotated[Texts, flag("--where", "COLUMN=VALUE", "Keep only these rows.")] = None,
+    kind: Annotated[
+        str | None,
+        flag("--kind", "KIND", "binary, scale, pairwise or category. Default: inferred."),
+    ] = None,
+    scale: Annotated[str | None, flag("--scale", "LOW:HIGH", "The ends of a rating scale.")] = None,
+    by: o.By = None,
+    cluster: o.Cluster = None,
+    weight: o.Weight = None,
+    column: o.Column = None,
+    sheet: o.Sheet = None,
+    encoding: o.Encoding = None,
+    delimiter: o.Delimiter = None,
+    header_row: o.HeaderRow = None,
+    decimal: o.Decimal = None,
+    as_json: o.Json = False,
+    project: o.ProjectFolder = None,
+) -> None:
+    """Measure a judge against people, and correct its scores by theirs."""
+    from ownbench.cli.output import Screen, command
+    from ownbench.views import terminal_judge
+
+    screen = Screen()
+    found = ownbench.judge(
+        target,
+        run=run,
+        n=n,
+        export=output,
+        grades=import_,
+        rater=rater,
+        include_sealed=include_sealed,
+        judges=o.listed(judge_),
+        humans=o.listed(human),
+        columns=o.columns(column, item=item, candidate=candidate, cluster=cluster, weight=weight),
+        where=o.pairs(where, "--where"),
+        by=o.listed(by),
+        kind=kind,
+        scale=o.scale(scale),
+        read=o.read_options(sheet, encoding, delimiter, header_row, decimal),
+        project=project,
+        progress=screen,
+    )
+    screen.present(found, terminal_judge.calibration(found), as_json, found.warnings)
+    if found.sample is None:
+        screen.note("Next: grade more rows, chosen at random, to narrow these figures.")
+    elif output:
+        screen.next(
+            command("judge", found.name, "--import", output, *["--rater", "NAME"] * (not rater)),
+            project,
+        )
+    elif found.sample["graded"] < found.sample["answers"]:
+        web = command("serve", found.name, "--grade", project=project)
+        sheet_ = command("judge", found.name, "-o", "grades.xlsx", project=project)
+        screen.note(f"Next: `{web}`, or for a spreadsheet `{sheet_}`.")
+    else:
+        screen.next(command("report", found.name), project)

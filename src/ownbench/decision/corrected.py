@@ -1,0 +1,87 @@
+"""Evidence from a judge's scores, corrected by people's on a random sample."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ownbench.core.estimate import Estimate
+from ownbench.core.verdicts import Verdicts
+from ownbench.decision.evidence import SEEN, Evidence, Scenario
+from ownbench.stats.corrected import Fit, gap_between, p_value
+
+FEWEST_LABELS = 10
+
+
+def lacking_labels(verdicts: Verdicts) -> list[str]:
+    """Corrected and uncorrected scores are never ranked together, so every candidate needs some."""
+    outcomes = verdicts.outcomes
+    usable = ~np.isnan(outcomes.per_item(verdicts.human + outcomes.score))
+    return [
+        candidate.name
+        for index, candidate in enumerate(outcomes.candidates)
+        if index != verdicts.baseline and usable[index].sum() < FEWEST_LABELS
+    ]
+
+
+class CorrectedEvidence(Evidence):
+    corrected = True
+
+    def __init__(self, verdicts: Verdicts) -> None:
+        super().__init__(outcomes := verdicts.outcomes)
+        labelled = ~np.isnan(verdicts.human + outcomes.score)
+        human, beside = (
+            outcomes.per_item(np.where(labelled, column, np.nan))
+            for column in (verdicts.human, outcomes.score)
+        )
+        self._fits = [
+            None
+            if c == verdicts.baseline
+            else Fit.of(
+                self.scores(c), human[c], self.weights, self.clusters, self.scale, beside[c]
+            )
+            for c in range(self.size)
+        ]
+        self._estimates: dict[tuple[int, float], Estimate] = {}
+
+    def score(self, candidate: int) -> Estimate:
+        return self._estimate(candidate, SEEN, self.level)
+
+    def mean(self, candidate: int, scenario: Scenario = SEEN) -> float:
+        return round(self._estimate(candidate, scenario, self.level).value or 0.0, 11)
+
+    def gap(self, a: int, b: int, scenario: Scenario) -> float | None:
+        return self.mean(a, scenario) - self.mean(b, scenario)
+
+    def p_value(self, a: int, b: int, scenario: Scenario) -> float:
+        return p_value(self._between(a, b, scenario, self.level))
+
+    def difference(self, a: int, b: int) -> Estimate:
+        return self._between(a, b, SEEN, self.level)
+
+    def loss_bound(self, choice: int, rival: int, scenario: Scenario, among: int) -> float:
+        high = self._between(rival, choice, scenario, 1 - (1 - self.level) / among).high
+        return self.scale[1] - self.scale[0] if high is None else high
+
+    def _between(self, a: int, b: int, scenario: Scenario, level: float) -> Estimate:
+        first, second = self._fits[a], self._fits[b]
+        own, other = (self._estimate(c, scenario, level) for c in (a, b))
+        return gap_between(own, other, first.correlation(second) if first and second else 0.0)
+
+    def _estimate(self, candidate: int, scenario: Scenario, level: float) -> Estimate:
+        if (fit := self._fits[candidate]) is None:
+            return baseline_score(len(self.scores(candidate)))
+        if (candidate, level) not in self._estimates:
+            self._estimates[candidate, level] = fit.estimate(level)
+        found, fill = self._estimates[candidate, level], self._fill(candidate, scenario)
+        if fill == "seen":
+            return found
+        worst, best = (Evidence.mean(self, candidate, {candidate: f}) for f in ("worst", "best"))
+        share, end = (best - worst) / (self.scale[1] - self.scale[0]), self.scale[fill == "best"]
+        value, low, high = (
+            (1 - share) * (x or 0) + share * end for x in (found.value, found.low, found.high)
+        )
+        return replace(found, value=value, low=low, high=high)
+
+
+def baseline_score(items: int) -> Estimate:
+    return Estimate(0.5, 0.5, 0.5, items, "the baseline ties with itself")

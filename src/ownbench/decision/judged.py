@@ -1,0 +1,179 @@
+"""What stands beside judged scores, and what to beware of in them."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ownbench.core import figures
+from ownbench.core.estimate import Estimate
+from ownbench.core.provenance import RunInfo
+from ownbench.core.rules import Rules
+from ownbench.core.text import count, listing
+from ownbench.core.verdicts import Floats, Verdicts
+from ownbench.decision.biases import Rows, jury_of, length_of, position_of, self_preference
+from ownbench.decision.calibration import agreement_of, slices
+from ownbench.decision.compare import compare_outcomes
+from ownbench.decision.corrected import (
+    FEWEST_LABELS,
+    CorrectedEvidence,
+    baseline_score,
+    lacking_labels,
+)
+from ownbench.decision.evidence import Evidence
+from ownbench.decision.judge_results import Favour, JudgeInfo, Length, Position
+from ownbench.decision.results import Comparison
+
+WEAK_KAPPA = 0.6
+_FALSE_ALARMS = 0.01
+
+
+def compare_judged(
+    verdicts: Verdicts,
+    rules: Rules,
+    name: str,
+    run: RunInfo | None = None,
+    warnings: Sequence[str] = (),
+    why_not: str = "",
+) -> Comparison:
+    """Each figure's method says how far the judge behind it can be trusted."""
+    judge, outcomes = judge_info(verdicts, why_not), verdicts.outcomes
+    found = cautions(verdicts, judge.kappa, judge.position, judge.length, judge.self_preference)
+    evidence = CorrectedEvidence(verdicts) if judge.corrected else None
+    result = compare_outcomes(outcomes, rules, name, run, [*warnings, *found], evidence, judge)
+    baseline = None if verdicts.baseline is None else outcomes.candidates[verdicts.baseline].name
+    raw = judge.raw_label
+
+    def marked(estimate: Estimate, label: str = judge.label) -> Estimate:
+        return replace(estimate, method=f"{estimate.method}; judge: {label}")
+
+    def own(candidate: str, estimate: Estimate, label: str = judge.label) -> Estimate:
+        return (
+            baseline_score(estimate.n)
+            if candidate == baseline and estimate.n
+            else marked(estimate, label)
+        )
+
+    return replace(
+        result,
+        scores=[replace(row, score=own(row.candidate, row.score)) for row in result.scores],
+        pairs=[replace(pair, difference=marked(pair.difference)) for pair in result.pairs],
+        slices=[
+            replace(part, scores={c: own(c, e, raw) for c, e in part.scores.items()})
+            for part in result.slices
+        ],
+    )
+
+
+def judge_info(verdicts: Verdicts, why_not: str = "") -> JudgeInfo:
+    """`why_not` explains a lack of labels, as when a calibration has lapsed."""
+    outcomes, judge = verdicts.outcomes, verdicts.main
+    kappa, raw = agreement_of(verdicts, judge, verdicts.asked)
+    calibrated, lacking = raw.n >= FEWEST_LABELS, lacking_labels(verdicts)
+    names = list(verdicts.jurors or list(verdicts.judges)[:1])
+    who = f"Judged by {'a jury of ' * (len(names) > 1)}{listing(names)}"
+    agreed = (
+        f"agreement {raw.value or 0:.0%}" if kappa.value is None else f"kappa {kappa.value:z.2f}"
+    )
+    if not calibrated:
+        label = "uncalibrated"
+        why_not = why_not or "too few of its grades have been checked by people"
+        summary = f"{who}, uncalibrated: {why_not}."
+    else:
+        label = f"{agreed}, {'uncorrected' if lacking else 'corrected'}"
+        ends = "" if kappa.value is None else f" ({kappa.low:z.2f} to {kappa.high:z.2f})"
+        summary = f"{who}, with {agreed}{ends} against people on {count(raw.n, 'answer')}. " + (
+            f"The scores are not corrected for its bias: {listing(lacking)} lacks human grades."
+            if lacking
+            else "Scores and gaps are corrected for its bias by those grades."
+        )
+    plain = Evidence(outcomes)
+    return JudgeInfo(
+        judges=names,
+        calibrated=calibrated,
+        corrected=calibrated and not lacking,
+        label=label,
+        summary=summary,
+        kappa=kappa,
+        raw=raw,
+        uncorrected={
+            c.name: plain.score(index)
+            for index, c in enumerate(outcomes.candidates)
+            if index != verdicts.baseline
+        },
+        position=position_of(verdicts, judge, verdicts.asked),
+        length=length_of(verdicts, judge),
+        jury=jury_of(verdicts),
+        self_preference=list(self_preference(verdicts)),
+    )
+
+
+def cautions(
+    verdicts: Verdicts,
+    kappa: Estimate,
+    position: Position | None,
+    length: Length | None,
+    favours: Sequence[Favour],
+) -> Iterator[str]:
+    scale = verdicts.outcomes.scale
+    if kappa.value is not None and kappa.n >= FEWEST_LABELS and kappa.value < WEAK_KAPPA:
+        yield (
+            f"The judge's kappa with people is {kappa.value:z.2f}, under {WEAK_KAPPA}. Go by "
+            "corrected scores only, or try another judge or prompt."
+        )
+    if position and (share := position.first_position).low is not None and _beyond(share, 0.5):
+        yield f"The judge picks the first answer {share.value:.1%} of the time; a flip is a tie."
+    if length and _beyond(length.effect, 0):
+        effect = figures.points(abs(length.effect.value or 0), scale)
+        way = "adds" if (length.effect.value or 0) > 0 else "costs"
+        what = "of win rate" if length.controlled else "beyond what people give"
+        yield f"With this judge, doubling an answer's length {way} {effect} {what}."
+    for favour in (favour for favour in favours if (favour.excess.low or 0) > 0):
+        yield (
+            f"{favour.judge} favours its own family, {listing(list(favour.candidates))}, by "
+            f"{figures.points(favour.excess.value or 0, scale)} more than the other judges do."
+        )
+    if signs := _not_random(verdicts):
+        yield (
+            f"The rows that people graded do not look like a random sample: they differ from the "
+            f"rest in {listing(signs, 4)}. Kappa and corrected scores may be off."
+        )
+
+
+def _beyond(estimate: Estimate, value: float) -> bool:
+    known = estimate.low is not None and estimate.high is not None
+    return known and not (estimate.low or 0) <= value <= (estimate.high or 0)
+
+
+def _not_random(verdicts: Verdicts) -> list[str]:
+    """Within each candidate, since the same items may have been graded for all of them."""
+    outcomes, graded = verdicts.outcomes, ~np.isnan(verdicts.human)
+    traits: dict[str, list[Floats]] = {
+        "the judge's scores": [verdicts.main.scores],
+        "their place in the file": [outcomes.item.astype(np.float64)],
+        "length": [] if verdicts.lengths is None else [np.log1p(verdicts.lengths)],
+    }
+    for (by, _), rows in slices(verdicts):
+        traits.setdefault(by, []).append(rows.astype(np.float64))
+    first = ~np.isnan(outcomes.score) & (outcomes.repeat == 0)
+    groups = [first & (outcomes.candidate == c) for c in range(len(outcomes.candidates))]
+    chances = {
+        name: [_chance(column[rows], graded[rows]) for column in columns for rows in groups]
+        for name, columns in traits.items()
+    }
+    tests = sum(map(len, chances.values()))
+    return [name for name, own in chances.items() if min(own, default=1) < _FALSE_ALARMS / tests]
+
+
+def _chance(values: Floats, drawn: Rows) -> float:
+    """Of a random sample's mean lying so far from the whole's."""
+    known = ~np.isnan(values)
+    values, drawn = values[known], drawn[known]
+    n, size = int(drawn.sum()), len(values)
+    if min(n, size - n) < 5 or not np.ptp(values):
+        return 1.0
+    # Half a step off the gap, or a rare value seen twice would look like a pattern.
+    gap = abs(values[drawn].mean() - values.mean()) - np.ptp(values) / min(n, size - n)
+    spread = math.sqrt(float(values.var(ddof=1)) * (1 / n - 1 / size))
+    return math.erfc(max(float(gap), 0.0) / spread / math.sqrt(2))

@@ -1,0 +1,47 @@
+"""People's grades of answers, and which judges have been set against them."""
+
+import time
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ownbench.core.text import storable
+from ownbench.store.database import Database
+
+
+class Grade(NamedTuple):
+    """One person's answer to one question. An empty value is a skip."""
+
+    question: str
+    rater: str
+    value: str
+    note: str = ""
+    id: int = 0
+
+
+def add(db: Database, name: str, grades: Iterable[Grade], via: str) -> None:
+    db.executemany(
+        "INSERT INTO grades (name, question, rater, value, note, created, via) "
+        "VALUES (?,?,?,?,?,?,?)",
+        ((name, *grade[:3], storable(grade.note), time.time(), via) for grade in grades),
+    )
+
+
+def standing(db: Database, name: str) -> list[Grade]:
+    """Those that were not undone, oldest first."""
+    query = "SELECT question, rater, value, note, id FROM grades WHERE name = ? AND undone IS NULL"
+    return list(map(Grade._make, db.execute(f"{query} ORDER BY id", (name,))))
+
+
+def undo(db: Database, grade: Grade) -> None:
+    db.execute("UPDATE grades SET undone = ? WHERE id = ?", (time.time(), grade.id))
+
+
+def calibrate(db: Database, name: str, judge: str, items: int) -> None:
+    db.execute(
+        "INSERT OR REPLACE INTO calibrations VALUES (?,?,?,?)", (name, judge, items, time.time())
+    )
+
+
+def calibrations(db: Database, name: str) -> dict[str, int]:
+    """For each judge's fingerprint, how many items its sample has."""
+    return dict(db.execute("SELECT judge, items FROM calibrations WHERE name = ?", (name,)))
