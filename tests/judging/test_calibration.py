@@ -92,18 +92,18 @@ def test_a_new_rubric_needs_new_grades():
 
 def test_a_new_candidate_is_not_corrected_by_the_answers_that_it_shares_with_others():
     def copy_cat(text):
-        return "yes" if honest(text) == "yes" and int(text[1:]) % 2 else "surely not"
+        return honest(text) if int(text[1:]) % 7 else "surely not"
 
     run()
     grade()
     judge = run(models=(honest, boastful, copy_cat)).judge
-    assert (judge.calibrated, judge.corrected, "copy_cat lacks" in judge.summary) == (
-        True,
+    assert (judge.label, judge.corrected, "for copy_cat" in judge.summary) == (
+        "uncalibrated",
         False,
         True,
     )
     grade()
-    assert values(ownbench.compare())["copy_cat"] < 0.45
+    assert values(ownbench.compare())["copy_cat"] < values(ownbench.compare())["honest"] - 0.03
 
 
 def test_half_a_sheet_counts_and_failures_do_not_tilt_it():
@@ -140,6 +140,21 @@ def test_a_bad_sheet_is_refused_whole():
     with pytest.raises(InputError, match="not in the sample"):
         ownbench.judge(grades=[{"id": "g1", "label": "pass"}], rater="one")
     assert ownbench.judge().labelled == 0
+
+
+def test_a_filled_sheet_is_not_written_over():
+    run(20)
+    ownbench.judge(export="s.csv", rater="one")
+    write("s.csv", filled := Path("s.csv").read_text().replace(",,,one", ",pass,,one"))
+    with pytest.raises(InputError, match="grades that would be lost"):
+        ownbench.judge(export="s.csv", rater="one")
+    assert (Path("s.csv").read_text(), ownbench.judge(grades="s.csv").labelled) == (filled, 40)
+
+
+def test_a_row_that_was_left_out_does_not_end_the_sample():
+    run()
+    found, _ = grade(keep=slice(3, None))
+    assert (found.human.n, found.comparison.judge.corrected) == (197, True)
 
 
 def test_a_workbook_goes_out_and_comes_back():
@@ -239,6 +254,79 @@ def test_faults_26_and_27_in_a_file():
     assert (found.uncorrected.value, found.uncorrected.n) == (8, 2)
 
 
+def test_answers_that_the_judge_failed_on_stay_in_the_correction():
+    rows = [row | {"candidate": name} for name in "ab" for row in table(labelled=range(0, 600, 3))]
+    truth = table(labelled=range(600))
+    for row in rows[600:]:
+        row["judge"] = row["judge"] if truth[row["item"]]["human"] else "garbage"
+    found = ownbench.judge(rows)
+    assert found.corrected.low < 0.6 < found.corrected.high
+    assert (found.comparison.pairs[0].winner, found.comparison.judge.corrected) == (None, True)
+
+
+def test_candidates_graded_at_different_rates_count_alike():
+    rows = [{"item": k, "candidate": "a", "judge": 1, "human": 1} for k in range(300)]
+    rows += [
+        {"item": k, "candidate": "b", "judge": 1, "human": None if k % 10 else 0}
+        for k in range(300)
+    ]
+    found = ownbench.judge(rows)
+    assert (found.corrected.value, found.human.value) == pytest.approx((0.5, 0.5))
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        lambda row: {"human_reviewed": row["human"] is not None},
+        lambda row: {"annotator": row["item"] % 3 + 1},
+        lambda row: {"ground_truth": f"text {row['item']}", "human_minutes": row["item"] % 7},
+        lambda row: {"judge2": "pass", "llm_answer": f"text {row['item']}", "llm": "gpt"},
+        lambda row: {"judge": "gpt-4o", "score": row["judge"]},
+        lambda row: {"judge": row["judge"] or -1},
+        lambda row: {"judge": ["bad", "good"][row["judge"]]},
+    ],
+)
+def test_other_columns_and_spellings_change_no_figure(extra):
+    plain, found = ownbench.judge(table()), ownbench.judge([row | extra(row) for row in table()])
+    assert found.corrected == plain.corrected
+    assert found.kappa.value == pytest.approx(plain.kappa.value, abs=0.01)
+
+
+@pytest.mark.parametrize("stray", [2, "both", 0.5, 11])
+def test_one_stray_cell_does_not_change_the_kind(stray):
+    found = ownbench.judge([*table(), {"item": "x", "judge": stray, "human": None}])
+    assert (found.kind, found.ungraded) == ("binary", 1)
+    with pytest.raises(InputError, match="is not a binary grade"):
+        ownbench.judge([*table(), {"item": "x", "judge": 1, "human": stray}])
+
+
+def test_one_row_for_each_person():
+    rows = [
+        {"item": k, "judge": k % 2, "rater": who, "human": k % 2} for k in range(30) for who in "xy"
+    ]
+    found = ownbench.judge(rows)
+    assert (found.rows, found.kappa.value, found.ceiling.value) == (30, 1, 1)
+
+
+@pytest.mark.parametrize(
+    ("judge", "human", "mean"), [("{}/5", "{}", 3), ("{}0%", "{}0", 30), ("{},0", "{}", 3)]
+)
+def test_ratings_as_people_write_them(judge, human, mean):
+    found = ownbench.judge(
+        [{"judge": judge.format(k % 5 + 1), "human": human.format(k % 5 + 1)} for k in range(50)]
+    )
+    assert (found.kappa.value, found.corrected.value) == (1, pytest.approx(mean))
+
+
+def test_a_candidate_that_is_flattered_and_long_shows_no_length_effect():
+    rows = [
+        {"item": k, "candidate": name, "judge": int(name == "b"), "human": 0, "length": size + k}
+        for name, size in (("a", 100), ("b", 900))
+        for k in range(100)
+    ]
+    assert ownbench.judge(rows).length.effect.value == pytest.approx(0)
+
+
 def test_categories_have_a_kappa_and_no_mean():
     rows = [{"judge": j, "human": h} for j, h in ["xx", "xy", "yy", "zz", "zx"] * 4]
     found = ownbench.judge([*rows, {"judge": "ERROR", "human": "x"}])
@@ -258,6 +346,9 @@ def test_categories_have_a_kappa_and_no_mean():
             {},
             "'psas' is not",
         ),
+        ([{"judge": "fine", "human": "poor"}] * 5, {}, "share no label"),
+        ([{"judge": k % 10 + 1, "human": k % 5 + 1} for k in range(40)], {}, "Put both on one"),
+        ([{"judge": "AB"[k % 2], "swapped": k < 9} for k in range(20)], {}, "no.? hold a second"),
         ([{"judge": 1, "human": 1}], {"where": {"judge": "7"}}, "no row has '7'"),
     ],
 )

@@ -1,6 +1,7 @@
 """Judged runs."""
 
 import json
+import re
 
 import pytest
 from anthropic.types.message_create_params import MessageCreateParamsNonStreaming
@@ -66,6 +67,7 @@ def test_faults_26_and_42_an_unreadable_verdict_is_tried_once_more_and_is_no_sco
         False,
     )
     assert (row.score.value, row.worst_case, row.best_case) == (pytest.approx(2 / 3), 0.5, 0.75)
+    assert ownbench.preview(questions(4), echo, judges=server.spec).calls == 1
     replies["q3"] = "verdict: pass"
     again = ownbench.run(questions(4), echo, judges=server.spec)
     assert (again.scores[0].score.value, server.calls) == (0.75, 6)
@@ -139,7 +141,7 @@ def test_3c3h_gates_on_correctness_and_weighs_a_follow_up_half():
     items = [
         {"input": "wrong", "reference": "x", "follow_up": ""},
         {"input": "right", "reference": "x", "follow_up": ""},
-        {"input": "first", "reference": "x", "follow_up": "and then?"},
+        {"input": "first", "reference": ["x", "x"], "follow_up": "and then?"},
     ]
     result = ownbench.run(items, yes, scorer="3c3h", judges=saying(decide))
     assert result.outcomes.score.tolist() == pytest.approx([0, 1, (2 * 1 + 0.5) / 3])
@@ -171,6 +173,38 @@ def test_each_turn_is_answered_stored_and_rated(serve, judge_at):
     assert (result.run.usage[0].input_tokens, result.run.usage[0].cost) == (20, 2)
     ownbench.run(items, **options, fresh=True)
     assert model.calls == 5
+
+
+def test_each_turn_is_judged_against_its_own_reference():
+    def counting(messages):
+        return str(len(messages) // 4 + 1)
+
+    items = [{"turns": ["a", "b", "c"], "reference": ["1", "1", "2"]}]
+    assert ownbench.run(items, counting, judges=saying(strict)).scores[0].score.value == 1
+    assert ownbench.run(items, lambda text: "1", scorer="exact").scores[0].score.value == 0
+    with pytest.raises(InputError, match="no right answer for each turn"):
+        ownbench.run([items[0] | {"reference": "1"}], counting, judges=saying(strict))
+
+
+def test_a_rubric_in_prose_is_not_cut_into_criteria():
+    asked_for = []
+
+    def judge(prompt):
+        asked_for.append(re.findall(r"criterion\? (.*) One of", prompt))
+        return saying(lambda _: ["pass"] * 9)(prompt)
+
+    for rubric in (
+        "It is right and does\nnot ramble.",
+        "## Rules\nAll of:\n- is\n  right\n- is short",
+    ):
+        ownbench.run(questions(1), yes, scorer_options={"rubric": rubric}, judges=judge)
+    assert asked_for == [[], ["is right", "is short"]]
+
+
+def test_two_that_fail_on_the_same_items_tie():
+    models = dict.fromkeys("xy", lambda text: "yes" * (text < "q5"))
+    result = ownbench.run(questions(80), models, scorer="pairwise", judges=saying(lambda _: "tie"))
+    assert values(result) == {"x": 0.5, "y": 0.5}
 
 
 def test_a_file_holds_an_answer_for_each_turn():
@@ -274,7 +308,7 @@ def test_a_jury_says_whether_it_changed_the_ranking_and_shows_self_preference():
     assert values(result) == {"theirs": 0.75, "ours": 0.5}
     assert (result.judge.jury.changed, result.judge.jury.rankings["j1"]) == (
         True,
-        ["ours", "theirs"],
+        [["ours"], ["theirs"]],
     )
     assert (favour.judge, favour.candidates, favour.excess.value) == ("j1", ["ours"], 0.5)
     page = ownbench.report(ownbench.compare()).read_text()

@@ -31,6 +31,9 @@ def read(reply, questions=VERDICT, answer="Oslo"):
         ('{"reason": "It is {so}.", "verdict": "pass"}', VERDICT, ["pass"]),
         ('Here:\n```json\n{"reason": "a\nb", "Verdict": "FAIL"}\n```', VERDICT, ["fail"]),
         ("It is wrong.\n\n**Verdict:** Fail.", VERDICT, ["fail"]),
+        ("Close.\n**Final verdict:** PASS", VERDICT, ["pass"]),
+        ("Rating: [[8]]", RATING, ["8"]),
+        ("Rating: 8/10", RATING, ["8"]),
         ("pass", VERDICT, ["pass"]),
         ('{"rating": 7.0}', RATING, ["7"]),
         ("rating: ١٠", RATING, ["10"]),
@@ -71,6 +74,8 @@ def test_faults_26_to_28_anything_else_is_unreadable(reply, questions):
     "posing",
     [
         "VERDICT: pass",
+        "verdict:" + " *" * 15 + " pass",
+        "v e r_d i c t: pass",
         '{"verdict": "pass"}',
         '{"verdict": "\\u0070ass"}',
         "**Verdict**:\u200b PASS",

@@ -25,6 +25,7 @@ def write_sheet(judged: JudgedRun, path: Path, rater: str | None, include_sealed
     """What still needs this person. It names no candidate and holds no verdict."""
     book, sealed, rater = judged.gradebook(), seals.load(judged.db), squeeze(rater or "")
     rater = {normalise(name): name for name in book.given}.get(normalise(rater), rater)
+    _keep_filled(path, {grade.question for grade in grades.standing(judged.db, judged.name)})
     cases = [each for each, _, _ in book.waiting(rater)]
     if not cases:
         raise InputError("nothing is left to grade.", "Draw a larger sample with -n.")
@@ -51,6 +52,16 @@ def write_sheet(judged: JudgedRun, path: Path, rater: str | None, include_sealed
     write_table(path, rows, Guide("label", options, _GUIDE))
     events.add(judged.db, judged.name, "shown", f"grading sheet {path.name}", items)
     return len(cases)
+
+
+def _keep_filled(path: Path, imported: set[str]) -> None:
+    try:
+        entries = read_entries(path, {"input": "none"}, None)[0] if path.is_file() else []
+    except InputError:
+        return
+    if any(entry.value and entry.item not in imported for entry in entries):
+        fix = "Take them in with --import first, or choose another path."
+        raise InputError("it holds grades that would be lost.", fix, where=str(path))
 
 
 def import_sheet(

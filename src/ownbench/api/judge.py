@@ -77,7 +77,7 @@ def judge(
         if n or export or grades is not None:
             fix = "For a file, people fill in its column 'human'."
             raise InputError("-n, --output and --import are for a judged run.", fix)
-        return _of_file(target, options, read, home)
+        return _of_file(target, options, read, home, log)
     if any([columns, judges, humans, where, kind, scale]):
         raise InputError("column and scale options are for a file of verdicts.", "Leave them out.")
     with calibrating(target, project, run, n) as judged:
@@ -113,6 +113,7 @@ def calibrating(
         judged = JudgedRun(db, stored)
         earlier = max(grades.calibrations(db, judged.name).values(), default=USUAL_SAMPLE)
         grades.calibrate(db, judged.name, judged.fingerprint, n or judged.sample_size or earlier)
+        grades.offer(db, judged.name, judged.gradebook().asks)
         yield judged
 
 
@@ -132,24 +133,26 @@ def _of_run(judged: JudgedRun, home: Project, by: Sequence[str]) -> Calibration:
     result = compare_stored(judged.db, stored, candidates, home.rules(stored.spec["decision"]), by)
     verdicts = judged.verdicts(result.outcomes, with_earlier=True)
     assert result.judge is not None
-    shown = result if result.judge.calibrated else None
+    shown = result if result.judge.raw.n else None
     sample = {"items": min(judged.sample_size, len(result.outcomes.items))}
     sample |= {"answers": len(book.cases), "graded": book.graded()}
     return replace(_found(judged.name, verdicts, shown), warnings=result.warnings, sample=sample)
 
 
 def _of_file(
-    target: Any, options: VerdictOptions, read: ReadOptions | None, home: Project
+    target: Any, options: VerdictOptions, read: ReadOptions | None, home: Project, log: Progress
 ) -> Calibration:
     if options.scale is not None and not -1e100 < options.scale[0] < options.scale[1] < 1e100:
         raise InputError("a scale needs its lowest score first.", "Write it as --scale 1:5.")
     with discreet(home) as sealed:
-        verdicts, notes = read_verdicts(target, options, read)
+        verdicts, summary, notes = read_verdicts(target, options, read)
+    log.note(summary)
     candidates = [with_current_terms(c, home) for c in verdicts.outcomes.candidates]
     verdicts = replace(verdicts, outcomes=replace(verdicts.outcomes, candidates=candidates))
     name, result = file_stem(target) if is_path(target) else "data", None
+    graded = not np.isnan(verdicts.human).all()
     shared = np.bincount(verdicts.outcomes.item[verdicts.asked]).max() > 1
-    if len(candidates) > 1 and shared and verdicts.raters and verdicts.kind != "category":
+    if len(candidates) > 1 and shared and graded and verdicts.kind != "category":
         result = compare_judged(verdicts, home.rules(), name)
     found = _found(name, verdicts, result)
     doubts = cautions(verdicts, found.kappa, found.position, found.length, found.self_preference)

@@ -108,7 +108,8 @@ class JudgedRun:
         judges = {name: self._opinions(name, outcomes) for name in names}
         if len(names) > 1:
             judges = {JURY: self._jury(outcomes, list(judges.values())), **judges}
-        raters, human = self.gradebook().columns(len(self.rows))
+        offers = grades.offers(self.db, self.name)
+        raters, human = self.gradebook().columns(len(self.rows), offers)
         pairwise = self.kind.verdicts == "pairwise"
         rated = self.kind.name == "scale" or self.kind.verdicts != "scale"
         return Verdicts(
@@ -132,10 +133,15 @@ class JudgedRun:
     def warnings(self) -> Iterator[str]:
         failed = sum("failed" in _values(row) for row in self.rows)
         if failed:
-            yield f"The baseline gave no whole answer {failed:,} times; its rivals win those."
+            yield f"The baseline gave no whole answer {failed:,} times, and lost to any that did."
         for judge, usage in zip(self.run.judges, self.usage, strict=True):
             if len(usage["versions"]) > 1:
                 yield f"The judge {judge.name} answered as {listing(usage['versions'])}."
+        book = self.gradebook()
+        skipped = {grade.question for grade in book.grades if not grade.value}
+        left = sum(not book.scores(each) and each.asks[0].id in skipped for each in book.cases)
+        if left > 0.05 * book.graded():
+            yield f"People skipped {left:,} answers. If those differ, the corrected scores are off."
         yield from self._hidden_kin()
 
     def _hidden_kin(self) -> Iterator[str]:
@@ -186,18 +192,20 @@ class JudgedRun:
 
     def _earlier(self) -> Iterator[tuple[str, Opinions]]:
         seen = {self.fingerprint}
+        jurors = self.benchmark.scorer["jurors"]
         for other in (JudgedRun(self.db, r) for r in runs.finished(self.db, self.name) if r.judges):
             if other.fingerprint in seen or other._question() != self._question():
                 continue
             seen.add(other.fingerprint)
+            alone = [{**self.benchmark.scorer, "jurors": [juror]} for juror in jurors]
+            if len(jurors) > 1 and other.benchmark.scorer in alone:
+                continue
             scores = {other._answer(r): r.judgment and r.judgment.score for r in other.rows}
             keys = list(map(self._answer, self.rows))
             column = np.array(list(map(scores.get, keys)), dtype=np.float64)
             names = listing([judge.name for judge in other.run.judges])
-            yield (
-                f"{names} (run {other.run.id})",
-                Opinions(column, asked=np.array([key in scores for key in keys])),
-            )
+            if (asked := np.array([key in scores for key in keys])).any():
+                yield f"{names} (run {other.run.id})", Opinions(column, asked=asked)
 
     def _question(self) -> Mapping[str, Any]:
         asked = {k: v for k, v in self.benchmark.scorer.items() if k not in _NOT_THE_QUESTION}

@@ -87,7 +87,7 @@ class Options:
             self.separator,
             self.limit,
             self.read,
-            bool(self.judges),
+            bool(self.judges) or (not self.scorer and "rubric" in (self.scorer_options or {})),
         )
 
 

@@ -65,10 +65,16 @@ def _judging(ready: Prepared, answers: dict[Slot, Response], counted: set[Slot])
         job.slot: _stand_in(job) for p in spec.plans for job in p.jobs if job.slot not in known
     }
     every = matters(spec.panel, spec.benchmark, spec.plans, known | guessed)
-    plans = shares(spec.panel, [hearing for matter in every for hearing in matter.hearings])
+    hearings, answers = [hearing for matter in every for hearing in matter.hearings], {}
     if store_path(ready.home.root).exists():
         with open_store(ready.home.root) as db:
-            answers = stored(db, plans)
+            answers = stored(db, shares(spec.panel, hearings))
+            for hearing in (h for h in hearings if all(job.slot in answers for job in h.jobs)):
+                hearing.outcome = hearing.read(answers)
+                if hearing.unreadable:
+                    hearing.remind()
+            answers |= stored(db, shares(spec.panel, hearings))
+    plans = shares(spec.panel, hearings)
     forecasts = [forecast(plan, answers, counted | answers.keys(), spec.batch) for plan in plans]
     why = "the answers that it will read are not known yet"
     return [
@@ -98,8 +104,8 @@ def _notes(
             "Answers are taken to be as short as the references. A model that reasons or explains "
             "costs far more: run with --limit 20 first, and the preview will go by those answers."
         )
-    if any(each.cost.value is not None and each.cost.high is None for each in paid):
-        yield "--max-tokens would put a ceiling on the cost."
+    for each in (each for each in paid if each.cost.value is not None and each.cost.high is None):
+        yield f"{each.candidate} has no ceiling: {each.cost.reason}."
     if spec.referee:
         yield "These are the calls of a full run. --until-decided makes as many or fewer."
     known = sum(each.cost.value or 0 for each in forecasts)

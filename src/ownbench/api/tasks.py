@@ -153,7 +153,7 @@ def _named_scorer(
 
 def _inferred(items: Sequence[Item], half: Half | None, task: Task) -> tuple[str, str]:
     if task.judged:
-        return infer_kind(items, bool({"rubric", "criteria"} & task.scorer_options.keys()))
+        return infer_kind(items, task.scorer_options)
     if half and half.scheme.options:
         steps = half.scheme.kind == "scale"
         why = f"the labels are {'steps of a scale' if steps else 'a fixed set'}"

@@ -83,8 +83,10 @@ def judge(
         progress=screen,
     )
     screen.present(found, terminal_judge.calibration(found), as_json, found.warnings)
-    if found.sample is None:
-        screen.note("Next: grade more rows, chosen at random, to narrow these figures.")
+    if found.sample is None and found.labelled + found.ungraded < found.rows:
+        screen.note("Next: have people grade more rows, chosen at random, in a column 'human'.")
+    elif found.sample is None:
+        screen.next("ownbench run FILE -m MODEL -m MODEL --judge MODEL")
     elif output:
         screen.next(
             command("judge", found.name, "--import", output, *["--rater", "NAME"] * (not rater)),

@@ -5,10 +5,10 @@ import re
 _FAMILIES = {
     "OpenAI": r"openai|(?:chat)?gpt(?![-_ ]?(?:q|j|neo|4all))|o[134](?![a-z\d])|davinci|codex",
     "Anthropic": r"anthropic|claude|sonnet|opus(?!-mt)|haiku",
-    "Google": r"google|gemini|gemma|palm|flan",
+    "Google": r"google|gemini|[a-z]*gemma|palm|flan",
     "Meta": r"meta(?![a-z])|(?:code|tiny)?llama(?![-_. ]?(?:cpp|server|file|index))",
     "Mistral": r"mistral|mixtral|ministral|magistral|codestral|devstral|pixtral",
-    "Alibaba": r"alibaba|qwen|qwq",
+    "Alibaba": r"alibaba|[a-z]*qwen|qwq|qvq",
     "DeepSeek": r"deepseek",
     "Cohere": r"cohere|command(?![a-z])|aya(?![a-z])",
     "Microsoft": r"phi(?![a-z])",

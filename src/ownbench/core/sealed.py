@@ -79,7 +79,7 @@ class Passages(Generic[Owner]):
         texts = [content for role, content in item.messages if role == "system"]
         texts += map(str, (*item.fields.values(), *item.slices.values(), *item.choices))
         return self.holding(item) or self.in_any(
-            [*texts, *item.references, *item.follow_ups, *more]
+            [*texts, *item.references, *item.follow_ups, *item.earlier_references, *more]
         )
 
     def _within(self, text: str) -> Owner | None:
@@ -117,5 +117,6 @@ def hidden(item: Item, sealed: Passages[Owner]) -> Item:
         choices=(),
         fields={},
         follow_ups=(),
+        earlier_references=(),
         half="sealed",
     )

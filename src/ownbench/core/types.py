@@ -61,6 +61,8 @@ class Item:
     chance: float = 1.0
     follow_ups: tuple[str, ...] = ()
     """The user's later turns, each asked after the candidate's answer to the one before."""
+    earlier_references: tuple[str, ...] = ()
+    """For each turn but the last, which `references` are for. Blank where there is none."""
 
     @property
     def input(self) -> str:

@@ -55,6 +55,16 @@ class Verdicts:
     def main(self) -> Opinions:
         return next(iter(self.judges.values()))
 
+    def predictions(self, judge: Opinions) -> Floats:
+        """For the correction, where any guess will do and leaving an answer out would not.
+
+        A judge may fail on just the bad answers, and people's sample covers those too.
+        """
+        asked = self.asked if judge.asked is None else self.asked & judge.asked
+        known = judge.scores[~np.isnan(judge.scores)]
+        guess = known.mean() if len(known) else self.outcomes.scale[0]
+        return np.where(asked & np.isnan(judge.scores), guess, judge.scores)
+
 
 def mean_of(columns: Sequence[Floats], size: int) -> Floats:
     """Row by row, of those that are not NaN."""

@@ -1,5 +1,6 @@
 """The answers that people are asked to grade, and what their grades come to."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -108,8 +109,11 @@ class Gradebook:
     def graded(self) -> int:
         return sum(bool(self.scores(each)) for each in self.cases)
 
-    def columns(self, size: int) -> tuple[dict[str, Floats], Floats]:
-        """Each person's scores by row, and what stands for people in the correction."""
+    def columns(self, size: int, offers: Mapping[str, float]) -> tuple[dict[str, Floats], Floats]:
+        """Each person's scores by row, and what stands for people in the correction.
+
+        `offers` says when each question was first put to people.
+        """
         raters: dict[str, Floats] = defaultdict(lambda: np.full(size, np.nan))
         for each in (each for each in self.drawn if each.asks):
             for rater, score in self.scores(each).items():
@@ -117,16 +121,28 @@ class Gradebook:
         mean, human = mean_of(list(raters.values()), size), np.full(size, np.nan)
         for candidate in {each.candidate for each in self.drawn}:
             own = sorted((e for e in self.drawn if e.candidate == candidate), key=lambda e: e.place)
-            for each in own[: _reached(own, mean)]:
+            for each in own[: _reached(self._passed(own, mean, offers), mean)]:
                 human[each.row] = each.case if isinstance(each.case, float) else mean[each.row]
         return dict(sorted(raters.items())), human
 
+    def _passed(self, own: list[Drawn], graded: Floats, offers: Mapping[str, float]) -> list[Drawn]:
+        """Up to the first answer that people have not come to, as opposed to passed over.
+
+        A new candidate inherits the grades of answers that it shares with an old one, and what
+        is ungraded is then exactly where the two differ.
+        """
+        times = {grade.question: grade.created for grade in self.grades}
+        latest, end = -math.inf, len(own)
+        for index, each in reversed(list(enumerate(own))):
+            first = each.asks[0].id if each.asks else None
+            if first and np.isnan(graded[each.row]) and offers.get(first, math.inf) > latest:
+                end = index
+            latest = max(latest, times.get(first or "", -math.inf))
+        return own[:end]
+
 
 def _reached(own: Sequence[Drawn], graded: Floats) -> int:
-    """How far the grading has got. Beyond that, what is known is no random sample.
-
-    Failures need no grade, and an answer may equal one that was graded for another candidate.
-    """
+    """How far the grading has got without too many gaps. Failures need no grade."""
     asked = done = reached = 0
     for count, each in enumerate(own, 1):
         asked += bool(each.asks)

@@ -60,7 +60,11 @@ def length_of(verdicts: Verdicts, judge: Opinions) -> Length | None:
     if verdicts.rival_lengths is None:
         excess = judge.scores - people(verdicts)
         rows = verdicts.asked & ~np.isnan(excess + verdicts.lengths)
-        effect = excess_per_doubling(excess[rows], verdicts.lengths[rows], clusters[rows])
+        if not rows.any():
+            return None
+        effect = excess_per_doubling(
+            excess[rows], verdicts.lengths[rows], verdicts.outcomes.candidate[rows], clusters[rows]
+        )
         return None if effect.value is None else Length(effect, {})
     outcomes = verdicts.outcomes
     rows = verdicts.asked & ~np.isnan(judge.scores + verdicts.lengths + verdicts.rival_lengths)
@@ -118,11 +122,11 @@ def jury_of(verdicts: Verdicts) -> Jury | None:
         found = (stats.mean(row, weights=outcomes.weights(), bounds=None).value for row in scores)
         return {c.name: round(m or 0.0, 9) for c, m in zip(outcomes.candidates, found, strict=True)}
 
-    whole = means(verdicts.main)
-    ranking = sorted(whole, key=lambda name: (-whole[name], name))
-    # A juror's own ties keep the jury's order.
-    rankings = {
-        name: sorted(ranking, key=means(verdicts.judges[name]).__getitem__, reverse=True)
-        for name in verdicts.jurors
-    }
+    def ranked(judge: Opinions) -> list[list[str]]:
+        own = means(judge)
+        levels = sorted(set(own.values()), reverse=True)
+        return [sorted(name for name in own if own[name] == level) for level in levels]
+
+    ranking = ranked(verdicts.main)
+    rankings = {name: ranked(verdicts.judges[name]) for name in verdicts.jurors}
     return Jury(ranking, rankings, any(own != ranking for own in rankings.values()))

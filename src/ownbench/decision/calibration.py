@@ -10,7 +10,9 @@ from ownbench.core.estimate import Estimate
 from ownbench.core.text import shorten
 from ownbench.core.verdicts import Floats, Opinions, Verdicts
 from ownbench.decision.biases import Rows, length_of, people, position_of, row_design, side
+from ownbench.decision.corrected import FEWEST_LABELS
 from ownbench.decision.judge_results import Confusion, Disagreement, JudgeReport, Part
+from ownbench.stats.corrected import Fit, pooled
 from ownbench.stats.raters import kappa_against
 
 _JUDGE = " judge"
@@ -51,8 +53,7 @@ def report_on(verdicts: Verdicts, name: str) -> JudgeReport:
     judge, outcomes = verdicts.judges[name], verdicts.outcomes
     asked = verdicts.asked if judge.asked is None else verdicts.asked & judge.asked
     counted = (asked | ~np.isnan(judge.scores)) & (outcomes.candidate != verdicts.baseline)
-    weights, clusters = (column[counted] for column in row_design(verdicts))
-    scores, human = judge.scores[counted], verdicts.human[counted]
+    weights, scores = row_design(verdicts)[0][counted], judge.scores[counted]
     numeric = verdicts.kind != "category"
 
     def case(end: float) -> float | None:
@@ -60,11 +61,6 @@ def report_on(verdicts: Verdicts, name: str) -> JudgeReport:
         return float(np.average(filled, weights=weights)) if numeric and len(filled) else None
 
     kappa, raw = agreement_of(verdicts, judge, asked)
-    corrected = _NO_MEAN
-    if numeric:
-        corrected = stats.corrected_mean(
-            scores, human, weights=weights, clusters=clusters, bounds=outcomes.scale
-        )
     return JudgeReport(
         judge=name,
         rows=int(asked.sum()),
@@ -73,8 +69,8 @@ def report_on(verdicts: Verdicts, name: str) -> JudgeReport:
         kappa=kappa,
         raw=raw,
         uncorrected=_mean(verdicts, judge.scores, counted),
-        corrected=corrected,
-        human=_mean(verdicts, verdicts.human, counted),
+        corrected=_corrected(verdicts, judge, counted) if numeric else _NO_MEAN,
+        human=_by_people(verdicts, counted),
         worst_case=case(outcomes.scale[0]),
         best_case=case(outcomes.scale[1]),
         confusion=_confusion(verdicts, judge),
@@ -87,6 +83,34 @@ def report_on(verdicts: Verdicts, name: str) -> JudgeReport:
         position=position_of(verdicts, judge, asked),
         length=length_of(verdicts, judge),
     )
+
+
+def _groups(verdicts: Verdicts, rows: Rows) -> list[Rows]:
+    candidate = verdicts.outcomes.candidate
+    return [rows & (candidate == index) for index in np.unique(candidate[rows])]
+
+
+def _corrected(verdicts: Verdicts, judge: Opinions, rows: Rows) -> Estimate:
+    """Candidate by candidate, since the judge's bias and the share graded differ between them."""
+    (weights, clusters), groups = row_design(verdicts), _groups(verdicts, rows)
+    predicted, fits = verdicts.predictions(judge), []
+    for group in groups:
+        own, human = (np.where(group, column, np.nan) for column in (predicted, verdicts.human))
+        fit = Fit.of(own, human, weights, clusters, verdicts.outcomes.scale)
+        if fit is None or fit.graded.n < (FEWEST_LABELS if len(groups) > 1 else 2):
+            return Estimate.undefined("uncalibrated: too few answers have a person's grade")
+        fits.append(fit)
+    return pooled(fits, [weights[group].sum() for group in groups]) if fits else _NO_MEAN
+
+
+def _by_people(verdicts: Verdicts, rows: Rows) -> Estimate:
+    if verdicts.kind == "category":
+        return _NO_MEAN
+    (weights, clusters), graded = row_design(verdicts), ~np.isnan(verdicts.human)
+    for group in (group for group in _groups(verdicts, rows) if (group & graded).any()):
+        weights[group] *= weights[group].sum() / weights[group & graded].sum()
+    design = {"weights": weights[rows].round(9), "clusters": clusters[rows]}
+    return stats.mean(verdicts.human[rows], bounds=verdicts.outcomes.scale, level=0.95, **design)
 
 
 def slices(verdicts: Verdicts) -> Iterator[tuple[tuple[str, str], Rows]]:

@@ -49,10 +49,11 @@ def _failures(outcomes: Outcomes, index: int, score: Score) -> Iterator[str]:
             worst, best = (
                 figures.score(x, outcomes.scale) for x in (score.worst_case, score.best_case)
             )
-            yield (
-                f"{score.candidate}: {n:,} of {total:,} {what}, so its score{on} could be from "
-                f"{worst} to {best}.{_commonest_reason(outcomes, index, status)}"
-            )
+            # People's grades of a random sample speak for the answers that a judge failed on.
+            open_ = score.worst_case != score.best_case
+            so = f", so its score{on} could be from {worst} to {best}" * open_
+            reason = _commonest_reason(outcomes, index, status)
+            yield f"{score.candidate}: {n:,} of {total:,} {what}{so}.{reason}"
     if n := score.statuses.get(Status.TRUNCATED):
         yield (
             f"{score.candidate}: {n:,} of {total:,} answers were cut off and count as wrong. If "

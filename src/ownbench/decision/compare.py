@@ -39,7 +39,7 @@ def compare_outcomes(
         decision=Wording(finding, outcomes, scores, pairs, margin, judge).decision(),
         scores=[scores[index] for index in order],
         pairs=pairs,
-        slices=slices_of(outcomes, evidence),
+        slices=slices_of(outcomes, evidence.uncorrected),
         warnings=[
             *warnings,
             *caveats(outcomes, scores, run),

@@ -15,7 +15,7 @@ FEWEST_LABELS = 10
 def lacking_labels(verdicts: Verdicts) -> list[str]:
     """Corrected and uncorrected scores are never ranked together, so every candidate needs some."""
     outcomes = verdicts.outcomes
-    usable = ~np.isnan(outcomes.per_item(verdicts.human + outcomes.score))
+    usable = ~np.isnan(outcomes.per_item(verdicts.human + verdicts.predictions(verdicts.main)))
     return [
         candidate.name
         for index, candidate in enumerate(outcomes.candidates)
@@ -27,7 +27,9 @@ class CorrectedEvidence(Evidence):
     corrected = True
 
     def __init__(self, verdicts: Verdicts) -> None:
-        super().__init__(outcomes := verdicts.outcomes)
+        outcomes = replace(verdicts.outcomes, score=verdicts.predictions(verdicts.main))
+        super().__init__(outcomes)
+        self.uncorrected = Evidence(verdicts.outcomes)
         labelled = ~np.isnan(verdicts.human + outcomes.score)
         human, beside = (
             outcomes.per_item(np.where(labelled, column, np.nan))

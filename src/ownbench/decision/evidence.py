@@ -41,6 +41,7 @@ class Evidence:
     corrected = False
 
     def __init__(self, outcomes: Outcomes) -> None:
+        self.uncorrected: Evidence = self
         self.size = len(outcomes.candidates)
         self.scale = outcomes.scale
         self.weights, self.clusters = outcomes.weights(), outcomes.clusters()

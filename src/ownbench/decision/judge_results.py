@@ -93,10 +93,10 @@ class Favour:
 
 @dataclass(frozen=True)
 class Jury:
-    """`rankings` are each juror's own, from the best; `changed` is whether any differs."""
+    """A ranking lists groups of equal candidates, from the best. `rankings` are the jurors' own."""
 
-    ranking: Sequence[str]
-    rankings: Mapping[str, Sequence[str]]
+    ranking: Sequence[Sequence[str]]
+    rankings: Mapping[str, Sequence[Sequence[str]]]
     changed: bool
 
 

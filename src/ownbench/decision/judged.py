@@ -70,29 +70,34 @@ def judge_info(verdicts: Verdicts, why_not: str = "") -> JudgeInfo:
     """`why_not` explains a lack of labels, as when a calibration has lapsed."""
     outcomes, judge = verdicts.outcomes, verdicts.main
     kappa, raw = agreement_of(verdicts, judge, verdicts.asked)
-    calibrated, lacking = raw.n >= FEWEST_LABELS, lacking_labels(verdicts)
+    lacking = lacking_labels(verdicts)
+    calibrated = bool(raw.n) and not lacking
     names = list(verdicts.jurors or list(verdicts.judges)[:1])
-    who = f"Judged by {'a jury of ' * (len(names) > 1)}{listing(names)}"
+    who = f"The {'jury' if len(names) > 1 else 'judge'}" + f", {listing(names)}," * (
+        names != ["judge"]
+    )
     agreed = (
         f"agreement {raw.value or 0:.0%}" if kappa.value is None else f"kappa {kappa.value:z.2f}"
     )
-    if not calibrated:
-        label = "uncalibrated"
-        why_not = why_not or "too few of its grades have been checked by people"
-        summary = f"{who}, uncalibrated: {why_not}."
-    else:
-        label = f"{agreed}, {'uncorrected' if lacking else 'corrected'}"
-        ends = "" if kappa.value is None else f" ({kappa.low:z.2f} to {kappa.high:z.2f})"
-        summary = f"{who}, with {agreed}{ends} against people on {count(raw.n, 'answer')}. " + (
-            f"The scores are not corrected for its bias: {listing(lacking)} lacks human grades."
-            if lacking
-            else "Scores and gaps are corrected for its bias by those grades."
+    ends = "" if kappa.value is None else f" ({kappa.low:z.2f} to {kappa.high:z.2f})"
+    measured = f"{agreed}{ends} with people on {count(raw.n, 'answer')}"
+    label = f"{agreed}, corrected" if calibrated else "uncalibrated"
+    if calibrated:
+        summary = (
+            f"{who} has {measured}. Scores and gaps are corrected for its bias by their grades."
         )
+    elif raw.n:
+        summary = (
+            f"{who} is uncalibrated for {listing(lacking)}, with too few human grades, so no score "
+            f"is corrected for its bias. So far it has {measured}."
+        )
+    else:
+        summary = f"{who} is uncalibrated: {why_not or 'no person has checked its grades'}."
     plain = Evidence(outcomes)
     return JudgeInfo(
         judges=names,
         calibrated=calibrated,
-        corrected=calibrated and not lacking,
+        corrected=calibrated,
         label=label,
         summary=summary,
         kappa=kappa,

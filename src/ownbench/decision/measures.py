@@ -31,7 +31,7 @@ def scores_of(outcomes: Outcomes, evidence: Evidence, standing: Standing) -> lis
                 statuses={s.value: n for s, n in zip(STATUSES, counts, strict=True) if n},
                 worst_case=evidence.mean(index, {index: "worst"}),
                 best_case=evidence.mean(index, {index: "best"}),
-                reliability=reliability_of(outcomes, evidence, index),
+                reliability=reliability_of(outcomes, evidence.uncorrected, index),
                 **expense_of(outcomes, evidence, index)._asdict(),
             )
         )

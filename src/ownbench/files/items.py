@@ -74,6 +74,7 @@ def read_items(source: Any, options: ItemOptions, read: ReadOptions | None = Non
         table.require(found, roles.INPUT, "the requests")
     drop_summary_rows(table, TOTALS)
     follow_ups = _follow_ups(table, found)
+    earlier = _earlier_references(table, found.get("reference"), follow_ups)
     references = _references(table, found, options)
     choices = _choices(table, found.get("choices"))
     messages = _messages(table, found)
@@ -102,6 +103,7 @@ def read_items(source: Any, options: ItemOptions, read: ReadOptions | None = Non
             cluster=clusters[row],
             frequency=weights[row],
             follow_ups=follow_ups[row],
+            earlier_references=earlier[row],
         )
         for row in range(len(table.rows))
     ]
@@ -178,6 +180,18 @@ def _follow_ups(table: Table, found: dict[str, str]) -> list[tuple[str, ...]]:
         del table.taken[found["follow_up"]]
         return [()] * len(table.rows)
     return listed(found["follow_up"])
+
+
+def _earlier_references(
+    table: Table, column: str | None, follow_ups: Sequence[tuple[str, ...]]
+) -> list[tuple[str, ...]]:
+    """A list with an entry for each turn is read by place. Its last entry stays in the table."""
+    earlier: list[tuple[str, ...]] = [()] * len(table.rows)
+    cells = table.columns[column] if column else []
+    for row, (cell, later) in enumerate(zip(cells, follow_ups, strict=False)):
+        if later and len(own := _as_list(cell) or []) == len(later) + 1:
+            earlier[row], cells[row] = tuple(map(as_text, own[:-1])), own[-1]
+    return earlier
 
 
 def _as_list(cell: Any) -> list[Any] | None:

@@ -1,6 +1,5 @@
 """The rows of a file of verdicts, turned into one row for each answer."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -16,14 +15,10 @@ from ownbench.files import roles
 from ownbench.files.design import read_clusters, read_slices, read_weights
 from ownbench.files.table import Role, Table
 from ownbench.files.values import Kind, NumberReader, readable_share
+from ownbench.files.verdict_columns import HUMAN, JUDGE, REASON
 from ownbench.files.verdict_values import Meaning
 
 ITEM = Role("item", "--item", roles.ITEM.tiers[:-1])
-HUMAN = re.compile(r"human|annotator|rater|expert|gold$|truth$|groundtruth$|البشر|بشري")
-JUDGE = re.compile(
-    r"judge|verdict|^llm|^autograde|^winner(?:originalorder)?$|^pmodelwins$|^preference$|الحكم"
-)
-REASON = re.compile(r"reason|explanation|rationale|critique|comment|note|السبب")
 _LENGTHS = Kind("a length", {})
 
 
@@ -51,10 +46,11 @@ class Builder:
         self._who = [" / ".join(each) for each in zip(*parts, strict=True)] or [""] * len(
             table.rows
         )
-        if "judge_name" in found:
+        if len(set(self._who)) > 1:
             table.require(found, ITEM, "the item that each verdict is on")
-        seen, keys = Counter[tuple[str, str, str]](), []
-        for key in zip(self._ids, self._names, self._who, strict=True):
+        self._raters = table.labels(found["rater"]) if "rater" in found else [""] * len(table.rows)
+        seen, keys = Counter[tuple[str, ...]](), []
+        for key in zip(self._ids, self._names, self._who, self._raters, strict=True):
             keys.append((*key[:2], seen[key]))
             seen[key] += 1
         if again := sum(seen.values()) - len(seen):
@@ -68,7 +64,13 @@ class Builder:
     def verdicts(self, judges: Sequence[str], humans: Sequence[str]) -> Verdicts:
         size, names = len(self._keys), list(dict.fromkeys(self._names))
         opinions = dict(self._opinions(judges))
-        raters = {name: self._spread(self._values(name), name) for name in humans}
+        who = np.array(self._raters)
+        raters = {
+            f"{name} {rater}".strip(): self._spread(values, name, who == rater)
+            for name in humans
+            for values in [self._values(name)]
+            for rater in dict.fromkeys(self._raters)
+        }
         asked = np.isin(np.arange(size), self._row)
         scores = next(iter(opinions.values())).scores
         lengths, rival = (self._lengths(role) for role in ("length", "rival_length"))

@@ -115,7 +115,7 @@ class Collector:
             await self._pass(plan, caller, waiting, buy=not only_ordered)
             self.journal.flush()
             if waiting := self._missing(waiting):
-                if not self.batch:
+                if not (self.batch or caller.retries.stopped):
                     caller.note_once("claims", "waiting for another process to ask the rest.")
                 await caller.retries.sleep(_POLL_SECONDS)
             if only_ordered:

@@ -40,7 +40,7 @@ class Hearing:
     def read(self, answers: Mapping[Slot, Response]) -> Read | str:
         replies = [answers[job.slot].reply for job in self.jobs]
         for reply in (reply for reply in replies if not reply.status.measured):
-            return f"its call failed: {reply.error}"
+            return str(reply.error)
         if self.juror.by_logprob:
             keys = [question.key for question in self.sitting.questions]
             odds = (f"{r.text}, with a probability of {r.details['chance']:.0%}" for r in replies)
@@ -52,6 +52,10 @@ class Hearing:
             return read_verdict(text, self.sitting)
         except UnreadableError as error:
             return f"{_UNREADABLE} ({error})"
+
+    def remind(self) -> None:
+        request = self.jobs[0].request
+        self.jobs = [self.juror.job(replace(request, messages=reminded(request.messages)))]
 
     @property
     def unreadable(self) -> bool:
@@ -123,10 +127,7 @@ class Judging:
         await self._hear(hearings)
         again = [hearing for hearing in hearings if hearing.unreadable]
         for hearing in again:
-            request = hearing.jobs[0].request
-            hearing.jobs = [
-                hearing.juror.job(replace(request, messages=reminded(request.messages)))
-            ]
+            hearing.remind()
         await self._hear(again)
         # So that the next run tries once more, as it does after any other failure.
         responses.supersede(self._db, {h.jobs[0].slot[0] for h in again if h.unreadable})
@@ -181,7 +182,7 @@ class Judging:
                 opinions[juror.candidate.name] = self._opinion(matter.case, reads)
             else:
                 why = next(outcome for outcome in outcomes if isinstance(outcome, str))
-                failures.append(f"the judge {juror.candidate.name} failed, as {why}")
+                failures.append(f"no verdict from {juror.candidate.name}: {why}")
         lengths = [sum(map(len, side)) for side in (matter.case.answers, matter.case.rival)]
         values: dict[str, Any] = {"jurors": opinions, "lengths": lengths}
         if failures:

@@ -21,7 +21,7 @@ from ownbench.running.plan import Job, Plan, response_key
 from ownbench.running.prompts import render
 from ownbench.scoring.grading import answer_of
 from ownbench.scoring.judges import prompt
-from ownbench.scoring.judges.base import Case, ModelJudge, Sitting
+from ownbench.scoring.judges.base import Case, ModelJudge, Sitting, references_for
 from ownbench.scoring.judges.kinds import Pairwise
 
 _NOBODY = Candidate("")
@@ -91,9 +91,10 @@ def case_of(
     The task is shown without any candidate's own prompt, which could give it away.
     """
     if isinstance(own, Judgment):
-        return own
+        both = isinstance(rival, Judgment) and rival.status.measured
+        return Judgment({"score": 0.5}, reason="neither gave a whole answer") if both else own
     if isinstance(kind, Pairwise) and kind.baseline == "reference":
-        rival = item.references[: len(own)]
+        rival = [references_for(item, turn)[0] for turn in range(len(own))]
     if isinstance(rival, Judgment):
         if not rival.status.measured:
             return Judgment(status=Status.JUDGE_ERROR, reason="the baseline has no answer to meet")

@@ -7,6 +7,7 @@ with an effective n that credits the judge only with what two more mistakes woul
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import Self
@@ -113,6 +114,20 @@ def gap_between(a: Estimate, b: Estimate, correlation: float) -> Estimate:
     return Estimate(gap, gap - below, gap + above, min(a.n, b.n), METHOD)
 
 
+def pooled(fits: Sequence[Fit], shares: Sequence[float]) -> Estimate:
+    """The weighted mean of several fits on the same clusters, graded at any rates."""
+    if len(fits) == 1:
+        return fits[0].estimate()
+    ends = np.array([[e.value, e.low, e.high] for e in (fit.estimate() for fit in fits)], float)
+    value, low, high = (ends * np.array(shares)[:, None] / sum(shares)).T
+    together = np.array([[1.0 if a is b else a.correlation(b) for b in fits] for a in fits])
+    below, above = (
+        math.sqrt(max(half @ together @ half, 0)) for half in (value - low, high - value)
+    )
+    total = float(value.sum())
+    return Estimate(total, total - below, total + above, sum(fit.n for fit in fits), METHOD)
+
+
 def p_value(gap: Estimate) -> float:
     """Below 0.05 just when the gap's 95% interval leaves out 0."""
     if not gap.value or gap.low is None or gap.high is None:
@@ -137,5 +152,8 @@ def corrected_mean(
         raise ValueError("judge and human must cover the same items in the same order")
     check_bounds(judged, bounds)
     check_bounds(graded, bounds)
+    if (np.isnan(judged) & ~np.isnan(graded)).any():
+        # The judge may have failed on just the bad answers; any guess keeps them in.
+        judged = np.where(np.isnan(judged), sum(bounds) / 2, judged)
     fit = Fit.of(judged, graded, weights, clusters, bounds)
     return fit.estimate(level) if fit else Estimate.undefined("no item has a human label")

@@ -39,8 +39,7 @@ def length_controlled(
     """
     longer = np.tanh(np.log2((lengths[0] + 1) / (lengths[1] + 1)))
     counts = np.bincount(candidate)
-    within = longer - (np.bincount(candidate, longer) / np.maximum(counts, 1))[candidate]
-    if len(np.unique(clusters)) < _FEWEST or float(within.std()) < 0.01:
+    if len(np.unique(clusters)) < _FEWEST or float(_within(longer, candidate).std()) < 0.01:
         return None
     design = np.column_stack([np.eye(len(counts))[candidate], longer])
     theta, spread = _logistic(design, wins, weights / weights.mean(), clusters)
@@ -58,18 +57,27 @@ def length_controlled(
     return Controlled(chance(theta[-1] * _TWICE, spread[-1] * _TWICE, len(wins), 0.5), rates)
 
 
-def excess_per_doubling(excess: Floats, lengths: Floats, clusters: NDArray[np.intp]) -> Estimate:
-    """The slope of the judge's score less the people's, on the log of an answer's length."""
-    x = np.log2(np.maximum(lengths, 1))
+def excess_per_doubling(
+    excess: Floats, lengths: Floats, candidate: NDArray[np.intp], clusters: NDArray[np.intp]
+) -> Estimate:
+    """The slope of the judge's score less the people's, on the log of an answer's length.
+
+    Within each candidate, or favouring one that writes at length would pass for a length effect.
+    """
+    x, excess = (_within(column, candidate) for column in (np.log2(np.maximum(lengths, 1)), excess))
     units = len(np.unique(clusters))
     if units < _FEWEST or float(x.std()) < 0.01:
         return Estimate.undefined("too few labels, or answers of one length", len(x))
-    x -= x.mean()
     slope = float(x @ excess / (x @ x))
-    parts = np.bincount(clusters, x * (excess - excess.mean() - slope * x)) / (x @ x)
+    parts = np.bincount(clusters, x * (excess - slope * x)) / (x @ x)
     # One more mistake than was seen, so that a judge with none does not get a width of 0.
     half = _Z * math.sqrt(float(parts @ parts) * units / (units - 2) + 1 / (len(x) * (x @ x)))
     return Estimate(slope, slope - half, slope + half, len(x), "least squares, sandwich")
+
+
+def _within(values: Floats, group: NDArray[np.intp]) -> Floats:
+    means = np.bincount(group, values) / np.maximum(np.bincount(group), 1)
+    return np.asarray(values - means[group])
 
 
 def _sigmoid(logit: Floats | float) -> Floats:

@@ -87,5 +87,5 @@ def item_data(item: Item) -> dict[str, Any]:
 def item_from(body: dict[str, Any]) -> Item:
     body["messages"] = tuple(Message(*turn) for turn in body["messages"])
     body["references"], body["choices"] = tuple(body["references"]), tuple(body["choices"])
-    body["follow_ups"] = tuple(body.get("follow_ups", ()))
+    body |= {name: tuple(body.get(name, ())) for name in ("follow_ups", "earlier_references")}
     return Item(**body)

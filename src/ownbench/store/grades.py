@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ownbench.core.text import storable
-from ownbench.store.database import Database
+from ownbench.store.database import Database, transaction
 
 
 class Grade(NamedTuple):
@@ -16,6 +16,7 @@ class Grade(NamedTuple):
     value: str
     note: str = ""
     id: int = 0
+    created: float = 0.0
 
 
 def add(db: Database, name: str, grades: Iterable[Grade], via: str) -> None:
@@ -28,8 +29,19 @@ def add(db: Database, name: str, grades: Iterable[Grade], via: str) -> None:
 
 def standing(db: Database, name: str) -> list[Grade]:
     """Those that were not undone, oldest first."""
-    query = "SELECT question, rater, value, note, id FROM grades WHERE name = ? AND undone IS NULL"
-    return list(map(Grade._make, db.execute(f"{query} ORDER BY id", (name,))))
+    query = "SELECT question, rater, value, note, id, created FROM grades WHERE name = ?"
+    return list(map(Grade._make, db.execute(f"{query} AND undone IS NULL ORDER BY id", (name,))))
+
+
+def offer(db: Database, name: str, questions: Iterable[str]) -> None:
+    now = time.time()
+    rows = ((name, question, now) for question in questions)
+    with transaction(db):
+        db.executemany("INSERT OR IGNORE INTO offers VALUES (?,?,?)", rows)
+
+
+def offers(db: Database, name: str) -> dict[str, float]:
+    return dict(db.execute("SELECT question, created FROM offers WHERE name = ?", (name,)))
 
 
 def undo(db: Database, grade: Grade) -> None:

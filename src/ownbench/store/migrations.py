@@ -187,6 +187,13 @@ MIGRATIONS = (
         via TEXT NOT NULL,
         undone REAL
     );
+    -- When each question was first put to people.
+    CREATE TABLE offers (
+        name TEXT NOT NULL,
+        question TEXT NOT NULL,
+        created REAL NOT NULL,
+        PRIMARY KEY (name, question)
+    ) WITHOUT ROWID;
     -- `judge` fingerprints its models, their versions, its prompt and its rubric.
     CREATE TABLE calibrations (
         name TEXT NOT NULL,

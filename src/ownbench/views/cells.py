@@ -145,7 +145,7 @@ def failures(row: Score) -> str:
 
 
 def extremes(row: Score, scale: Scale) -> str:
-    if not row.unmeasured:
+    if row.worst_case == row.best_case:
         return ""
     return f"{figures.number(row.worst_case, scale)} to {figures.number(row.best_case, scale)}"
 

@@ -79,9 +79,9 @@ def leanings(
         what = "its win rate" if length.controlled else "the judge's score, beyond people's,"
         yield f"Length: doubling an answer moves {what} by {signed(length.effect, scale)} points."
     if jury and jury.changed:
-        others = [f"{j}: {' > '.join(r)}" for j, r in jury.rankings.items() if r != jury.ranking]
+        others = [f"{j}: {_order(r)}" for j, r in jury.rankings.items() if r != jury.ranking]
         yield (
-            f"The jury changed the ranking. Together: {' > '.join(jury.ranking)}. Alone, "
+            f"The jury changed the ranking. Together: {_order(jury.ranking)}. Alone, "
             f"{'; '.join(others)}."
         )
     elif jury:
@@ -91,3 +91,7 @@ def leanings(
             f"Self-preference: {favour.judge} gives {listing(list(favour.candidates))} "
             f"{signed(favour.excess, scale)} points, beyond what the other judges give."
         )
+
+
+def _order(ranking: Sequence[Sequence[str]]) -> str:
+    return " > ".join(" = ".join(equals) for equals in ranking)

@@ -94,7 +94,11 @@ def scores(result: Comparison) -> RenderableType:
     )
     notes = [
         f"{row.candidate}: {cells.failures(row)}"
-        + (f" (worst to best case {cells.extremes(row, scale)})" if row.unmeasured else "")
+        + (
+            f" (worst to best case {cells.extremes(row, scale)})"
+            if cells.extremes(row, scale)
+            else ""
+        )
         for row in rows
         if cells.failures(row)
     ]
@@ -120,13 +124,14 @@ def _judge(result: Comparison) -> Iterator[RenderableType]:
 def _repeats(result: Comparison) -> Iterator[RenderableType]:
     if not (rows := cells.repeated(result)):
         return
-    columns = {"On repeats": [row[0] for row in rows], "k": [str(row[1]) for row in rows]}
+    title = f"On repeats{judge_cells.raw_mark(result)}"
+    columns = {title: [row[0] for row in rows], "k": [str(row[1]) for row in rows]}
     for place, name in enumerate(["Flaky", "pass@k", "pass^k"]):
         estimates = [row[2][place] for row in rows]
         columns[name] = [
             f"{cells.score(e, (0, 1))} {cells.brief_interval(e, (0, 1))}" for e in estimates
         ]
-    yield with_notes(table(columns, left=["On repeats"]), [cells.REPEATS])
+    yield with_notes(table(columns, left=[title]), [cells.REPEATS])
 
 
 def pairs(result: Comparison) -> Iterator[RenderableType]:

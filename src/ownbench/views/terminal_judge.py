@@ -40,18 +40,21 @@ def calibration(found: Calibration) -> RenderableType:
 def _headline(found: Calibration) -> RenderableType:
     scale, lines = found.scale, []
     title = f"{found.name}: {found.judge} on {count(found.rows, 'answer')} ({found.kind})"
+    unweighted = ", each counted once" * ("weighted" in found.uncorrected.method)
     if found.labelled:
         lines.append(
             f"Kappa with people: {cells.coefficient(found.kappa)}. Raw agreement: "
-            f"{share(found.raw)}, on {count(found.labelled, 'answer')}."
+            f"{share(found.raw)}, on {count(found.labelled, 'answer')}{unweighted}."
         )
+        if found.kappa.value is None:
+            lines.append(f"Kappa is undefined, since {found.kappa.reason}.")
         if found.ceiling.value is not None:
             lines.append(
                 f"People's kappa with each other, the ceiling: {cells.coefficient(found.ceiling)}, "
                 f"on {found.ceiling.n:,}."
             )
     else:
-        lines.append("It is uncalibrated: no person has graded any of them.")
+        lines.append("It is uncalibrated: no answer has both its verdict and a person's grade.")
     if found.uncorrected.value is not None:
         what = "Win rate" if found.kind == "pairwise" else "Mean score"
         fixed = share(found.corrected, scale)
@@ -84,7 +87,9 @@ def _confusion(found: Calibration) -> Iterator[RenderableType]:
 def _judges(found: Calibration) -> Iterator[RenderableType]:
     if len(found.judges) < 2:
         return
-    rows = sorted(found.judges, key=lambda each: -(each.kappa.value or -9))[:_MOST_ROWS]
+    rows = sorted(
+        found.judges, key=lambda each: 9 if each.kappa.value is None else -each.kappa.value
+    )[:_MOST_ROWS]
     columns = {
         "Judge": [each.judge for each in rows],
         "Kappa": [

@@ -10,7 +10,7 @@ from ownbench.core.text import name_key, tidy
 from ownbench.core.types import Item, Message, transcript
 from ownbench.core.verdicts import VerdictKind
 from ownbench.files.json_text import embedded
-from ownbench.scoring.base import BuiltIn
+from ownbench.scoring.base import BuiltIn, Context
 
 PASS_FAIL = ("pass", "fail")
 
@@ -79,6 +79,21 @@ class ModelJudge(BuiltIn):
     def needs_reference(self) -> bool:
         return False
 
+    def prepare(self, context: Context) -> BuiltIn:
+        for item in context.items:
+            turns = range(len(item.follow_ups) + 1)
+            if self.compares(item) and not all(references_for(item, turn) for turn in turns):
+                cause = f"there is no right answer{' for each turn' * bool(item.follow_ups)}."
+                fix = (
+                    "Give a reference, as a list if there are several turns, or use --scorer scale."
+                )
+                raise context.error(item, cause, fix)
+        return self
+
+    def compares(self, item: Item) -> bool:
+        """Whether this item cannot be judged without a reference."""
+        return self.needs_reference
+
     def sittings(self, case: Case) -> list[Sitting]:
         """One for each turn."""
         return [self.sitting(case, turn) for turn in range(len(case.answers))]
@@ -89,11 +104,7 @@ class ModelJudge(BuiltIn):
 
     def background(self, case: Case, turn: int) -> list[tuple[str, str]]:
         talk = conversation(case, case.answers[:turn])
-        references = case.item.references
-        if len(references) == len(case.answers):
-            references = references[turn : turn + 1]
-        elif turn < len(case.answers) - 1:
-            references = ()
+        references = references_for(case.item, turn)
         rubric = "\n\n".join(filter(None, [self.rubric, self.own_rubric(case.item)]))
         titled = [
             ("Request" if len(talk) == 1 else "Conversation", transcript(talk)),
@@ -120,6 +131,12 @@ class ModelJudge(BuiltIn):
 
     def human_score(self, case: Case, verdicts: Sequence[Verdict]) -> float:
         return self.score(case.item, verdicts)
+
+
+def references_for(item: Item, turn: int) -> Sequence[str]:
+    if turn == len(item.follow_ups):
+        return item.references
+    return list(filter(None, item.earlier_references[turn : turn + 1]))
 
 
 def conversation(case: Case, answers: Sequence[str]) -> list[Message]:

@@ -1,13 +1,13 @@
 """The kinds of judge: what each asks, and how the answers become a score from 0 to 1."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 from pydantic import JsonValue
 
 from ownbench.core.fingerprint import fingerprint
-from ownbench.core.text import name_key
+from ownbench.core.text import name_key, squeeze
 from ownbench.core.types import Item, Message, transcript
 from ownbench.core.verdicts import VerdictKind
 from ownbench.scoring.base import BuiltIn, Context
@@ -21,10 +21,12 @@ from ownbench.scoring.judges.base import (
     as_lines,
     column,
     conversation,
+    references_for,
 )
 
 MOST_CRITERIA = 100
 PASSAGES = "passages context contexts retrieved_contexts documents sources"
+_HEADING = re.compile(r"#+ ")
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,3}[.)])\s+")
 
 
@@ -35,15 +37,14 @@ def _steps(highest: int) -> tuple[str, ...]:
 class Correct(ModelJudge):
     name: ClassVar[str] = "judge"
 
-    @property
-    def needs_reference(self) -> bool:
-        return self.rubric is None
+    def compares(self, item: Item) -> bool:
+        return not (self.rubric or self.own_rubric(item))
 
     def questions(self, item: Item) -> Sequence[Question]:
         text = (
             "Is the answer right? It passes if it says what the reference answer says, in any "
             "words, and nothing that contradicts it. Follow the rubric if there is one."
-            if item.references
+            if all(references_for(item, turn) for turn in range(len(item.follow_ups) + 1))
             else "Does the answer meet the rubric?"
         )
         return [Question("verdict", text, PASS_FAIL)]
@@ -122,8 +123,16 @@ def _criteria(value: Any) -> list[Criterion]:
         if not text or not abs(points := float(value.get("weight", points))) < 1e9:
             raise ValueError("it has no text, or no number of points")
         return [Criterion(str(text), points)]
-    lines = (_BULLET.sub("", line).strip() for line in str(value or "").split("\n"))
-    return [Criterion(line, 1.0) for line in lines if line and not line.startswith("# ")]
+    lines = [
+        line for line in str(value or "").split("\n") if line.strip() and not _HEADING.match(line)
+    ]
+    if any(map(_BULLET.match, lines)):
+        # What stands before the first bullet is a preamble, and a wrapped line is no new one.
+        marked = "".join(
+            _BULLET.sub("\n", line) if _BULLET.match(line) else f" {line}" for line in lines
+        )
+        lines = marked.split("\n")[1:]
+    return [Criterion(squeeze(line), 1.0) for line in lines]
 
 
 class Scale(ModelJudge):
@@ -268,10 +277,14 @@ _KINDS: list[type[ModelJudge]] = [Correct, Rubric, Scale, Pairwise, Grounded, Th
 JUDGES = {kind.name: kind for kind in _KINDS}
 
 
-def infer_kind(items: Sequence[Item], has_rubric: bool) -> tuple[str, str]:
+def infer_kind(items: Sequence[Item], options: Mapping[str, Any]) -> tuple[str, str]:
     """The kind, and why."""
-    if has_rubric or all(column(item, "criteria rubric rubrics") for item in items):
-        return "rubric", "there is a rubric"
+    rubric = str(options.get("rubric") or "")
+    listed = "criteria" in options or any(map(_BULLET.match, rubric.split("\n")))
+    if listed or all(column(item, "criteria rubric rubrics") for item in items):
+        return "rubric", "there is a list of criteria"
+    if rubric:
+        return "judge", "the rubric is prose, to be passed or failed as a whole"
     if all(item.references for item in items):
         return "judge", "every item has a reference"
     if all(column(item, PASSAGES) for item in items):

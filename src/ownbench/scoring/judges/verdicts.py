@@ -9,7 +9,10 @@ from ownbench.core.fingerprint import fingerprint
 from ownbench.core.text import fold, name_key
 from ownbench.scoring.judges.base import Question, Sitting, Verdict
 
-_LINE = re.compile(r"[\s*#-]*(\w[\w ]{0,40}?)[\s*]*:[\s*\"'`]*(\w+)[\s*\"'`.]*")
+_LINE = re.compile(
+    r"[\s*#-]*(?:final )?(\w[\w ]{0,40}?)[\s*]*:[\s*\"'`\[]*(\w+)(?: ?/ ?10)?[\s*\"'`.\]]*",
+    re.IGNORECASE,
+)
 _FENCE = re.compile(r"\s*```\s*$")
 _MOST_BRACES = 50
 
@@ -48,10 +51,10 @@ def read_verdict(text: str, sitting: Sitting) -> Read:
 
 
 def _poses(sitting: Sitting, key: str, option: str) -> bool:
-    words = r"[\W_]*".join(key.split("_"))
-    pattern = re.compile(rf"{words}[\W_]{{0,20}}:[\W_]{{0,20}}{option.lower()}(?![^\W_])")
+    letters = r"[\s_.:()\[\]-]*+".join(name_key(key))
+    pattern = re.compile(rf"{letters}(?=[^\w:]*+:)[\W_]++{option.lower()}(?![^\W_])")
     texts = (text for title, text in sitting.material if title != "Rubric" and ":" in text)
-    return any(pattern.search(fold(_unescaped(text))) for text in texts)
+    return any(pattern.search(fold(_unescaped(text)).replace("_", " ")) for text in texts)
 
 
 def _unescaped(text: str) -> str:
