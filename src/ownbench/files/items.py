@@ -1,6 +1,5 @@
 """A table of requests and right answers, as Items."""
 
-import ast
 import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -15,11 +14,13 @@ from ownbench.files.conversations import read_messages, without_reply
 from ownbench.files.design import read_clusters, read_slices, read_weights
 from ownbench.files.grid import is_unnamed
 from ownbench.files.json_text import embedded
+from ownbench.files.lists import as_list
 from ownbench.files.reader import read_table
 from ownbench.files.records import ReadOptions
 from ownbench.files.summaries import TOTALS, drop_summary_rows
 from ownbench.files.table import Table, as_text, vocabulary
-from ownbench.files.values import SCORES, NumberReader, readable_share
+from ownbench.files.turns import read_earlier_references, read_follow_ups
+from ownbench.files.values import NumberReader
 
 ROLES = (
     roles.ID,
@@ -33,8 +34,6 @@ ROLES = (
     roles.WEIGHT,
 )
 _CHOICE_COLUMN = re.compile(r"(?:choice|option|الخيار)([a-z]|\d{1,2})|([a-j]|[ابجد])")
-_QUOTED = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
-_PRINTED_LIST = re.compile(rf"\[(?:(?:{_QUOTED}),?\s*)+\]")
 _SHEET_ERROR = re.compile(r"#(?:DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|N/A)")
 
 
@@ -73,8 +72,8 @@ def read_items(source: Any, options: ItemOptions, read: ReadOptions | None = Non
     if "turns" not in found:
         table.require(found, roles.INPUT, "the requests")
     drop_summary_rows(table, TOTALS)
-    follow_ups = _follow_ups(table, found)
-    earlier = _earlier_references(table, found.get("reference"), follow_ups)
+    follow_ups = read_follow_ups(table, found)
+    earlier = read_earlier_references(table, found.get("reference"), follow_ups)
     references = _references(table, found, options)
     choices = _choices(table, found.get("choices"))
     messages = _messages(table, found)
@@ -158,58 +157,6 @@ def _messages(table: Table, found: Mapping[str, str]) -> list[tuple[Message, ...
     return result
 
 
-def _follow_ups(table: Table, found: dict[str, str]) -> list[tuple[str, ...]]:
-    """A column `turns` lists the user's turns, as MT-Bench does; its first becomes the input."""
-
-    def listed(column: str) -> list[tuple[str, ...]]:
-        entries = (_as_list(cell) or [cell] for cell in table.columns[column])
-        return [tuple(filter(None, map(as_text, own))) for own in entries]
-
-    if "turns" in found and "input" not in found:
-        found["input"], turns = found["turns"], listed(found["turns"])
-        # A whole conversation under this name is an ordinary input.
-        if all(_as_list(cell) is not None for cell in table.columns[found["turns"]]):
-            table.columns[found["input"]] = [next(iter(own), "") for own in turns]
-            return [own[1:] for own in turns]
-    elif "turns" in found:
-        del table.taken[found["turns"]]
-    if "follow_up" not in found:
-        return [()] * len(table.rows)
-    if readable_share(table, found["follow_up"], SCORES) == 1:
-        # Yes or no here says whether a ticket needs following up.
-        del table.taken[found["follow_up"]]
-        return [()] * len(table.rows)
-    return listed(found["follow_up"])
-
-
-def _earlier_references(
-    table: Table, column: str | None, follow_ups: Sequence[tuple[str, ...]]
-) -> list[tuple[str, ...]]:
-    """A list with an entry for each turn is read by place. Its last entry stays in the table."""
-    earlier: list[tuple[str, ...]] = [()] * len(table.rows)
-    cells = table.columns[column] if column else []
-    for row, (cell, later) in enumerate(zip(cells, follow_ups, strict=False)):
-        if later and len(own := _as_list(cell) or []) == len(later) + 1:
-            earlier[row], cells[row] = tuple(map(as_text, own[:-1])), own[-1]
-    return earlier
-
-
-def _as_list(cell: Any) -> list[Any] | None:
-    """The entries of a list cell, also when saved as JSON or as pandas writes lists to CSV."""
-    value = embedded(cell)
-    if isinstance(value, dict) and "answer_start" in value:
-        # The layout of SQuAD and of the many sets that copy it.
-        value = value.get("text")
-    if isinstance(value, str) and _PRINTED_LIST.fullmatch(value):
-        try:
-            value = [ast.literal_eval(entry) for entry in re.findall(_QUOTED, value)]
-        except (ValueError, SyntaxError):
-            return None
-    if not isinstance(value, list) or any(isinstance(entry, list | dict) for entry in value):
-        return None
-    return value
-
-
 def _references(
     table: Table, found: Mapping[str, str], options: ItemOptions
 ) -> list[tuple[str, ...]]:
@@ -252,7 +199,7 @@ def _reference_columns(table: Table, first: str | None) -> list[str]:
 
 
 def _split(cell: Any, options: ItemOptions) -> list[str]:
-    entries = None if options.lists_are_answers else _as_list(cell)
+    entries = None if options.lists_are_answers else as_list(cell)
     # As text, [2, 3] is likelier an interval or a sequence than two right answers.
     if entries is None or (isinstance(cell, str) and not all(type(e) is str for e in entries)):
         entries = as_text(cell).split(options.separator) if options.separator else [cell]
@@ -286,7 +233,7 @@ def _choice_list(cell: Any) -> list[Any]:
         texts = value.get("text")
         return texts if isinstance(texts, list) else [value[key] for key in sorted(value)]
     text = as_text(cell)
-    return _as_list(cell) or list(text.split("\n" if "\n" in text else "|"))
+    return as_list(cell) or list(text.split("\n" if "\n" in text else "|"))
 
 
 def _choice_columns(table: Table) -> list[str]:
