@@ -36,6 +36,10 @@ os.environ |= {
     ),
 }
 
+if "PYTEST_XDIST_WORKER" in os.environ:
+    # torch's threads spin while they wait for a core that the other worker has.
+    os.environ["OMP_NUM_THREADS"] = "1"
+
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -196,7 +196,7 @@ class Collector:
             # stretch of the file that a server chokes on cannot pass for its being down.
             jobs = sorted(jobs, key=lambda job: job.slot[::-1])
         # What failed before goes last, or it could stop the candidate again on every run.
-        if failed := responses.failures(self._gate.db, [job.slot for job in jobs]):
+        if failed := responses.failures(self._gate.db):
             jobs = sorted(jobs, key=lambda job: failed.get(job.slot, 0))
         step = size * max(_CLAIM_AT_LEAST // size, 4 * plan.provider.concurrency)
         for start in range(0, len(jobs), step):

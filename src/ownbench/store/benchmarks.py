@@ -11,6 +11,8 @@ from ownbench.store.database import Database, inserted_id, to_json, transaction
 
 _ITEM_FIELDS = [field.name for field in fields(Item)]
 _item_values = attrgetter(*_ITEM_FIELDS)
+_DEFAULTS = (None, *_item_values(Item(""))[1:])
+_TUPLES = [name for name, default in zip(_ITEM_FIELDS, _DEFAULTS, strict=True) if default == ()]
 
 
 class Saved(NamedTuple):
@@ -81,11 +83,12 @@ def _item_ids(db: Database, benchmark: int) -> list[int]:
 
 
 def item_data(item: Item) -> dict[str, Any]:
-    return dict(zip(_ITEM_FIELDS, _item_values(item), strict=True))
+    """Without what is at its default, so that a new field changes no stored item's fingerprint."""
+    cells = zip(_ITEM_FIELDS, _item_values(item), _DEFAULTS, strict=True)
+    return {name: value for name, value, default in cells if value != default}
 
 
 def item_from(body: dict[str, Any]) -> Item:
-    body["messages"] = tuple(Message(*turn) for turn in body["messages"])
-    body["references"], body["choices"] = tuple(body["references"]), tuple(body["choices"])
-    body |= {name: tuple(body.get(name, ())) for name in ("follow_ups", "earlier_references")}
+    body["messages"] = [Message(*turn) for turn in body.get("messages", ())]
+    body.update({name: tuple(body[name]) for name in _TUPLES if name in body})
     return Item(**body)

@@ -16,7 +16,7 @@ from ownbench.store.responses import UNASKED, Slot
 _LINGER_SECONDS = 0.005
 # Above this many requests a second the processor is the limit and not the server, so each request
 # waits a moment for others to share its commit.
-_BUSY_RATE, _WINDOW_SECONDS, _GATHER_SECONDS = 1500, 0.25, 0.003
+_BUSY_RATE, _WINDOW_SECONDS, _GATHER_SECONDS = 1500, 0.25, 0.006
 
 
 class Journal:

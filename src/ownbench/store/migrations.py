@@ -159,6 +159,8 @@ MIGRATIONS = (
     -- US dollars counted against --budget, with those of calls that gave no answer.
     ALTER TABLE runs ADD COLUMN spent REAL NOT NULL DEFAULT 0;
 
+    CREATE INDEX responses_that_failed ON responses (key, repeat) WHERE status = 'error';
+
     -- The requests that a live process is about to make. `slots` is JSON: [[key, repeat], ...].
     CREATE TABLE claims (
         owner TEXT PRIMARY KEY,

@@ -62,12 +62,11 @@ def find_all(db: Database, slots: Collection[Slot]) -> dict[Slot, Response]:
     return {slot: _response(row) for row in rows if (slot := (row[1], row[2])) in slots}
 
 
-def failures(db: Database, slots: Collection[Slot]) -> dict[Slot, int]:
+def failures(db: Database) -> dict[Slot, int]:
     """How often each request has ended in an error."""
     rows = db.execute(
-        "SELECT key, repeat, count(*) FROM responses "
-        "WHERE key IN (SELECT value FROM json_each(?)) AND status = 'error' GROUP BY 1, 2",
-        (json.dumps([key for key, _ in slots]),),
+        "SELECT key, repeat, count(*) FROM responses INDEXED BY responses_that_failed "
+        "WHERE status = 'error' GROUP BY 1, 2"
     )
     return {(key, repeat): times for key, repeat, times in rows}
 
