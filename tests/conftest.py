@@ -51,6 +51,11 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The slowest file starts first, or one worker would be left with it at the end."""
+    items.sort(key=lambda item: item.path.name != "test_models.py")
+
+
 @pytest.fixture(autouse=True)
 def _isolated(tmp_path, monkeypatch):
     """Each test has a folder and an environment of its own, and stays on loopback."""
