@@ -70,8 +70,7 @@ def compare(
             "nothing has been run here yet.",
             "Start with `ownbench run FILE -m MODEL -m MODEL`, or name a file of scores.",
         )
-    if scale is not None and not -1e100 < scale[0] < scale[1] < 1e100:
-        raise InputError("a scale needs its lowest score first.", "Write it as --scale 1:5.")
+    check_scale(scale)
     rules = home.rules(decision or {})
     with discreet(home) as sealed:
         outcomes, warnings = read_scores(
@@ -97,6 +96,11 @@ def compare(
     )
     name = file_stem(target) if is_path(target) else "data"
     return compare_outcomes(outcomes, rules, name, warnings=warnings)
+
+
+def check_scale(scale: tuple[float, float] | None) -> None:
+    if scale is not None and not -1e100 < scale[0] < scale[1] < 1e100:
+        raise InputError("a scale needs its lowest score first.", "Write it as --scale 1:5.")
 
 
 def find_run(db: Database, target: Any, id_: int | None) -> StoredRun | None:

@@ -22,7 +22,7 @@ from ownbench.store.grades import Grade
 class GradeDesk(Links):
     def __init__(self, judged: JudgedRun, raters: Sequence[str], *, new_links: bool) -> None:
         self._db, self._name, self._kind = judged.db, judged.name, judged.kind.name
-        self._drawn, self._sealed = judged.drawn(), seals.load(judged.db)
+        self._drawn, self._sealed = judged.drawn, seals.load(judged.db)
         self._leases: dict[str, tuple[int, float]] = {}
         self._shown: set[tuple[str, str]] = set()
         self.people = {}

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ownbench.api.candidates import with_current_terms
-from ownbench.api.compare import compare_stored, find_run
+from ownbench.api.compare import check_scale, compare_stored, find_run
 from ownbench.api.grade_sheets import import_sheet, write_sheet
 from ownbench.api.judged import JudgedRun
 from ownbench.api.privacy import discreet
@@ -142,8 +142,7 @@ def _of_run(judged: JudgedRun, home: Project, by: Sequence[str]) -> Calibration:
 def _of_file(
     target: Any, options: VerdictOptions, read: ReadOptions | None, home: Project, log: Progress
 ) -> Calibration:
-    if options.scale is not None and not -1e100 < options.scale[0] < options.scale[1] < 1e100:
-        raise InputError("a scale needs its lowest score first.", "Write it as --scale 1:5.")
+    check_scale(options.scale)
     with discreet(home) as sealed:
         verdicts, summary, notes = read_verdicts(target, options, read)
     log.note(summary)

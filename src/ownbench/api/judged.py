@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ownbench.api.judges import families_of
 from ownbench.core.families import families
@@ -78,6 +79,7 @@ class JudgedRun:
             return "its model, prompt or rubric has changed since people checked it"
         return ""
 
+    @cached_property
     def drawn(self) -> list[Drawn]:
         """Of each sampled item, every candidate's first answer."""
         items, baseline = self.benchmark.items, self.run.spec["baseline"]
@@ -100,7 +102,7 @@ class JudgedRun:
         return found
 
     def gradebook(self) -> Gradebook:
-        return Gradebook(self.drawn(), grades.standing(self.db, self.name))
+        return Gradebook(self.drawn, grades.standing(self.db, self.name))
 
     def verdicts(self, outcomes: Outcomes, *, with_earlier: bool = False) -> Verdicts:
         """`with_earlier` adds the judges of other runs that graded the same answers."""
@@ -117,7 +119,7 @@ class JudgedRun:
             kind=self.kind.verdicts,
             judges=judges | (dict(self._earlier()) if with_earlier else {}),
             raters=raters,
-            asked=np.array(["jurors" in _values(row) for row in self.rows]),
+            asked=self._asked,
             human=human,
             jurors=names if len(names) > 1 else (),
             labels=_LABELS[self.kind.verdicts] if rated else (),
@@ -159,6 +161,10 @@ class JudgedRun:
                     f"as {listing(kin)}, and judges favour their own."
                 )
 
+    @cached_property
+    def _asked(self) -> NDArray[np.bool_]:
+        return np.array(["jurors" in _values(row) for row in self.rows])
+
     def _column(self, pick: Callable[[Mapping[str, Any]], float]) -> Floats:
         def cell(row: StoredOutcome) -> float:
             try:
@@ -169,8 +175,8 @@ class JudgedRun:
         return np.array(list(map(cell, self.rows)), dtype=np.float64)
 
     def _opinions(self, name: str, outcomes: Outcomes) -> Opinions:
-        asked = np.array(["jurors" in _values(row) for row in self.rows])
-        scores = np.where(asked, self._column(lambda v: v["jurors"][name]["score"]), outcomes.score)
+        own = self._column(lambda v: v["jurors"][name]["score"])
+        scores = np.where(self._asked, own, outcomes.score)
         orders = None
         if self.kind.verdicts == "pairwise":
             orders = (
