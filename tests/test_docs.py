@@ -14,6 +14,13 @@ from ownbench.scoring.registry import BUILT_IN
 PAGES = {
     page.name: page.read_text("utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
 }
+OWN_PAGE = {
+    "math": "maths.md",
+    "ifeval": "ifeval.md",
+    "code": "code.md",
+    "patch": "code.md",
+    "likelihood": "log-probabilities.md",
+}
 
 
 def blocks(language):
@@ -62,7 +69,7 @@ def test_flags_in_the_manual_exist():
 def test_every_scorer_option_and_candidate_key_is_documented():
     for name, kind in BUILT_IN.items():
         for word in [name, *(field.alias or key for key, field in kind.model_fields.items())]:
-            assert f"`{word}`" in PAGES["scorers.md"]
+            assert f"`{word}`" in PAGES[OWN_PAGE.get(name, "scorers.md")]
     for name, kind in JUDGES.items():
         for word in [name, *kind.model_fields]:
             assert f"`{word}`" in PAGES["judges.md"]

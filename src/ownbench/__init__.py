@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ownbench.api.backup import backup, restore
     from ownbench.api.compare import compare
     from ownbench.api.demo import demo
+    from ownbench.api.imports import import_results
     from ownbench.api.judge import judge
     from ownbench.api.labels import define_labels, export_labels, import_labels
     from ownbench.api.ledger import ledger
@@ -85,6 +86,7 @@ __all__ = [
     "export",
     "export_labels",
     "import_labels",
+    "import_results",
     "judge",
     "ledger",
     "preview",
@@ -114,6 +116,7 @@ _MODULES = {
     "api.backup": "backup restore",
     "api.compare": "compare",
     "api.demo": "demo",
+    "api.imports": "import_results",
     "api.judge": "judge",
     "api.labels": "define_labels export_labels import_labels",
     "api.ledger": "ledger",

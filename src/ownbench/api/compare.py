@@ -10,6 +10,7 @@ from ownbench.api.candidates import with_current_terms
 from ownbench.api.judged import JudgedRun
 from ownbench.api.own_runs import deciding_run, describe
 from ownbench.api.privacy import discreet, redacted
+from ownbench.api.stored import compare_stored
 from ownbench.api.project import Folder, Project
 from ownbench.core.errors import IncompleteError, InputError, did_you_mean
 from ownbench.core.outcomes import Outcomes
@@ -129,47 +130,3 @@ def find_run(db: Database, target: Any, id_: int | None) -> StoredRun | None:
     return stored
 
 
-def compare_stored(
-    db: Database,
-    stored: StoredRun,
-    candidates: Sequence[Candidate],
-    rules: Rules,
-    by: Sequence[str] = (),
-    benchmark: Benchmark | None = None,
-) -> Comparison:
-    if stored.finished is None:
-        raise IncompleteError(
-            f"run {stored.id} has not finished.",
-            "If it was stopped, the same `ownbench run` command resumes it. To see an earlier "
-            f"run, pass a number below {stored.id} to --run.",
-        )
-    outcomes, info = load_run(db, stored, candidates, benchmark)
-    own, caveats = describe(db, info.benchmark, stored, outcomes)
-    sealed = seals.load(db)
-    outcomes, info = redacted(outcomes, info, sealed)
-    if by:
-        outcomes = _sliced(outcomes, [name for name in by if name != "none"])
-    warnings = [*caveats, *map(sealed.scrub, stored.spec["warnings"])]
-    if not stored.judges:
-        result = compare_outcomes(outcomes, rules, info.benchmark, info, warnings)
-        return replace(result, benchmark=own)
-    judged = JudgedRun(db, stored)
-    warnings += judged.warnings()
-    verdicts, why_not = judged.verdicts(outcomes), judged.why_uncalibrated()
-    result = compare_judged(verdicts, rules, info.benchmark, info, warnings, why_not)
-    assert result.judge is not None
-    return replace(result, benchmark=own, judge=replace(result.judge, usage=judged.usage))
-
-
-def _sliced(outcomes: Outcomes, by: Sequence[str]) -> Outcomes:
-    names = {name: None for item in outcomes.items for name in (*item.fields, *item.slices)}
-    known = {name_key(name): name for name in names}
-    for name in (name for name in by if name_key(name) not in known):
-        raise InputError(f"the items have no column '{name}'.", did_you_mean(name, known.values()))
-
-    def label(item: Item, name: str) -> str:
-        return item.slices.get(name) or as_label(item.fields.get(name)) or "(blank)"
-
-    chosen = [known[name_key(name)] for name in by]
-    items = [replace(item, slices={n: label(item, n) for n in chosen}) for item in outcomes.items]
-    return replace(outcomes, items=items)

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from ownbench.api.candidates import with_current_terms
-from ownbench.api.compare import check_scale, compare_stored, find_run
+from ownbench.api.compare import check_scale, find_run
+from ownbench.api.stored import compare_stored
 from ownbench.api.grade_sheets import import_sheet, write_sheet
 from ownbench.api.judged import JudgedRun
 from ownbench.api.privacy import discreet

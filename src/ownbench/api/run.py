@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ownbench.api.candidates import Models
-from ownbench.api.compare import compare_stored
+from ownbench.api.stored import compare_stored
 from ownbench.api.own_runs import exposure_warnings
 from ownbench.api.prepare import Options, prepared
 from ownbench.api.project import Folder

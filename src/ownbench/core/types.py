@@ -80,9 +80,41 @@ class Item:
         return fingerprint(request_form(self.messages))
 
 
+class Continuation(NamedTuple):
+    """`text` is scored as what follows the prompt and `lead`, which is not scored."""
+
+    text: str
+    lead: str = ""
+
+
+class Shot(NamedTuple):
+    """A worked example."""
+
+    item: Item
+    answer: str
+
+
+@dataclass(frozen=True, slots=True)
+class Delivery:
+    """How items are put to a model, beyond the template. Both mappings are by item id.
+
+    `labels` name the choices, each with a `{}` for its text. `plain` prompts are one text, with
+    no chat template.
+    """
+
+    shots: Mapping[str, tuple[Shot, ...]] = field(default_factory=dict)
+    continuations: Mapping[str, tuple[Continuation, ...]] = field(default_factory=dict)
+    labels: tuple[str, ...] = ()
+    plain: bool = False
+
+
 @dataclass(frozen=True, slots=True)
 class Benchmark:
-    """One version of a set of items, with the protocol that its scores belong to."""
+    """One version of a set of items, with the protocol that its scores belong to.
+
+    `method` records shots, scoring mode and the data's origin as JSON. It is stored, and
+    `delivery`, which follows from it, is not.
+    """
 
     name: str
     items: tuple[Item, ...]
@@ -90,6 +122,8 @@ class Benchmark:
     prompt: str | None = None
     system: str | None = None
     labels: tuple[str, ...] = ()
+    method: Mapping[str, Any] = field(default_factory=dict)
+    delivery: Delivery = Delivery()
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,6 +174,9 @@ class Request:
 
     A judge's request has the JSON `schema` of its verdict, which a provider may enforce, or the
     `options` to choose among by their probability.
+
+    A request with `continuations` asks for the log-probability of each, and for no text. If it is
+    `plain`, its one message is the whole prompt, to be read with no chat template.
     """
 
     item: Item
@@ -147,6 +184,8 @@ class Request:
     repeat: int = 0
     schema: Mapping[str, Any] | None = None
     options: tuple[str, ...] = ()
+    continuations: tuple[Continuation, ...] = ()
+    plain: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -205,7 +244,8 @@ class Provider(Protocol):
     """Reaches one candidate. Only the gate calls `generate`.
 
     It may also have `check(requests)`, which is called before anything is asked of any candidate
-    and returns warnings or raises `InputError`; and `max_output` and `window`, in tokens.
+    and returns warnings or raises `InputError`; `max_output` and `window`, in tokens; and
+    `scores_continuations`, if it can answer requests that have them.
     """
 
     destination: str

@@ -35,6 +35,13 @@ class BuiltIn(Strict):
     version: ClassVar[int] = 1
     main_option: ClassVar[str | None] = None
     """The option that `--scorer NAME:VALUE` sets."""
+    measures: ClassVar[Mapping[str, str]] = {}
+    """Values from 0 to 1 that each judgment holds beside its score, with a label for each."""
+
+    @classmethod
+    def parts(cls, measure: str, item: Item) -> float:
+        """Where a measure is a share of an item's parts, how many there are."""
+        return 1.0
 
     @property
     def identity(self) -> Mapping[str, Any]:

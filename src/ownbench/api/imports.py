@@ -1,0 +1,5 @@
+"""`ownbench import`."""
+
+
+def import_results() -> None:
+    raise NotImplementedError

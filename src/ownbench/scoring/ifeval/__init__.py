@@ -1,0 +1,1 @@
+"""Instructions that code can verify."""
