@@ -7,26 +7,19 @@ from pathlib import Path
 from typing import Any
 
 from ownbench.api.candidates import with_current_terms
-from ownbench.api.judged import JudgedRun
-from ownbench.api.own_runs import deciding_run, describe
-from ownbench.api.privacy import discreet, redacted
-from ownbench.api.stored import compare_stored
+from ownbench.api.own_runs import deciding_run
+from ownbench.api.privacy import discreet
 from ownbench.api.project import Folder, Project
-from ownbench.core.errors import IncompleteError, InputError, did_you_mean
-from ownbench.core.outcomes import Outcomes
-from ownbench.core.rules import Rules
-from ownbench.core.text import name_key
-from ownbench.core.types import Benchmark, Candidate, Item, Message
+from ownbench.api.stored import compare_stored
+from ownbench.core.errors import InputError, did_you_mean
+from ownbench.core.types import Item, Message
 from ownbench.curation.workbench import split_name
 from ownbench.decision.compare import compare_outcomes
-from ownbench.decision.judged import compare_judged
 from ownbench.decision.results import Comparison
 from ownbench.files.reader import file_fingerprint, file_stem, is_path
 from ownbench.files.records import ReadOptions
 from ownbench.files.scores import ScoreOptions, read_scores
-from ownbench.files.table import as_label
-from ownbench.running.history import load_run
-from ownbench.store import runs, seals
+from ownbench.store import runs
 from ownbench.store.database import Database, open_store, store_path
 from ownbench.store.runs import StoredRun
 
@@ -128,5 +121,3 @@ def find_run(db: Database, target: Any, id_: int | None) -> StoredRun | None:
         fix = did_you_mean(name, runs.benchmark_names(db))
         raise InputError(f"'{target}' is neither a file nor a benchmark that was run.", fix)
     return stored
-
-

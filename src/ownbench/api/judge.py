@@ -11,11 +11,11 @@ import numpy as np
 
 from ownbench.api.candidates import with_current_terms
 from ownbench.api.compare import check_scale, find_run
-from ownbench.api.stored import compare_stored
 from ownbench.api.grade_sheets import import_sheet, write_sheet
 from ownbench.api.judged import JudgedRun
 from ownbench.api.privacy import discreet
 from ownbench.api.project import Folder, Project
+from ownbench.api.stored import compare_stored
 from ownbench.core.errors import IncompleteError, InputError
 from ownbench.core.sealed import HIDDEN
 from ownbench.core.text import count

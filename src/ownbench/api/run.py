@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from ownbench.api.candidates import Models
-from ownbench.api.stored import compare_stored
 from ownbench.api.own_runs import exposure_warnings
 from ownbench.api.prepare import Options, prepared
 from ownbench.api.project import Folder
+from ownbench.api.stored import compare_stored
 from ownbench.decision.results import Comparison
 from ownbench.files.records import ReadOptions
 from ownbench.models.registry import check_ready

@@ -1,32 +1,23 @@
 """A stored run as a Comparison."""
 
-import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
 
-from ownbench.api.candidates import with_current_terms
 from ownbench.api.judged import JudgedRun
-from ownbench.api.own_runs import deciding_run, describe
-from ownbench.api.privacy import discreet, redacted
-from ownbench.api.project import Folder, Project
+from ownbench.api.own_runs import describe
+from ownbench.api.privacy import redacted
 from ownbench.core.errors import IncompleteError, InputError, did_you_mean
 from ownbench.core.outcomes import Outcomes
 from ownbench.core.rules import Rules
 from ownbench.core.text import name_key
-from ownbench.core.types import Benchmark, Candidate, Item, Message
-from ownbench.curation.workbench import split_name
+from ownbench.core.types import Benchmark, Candidate, Item
 from ownbench.decision.compare import compare_outcomes
 from ownbench.decision.judged import compare_judged
 from ownbench.decision.results import Comparison
-from ownbench.files.reader import file_fingerprint, file_stem, is_path
-from ownbench.files.records import ReadOptions
-from ownbench.files.scores import ScoreOptions, read_scores
 from ownbench.files.table import as_label
 from ownbench.running.history import load_run
-from ownbench.store import runs, seals
-from ownbench.store.database import Database, open_store, store_path
+from ownbench.store import seals
+from ownbench.store.database import Database
 from ownbench.store.runs import StoredRun
 
 
