@@ -14,10 +14,11 @@ from ownbench.core.errors import InputError
 from ownbench.core.secrets import describe
 from ownbench.core.types import Candidate, Reply, Request, Status, transcript
 from ownbench.files.code import load_function
+from ownbench.models.continuations import as_scores
 from ownbench.models.faults import CallError, TimedOutError
 from ownbench.models.threads import in_thread
 
-_BY_NAME = ("messages", "system", "choices", "fields", "repeat")
+_BY_NAME = ("messages", "system", "choices", "fields", "repeat", "continuations")
 
 
 class PythonProvider:
@@ -41,6 +42,7 @@ class PythonProvider:
         accepted = callables.parameters(self._function)
         self._params = {k: v for k, v in candidate.params.items() if k != "stop" or k in accepted}
         self._named = [name for name in _BY_NAME if name in accepted]
+        self.scores_continuations = "continuations" in accepted
         first = next(iter(accepted.values()), None)
         self._takes_text = first is not None and first.name not in _BY_NAME
         self._check_call(accepted, reference)
@@ -62,7 +64,8 @@ class PythonProvider:
         try:
             async with asyncio.timeout(self._timeout) as limit:
                 value = await self._call(request)
-            return [_as_reply(value, time.perf_counter() - started)]
+            reply = _as_reply(value, time.perf_counter() - started)
+            return [as_scores(reply, request)]
         except (Exception, SystemExit) as error:
             if limit.expired():
                 raise TimedOutError(self._timeout) from None
@@ -77,6 +80,7 @@ class PythonProvider:
             "choices": list(request.item.choices),
             "fields": dict(request.item.fields),
             "repeat": request.repeat,
+            "continuations": [each._asdict() for each in request.continuations],
         }
         text = transcript([message for message in request.messages if message.role != "system"])
         arguments = [text] * self._takes_text
@@ -118,6 +122,11 @@ def _as_reply(value: Any, seconds: float) -> Reply:
     if value is None or isinstance(value, str):
         return Reply(value or "", latency=seconds)
     try:
-        return Reply(json.dumps(value, ensure_ascii=False), latency=seconds)
-    except TypeError:
+        return Reply(json.dumps(value, ensure_ascii=False, default=_listed), latency=seconds)
+    except (TypeError, AttributeError):
         raise TypeError(f"it returned a {type(value).__name__}; return text or JSON data") from None
+
+
+def _listed(value: Any) -> Any:
+    """NumPy's and torch's numbers, inside a list or a mapping."""
+    return value.tolist()

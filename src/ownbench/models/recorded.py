@@ -9,6 +9,7 @@ from ownbench.core.types import Candidate, Reply, Request, Status
 from ownbench.files.config import ReadConfig, validated
 from ownbench.files.outputs import read_outputs
 from ownbench.files.records import ReadOptions
+from ownbench.models.continuations import as_scores
 
 
 def split_column(reference: str, folder: Path) -> tuple[str, str | None]:
@@ -28,6 +29,11 @@ class RecordedProvider:
         read = validated(ReadConfig, dict(candidate.params), f"the params of {candidate.name}")
         path = folder / Path(file).expanduser()
         self._outputs = read_outputs(path, column, ReadOptions(**read.model_dump()))
+
+    @property
+    def scores_continuations(self) -> bool:
+        """Whether the outputs look like lists of figures, and not like answers."""
+        return any(reply.text.lstrip().startswith(("[", "{")) for reply in self._outputs.replies)
 
     def check(self, requests: Sequence[Request]) -> Sequence[str]:
         reading = self._outputs.table.reading
@@ -55,7 +61,7 @@ class RecordedProvider:
         """There is nothing to release."""
 
     async def generate(self, requests: Sequence[Request]) -> Sequence[Reply]:
-        return [self._reply(request) for request in requests]
+        return [as_scores(self._reply(request), request) for request in requests]
 
     def _reply(self, request: Request) -> Reply:
         """For an item with follow-ups, the output is a list with an answer for each turn."""
