@@ -3,6 +3,9 @@
 from typing import ClassVar
 
 from ownbench.scoring.base import BuiltIn
+from ownbench.scoring.diffs import extract_patch
+
+__all__ = ["Patch", "extract_patch"]
 
 
 class Patch(BuiltIn):
