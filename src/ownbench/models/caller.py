@@ -1,5 +1,6 @@
 """One candidate's calls: each attempt within its concurrency, its rate limits and the budget."""
 
+import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -9,9 +10,11 @@ from ownbench.models.faults import (
     BrokenError,
     CallError,
     EmptyError,
+    FatalError,
     OverloadedError,
     OversizeError,
     TimedOutError,
+    TransientError,
 )
 from ownbench.models.gate import Route
 from ownbench.models.retries import Attempts, Retries
@@ -22,6 +25,10 @@ from ownbench.models.throttle import Pace, Permits
 # likelier the item's.
 _BUSY_TRIES = 4
 _LONG_WAIT = 10.0
+_CANNOT_SCORE = (
+    "the server does not return the log-probabilities of a prompt ({}). Use --mode generate, or "
+    "run the model as hf:MODEL or behind vLLM."
+)
 
 
 class Caller:
@@ -41,6 +48,8 @@ class Caller:
         self._note = note
         self._noted: set[str] = set()
         self._starving = 0
+        self._probe: Request | None = getattr(provider, "probe", None)
+        self._probing = asyncio.Lock()
         most = None if candidate.concurrency else getattr(provider, "most_concurrency", None)
         self.permits = Permits(provider.concurrency, most or provider.concurrency)
         self._pace = None
@@ -57,6 +66,8 @@ class Caller:
 
     async def ask(self, requests: Sequence[Request]) -> Sequence[Reply]:
         """Call with a permit in hand. A failure is a reply with the status ERROR."""
+        if self._probe is not None:
+            await self._probe_first()
         attempts, starving = Attempts(), False
         while True:
             try:
@@ -79,6 +90,29 @@ class Caller:
             if attempts.timed_out is None:
                 return replies
             return [replace(r, latency=max(r.latency or 0, attempts.timed_out)) for r in replies]
+
+    async def _probe_first(self) -> None:
+        """No item is sent to a server that cannot score it. The probe is paid like any call."""
+        async with self._probing:
+            if self._probe is not None and not self.retries.stopped:
+                if (trouble := await self._trouble_with(self._probe)) is not None:
+                    self.retries.stop(trouble)
+                self._probe = None
+
+    async def _trouble_with(self, probe: Request) -> str | None:
+        attempts = Attempts()
+        while True:
+            try:
+                (reply,) = await self._attempt([probe])
+            except (FatalError, TransientError) as fault:
+                if (wait := self.retries.wait(fault, attempts)) is None:
+                    return f"a test of its log-probabilities failed. {fault}"
+                # The permit is kept: all who hold the others are waiting for this answer.
+                await self.retries.sleep(wait)
+            except CallError as fault:
+                return _CANNOT_SCORE.format(fault)
+            else:
+                return reply.error and _CANNOT_SCORE.format(reply.error)
 
     def _failure(self, fault: CallError, attempts: Attempts) -> Reply:
         if isinstance(fault, EmptyError) and attempts.null_lasts and not self.retries.stopped:

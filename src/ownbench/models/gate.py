@@ -8,6 +8,7 @@ from ownbench.core.errors import SealedError
 from ownbench.core.text import count
 from ownbench.core.types import Candidate, Provider, Reply, Request
 from ownbench.models import trust
+from ownbench.models.continuations import wholes
 from ownbench.models.faults import CallError, FatalError
 from ownbench.store import ledger, seals
 from ownbench.store.database import Database
@@ -36,7 +37,11 @@ class Gate:
         """The sealed item that a request is, or whose text stands anywhere in it."""
         if not self._sealed:
             return None
-        return self._sealed.touching(request.item, *(text for _, text in request.messages))
+        texts = [text for _, text in request.messages]
+        # Sealed text may begin in the prompt and end in a continuation.
+        texts += wholes("".join(texts[-1:]), request.continuations)
+        texts += [text for pair in request.continuations for text in pair]
+        return self._sealed.touching(request.item, *texts)
 
     def check(self, candidate: Candidate, provider: Provider, requests: Sequence[Request]) -> bool:
         """Check a whole run, with no use of the network. Returns whether any of it is sealed."""
@@ -97,10 +102,13 @@ class Route:
         found = [self.gate.seal_of(request) for request in requests]
         if (sealed := any(found)) and not self.trusted:
             raise _refusal(self.candidate, [seal for seal in found if seal])
+        # A provider's probe is a fixed text of ownbench's own, and no item.
+        probe = getattr(self.provider, "probe", None)
+        sent = [
+            (r.item, bool(seal)) for r, seal in zip(requests, found, strict=True) if r is not probe
+        ]
         # Recorded first: text that left just before a crash has still left.
-        await self.journal.record(
-            self.id, [(r.item, bool(seal)) for r, seal in zip(requests, found, strict=True)]
-        )
+        await self.journal.record(self.id, sent)
         try:
             return await call(), sealed
         except CallError as fault:

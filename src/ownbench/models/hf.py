@@ -27,6 +27,7 @@ class HuggingFaceProvider:
     remote = False
     concurrency = 1
     batch_size = 8
+    scores_continuations = True
 
     def __init__(self, candidate: Candidate, reference: str, folder: Path) -> None:
         if not all(map(importlib.util.find_spec, ["torch", "transformers"])):
@@ -85,7 +86,7 @@ class HuggingFaceProvider:
     def _generate(self, requests: Sequence[Request]) -> list[Reply]:
         with self._busy:
             assert self._engine is not None
-            return self._engine.generate(requests)
+            return self._engine.answer(requests)
 
 
 def _commit(model: str, revision: str | None) -> str:

@@ -1,11 +1,12 @@
-"""Batched generation with transformers. Importing this module loads torch."""
+"""Batched generation and scoring with transformers. Importing this module loads torch."""
 
 import copy
 import inspect
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from dataclasses import replace
+from functools import cached_property, partial
 from itertools import takewhile
 from typing import Any
 
@@ -14,9 +15,12 @@ import transformers
 
 from ownbench.core.fingerprint import fingerprint
 from ownbench.core.thinking import stop_sequences, visible
-from ownbench.core.types import Message, Reply, Request, Status, transcript
+from ownbench.core.types import Message, Reply, Request, Status
 from ownbench.models.faults import FatalError
 from ownbench.models.hf_choice import chances
+from ownbench.models.hf_loading import best_device, cache_argument, load, plain_cache
+from ownbench.models.hf_prompts import NEXT_TURN, has_turns, prompt_text
+from ownbench.models.hf_scoring import Scoring
 
 DEFAULT_MAX_TOKENS = 512
 _SHORTEST_SHARED_PREFIX = 16
@@ -32,8 +36,8 @@ class Engine:
         self._commit = commit
         self._interrupt = interrupt
         self._stops = stop_sequences(params)
-        self._device = params.get("device") or _best_device()
-        self._tokenizer, self._model = _load(source, commit, params.get("dtype"), self._device)
+        self._device = params.get("device") or best_device()
+        self._tokenizer, self._model = load(source, commit, params.get("dtype"), self._device)
         config = self._model.config
         self._seq2seq = bool(getattr(config, "is_encoder_decoder", False))
         self._window = getattr(config.get_text_config(), "max_position_embeddings", None)
@@ -48,30 +52,43 @@ class Engine:
         self._ends = [token for token in dict.fromkeys(ends) if token is not None]
         pad = self._tokenizer.pad_token_id
         self._pad = pad if pad is not None else next(iter(self._ends), 0)
-        # transformers renamed the argument during version 5.
-        accepted = inspect.signature(self._model.base_model.forward).parameters
-        self._cache_name = "cache" if "cache" in accepted else "past_key_values"
+        self._cache_name = cache_argument(self._model)
         trims = "logits_to_keep" in inspect.signature(self._model.forward).parameters
         self._last_only = {"logits_to_keep": 1} if trims else {}
         self._prefix: tuple[list[int], Any] = ([], None)
 
-    def generate(self, requests: Sequence[Request]) -> list[Reply]:
+    @cached_property
+    def _scoring(self) -> Scoring:
+        return Scoring(self._tokenizer, self._model, self._params, self._interrupt)
+
+    def answer(self, requests: Sequence[Request]) -> list[Reply]:
+        to_score = [request for request in requests if request.continuations]
+        scores = iter(self._scoring.score(to_score) if to_score else ())
+        texts = iter(self._generate([r for r in requests if not r.continuations]))
+        details = {"revision": self._commit, "batch": len(to_score)}
+        return [
+            replace(next(scores), details=details) if request.continuations else next(texts)
+            for request in requests
+        ]
+
+    def _generate(self, requests: Sequence[Request]) -> list[Reply]:
         prompts = [self._encode(request.messages) for request in requests]
         replies: dict[int, Reply] = {}
-        by_budget: dict[int, list[int]] = {}
+        alike: dict[tuple[int, bool], list[int]] = {}
         for index, prompt in enumerate(prompts):
             budget = self._asked_tokens or DEFAULT_MAX_TOKENS
             room = self._window - len(prompt) if self._window else budget
             if room > 0 and requests[index].options:
                 replies[index] = self._choose(prompt, requests[index].options)
             elif room > 0:
-                by_budget.setdefault(min(budget, room), []).append(index)
+                flat = not self._tokenizer.chat_template and has_turns(requests[index].messages)
+                alike.setdefault((min(budget, room), flat), []).append(index)
             else:
                 error = f"the prompt has {len(prompt):,} tokens and the window {self._window:,}"
                 replies[index] = Reply(status=Status.ERROR, error=error)
-        for budget, indexes in by_budget.items():
+        for (budget, flat), indexes in alike.items():
             self._seed([(requests[index].repeat, prompts[index]) for index in indexes])
-            batch = self._complete([prompts[index] for index in indexes], budget)
+            batch = self._complete([prompts[index] for index in indexes], budget, flat)
             replies.update(zip(indexes, batch, strict=True))
         return [replies[index] for index in range(len(requests))]
 
@@ -109,18 +126,13 @@ class Engine:
             torch.manual_seed(int(fingerprint([seed, batch])[:15], 16))
 
     def _encode(self, messages: Sequence[Message]) -> list[int]:
-        if not self._tokenizer.chat_template:
-            return list(self._tokenizer(_plain_prompt(messages))["input_ids"])
-        text = self._tokenizer.apply_chat_template(
-            [message._asdict() for message in messages],
-            add_generation_prompt=True,
-            tokenize=False,
-            **self._params.get("chat_template_kwargs", {}),
-        )
-        # The template has written the special tokens; the tokenizer must not add them again.
-        return list(self._tokenizer(text, add_special_tokens=False)["input_ids"])
+        text = prompt_text(self._tokenizer, messages, self._params)
+        # A template has written the special tokens; the tokenizer must not add them again.
+        special = not self._tokenizer.chat_template
+        return list(self._tokenizer(text, add_special_tokens=special)["input_ids"])
 
-    def _complete(self, prompts: list[list[int]], budget: int) -> list[Reply]:
+    def _complete(self, prompts: list[list[int]], budget: int, flat: bool) -> list[Reply]:
+        """`flat` prompts are conversations written out as one text."""
         started = time.perf_counter()
         with torch.inference_mode():
             shared, cache = self._shared_prefix(prompts)
@@ -132,7 +144,7 @@ class Engine:
             ]
             start = 1 if self._seq2seq else width
             opening = self._opening(prompts[0])
-            watch = _Watch(start, partial(self._has_ended, opening))
+            watch = _Watch(start, partial(self._has_ended, opening, flat))
             output = self._model.generate(
                 input_ids=torch.tensor(rows, device=self._device),
                 attention_mask=torch.tensor(masks, device=self._device),
@@ -144,9 +156,10 @@ class Engine:
         replies = []
         for row, tokens in enumerate(output[:, start:].tolist()):
             length, ended = watch.finished.get(row, (len(tokens), now))
+            text = self._text(opening, tokens[:length])
             replies.append(
                 Reply(
-                    self._text(opening, tokens[:length]),
+                    text.partition(NEXT_TURN)[0] if flat else text,
                     Status.SCORED if row in watch.finished else Status.TRUNCATED,
                     latency=ended - started,
                     input_tokens=len(prompts[row]),
@@ -183,9 +196,8 @@ class Engine:
             return 0, None
         known, cache = self._prefix
         if not known or prefix[: len(known)] != known:
-            cache = transformers.DynamicCache(config=self._model.config)
             # Sliding windows and recurrent layers would count the padding in the middle.
-            if any(type(layer) is not transformers.DynamicLayer for layer in cache.layers):
+            if (cache := plain_cache(self._model)) is None:
                 return 0, None
             tokens = torch.tensor([prefix], device=self._device)
             self._model.base_model(input_ids=tokens, use_cache=True, **{self._cache_name: cache})
@@ -202,10 +214,10 @@ class Engine:
     def _text(self, opening: str, tokens: list[int]) -> str:
         return opening + str(self._tokenizer.decode(tokens, skip_special_tokens=True))
 
-    def _has_ended(self, opening: str, tokens: list[int]) -> bool:
+    def _has_ended(self, opening: str, flat: bool, tokens: list[int]) -> bool:
         if self._interrupt.is_set():
             raise InterruptedError
-        if tokens[-1] in self._ends:
+        if tokens[-1] in self._ends or (flat and NEXT_TURN in self._text(opening, tokens)):
             return True
         return bool(self._stops) and visible(self._text(opening, tokens), self._stops).stopped
 
@@ -223,27 +235,3 @@ class _Watch:
             if row not in self.finished and self._has_ended(tokens):
                 self.finished[row] = len(tokens), time.perf_counter()
         return input_ids.new_tensor([row in self.finished for row in range(len(input_ids))]).bool()
-
-
-def _plain_prompt(messages: Sequence[Message]) -> str:
-    """For a model with no chat template."""
-    if any(message.role == "assistant" for message in messages):
-        return transcript(messages) + "\n\nassistant:"
-    return "\n\n".join(message.content for message in messages)
-
-
-def _best_device() -> str:
-    if torch.cuda.is_available():
-        return "cuda"
-    return "mps" if torch.backends.mps.is_available() else "cpu"
-
-
-def _load(source: str, commit: str | None, dtype: str | None, device: str) -> tuple[Any, Any]:
-    options = {"revision": commit, "trust_remote_code": False}
-    config = transformers.AutoConfig.from_pretrained(source, **options)
-    seq2seq = getattr(config, "is_encoder_decoder", False)
-    kind = transformers.AutoModelForSeq2SeqLM if seq2seq else transformers.AutoModelForCausalLM
-    # Most processors have no fast half-precision arithmetic.
-    precision = dtype or ("float32" if device == "cpu" else "auto")
-    model = kind.from_pretrained(source, dtype=precision, **options)
-    return transformers.AutoTokenizer.from_pretrained(source, **options), model.to(device).eval()

@@ -1,9 +1,10 @@
 """What a request will cost, before it is made."""
 
 import json
+from collections.abc import Sequence
 
 from ownbench.core.errors import InputError
-from ownbench.core.types import Candidate, Price, Provider, Reply, Request
+from ownbench.core.types import Candidate, Message, Price, Provider, Reply, Request
 from ownbench.models import prices, tokens
 from ownbench.models.registry import split_model
 
@@ -35,6 +36,7 @@ class Tariff:
         # Reading a file or running a model here buys nothing, whatever it would cost in service.
         self._price = Price() if kind in ("file", "hf") else candidate.price
         self._listing: prices.Listing | None = getattr(provider, "listing", None)
+        self._texts_read = getattr(provider, "texts_read", None)
         # Tools and schemas are read as part of the prompt.
         nested = [v for v in candidate.params.values() if isinstance(v, list | dict)]
         self._extra = len(json.dumps(nested)) if nested else 0
@@ -50,12 +52,25 @@ class Tariff:
             return self._listing.cost(reply)
         return prices.cost_of(reply, self._price)
 
+    def read(self, request: Request) -> Sequence[Message]:
+        """All the text that a request has the model read. A server rereads the prompt."""
+        if not request.continuations:
+            return request.messages
+        if self._texts_read:
+            return [Message("user", text) for text in self._texts_read(request)]
+        choices = (Message("assistant", lead + text) for text, lead in request.continuations)
+        return [*request.messages, *choices]
+
+    def written_in_scoring(self, request: Request) -> int:
+        """The output tokens of a request for log-probabilities."""
+        return len(self._texts_read(request)) if self._texts_read else 0
+
     def most_input(self, request: Request) -> int:
         schema = _TOOL_PREAMBLE + len(json.dumps(request.schema)) if request.schema else 0
-        return tokens.most_tokens(request.messages) + self._extra + schema
+        return tokens.most_tokens(self.read(request)) + self._extra + schema
 
     def likely_input(self, request: Request) -> int:
-        return tokens.likely_tokens(request.messages) + self._extra // 4
+        return tokens.likely_tokens(self.read(request)) + self._extra // 4
 
     def ceiling(self, request: Request) -> float:
         """With no limit on the answer, this covers the prompt alone."""

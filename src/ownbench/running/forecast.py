@@ -87,7 +87,7 @@ def _input(
         guessed = sum(tariff.likely_input(request) for request, _ in seen)
         likely = round(likely * sum(reply.input_tokens or 0 for _, reply in seen) / guessed)
         method = "from stored answers"
-    low = sum(tokens.fewest_tokens(request.messages) for request in new)
+    low = sum(tokens.fewest_tokens(tariff.read(request)) for request in new)
     high = sum(map(tariff.most_input, new))
     return Estimate(likely, min(low, likely), max(high, likely), len(new), method)
 
@@ -95,6 +95,9 @@ def _input(
 def _output(
     tariff: Tariff, new: Sequence[Request], seen: Sequence[tuple[Request, Reply]]
 ) -> Estimate:
+    if new and all(request.continuations for request in new):
+        written = sum(map(tariff.written_in_scoring, new))
+        return Estimate(written, 0, written, len(new), "choices are scored, not written")
     if len(seen) >= _ENOUGH:
         likely = round(len(new) * statistics.fmean(reply.output_tokens or 0 for _, reply in seen))
         method = "from stored answers"

@@ -12,6 +12,7 @@ from ownbench.models.faults import CallError
 from ownbench.models.prices import Listing
 from ownbench.models.registry import split_model
 from ownbench.models.urls import is_vendor
+from ownbench.models.wire import echo
 from ownbench.models.wire.batch_apis import AnthropicBatches, BatchApi, OpenAIBatches
 from ownbench.models.wire.dialect import mapping, tokens
 from ownbench.models.wire.endpoint import Endpoint
@@ -20,6 +21,7 @@ from ownbench.models.wire.exchange import Exchange
 from ownbench.models.wire.keys import key_fix, missing_key, read_key
 from ownbench.models.wire.services import SERVICES
 
+_OPENAI = "api.openai.com"
 _BATCH_APIS = {
     "openai": OpenAIBatches,
     "openai-responses": OpenAIBatches,
@@ -31,6 +33,10 @@ class WireProvider:
     remote = True
     batch_size = 1
     concurrency = 8
+    probe: Request | None = None
+    """To be answered before any item is sent."""
+    texts_read = staticmethod(echo.prompts)
+    """Each text of a request for log-probabilities is billed as a prompt, and gets one token."""
 
     def __init__(self, candidate: Candidate, model: str, folder: Path) -> None:
         name = split_model(candidate)[0]
@@ -57,6 +63,26 @@ class WireProvider:
         self.window = tokens(dict(self._exchange.params), "num_ctx")
         api = _BATCH_APIS.get(name)
         self.batches: BatchApi | None = api and api(self._endpoint, base, self._exchange)
+        # OpenAI's own API gives log-probabilities only for what the model wrote.
+        self.scores_continuations = name in ("openai", "vllm") and base.hostname != _OPENAI
+        self._echo_url = base._replace(path=base.path + echo.PATH).geturl()
+        self._echo_fixes = Fixes(
+            fixes.key,
+            f"Check the model's name and the address {self._echo_url}. If the server has only a "
+            "chat API, use --mode generate.",
+        )
+
+    def check(self, requests: Sequence[Request]) -> Sequence[str]:
+        if not (scored := [request for request in requests if request.continuations]):
+            return ()
+        if not all(request.plain for request in scored):
+            raise InputError(
+                f"{self.destination} cannot apply a chat template to a prompt that it scores.",
+                "Leave out --chat-template, run the model as hf:MODEL, or use --mode generate.",
+            )
+        self.probe, self.batches = echo.PROBE, None
+        self.max_output = max(len(echo.prompts(request)) for request in (*scored, echo.PROBE))
+        return ()
 
     def identity(self, request: Request) -> object:
         return self._identity
@@ -69,6 +95,10 @@ class WireProvider:
 
     async def generate(self, requests: Sequence[Request]) -> Sequence[Reply]:
         (request,) = requests
+        if request.continuations:
+            body = echo.body(self._exchange.model, request)
+            answer = await self._endpoint.post(body, self._echo_url)
+            return [echo.reply(answer, request, self.listing, self._echo_fixes)]
         sent = self._exchange.params
         answer = await self._endpoint.post(self._exchange.body(request, sent))
         return [self._exchange.reply(answer, request, sent, timed=True)]

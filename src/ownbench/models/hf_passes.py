@@ -1,0 +1,189 @@
+"""Log-probabilities from a decoder-only model, in few passes. Importing this module loads torch.
+
+Rows are padded on the right, where a causal model cannot see it. So there is no mask and no
+shift of positions, which some architectures would get wrong.
+"""
+
+import math
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+import torch
+
+from ownbench.models.continuations import shared_length
+from ownbench.models.faults import FatalError
+from ownbench.models.hf_loading import cache_argument, plain_cache
+from ownbench.models.hf_prefixes import Prefix, Prefixes
+from ownbench.models.hf_prompts import Scored, Tokens
+
+# A shared start is worth a pass of its own from this many tokens, and worth reusing from fewer.
+_WORTH_A_PASS, _WORTH_REUSING = 24, 8
+# What one more pass costs, in tokens. Padding is cheaper than that up to here.
+_PASS_ON_CPU, _PASS_ON_GPU = 24, 512
+# These bound the memory of a pass with several rows: its logits, and its keys and values.
+_MOST_NEW, _MOST_IN_VIEW = 2048, 16384
+
+
+@dataclass
+class _Row:
+    """One input, and the texts that are read off its logits."""
+
+    tokens: Tokens
+    serves: list[Scored]
+    known: int = 0
+    """So many of its tokens come from a prefix."""
+
+    @property
+    def stem(self) -> Tokens:
+        """The part whose logits nobody needs."""
+        return self.tokens[: min(each.start for each in self.serves) - 1]
+
+
+class Passes:
+    def __init__(self, model: Any, interrupt: threading.Event) -> None:
+        self._model = model
+        self._interrupt = interrupt
+        self._pass_cost = _PASS_ON_CPU if model.device.type == "cpu" else _PASS_ON_GPU
+        # This scaling is chosen by the length of the whole input, padding and all.
+        config = model.config.get_text_config()
+        self._alone = "longrope" in str(getattr(config, "rope_parameters", None))
+        self.prefixes = Prefixes()
+        self.reuses = self._try_out() and not self._alone
+
+    def sums(self, wanted: Sequence[Scored]) -> list[float]:
+        found: dict[Scored, float] = {}
+        for prefix, placed in groupby(self._placed(_rows(wanted)), key=lambda pair: pair[0]):
+            for rows in self._batches([row for _, row in placed]):
+                found |= self._score(rows, prefix)
+        return [found[each] for each in wanted]
+
+    def _placed(self, rows: Sequence[_Row]) -> Iterator[tuple[Prefix | None, _Row]]:
+        """Each row with the prefix it starts from. In sorted rows, the next is the most alike."""
+        for position, row in enumerate(rows):
+            if not self.reuses:
+                yield None, row
+                continue
+            stem = row.stem
+            prefix, row.known = self.prefixes.longest(stem, _WORTH_REUSING)
+            worth = row.known + _WORTH_A_PASS
+            following = rows[position + 1].stem if position + 1 < len(rows) else ()
+            shared = max(shared_length(stem, following), self.prefixes.recurring(stem, worth))
+            if shared >= worth:
+                prefix, row.known = self._prefix(stem[:shared], prefix, row.known), shared
+                self.prefixes.keep(prefix)
+            yield prefix, row
+
+    def _batches(self, rows: Sequence[_Row]) -> Iterator[list[_Row]]:
+        batch: list[_Row] = []
+        for row in sorted(rows, key=lambda row: len(row.tokens)):
+            joined = [*batch, row]
+            apart = batch and _new_tokens(batch) + _new_tokens([row]) + self._pass_cost
+            if apart and (
+                self._alone
+                or _new_tokens(joined) > min(apart, _MOST_NEW)
+                or len(joined) * len(row.tokens) > _MOST_IN_VIEW
+            ):
+                yield batch
+                joined = [row]
+            batch = joined
+        yield batch
+
+    def _score(self, rows: Sequence[_Row], prefix: Prefix | None) -> dict[Scored, float]:
+        known = min(row.known for row in rows)
+        needed = {
+            each: [(n, at - 1 - known) for at in range(each.start, len(each.tokens))]
+            for n, row in enumerate(rows)
+            for each in row.serves
+        }
+        places = sorted({place for own in needed.values() for place in own})
+        cache = prefix and self._cache(prefix, known, len(rows))
+        table = self._logprobs([row.tokens[known:] for row in rows], places, cache)
+        index = {place: n for n, place in enumerate(places)}
+        return {
+            each: math.fsum(
+                table[[index[place] for place in own], list(each.tokens[each.start :])].tolist()
+            )
+            for each, own in needed.items()
+        }
+
+    def _prefix(self, tokens: Tokens, base: Prefix | None, known: int) -> Prefix:
+        cache = self._cache(base, known, 1)
+        self._logprobs([tokens[known:]], [(0, 0)], cache)
+        layers = [(layer.keys, layer.values) for layer in cache.layers]
+        return Prefix(tokens, layers, sum(part.nbytes for pair in layers for part in pair))
+
+    def _cache(self, prefix: Prefix | None, length: int, rows: int) -> Any:
+        """A pass adds to the cache that it is given, so each gets its own."""
+        cache = plain_cache(self._model)
+        for number, pair in enumerate(prefix.layers if prefix else ()):
+            cache.update(*(part[:, :, :length].expand(rows, -1, -1, -1) for part in pair), number)
+        return cache
+
+    def _logprobs(
+        self, inputs: Sequence[Tokens], places: Sequence[tuple[int, int]], cache: Any
+    ) -> Any:
+        """The distribution of the next token at each place, which is a row and a column."""
+        if self._interrupt.is_set():
+            raise InterruptedError
+        width = max(map(len, inputs))
+        padded = [row + row[-1:] * (width - len(row)) for row in inputs]
+        ids = torch.tensor(padded, device=self._model.device)
+        at, trimmed = tuple(map(list, zip(*places, strict=True))), []
+
+        def only_places(_: Any, arguments: tuple[Any, ...]) -> tuple[Any, ...] | None:
+            """`logits_to_keep` would keep the same columns of every row, and not all take it."""
+            if not arguments or arguments[0].shape[:-1] != ids.shape:
+                return None
+            trimmed.append(True)
+            return (arguments[0][at][None], *arguments[1:])
+
+        head = self._model.get_output_embeddings() or torch.nn.Identity()
+        past = {} if cache is None else {cache_argument(self._model): cache}
+        with head.register_forward_pre_hook(only_places):
+            logits = self._model(input_ids=ids, use_cache=bool(past), **past).logits
+        return torch.log_softmax((logits[0] if trimmed else logits[at]).float(), dim=-1)
+
+    def _try_out(self) -> bool:
+        """Whether a start taken from a prefix gives what a plain pass gives. Configs can't say."""
+        size = self._model.get_input_embeddings().weight.shape[0]
+        tokens = tuple(size * n // 11 for n in (3, 7, 2, 9, 5, 8))
+        places = [(0, 3), (0, 4), (1, 3), (1, 4)]
+        plain = self._logprobs([tokens, (*tokens[:5], tokens[1])], places, None)
+        if not self._agree(plain[:2], plain[2:]):
+            raise FatalError(
+                "this model reads ahead, as BERT does, so it gives no probability to what follows "
+                "a prompt. Use a causal or an encoder-decoder model."
+            )
+        try:
+            if plain_cache(self._model) is None:
+                return False
+            cache = self._cache(self._prefix(tokens[:5], None, 0), 3, 2)
+            reused = self._logprobs([tokens[3:]] * 2, [(0, 0), (1, 1)], cache)
+        except (ValueError, TypeError, LookupError, AttributeError, RuntimeError):
+            # Its cache is of a kind of its own.
+            return False
+        return self._agree(plain[:2], reused)
+
+    def _agree(self, a: Any, b: Any) -> bool:
+        """By the share of the probability that moved. Half precision rounds far more."""
+        moved = float((a.exp() - b.exp()).abs().sum(dim=-1).max()) / 2
+        return not moved > (1e-3 if self._model.dtype.itemsize >= 4 else 0.15)
+
+
+def _rows(wanted: Sequence[Scored]) -> list[_Row]:
+    """Sorted. A text's last token is never read, so choices of one token all share a row."""
+    rows: list[_Row] = []
+    for each in sorted(set(wanted), key=lambda each: (each.tokens[:-1], each)):
+        tokens = each.tokens[:-1]
+        if rows and tokens[: len(rows[-1].tokens)] == rows[-1].tokens:
+            rows[-1] = _Row(tokens, [*rows[-1].serves, each])
+        else:
+            rows.append(_Row(tokens, [each]))
+    return rows
+
+
+def _new_tokens(rows: Sequence[_Row]) -> int:
+    return len(rows) * (max(len(row.tokens) for row in rows) - min(row.known for row in rows))

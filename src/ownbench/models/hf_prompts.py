@@ -1,0 +1,69 @@
+"""From messages to the text, and the tokens, that a model in this process reads."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from ownbench.core.types import Continuation, Message, transcript
+from ownbench.models.continuations import first_scored, texts_to_read, wholes
+
+NEXT_TURN = "\n\nuser:"
+"""With no chat template, a model that was shown turns goes on to write the next one itself."""
+
+Tokens = tuple[int, ...]
+
+
+class Scored(NamedTuple):
+    """The log-probabilities of `tokens[start:]` are wanted."""
+
+    tokens: Tokens
+    start: int
+
+
+def has_turns(messages: Sequence[Message]) -> bool:
+    return any(message.role == "assistant" for message in messages)
+
+
+def prompt_text(tokenizer: Any, messages: Sequence[Message], params: Mapping[str, Any]) -> str:
+    if tokenizer.chat_template:
+        turns = [message._asdict() for message in messages]
+        options = params.get("chat_template_kwargs", {})
+        return str(
+            tokenizer.apply_chat_template(
+                turns, add_generation_prompt=True, tokenize=False, **options
+            )
+        )
+    if has_turns(messages):
+        return transcript(messages) + "\n\nassistant:"
+    return "\n\n".join(message.content for message in messages)
+
+
+def to_score(tokenizer: Any, prompt: str, continuations: Sequence[Continuation]) -> list[Scored]:
+    """For a decoder-only model. Raises a ValueError if a continuation cannot be scored."""
+    texts, opening = texts_to_read(prompt, continuations), _opening(tokenizer)
+    # The tokeniser is not left to add special tokens: a template may have written the first one,
+    # and an end-of-text token would be scored with the continuation.
+    bare = map(tuple, tokenizer(texts, add_special_tokens=False)["input_ids"])
+    tokens = {
+        text: ids if ids[: len(opening)] == opening else opening + ids
+        for text, ids in zip(texts, bare, strict=True)
+    }
+    starts = first_scored(prompt, continuations, tokens)
+    before = () if all(starts) else (_any_start(tokenizer),)
+    return [
+        Scored(before + tokens[whole], len(before) + start)
+        for whole, start in zip(wholes(prompt, continuations), starts, strict=True)
+    ]
+
+
+def _opening(tokenizer: Any) -> Tokens:
+    """The special tokens that this tokeniser puts before a text."""
+    marked, bare = tokenizer.encode("a"), tokenizer.encode("a", add_special_tokens=False)
+    return tuple(marked[: marked.index(bare[0])]) if bare and bare[0] in marked else ()
+
+
+def _any_start(tokenizer: Any) -> int:
+    """A first token has no probability unless something stands before it."""
+    for token in (tokenizer.bos_token_id, tokenizer.eos_token_id):
+        if token is not None:
+            return int(token)
+    raise ValueError("the prompt is empty, and the model has no token that starts a text")
