@@ -55,7 +55,8 @@ class Passes:
 
     def sums(self, wanted: Sequence[Scored]) -> list[float]:
         found: dict[Scored, float] = {}
-        for prefix, placed in groupby(self._placed(_rows(wanted)), key=lambda pair: pair[0]):
+        every = _rows(wanted, nested=not self._alone)
+        for prefix, placed in groupby(self._placed(every), key=lambda pair: pair[0]):
             for rows in self._batches([row for _, row in placed]):
                 found |= self._score(rows, prefix)
         return [found[each] for each in wanted]
@@ -173,12 +174,15 @@ class Passes:
         return not moved > (1e-3 if self._model.dtype.itemsize >= 4 else 0.15)
 
 
-def _rows(wanted: Sequence[Scored]) -> list[_Row]:
-    """Sorted. A text's last token is never read, so choices of one token all share a row."""
+def _rows(wanted: Sequence[Scored], *, nested: bool) -> list[_Row]:
+    """Sorted. A text's last token is never read, so choices of one token all share a row.
+
+    If `nested`, a row also serves any text that it begins with.
+    """
     rows: list[_Row] = []
     for each in sorted(set(wanted), key=lambda each: (each.tokens[:-1], each)):
         tokens = each.tokens[:-1]
-        if rows and tokens[: len(rows[-1].tokens)] == rows[-1].tokens:
+        if rows and rows[-1].tokens == (tokens[: len(rows[-1].tokens)] if nested else tokens):
             rows[-1] = _Row(tokens, [*rows[-1].serves, each])
         else:
             rows.append(_Row(tokens, [each]))
