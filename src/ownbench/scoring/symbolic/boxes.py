@@ -30,7 +30,7 @@ def group_end(text: str, start: int) -> int | None:
 
 def boxes(text: str) -> list[Box]:
     """The outermost boxes in order, without empty ones such as a recited instruction's."""
-    found = []
+    found: list[Box] = []
     place = 0
     while box := _BOX.search(text, place):
         place = box.end()

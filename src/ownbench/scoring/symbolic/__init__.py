@@ -1,0 +1,1 @@
+"""Finding a mathematical answer, and comparing it with another."""
