@@ -25,14 +25,18 @@ def stop_sequences(params: Mapping[str, Any]) -> list[str]:
     return [stop] if isinstance(stop, str) else [str(sequence) for sequence in stop if sequence]
 
 
-def visible(output: str, stops: Sequence[str] = ()) -> Visible:
+def visible(output: str, stops: Sequence[str] = (), *, keep_indent: bool = False) -> Visible:
     """Strip thinking first and apply stop sequences second, since thinking may contain them."""
-    if not (stops or "<" in output or "[" in output or "◁" in output):
+    if not (stops or keep_indent or "<" in output or "[" in output or "◁" in output):
         return Visible(output.strip(), False, False)
     *earlier, last = _CLOSE.split(output)
     # A chat template may have opened the block, so text before a lone closing tag is thinking.
     kept = [part[: found.start()] for part in earlier if (found := _OPEN.search(part))]
     unclosed = _UNCLOSED.search(last)
-    text = "".join([*kept, last[: unclosed.start()] if unclosed else last]).lstrip()
+    whole = "".join([*kept, last[: unclosed.start()] if unclosed else last])
+    text = whole.lstrip()
     cut = min((text.index(stop) for stop in stops if stop in text), default=None)
-    return Visible(text[:cut].strip(), unclosed is not None and cut is None, cut is not None)
+    answer = text[:cut].strip()
+    if keep_indent and answer:
+        answer = whole[: len(whole) - len(text)].rpartition("\n")[2] + answer
+    return Visible(answer, unclosed is not None and cut is None, cut is not None)

@@ -1,8 +1,12 @@
 """Grading a run's answers, apart from those that this scorer has graded before."""
 
+import asyncio
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import closing
+from itertools import islice
+from typing import NamedTuple, TypeVar
 
 from ownbench.core.fingerprint import fingerprint
 from ownbench.core.thinking import stop_sequences
@@ -17,6 +21,9 @@ from ownbench.store.responses import Slot
 _AT_A_TIME = 5000
 # A user's scorer may be slow or paid for, so its grades are saved at least this often.
 _SAVE_SECONDS = 1.0
+_LOOK_UP_SECONDS = 0.25
+
+Result = TypeVar("Result")
 
 
 class Graded(NamedTuple):
@@ -55,23 +62,73 @@ class Grader:
     def _with_new_grades(
         self, answered: Sequence[tuple[Job, Response]], stops: Sequence[str]
     ) -> dict[tuple[int, int], tuple[int, Judgment]]:
-        known = judgments.find_grades(self._db, self._author, (r.id for _, r in answered))
+        found = judgments.find_grades(self._db, self._author, (r.id for _, r in answered))
+        # What could not be measured then may be measurable now.
+        known = {key: grade for key, grade in found.items() if grade[1].status.measured}
         made: list[tuple[int, int, Judgment]] = []
 
         def save() -> None:
-            ids = judgments.save_grades(self._db, self._author, made) if made else ()
-            for id_, (item, response, judgment) in zip(ids, made, strict=True):
+            grades, made[:] = made[:], []
+            ids = judgments.save_grades(self._db, self._author, grades) if grades else ()
+            for id_, (item, response, judgment) in zip(ids, grades, strict=True):
                 known[item, response] = id_, judgment
-            made.clear()
 
+        def one(job: Job, response: Response) -> tuple[int, int, Judgment]:
+            judgment = grade(self._scorer, job.request.item, response.reply, stops)
+            return self._item_ids[job.position], response.id, judgment
+
+        ungraded = [
+            (job, response)
+            for job, response in answered
+            if response.reply.status.measured
+            and (self._item_ids[job.position], response.id) not in known
+        ]
         saved = time.monotonic()
-        for job, response in answered:
-            item = self._item_ids[job.position]
-            if response.reply.status.measured and (item, response.id) not in known:
-                judgment = grade(self._scorer, job.request.item, response.reply, stops)
-                made.append((item, response.id, judgment))
-                if time.monotonic() - saved > _SAVE_SECONDS:
-                    save()
-                    saved = time.monotonic()
-        save()
+        try:
+            with closing(_in_parts(self._scorer, one, ungraded)) as parts:
+                for part in parts:
+                    made += part
+                    if time.monotonic() - saved > _SAVE_SECONDS:
+                        save()
+                        saved = time.monotonic()
+        finally:
+            save()
         return known
+
+
+def _in_parts(
+    scorer: Scorer, work: Callable[[Job, Response], Result], tasks: Sequence[tuple[Job, Response]]
+) -> Generator[list[Result], None, None]:
+    """Results as they come. Only a scorer that has `workers` is called from other threads.
+
+    If it has `stop`, that calls off the work in hand, whose results are dropped.
+    """
+    workers, stop = getattr(scorer, "workers", 1), getattr(scorer, "stop", None)
+    if workers == 1 and stop is None:
+        yield from ([work(*task)] for task in tasks)
+        return
+    waiting = iter(tasks)
+    running: set[Future[Result]] = set()
+    with ThreadPoolExecutor(workers) as pool:
+        try:
+            while running := running | {
+                pool.submit(work, *task) for task in islice(waiting, 2 * workers - len(running))
+            }:
+                done, running = wait(running, _LOOK_UP_SECONDS, FIRST_COMPLETED)
+                yield [future.result() for future in done]
+                _raise_if_cancelled()
+        except BaseException:
+            pool.shutdown(wait=False, cancel_futures=True)
+            if stop:
+                stop()
+            raise
+
+
+def _raise_if_cancelled() -> None:
+    """A race grades inside an event loop, where Ctrl-C only marks the task as cancelled."""
+    try:
+        task = asyncio.current_task()
+    except RuntimeError:
+        return
+    if task and task.cancelling():
+        raise asyncio.CancelledError

@@ -40,6 +40,7 @@ def fenced(answer: str) -> list[Block]:
 def _without_stray_fence(lines: list[str], mark: str) -> list[str]:
     """A block that seems open may be closed at the end of a line of code."""
     for number in reversed(range(len(lines))):
-        if (line := lines[number].rstrip()).endswith(mark):
+        line = lines[number].rstrip()
+        if line.endswith(mark) and line[:1] not in "+-" and line != f" {mark}":
             return [*lines[:number], line.removesuffix(mark)]
     return lines

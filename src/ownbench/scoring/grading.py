@@ -8,12 +8,12 @@ from ownbench.core.types import Item, Judgment, Reply, Scorer, Status
 from ownbench.scoring.base import no_answer
 
 
-def answer_of(reply: Reply, stops: Sequence[str]) -> str | Judgment:
+def answer_of(reply: Reply, stops: Sequence[str], *, keep_indent: bool = False) -> str | Judgment:
     """The text to grade, or the failure that leaves none.
 
     `reply` must be a measured one: an error's text is never graded.
     """
-    answer = visible(reply.text, stops)
+    answer = visible(reply.text, stops, keep_indent=keep_indent)
     if answer.still_thinking:
         return Judgment(status=Status.TRUNCATED, reason="the output ends inside its thinking")
     # What came after a stop sequence is no part of the answer, so neither is its being cut off.
@@ -28,8 +28,11 @@ def answer_of(reply: Reply, stops: Sequence[str]) -> str | Judgment:
 
 
 def grade(scorer: Scorer, item: Item, reply: Reply, stops: Sequence[str] = ()) -> Judgment:
-    if isinstance(answer := answer_of(reply, stops), Judgment):
-        return answer
+    answer = answer_of(reply, stops, keep_indent=getattr(scorer, "keeps_indent", False))
+    if isinstance(answer, Judgment):
+        # Were only its failures counted, an item that cannot be graded would always score 0.
+        ungradable = getattr(scorer, "ungradable", None)
+        return (ungradable and ungradable(item)) or answer
     try:
         judgment = scorer.judge(item, answer)
         if judgment.score is not None and not 0 <= judgment.score <= 1:

@@ -1,12 +1,171 @@
-"""The `patch` scorer."""
+"""The `patch` scorer: does a diff make a repository's failing tests pass, and break no others?"""
 
-from typing import ClassVar
+import io
+import re
+import shlex
+import tarfile
+import threading
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, ClassVar
 
-from ownbench.scoring.base import BuiltIn
-from ownbench.scoring.diffs import extract_patch
+from pydantic import Field, PrivateAttr, field_validator
+
+from ownbench.core.errors import InputError
+from ownbench.core.fingerprint import fingerprint
+from ownbench.core.text import count
+from ownbench.core.types import Item, Judgment, Status
+from ownbench.scoring.base import Context, no_answer, verdict
+from ownbench.scoring.patch.applying import DoesNotApplyError, patched_copy
+from ownbench.scoring.patch.diffs import extract_patch
+from ownbench.scoring.patch.results import PYTEST, Results, job_for, read_results
+from ownbench.scoring.patch.tasks import Task, find_clone, read_tasks
+from ownbench.scoring.sandbox.jobs import MEGABYTE, Limits, SandboxError
+from ownbench.scoring.sandboxed import Sandboxed, field_of, over_limit, unmeasured
 
 __all__ = ["Patch", "extract_patch"]
 
+_NO_CLONE = (
+    "there is no local clone to test it in. Write the patches out with --predictions DIR for the "
+    "official SWE-bench harness, or pass --scorer-option repos=FOLDER"
+)
+# The tests ask the repository itself for a name that the right patch would add.
+_NOT_WRITTEN_YET = re.compile(r"cannot import name .*/ownbench-work/")
+_KNOWN = b"def test_good():\n    assert 2 + 3 == 5\n\n\ndef test_bad():\n    assert 2 - 3 == 5\n"
 
-class Patch(BuiltIn):
+
+class Patch(Sandboxed):
     name: ClassVar[str] = "patch"
+    main_option: ClassVar[str | None] = "repos"
+
+    repos: str | None = Field(default=None, exclude=True)
+    command: str = PYTEST
+    timeout: float = Field(default=600.0, gt=0, le=86_400)
+    memory: int = Field(default=4096, ge=64, le=1 << 24)
+
+    _tasks: dict[str, Task] = PrivateAttr(default_factory=dict)
+    _moving: dict[str, str] = PrivateAttr(default_factory=dict)
+    _controls: dict[tuple[Task, str], Results] = PrivateAttr(default_factory=dict)
+    _turns: dict[Task, threading.Lock] = PrivateAttr(default_factory=dict)
+
+    @field_validator("command")
+    @classmethod
+    def _has_words(cls, command: str) -> str:
+        if not shlex.split(command):
+            raise ValueError("it is blank")
+        return command
+
+    @property
+    def identity(self) -> Mapping[str, Any]:
+        # A grade at 'main' must not be reused once that branch has moved.
+        commits = {"commits": fingerprint(self._moving)} if self._moving else {}
+        return {**super().identity, **commits}
+
+    @property
+    def _limits(self) -> Limits:
+        return Limits(self.timeout, self.memory * MEGABYTE, 2048 * MEGABYTE, 512, 8 * MEGABYTE)
+
+    def prepare(self, context: Context) -> "Patch":
+        clones = self._clones(context)
+        if lacking := len(context.items) - sum(map(len, clones.values())):
+            context.warnings.append(f"{count(lacking, 'item')} cannot be graded: {_NO_CLONE}.")
+        if not clones:
+            return self
+        tasks, moving = read_tasks(clones, context)
+        ready = self._with_sandbox(context)
+        ready._tasks, ready._moving, ready._controls, ready._turns = tasks, moving, {}, {}
+        ready._check_sandbox()
+        return ready
+
+    def _clones(self, context: Context) -> dict[Path, list[Item]]:
+        repos = context.folder / Path(self.repos).expanduser() if self.repos else None
+        clones = defaultdict(list)
+        for item in context.items:
+            if not (repo := field_of(item.fields, "repo")):
+                raise context.error(item, "it names no repository.", "Add a column named repo.")
+            if clone := find_clone(str(repo), repos, context.folder):
+                clones[clone].append(item)
+        if repos and not clones:
+            fix = "Clone them into it as OWNER/NAME, OWNER__NAME or NAME."
+            raise InputError(f"none of the items' repositories is in {repos}.", fix)
+        return clones
+
+    def _check_sandbox(self) -> None:
+        """Another command need not know pytest, so that unittest stands in for it."""
+        command, source = shlex.split(PYTEST), _KNOWN
+        if self.command != PYTEST:
+            command = ["python", "-m", "unittest", "-v", "test_known"]
+            body = _KNOWN.replace(b"()", b"(self)").replace(b"\n", b"\n    ")
+            source = b"import unittest\nclass Known(unittest.TestCase):\n    " + body
+        with tarfile.open(fileobj=(archive := io.BytesIO()), mode="w") as tar:
+            (entry := tarfile.TarInfo("test_known.py")).size = len(source)
+            tar.addfile(entry, io.BytesIO(source))
+        names = ["test_good", "test_bad"]
+        try:
+            outcome = self._run(job_for(command, [entry.name], archive.getvalue(), self._limits))
+            results = read_results(outcome, names)
+            good, bad = (
+                verdict(not results.not_passed([n]), None, results.tell([n])) for n in names
+            )
+        except SandboxError as error:
+            good = bad = unmeasured(str(error))
+        fix = "With the option python, name one that has pytest and the repository's dependencies."
+        self._check(good, bad, fix)
+
+    def ungradable(self, item: Item) -> Judgment | None:
+        return None if item.id in self._tasks else Judgment(status=Status.MISSING, reason=_NO_CLONE)
+
+    def _judge(self, item: Item, answer: str) -> Judgment:
+        diff = extract_patch(answer)
+        if missing := self.ungradable(item):
+            return replace(missing, extracted=diff)
+        task = self._tasks[item.id]
+        if diff is None:
+            return no_answer("the answer holds no diff")
+        try:
+            results = self._test(task, diff)
+        except DoesNotApplyError as error:
+            return verdict(False, diff, f"the patch does not apply: {error}")
+        if not results.not_passed(task.tests):
+            if not self._control(task, "").not_passed(task.to_fix):
+                return unmeasured("the FAIL_TO_PASS tests pass here with no patch at all")
+            return verdict(True, diff, "")
+        if fault := self._fault_of_environment(task, results):
+            return unmeasured(f"the tests cannot be run here: {fault}")
+        if results.outcome.exceeded:
+            return over_limit(results.outcome, self._limits, diff)
+        if unfixed := results.not_passed(task.to_fix):
+            return verdict(False, diff, f"not fixed: {results.tell(unfixed)}")
+        return verdict(False, diff, f"regression: {results.tell(results.not_passed(task.to_keep))}")
+
+    def _fault_of_environment(self, task: Task, results: Results) -> str | None:
+        """Why a right patch would have failed too, as far as that can be told."""
+        control = self._control(task, task.gold)
+        if task.gold:
+            how, failing = "with the item's own patch", control.not_passed(task.tests)
+        else:
+            how, failing = "with no patch", control.not_passed(task.to_keep)
+            if not (control.by_test or results.by_test or control.outcome.exceeded):
+                failing = list(task.tests)
+            if _NOT_WRITTEN_YET.search(control.outcome.output):
+                failing = [test for test in failing if test in control.by_test]
+        if failing and control.outcome.exceeded:
+            return f"{how}, they {control.outcome.excess(self._limits)}"
+        return f"{how}, {control.tell(failing)}" if failing else None
+
+    def _control(self, task: Task, diff: str) -> Results:
+        """The tests with the gold patch or with none, run once for all candidates."""
+        with self._turns.setdefault(task, threading.Lock()):
+            if (task, diff) not in self._controls:
+                try:
+                    self._controls[task, diff] = self._test(task, diff).brief()
+                except DoesNotApplyError as error:
+                    raise SandboxError(f"the item's own patch does not apply: {error}") from None
+            return self._controls[task, diff]
+
+    def _test(self, task: Task, diff: str) -> Results:
+        files, archive = patched_copy(task, diff)
+        job = job_for(shlex.split(self.command), files, archive, self._limits)
+        return read_results(self._run(job), task.tests)

@@ -1,0 +1,165 @@
+"""Handing a job to the supervisor, wherever that runs, and reading its outcome."""
+
+import ast
+import contextlib
+import itertools
+import marshal
+import os
+import subprocess
+import tempfile
+import threading
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, field
+from typing import IO
+
+from ownbench.core.text import shorten
+from ownbench.scoring.sandbox.jobs import Job, Limits, Outcome, SandboxError, script
+
+# The same answer must get the same grade on any machine.
+_ENVIRONMENT = {
+    "LANG": "C.UTF-8",
+    "TZ": "UTC",
+    "USER": "sandbox",
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+    "PYTHONDONTWRITEBYTECODE": "1",
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MPLBACKEND": "agg",
+}
+# Neither distributions nor systemd give these to anyone.
+_SPARE_USERS = range(60706, 61184)
+_jobs_started = itertools.count(os.getpid() * 61)
+_GRACE_SECONDS = 3.0
+
+
+def spare_user() -> int:
+    """The kernel counts processes by user, so jobs that run together each get their own."""
+    return _SPARE_USERS[next(_jobs_started) % len(_SPARE_USERS)]
+
+
+@dataclass(frozen=True)
+class Launch:
+    """`command` ends with a Python. The supervisor becomes `user`, and works in `scratch`.
+
+    `counts_processes` says that the kernel's count for the user is of this job alone.
+    """
+
+    command: list[str]
+    environment: Mapping[str, str] | None = field(default_factory=dict)
+    scratch: str = "/tmp/sandbox"
+    user: int | None = None
+    counts_processes: bool = False
+
+
+class Sandbox:
+    """Runs jobs from any number of threads."""
+
+    name: str
+
+    def __init__(self) -> None:
+        self._running: set[subprocess.Popen[bytes]] = set()
+        self._stopped = False
+
+    def launch(self, limits: Limits) -> contextlib.AbstractContextManager[Launch]:
+        raise NotImplementedError
+
+    def run(self, job: Job) -> Outcome:
+        with self.launch(job.limits) as launch, tempfile.TemporaryFile() as errors:
+            printed = self._exchange(launch, job, errors)
+            try:
+                return Outcome(*ast.literal_eval(printed.decode().splitlines()[-1]))
+            except (ValueError, SyntaxError, TypeError, IndexError):
+                errors.seek(0)
+                said = errors.read(1 << 16).decode("utf-8", "replace").strip().splitlines()
+                telling = [line for line in said if "--help" not in line and line.strip()]
+                cause = shorten(telling[-1], 300) if telling else "it gave no result"
+                raise SandboxError(cause) from None
+
+    def stop(self) -> None:
+        """Call off the jobs that are running, and refuse others."""
+        self._stopped = True
+        for process in list(self._running):
+            threading.Thread(target=_end, args=[process]).start()
+
+    def _exchange(self, launch: Launch, job: Job, errors: IO[bytes]) -> bytes:
+        try:
+            process = subprocess.Popen(
+                [*launch.command, "-I", "-S", "-c", script("supervisor.py").decode()],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=errors,
+                env=launch.environment,
+                # Ctrl-C must not reach the job, where it would look like a wrong answer.
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise SandboxError(str(error)) from None
+        assert process.stdin
+        assert process.stdout
+        # Only a stuck sandbox or a badly overloaded machine takes this long.
+        deadline = threading.Timer(60 + 20 * job.limits.cpu, _end, [process])
+        deadline.daemon = True
+        self._running.add(process)
+        try:
+            if self._stopped:
+                raise SandboxError("it was called off")
+            deadline.start()
+            with contextlib.suppress(OSError, ValueError):
+                process.stdin.write(_message(launch, job))
+                process.stdin.flush()
+            return process.stdout.read()
+        finally:
+            deadline.cancel()
+            self._running.discard(process)
+            _end(process)
+            process.stdout.close()
+
+
+class Unconfined(Sandbox):
+    """The opt-out: the limits and a clean environment, but the user's own files and network."""
+
+    name = "none"
+
+    def __init__(self, python: str) -> None:
+        super().__init__()
+        self._python = python
+
+    @contextlib.contextmanager
+    def launch(self, limits: Limits) -> Iterator[Launch]:
+        with tempfile.TemporaryDirectory(prefix="ownbench-", ignore_cleanup_errors=True) as folder:
+            yield Launch([self._python], scratch=folder)
+
+
+def _message(launch: Launch, job: Job) -> bytes:
+    data = {
+        **asdict(job.limits),
+        "waiting": job.limits.waiting,
+        "command": list(job.command),
+        "files": dict(job.files),
+        "archive": job.archive,
+        "python_path": list(job.python_path),
+        "environment": {**_ENVIRONMENT, **job.environment},
+        "scratch": launch.scratch,
+        "user": launch.user,
+        "counts_processes": launch.counts_processes,
+    }
+    body = packed(data)
+    return b"%d\n%b" % (len(body), body)
+
+
+def packed(data: object) -> bytes:
+    """Every Python 3 reads this version of marshal, and needs no slow import to do so."""
+    return marshal.dumps(data, 2)  # type: ignore[arg-type]
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    """Closing its input makes the supervisor end the job; killing it might leave that running."""
+    killer = threading.Timer(_GRACE_SECONDS, process.kill)
+    killer.daemon = True
+    killer.start()
+    with contextlib.suppress(OSError):
+        if process.stdin:
+            process.stdin.close()
+    process.wait()
+    killer.cancel()
