@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from ownbench.api.judge import judge
     from ownbench.api.labels import define_labels, export_labels, import_labels
     from ownbench.api.ledger import ledger
+    from ownbench.api.listing import available
+    from ownbench.api.predictions import write_predictions
     from ownbench.api.preview import preview
     from ownbench.api.renew import drift, refresh
     from ownbench.api.report import report, write_outcomes
@@ -78,6 +80,7 @@ __all__ = [
     "TransientError",
     "__version__",
     "agreement",
+    "available",
     "backup",
     "compare",
     "define_labels",
@@ -101,6 +104,7 @@ __all__ = [
     "serve",
     "status",
     "write_outcomes",
+    "write_predictions",
 ]
 
 _MODULES = {
@@ -120,6 +124,8 @@ _MODULES = {
     "api.judge": "judge",
     "api.labels": "define_labels export_labels import_labels",
     "api.ledger": "ledger",
+    "api.listing": "available",
+    "api.predictions": "write_predictions",
     "api.preview": "preview",
     "api.renew": "drift refresh",
     "api.report": "report write_outcomes",

@@ -12,15 +12,17 @@ from ownbench.api.judges import make_panel
 from ownbench.api.own_runs import Half, is_own, open_half
 from ownbench.api.privacy import check_prompts, discreet
 from ownbench.api.project import Folder, Project
-from ownbench.api.tasks import Task, build, locate
+from ownbench.api.public import build_public, find_public, in_catalog
+from ownbench.api.tasks import Built, Task, build, locate
 from ownbench.core.errors import InputError
 from ownbench.core.fingerprint import fingerprint
+from ownbench.core.plain import plain
 from ownbench.core.rules import Rules
 from ownbench.core.text import listing
 from ownbench.core.types import Benchmark, Candidate
 from ownbench.curation.workbench import split_name
 from ownbench.decision.race import contenders
-from ownbench.files.config import BenchmarkConfig
+from ownbench.files.config import BenchmarkConfig, ProtocolConfig, validated
 from ownbench.files.reader import file_fingerprint
 from ownbench.files.records import ReadOptions
 from ownbench.models.registry import SERVED, make_provider, split_model
@@ -50,6 +52,7 @@ class Options:
     by: Sequence[str] = ()
     separator: str | None = None
     settings: Mapping[str, Any] | None = None
+    protocol: Mapping[str, Any] | None = None
     repeats: int = 1
     limit: int | None = None
     fresh: bool = False
@@ -62,6 +65,8 @@ class Options:
     read: ReadOptions | None = None
     project: Folder = None
     progress: Progress | None = None
+    member: ProtocolConfig | None = None
+    """A suite's protocol for this benchmark, which takes the place of the standard one."""
 
     def __post_init__(self) -> None:
         if self.repeats < 1 or (self.limit is not None and self.limit < 1):
@@ -88,6 +93,7 @@ class Options:
             self.limit,
             self.read,
             bool(self.judges) or (not self.scorer and "rubric" in (self.scorer_options or {})),
+            validated(ProtocolConfig, dict(self.protocol or {}), "the protocol"),
         )
 
 
@@ -113,10 +119,9 @@ def prepared(target: Any, models: Models, options: Options) -> Iterator[Prepared
         candidates = [entrant.candidate for entrant in entrants]
         if options.until_decided and len(candidates) < 2:
             raise InputError("a race needs two candidates.", "Add one, or drop --until-decided.")
-        name, entry, task = _targeted(
-            target, options.task, home, options.half, options.override, candidates
-        )
-        benchmark, judge, own = build(name, entry, task, candidates, home, log)
+        (benchmark, judge, own, origin), task = _built(target, options, candidates, home, log)
+        if origin and options.repeats == 1 and benchmark.method["mode"] == "generate":
+            entrants = list(map(_greedy, entrants))
         check_prompts(benchmark, candidates, sealed)
         plans = _planned(benchmark, entrants, options.repeats, log)
         _advise(benchmark, candidates, log)
@@ -127,6 +132,7 @@ def prepared(target: Any, models: Models, options: Options) -> Iterator[Prepared
         _check_money(plans, panel, options, log)
         context = {
             "source": file_fingerprint(task.data),
+            "data": plain(origin),
             "decision": dict(options.decision or {}),
             "warnings": log.warnings,
             "set": own and own.record | _protocol(benchmark),
@@ -143,7 +149,30 @@ def prepared(target: Any, models: Models, options: Options) -> Iterator[Prepared
             partial(contenders, require=rules.require) if options.until_decided else None,
             panel,
         )
-        yield Prepared(home, spec, rules, task.by if own else (), log)
+        yield Prepared(home, spec, rules, task.by if own or origin else (), log)
+
+
+def _built(
+    target: Any, options: Options, candidates: Sequence[Candidate], home: Project, log: Progress
+) -> tuple[Built, Task]:
+    in_process = all(split_model(candidate)[0] == "hf" for candidate in candidates)
+    task = replace(options.task, in_process=in_process)
+    public = in_catalog(target, home) if options.member else find_public(target, home)
+    if public and not (options.half or options.override):
+        task = replace(task, by=task.by or public.config.by or (), member=options.member)
+        return build_public(public, task, candidates, home, log), task
+    name, entry, task = _targeted(target, task, home, options.half, options.override, candidates)
+    return build(name, entry, task, candidates, home, log), task
+
+
+def _greedy(entrant: Entrant) -> Entrant:
+    """Published figures are for greedy decoding, and servers sample unless they are told not to."""
+    candidate = entrant.candidate
+    if split_model(candidate)[0] not in SERVED:
+        return entrant
+    return entrant._replace(
+        candidate=replace(candidate, params={"temperature": 0, **candidate.params})
+    )
 
 
 def _check_money(plans: list[Plan], panel: Panel | None, options: Options, log: Progress) -> None:
@@ -178,12 +207,12 @@ def _targeted(
             )
 
         return name, home.config.benchmarks.get(name, BenchmarkConfig()), replace(task, own=own)
-    name, entry, source = locate(target, task.data, home)
     if half or override:
         raise InputError(
             "--half and --override are for a benchmark drawn with `ownbench sample`.",
             "Leave them out.",
         )
+    name, entry, source = locate(target, task.data, home)
     return name, entry, replace(task, data=source)
 
 
@@ -192,6 +221,7 @@ def _planned(
 ) -> list[Plan]:
     plans = [plan(benchmark, c, make_provider(c, folder), repeats) for c, folder in entrants]
     for each in plans:
+        _check_method(benchmark, each, log)
         check_window(each.candidate, each.provider)
         check = getattr(each.provider, "check", lambda _: ())
         for warning in check([job.request for job in each.jobs]):
@@ -199,12 +229,26 @@ def _planned(
     return plans
 
 
+def _check_method(benchmark: Benchmark, plan: Plan, log: Progress) -> None:
+    name, method = plan.candidate.name, benchmark.method
+    if benchmark.delivery.continuations and not getattr(plan.provider, "scores_continuations", 0):
+        raise InputError(f"{name} gives no log-probabilities of a prompt.", "Use --mode generate.")
+    lettered = method.get("shuffle") and method["answer"] == "letter"
+    if lettered and split_model(plan.candidate)[0] == "file":
+        log.warn(
+            f"{name} holds recorded letters, and the choices are shuffled here. Its score means "
+            "nothing unless it saw them in this very order; --no-shuffle keeps the data's."
+        )
+
+
 def _protocol(benchmark: Benchmark) -> dict[str, str]:
     """What two runs must share for their halves, or their versions, to be compared."""
     scorer = {name: value for name, value in benchmark.scorer.items() if name != "labels"}
+    # The examples and the chance floor follow from the items, which differ between halves.
+    method = [v for k, v in benchmark.method.items() if k not in ("delivery", "chance")]
     return {
         "scorer": fingerprint(scorer),
-        "task": fingerprint([scorer, benchmark.prompt, benchmark.system]),
+        "task": fingerprint([scorer, benchmark.prompt, benchmark.system, *method]),
     }
 
 
@@ -224,7 +268,7 @@ def _advise(benchmark: Benchmark, candidates: Sequence[Candidate], log: Progress
             "label, add --prompt 'Reply with one of: {{ labels }}. Request: {{ input }}'."
         )
     functions = [c.name for c in candidates if kinds[c.name] == "python" and not c.prompt]
-    if functions and benchmark.prompt:
+    if functions and benchmark.prompt and not benchmark.method:
         log.note(
             f"{listing(functions)} will get the whole prompt as its text. For the bare request, "
             'give it `prompt: "{{ input }}"` in ownbench.yaml.'

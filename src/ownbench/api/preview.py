@@ -7,6 +7,7 @@ from typing import Any
 from ownbench.api.candidates import Models
 from ownbench.api.own_runs import exposure_warnings
 from ownbench.api.prepare import Options, Prepared, prepared
+from ownbench.api.suites import find_suite, preview_suite
 from ownbench.core import figures
 from ownbench.core.text import listing
 from ownbench.core.types import Reply, Response
@@ -23,7 +24,14 @@ from ownbench.store.responses import Slot
 
 def preview(target: Any = None, models: Models = (), **options: Any) -> Preview:
     """The calls, tokens and cost of `run` with the same arguments. Needs no key, makes no call."""
-    with prepared(target, models, Options(**options)) as ready:
+    given = Options(**options)
+    if suite := find_suite(target, given):
+        return preview_suite(suite, models, given, _preview)
+    return _preview(target, models, given)
+
+
+def _preview(target: Any, models: Models, options: Options) -> Preview:
+    with prepared(target, models, options) as ready:
         spec = ready.spec
         answers, ordered, spent = _in_store(ready)
         counted = ordered if spec.fresh else ordered | answers.keys()

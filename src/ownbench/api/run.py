@@ -9,6 +9,7 @@ from ownbench.api.own_runs import exposure_warnings
 from ownbench.api.prepare import Options, prepared
 from ownbench.api.project import Folder
 from ownbench.api.stored import compare_stored
+from ownbench.api.suites import find_suite, run_suite
 from ownbench.decision.results import Comparison
 from ownbench.files.records import ReadOptions
 from ownbench.models.registry import check_ready
@@ -34,6 +35,7 @@ def run(
     by: Sequence[str] = (),
     separator: str | None = None,
     settings: Mapping[str, Any] | None = None,
+    protocol: Mapping[str, Any] | None = None,
     repeats: int = 1,
     limit: int | None = None,
     fresh: bool = False,
@@ -50,7 +52,7 @@ def run(
     """Ask each model about each item, grade the answers, and compare the models.
 
     Args:
-        target: A path, a data frame, a list of dicts, or a benchmark's name.
+        target: A path, a data frame, a list of dicts, or a benchmark's name, such as `mmlu`.
         models: Specs, names from the config, functions or Candidates; a dict also names them.
         data: The items, if `target` is only a name.
         scorer: A name, a dict of `name` and options, or a function. Inferred if left out.
@@ -58,6 +60,8 @@ def run(
         columns: The column for a role, such as `{"reference": "team"}`.
         settings: Applied to every model: `base_url`, `api_key_env`, `params`, `concurrency`,
             `batch_size`, `retries`, `timeout`, `rate_limit` and `token_limit`.
+        protocol: `shots`, `cot`, `mode`, `answer`, `shuffle`, `normalise`, `chat_template` and
+            `seed`; for a public benchmark also `split` and `revision`.
         budget: US dollars. No call is made that could pass it.
         batch: Use vendors' batch APIs, at half the price, and wait for them.
         until_decided: Stop asking a candidate once it is beaten.
@@ -78,6 +82,7 @@ def run(
         by=by,
         separator=separator,
         settings=settings,
+        protocol=protocol,
         repeats=repeats,
         limit=limit,
         fresh=fresh,
@@ -91,8 +96,14 @@ def run(
         project=project,
         progress=progress,
     )
+    if suite := find_suite(target, options):
+        return run_suite(suite, models, options, _run)
+    return _run(target, models, options)
+
+
+def _run(target: Any, models: Models, options: Options) -> Comparison:
     with prepared(target, models, options) as (home, spec, rules, slices, log):
-        _check_keys(home.root, spec.plans, fresh)
+        _check_keys(home.root, spec.plans, options.fresh)
         for juror in spec.jurors:
             check_ready(juror.candidate, juror.provider)
         with open_store(home.root) as db:

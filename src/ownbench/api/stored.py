@@ -14,9 +14,11 @@ from ownbench.core.types import Benchmark, Candidate, Item
 from ownbench.decision.compare import compare_outcomes
 from ownbench.decision.judged import compare_judged
 from ownbench.decision.results import Comparison
+from ownbench.decision.suite import Part, Suite
 from ownbench.files.table import as_label
 from ownbench.running.history import load_run
-from ownbench.store import seals
+from ownbench.running.usage import summed
+from ownbench.store import runs, seals
 from ownbench.store.database import Database
 from ownbench.store.runs import StoredRun
 
@@ -35,6 +37,8 @@ def compare_stored(
             "If it was stopped, the same `ownbench run` command resumes it. To see an earlier "
             f"run, pass a number below {stored.id} to --run.",
         )
+    if stored.spec.get("members"):
+        return _compare_suite(db, stored, candidates, rules, by)
     outcomes, info = load_run(db, stored, candidates, benchmark)
     own, caveats = describe(db, info.benchmark, stored, outcomes)
     sealed = seals.load(db)
@@ -51,6 +55,39 @@ def compare_stored(
     result = compare_judged(verdicts, rules, info.benchmark, info, warnings, why_not)
     assert result.judge is not None
     return replace(result, benchmark=own, judge=replace(result.judge, usage=judged.usage))
+
+
+def _compare_suite(
+    db: Database,
+    stored: StoredRun,
+    candidates: Sequence[Candidate],
+    rules: Rules,
+    by: Sequence[str],
+) -> Comparison:
+    if by:
+        raise InputError("a suite is sliced by benchmark.", "Use --by on one of its benchmarks.")
+    sealed, parts, members, warnings = seals.load(db), [], [], []
+    _, info = load_run(db, stored, candidates)
+    for id_, counting in zip(stored.spec["members"], info.method["members"], strict=True):
+        run = runs.latest(db, id_=id_)
+        assert run is not None
+        outcomes, own = redacted(*load_run(db, run, candidates), sealed)
+        parts.append(
+            Part(own.benchmark, outcomes, **{k: v for k, v in counting.items() if k != "run"})
+        )
+        members.append(own)
+        warnings += [f"{own.benchmark}: {sealed.scrub(text)}" for text in run.spec["warnings"]]
+        if run.judges:
+            warnings.append(
+                f"{own.benchmark} counts as its judge scored it, uncalibrated. `ownbench judge "
+                f"{own.benchmark}` has people check the judge."
+            )
+    suite = Suite(parts)
+    info = replace(
+        info, usage=[summed(own) for own in zip(*(m.usage for m in members), strict=True)]
+    )
+    result = compare_outcomes(suite.outcomes, rules, info.benchmark, info, warnings, suite.evidence)
+    return replace(result, measures=list(suite.figures()), members=members)
 
 
 def _sliced(outcomes: Outcomes, by: Sequence[str]) -> Outcomes:

@@ -4,16 +4,19 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from ownbench.api.arranged import under_protocol
 from ownbench.api.own_runs import Half
 from ownbench.api.project import Project
+from ownbench.catalog.index import Catalog
 from ownbench.core.errors import InputError, did_you_mean
 from ownbench.core.fingerprint import fingerprint
+from ownbench.core.provenance import Origin
 from ownbench.core.templates import variables_in
 from ownbench.core.text import count, name_key
 from ownbench.core.types import Benchmark, Candidate, Item, Scorer
-from ownbench.files.config import BenchmarkConfig
+from ownbench.files.config import BenchmarkConfig, ProtocolConfig
 from ownbench.files.items import ItemOptions, read_items
 from ownbench.files.reader import file_stem, is_path
 from ownbench.files.records import ReadOptions
@@ -44,8 +47,31 @@ class Task:
     limit: int | None = None
     read: ReadOptions | None = None
     judged: bool = False
+    protocol: ProtocolConfig = field(default_factory=ProtocolConfig)
+    member: ProtocolConfig | None = None
+    # Whether every candidate runs in this process, and so has log-probabilities.
+    in_process: bool = False
     # Opens one half of an own benchmark, given whether the scorer needs references.
     own: Callable[[bool], Half] | None = None
+
+    def read_options(self, entry: BenchmarkConfig) -> ReadOptions:
+        flags = {name: value for name, value in asdict(self.read or ReadOptions()).items() if value}
+        return ReadOptions(**entry.read.model_dump() | flags)
+
+
+class Templates(NamedTuple):
+    """`shown` are the variables that any template uses, the candidates' own included."""
+
+    prompt: str | None
+    system: str | None
+    shown: set[str]
+
+
+class Built(NamedTuple):
+    benchmark: Benchmark
+    scorer: Scorer
+    half: Half | None = None
+    origin: Origin | None = None
 
 
 def locate(target: Any, data: Any, project: Project) -> tuple[str, BenchmarkConfig, Any]:
@@ -71,8 +97,10 @@ def locate(target: Any, data: Any, project: Project) -> tuple[str, BenchmarkConf
 
 def _locate_file(target: Any, project: Project) -> tuple[str, BenchmarkConfig, Any]:
     configured, path = project.config.benchmarks, Path(target)
-    if not path.exists() and not path.suffix and str(target) != "-" and configured:
+    if not path.exists() and not path.suffix and str(target) != "-":
         fix = did_you_mean(str(target), configured)
+        if not fix.startswith("Did"):
+            fix = f"{fix} {Catalog(project.root).hint(str(target).partition(':')[0])}".strip()
         raise InputError(f"'{target}' is neither a file nor a benchmark.", fix)
     stem = file_stem(target)
     matches = [
@@ -89,6 +117,16 @@ def _locate_file(target: Any, project: Project) -> tuple[str, BenchmarkConfig, A
     )
 
 
+def templates_of(entry: BenchmarkConfig, task: Task, candidates: Sequence[Candidate]) -> Templates:
+    prompt = entry.prompt if task.prompt is None else task.prompt
+    system = entry.system if task.system is None else task.system
+    prompts = [prompt, *(candidate.prompt for candidate in candidates)]
+    for template in prompts:
+        check_prompt(template)
+    own = [[candidate.system, (candidate.http or {}).get("body")] for candidate in candidates]
+    return Templates(prompt, system, variables_in([prompts, system, own]))
+
+
 def build(
     name: str,
     entry: BenchmarkConfig,
@@ -96,14 +134,8 @@ def build(
     candidates: Sequence[Candidate],
     project: Project,
     progress: Progress,
-) -> tuple[Benchmark, Scorer, Half | None]:
-    prompt = entry.prompt if task.prompt is None else task.prompt
-    system = entry.system if task.system is None else task.system
-    prompts = [prompt, *(candidate.prompt for candidate in candidates)]
-    for template in prompts:
-        check_prompt(template)
-    own = [[candidate.system, (candidate.http or {}).get("body")] for candidate in candidates]
-    shown = variables_in([prompts, system, own])
+) -> Built:
+    prompt, system, shown = templates_of(entry, task, candidates)
     spec, folder = (entry.scorer, project.root) if task.scorer is None else (task.scorer, Path())
     chosen = _named_scorer(spec, folder, task)
     options = ItemOptions(
@@ -115,9 +147,7 @@ def build(
         lists_are_answers=isinstance(chosen, Json),
     )
     half = task.own(options.needs_reference) if task.own else None
-    flags = {name: value for name, value in asdict(task.read or ReadOptions()).items() if value}
-    read = ReadOptions(**entry.read.model_dump() | flags)
-    file = half.file if half else read_items(task.data, options, read)
+    file = half.file if half else read_items(task.data, options, task.read_options(entry))
     # An own benchmark's options are the same for both halves, and hold no sealed reference.
     fixed = half.scheme.options if half else ()
     progress.note(file.summary)
@@ -131,11 +161,14 @@ def build(
         chosen = chosen.model_copy(update={"rubric": half.scheme.rubric})
     context = Context(file.items, folder, file.places, list(file.warnings))
     scorer: Scorer = chosen.prepare(context) if isinstance(chosen, BuiltIn) else chosen
-    items = _with_twins_clustered(_sample(file.items, task.limit), shown, context)
+    asked = task.protocol.over(entry.protocol)
+    items = with_twins_clustered(_sample(file.items, task.limit, asked.seed), shown, context)
+    labels = (fixed or distinct_references(file.items)) if "labels" in shown else ()
+    benchmark = Benchmark(name, items, scorer.identity, prompt, system, labels)
+    benchmark, scorer = under_protocol(benchmark, scorer, asked, context)
     for warning in context.warnings:
         progress.warn(warning)
-    labels = (fixed or distinct_references(file.items)) if "labels" in shown else ()
-    return Benchmark(name, items, scorer.identity, prompt, system, labels), scorer, half
+    return Built(benchmark, scorer, half)
 
 
 def _named_scorer(
@@ -161,15 +194,16 @@ def _inferred(items: Sequence[Item], half: Half | None, task: Task) -> tuple[str
     return infer_scorer(items)
 
 
-def _sample(items: Sequence[Item], limit: int | None) -> Sequence[Item]:
+def _sample(items: Sequence[Item], limit: int | None, seed: int | None) -> Sequence[Item]:
     """Files are often sorted, so the first rows are no sample. A higher limit keeps these."""
     if limit is None:
         return items
-    kept = set(sorted((item.id for item in items), key=fingerprint)[:limit])
+    ids = [item.id for item in items]
+    kept = set(sorted(ids, key=lambda id_: fingerprint([seed, id_] if seed else id_))[:limit])
     return [item for item in items if item.id in kept]
 
 
-def _with_twins_clustered(
+def with_twins_clustered(
     items: Sequence[Item], shown: set[str], context: Context
 ) -> tuple[Item, ...]:
     """Items that ask the same thing share one answer, so they are not independent evidence."""

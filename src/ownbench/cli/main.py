@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from ownbench.cli import compare, imports, judge, labels, run, sample, sealing
+from ownbench.cli import catalog, compare, imports, judge, labels, run, sample, sealing
 from ownbench.core.errors import OwnbenchError
 from ownbench.core.version import __version__
 
@@ -27,6 +27,7 @@ app.command()(run.run)
 app.command()(compare.compare)
 app.command("report", help="Write the verdict and its evidence as one HTML page.")(compare.compare)
 app.command("import")(imports.import_)
+app.command("list")(catalog.list_)
 app.command()(judge.judge)
 app.command()(sample.sample)
 app.command()(labels.serve)

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 import ownbench
 from ownbench.cli import options as o
+from ownbench.cli import protocol as p
 from ownbench.cli.options import Texts, flag
 from ownbench.core.errors import InputError
 
@@ -17,7 +18,7 @@ def run(
         str | None,
         Argument(
             help="A file of requests and right answers, - for standard input, "
-            "or a benchmark: one of your own, or one in ownbench.yaml.",
+            "or a benchmark: your own, or a public one such as mmlu or mmlu:anatomy.",
             show_default=False,
         ),
     ] = None,
@@ -40,9 +41,8 @@ def run(
         flag(
             "--scorer",
             "NAME",
-            "exact, number, choice, contains, regex, json, f1, rouge, chrf, wer, cer or "
-            "python:FILE.py:FUNCTION; with --judge: judge, rubric, scale, pairwise, grounded or "
-            "3c3h. Default: inferred from the references.",
+            "One from `ownbench list scorers`, or python:FILE.py:FUNCTION. Default: a public "
+            "benchmark's own, or inferred from the references.",
         ),
     ] = None,
     scorer_option: Annotated[
@@ -60,6 +60,16 @@ def run(
     allow_own_family: Annotated[
         bool, Option("--allow-own-family", help="Let a judge grade its own vendor's models.")
     ] = False,
+    shots: p.Shots = None,
+    cot: p.Cot = None,
+    mode: p.Mode = None,
+    answer: p.Answer = None,
+    shuffle: p.Shuffle = None,
+    normalise: p.Normalise = None,
+    chat_template: p.ChatTemplate = None,
+    seed: p.Seed = None,
+    split: p.Split = None,
+    revision: p.Revision = None,
     repeats: Annotated[
         int, Option(metavar="N", min=1, max=10_000, help="Ask each item this many times.")
     ] = 1,
@@ -126,7 +136,7 @@ def run(
     margin: o.Margin = None,
     by: o.By = None,
     data: Annotated[
-        str | None, flag("--data", "FILE", "The items of the benchmark that TARGET names.")
+        str | None, flag("--data", "PATH", "The items of the benchmark that TARGET names.")
     ] = None,
     id_: Annotated[str | None, flag("--id", "COLUMN", "The items' ids.")] = None,
     input_: Annotated[str | None, flag("--input", "COLUMN", "The requests.")] = None,
@@ -144,6 +154,10 @@ def run(
     decimal: o.Decimal = None,
     as_json: o.Json = False,
     outcomes: o.Outcomes = None,
+    predictions: Annotated[
+        Path | None,
+        flag("--predictions", "DIR", "Write each candidate's patches for SWE-bench's harness."),
+    ] = None,
     project: o.ProjectFolder = None,
 ) -> None:
     """Run candidates on your requests and say which to pick.
@@ -197,6 +211,18 @@ def run(
                 rate_limit=rate_limit,
                 token_limit=token_limit,
             ),
+            protocol=o.given(
+                shots=shots,
+                cot=cot,
+                mode=mode,
+                answer=answer,
+                shuffle=shuffle,
+                normalise=normalise,
+                chat_template=chat_template,
+                seed=seed,
+                split=split,
+                revision=revision,
+            ),
             repeats=repeats,
             limit=limit,
             fresh=fresh,
@@ -217,7 +243,11 @@ def run(
     screen.show(result, as_json)
     if outcomes:
         screen.write_outcomes(result, outcomes)
-    if result.judge and not result.judge.corrected:
+    if predictions:
+        files = ownbench.write_predictions(result, predictions)
+        screen.note(f"Wrote {', '.join(map(str, files))}.")
+        step = "grade them with SWE-bench's harness, then `ownbench compare` its reports."
+    elif result.judge and not result.judge.corrected:
         step = f"`{command('judge', result.name, project=project)}` has people check the judge."
     else:
         step = f"`{command('report', project=project)}` writes a page to share."

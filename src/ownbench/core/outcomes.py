@@ -1,7 +1,7 @@
 """The one table that every analysis reads, whether it came from a run or from a file."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +19,14 @@ class Answer(NamedTuple):
     output: str
     extracted: str | None
     reason: str | None
+
+
+class Measure(NamedTuple):
+    """A further figure for each outcome. `parts` weighs the items, for a share of their parts."""
+
+    label: str
+    values: NDArray[np.float64]
+    parts: NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +50,7 @@ class Outcomes:
     answers: Sequence[Answer] | None = None
     scale: tuple[float, float] = (0.0, 1.0)
     raced: bool = False
+    measures: Mapping[str, Measure] = field(default_factory=dict)
 
     def per_item(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
         """Average a column over repeats into a candidates × items matrix."""

@@ -1,7 +1,7 @@
 """How a set of outcomes came about."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ownbench.core.estimate import Estimate
@@ -36,8 +36,21 @@ class Usage:
 
 
 @dataclass(frozen=True)
+class Origin:
+    """Where a public benchmark's rows came from: a path, or the hub at a `revision`."""
+
+    source: str
+    revision: str | None = None
+    split: str | None = None
+
+
+@dataclass(frozen=True)
 class RunInfo:
-    """A run and its protocol. `protocol` fingerprints its items, template, scorer and stopping."""
+    """A run and its protocol.
+
+    `protocol` fingerprints its items, template, scorer, stopping rule and `method`: the shots,
+    the scoring mode and the like.
+    """
 
     id: int
     benchmark: str
@@ -49,6 +62,8 @@ class RunInfo:
     started: str
     ownbench: str
     usage: Sequence[Usage]
+    method: Mapping[str, Any] = field(default_factory=dict)
+    data: Origin | None = None
 
 
 @dataclass(frozen=True)

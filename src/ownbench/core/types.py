@@ -80,6 +80,12 @@ class Item:
         return fingerprint(request_form(self.messages))
 
 
+def chance_of(items: Sequence[Item]) -> float:
+    """What picking a choice at random scores."""
+    right = (sum(map(item.references.__contains__, item.choices)) for item in items)
+    return sum(n / len(item.choices) for n, item in zip(right, items, strict=True)) / len(items)
+
+
 class Continuation(NamedTuple):
     """`text` is scored as what follows the prompt and `lead`, which is not scored."""
 

@@ -24,6 +24,12 @@ def caveats(outcomes: Outcomes, scores: Sequence[Score], run: RunInfo | None) ->
         yield from _failures(outcomes, index, score)
         if run and run.scorer["name"] == "exact":
             yield from _wordy(outcomes, index)
+    if run and (chance := run.method.get("chance")):
+        guessing = [
+            s.candidate for s in scores if s.score.low is not None and s.score.low <= chance
+        ]
+        if guessing:
+            yield f"These items cannot tell {listing(guessing)} from guessing ({chance:.1%})."
     for usage in run.usage if run else ():
         if len(usage.versions) > 1:
             yield (

@@ -15,6 +15,7 @@ from ownbench.decision.measures import pairs_of, scores_of, slices_of
 from ownbench.decision.raced import RacedEvidence
 from ownbench.decision.requirements import close_calls
 from ownbench.decision.results import Comparison, Stopping
+from ownbench.decision.secondary import figures_of
 from ownbench.decision.sentences import Wording
 
 
@@ -50,6 +51,7 @@ def compare_outcomes(
         run=run,
         outcomes=outcomes,
         judge=judge,
+        measures=list(figures_of(outcomes, run.method if run else {})),
         stopping=_stopping(outcomes, evidence, finding.status == "winner")
         if isinstance(evidence, RacedEvidence)
         else None,

@@ -103,6 +103,15 @@ class Slice:
 
 
 @dataclass(frozen=True)
+class Figure:
+    """A measure that is shown beside the score and decides nothing. `scores` is by candidate."""
+
+    name: str
+    label: str
+    scores: Mapping[str, Estimate]
+
+
+@dataclass(frozen=True)
 class Comparison:
     """Scores are sorted from the highest; pairs are in the order that candidates were given."""
 
@@ -119,6 +128,9 @@ class Comparison:
     benchmark: OwnInfo | None = field(default=None, repr=False)
     stopping: Stopping | None = field(default=None, repr=False)
     judge: JudgeInfo | None = field(default=None, repr=False)
+    measures: Sequence[Figure] = field(default=(), repr=False)
+    members: Sequence[RunInfo] = field(default=(), repr=False)
+    """Of a suite, the run of each benchmark."""
 
     @property
     def complete(self) -> bool:

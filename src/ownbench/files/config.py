@@ -130,7 +130,35 @@ class ReadConfig(Strict):
     decimal: Literal[".", ","] | None = None
 
 
+class ProtocolConfig(Strict):
+    """How items are put to the models, as the flags of the same names say it."""
+
+    shots: int | None = Field(default=None, ge=0, le=1000)
+    """Worked examples before each item."""
+    cot: bool | None = None
+    """Ask for reasoning before the answer."""
+    mode: Literal["generate", "logprob"] | None = None
+    answer: Literal["letter", "text"] | None = None
+    """How a choice is named."""
+    shuffle: bool | None = None
+    normalise: Literal["sum", "chars", "tokens"] | None = None
+    """What a choice's log-probability is divided by."""
+    chat_template: bool | None = None
+    """Score log-probabilities inside the model's chat template."""
+    seed: int | None = None
+    """For the examples, the shuffle and `--limit`."""
+    split: str | None = None
+    """The part of a public benchmark's data to score."""
+    revision: Label | None = None
+    """The branch, tag or commit of its data on the hub."""
+
+    def over(self, other: "ProtocolConfig") -> "ProtocolConfig":
+        return other.model_copy(update=self.model_dump(exclude_none=True))
+
+
 class BenchmarkConfig(Strict):
+    catalog: str | None = None
+    """The public benchmark that this name stands for, such as `mmlu:anatomy`."""
     data: str | None = None
     """The file of items, relative to the project folder."""
     prompt: str | None = None
@@ -144,6 +172,7 @@ class BenchmarkConfig(Strict):
     """The columns to slice scores by."""
     separator: str | None = Field(default=None, min_length=1)
     """What separates several accepted references in one cell."""
+    protocol: ProtocolConfig = ProtocolConfig()
     read: ReadConfig = ReadConfig()
 
 

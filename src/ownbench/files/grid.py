@@ -76,7 +76,10 @@ def records(rows: Iterator[Row], reading: Reading, *, delimited: bool) -> Record
     head = list(islice(rows, max(LOOK_AHEAD, reading.options.header_row or 0)))
     if not head:
         return
-    position = find_header(head, reading)
+    headless = reading.header and not any(known_names(cells, reading) > 1 for _, cells in head)
+    if headless:
+        head.insert(0, (0, list(reading.header)))
+    position = 0 if headless else find_header(head, reading)
     number, header = head[position]
     if position and reading.options.header_row is None:
         reading.note(f"taken as the header; {count(position, 'row')} above it skipped.", number)

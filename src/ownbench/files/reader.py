@@ -11,6 +11,7 @@ from typing import IO, Any
 
 from ownbench.core.text import name_key
 from ownbench.files import decoding, delimited, frames, json_text, limits
+from ownbench.files.archives import unwrapped
 from ownbench.files.grid import is_blank
 from ownbench.files.records import Reading, ReadOptions, Record, Records
 from ownbench.files.source import STDIN, open_bytes, peek, size_of
@@ -100,7 +101,7 @@ def _add_columns(
 
 
 def _from_file(path: str | os.PathLike[str], reading: Reading) -> Records:
-    with open_bytes(os.fspath(path), reading) as data:
+    with open_bytes(os.fspath(path), reading) as packed, unwrapped(packed, reading) as data:
         start = peek(data, 8)
         if start.startswith(_WORKBOOKS):
             from ownbench.files import sheets

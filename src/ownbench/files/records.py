@@ -35,6 +35,8 @@ class Reading:
     is_known: Callable[[str], bool]
     unit: str = "row"
     delimiter: str | None = None
+    # The column names of a table that is known to be saved without them.
+    header: tuple[str, ...] = ()
     notes: list[str] = field(default_factory=list)
 
     def where(self, row: int | None = None, column: str | None = None) -> str:

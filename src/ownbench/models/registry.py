@@ -29,6 +29,23 @@ SERVED = (
     "litellm",
 )
 
+ABOUT = {
+    "openai": "OpenAI's chat API, or any server that speaks it: openai:MODEL@URL.",
+    "openai-responses": "OpenAI's Responses API.",
+    "anthropic": "Anthropic's Messages API.",
+    "azure": "A deployment on Azure OpenAI.",
+    "gemini": "Google's Gemini API.",
+    "openrouter": "OpenRouter.",
+    "vllm": "A vLLM server.",
+    "ollama": "An Ollama server.",
+    "litellm": "Any provider of LiteLLM, such as Bedrock or Vertex.",
+    "http": "Your own service, given as its URL.",
+    "https": "The same, over TLS.",
+    "hf": "A Hugging Face model, run in this process.",
+    "python": "Your own function: python:FILE.py:FUNCTION.",
+    "file": "Outputs that were recorded earlier: file:PATH.",
+}
+
 _BUILT_IN = {
     **dict.fromkeys(SERVED, ("wire.provider", "WireProvider")),
     "ollama": ("wire.provider", "OllamaProvider"),

@@ -1,12 +1,14 @@
 """A stored run read back as Outcomes. Every aggregate is derived here, on reading."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ownbench.core.fingerprint import fingerprint
 from ownbench.core.outcomes import Answer, Outcomes
-from ownbench.core.provenance import RunInfo
+from ownbench.core.provenance import Origin, RunInfo
 from ownbench.core.times import iso
 from ownbench.core.types import Benchmark, Candidate
+from ownbench.running.measures import Measures
 from ownbench.running.table import Table
 from ownbench.running.usage import Tally
 from ownbench.store import benchmarks, runs
@@ -28,12 +30,14 @@ def load_run(
     protocol, stopping = benchmarks.protocol_of(db, run.benchmark), run.spec.get("stopping")
     table, answers = Table(benchmark.items, candidates, raced=bool(stopping)), []
     tallies = list(map(Tally, candidates, run.spec["destinations"]))
+    measures = Measures(benchmark)
     for row in runs.outcomes(db, run.id):
         candidate, position, repeat = row.link[:3]
         table.add(candidate, position, repeat, row.reply, row.judgment)
         answers.append(_answer(row))
         tallies[candidate].add(row)
-    return table.outcomes(answers), RunInfo(
+        measures.add(row.judgment)
+    return replace(table.outcomes(answers), measures=measures.gathered()), RunInfo(
         id=run.id,
         benchmark=benchmark.name,
         protocol=fingerprint([protocol, stopping]) if stopping else protocol,
@@ -44,6 +48,8 @@ def load_run(
         started=iso(run.started),
         ownbench=run.spec["ownbench"],
         usage=[tally.usage() for tally in tallies],
+        method=benchmark.method,
+        data=Origin(**run.spec["data"]) if run.spec.get("data") else None,
     )
 
 

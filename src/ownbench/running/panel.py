@@ -1,7 +1,7 @@
 """The judges of a run, and the calls that they are asked."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ownbench.core.fingerprint import fingerprint
@@ -9,6 +9,7 @@ from ownbench.core.thinking import visible
 from ownbench.core.types import (
     Benchmark,
     Candidate,
+    Delivery,
     Item,
     Judgment,
     Message,
@@ -99,7 +100,9 @@ def case_of(
         if not rival.status.measured:
             return Judgment(status=Status.JUDGE_ERROR, reason="the baseline has no answer to meet")
         return Judgment({"score": 1.0}, reason=f"the baseline's answer is {rival.status}")
-    return Case(item, render(benchmark, _NOBODY, item), own, rival or ())
+    # A judge needs no examples, and a stored benchmark has none to show.
+    bare = replace(benchmark, delivery=Delivery())
+    return Case(item, render(bare, _NOBODY, item), own, rival or ())
 
 
 def baseline_judgment(own: Sequence[str] | Judgment) -> Judgment:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 from ownbench.core.fingerprint import fingerprint
-from ownbench.core.types import Benchmark, Candidate, Item, Provider, Request, Response
+from ownbench.core.types import Benchmark, Candidate, Item, Message, Provider, Request, Response
 from ownbench.running.prompts import render
 from ownbench.store import responses
 from ownbench.store.database import Database
@@ -44,12 +44,19 @@ class Plan:
 
 
 def plan(benchmark: Benchmark, candidate: Candidate, provider: Provider, repeats: int) -> Plan:
-    rendered = [render(benchmark, candidate, item) for item in benchmark.items]
-    jobs = []
+    seen: dict[int, Message] = {}
+    rendered = [render(benchmark, candidate, item, seen) for item in benchmark.items]
+    delivery, jobs = benchmark.delivery, []
     # Repeat by repeat, so that a run cut short has seen as many items as it could.
     for repeat in range(repeats):
         for position, item in enumerate(benchmark.items):
-            request = Request(item, rendered[position], repeat)
+            request = Request(
+                item,
+                rendered[position],
+                repeat,
+                continuations=delivery.continuations.get(item.id, ()),
+                plain=delivery.plain,
+            )
             key = response_key(candidate, provider, request)
             jobs.append(Job(position, (key, repeat), request))
     return Plan(candidate, provider, jobs)
@@ -58,6 +65,7 @@ def plan(benchmark: Benchmark, candidate: Candidate, provider: Provider, repeats
 def response_key(candidate: Candidate, provider: Provider, request: Request) -> str:
     """Covers all that shapes a reply, and nothing else: a new name or price buys no calls."""
     parts = [provider.identity(request), dict(candidate.params), candidate.version]
+    parts += [request.continuations, request.plain] if request.continuations else []
     return fingerprint([*parts, request.messages, *request.item.follow_ups])
 
 

@@ -1,6 +1,6 @@
 """From an item and a template to the messages that a candidate is sent."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from ownbench.core import letters
@@ -32,18 +32,47 @@ def check_prompt(prompt: str | None) -> None:
         )
 
 
-def render(benchmark: Benchmark, candidate: Candidate, item: Item) -> tuple[Message, ...]:
-    """The template rewrites the last turn. Earlier turns are sent as they are."""
+def render(
+    benchmark: Benchmark, candidate: Candidate, item: Item, seen: dict[int, Message] | None = None
+) -> tuple[Message, ...]:
+    """The template rewrites the last turn. Earlier turns are sent as they are.
+
+    `seen` keeps one candidate's rendered examples, which thousands of items may share.
+    """
     messages = [*item.messages[:-1], _question(benchmark, candidate, item)]
     first_turn = int(messages[0].role == "system")
-    messages[first_turn:first_turn] = _examples(benchmark, candidate, item)
+    messages[first_turn:first_turn] = [
+        *_examples(benchmark, candidate, item),
+        *_shots(benchmark, candidate, item, {} if seen is None else seen),
+    ]
     if system := benchmark.system if candidate.system is None else candidate.system:
         parts = [_fill(system, benchmark, item, {})]
         # Many chat templates allow one system message only.
         if messages[0].role == "system":
             parts.append(messages.pop(0).content)
         messages.insert(0, Message("system", "\n\n".join(parts)))
-    return tuple(messages)
+    return (_as_one_text(messages),) if benchmark.delivery.plain else tuple(messages)
+
+
+def _shots(
+    benchmark: Benchmark, candidate: Candidate, item: Item, seen: dict[int, Message]
+) -> Iterator[Message]:
+    for shot in benchmark.delivery.shots.get(item.id, ()):
+        if id(shot) not in seen:
+            seen[id(shot)] = _question(benchmark, candidate, shot.item)
+        yield seen[id(shot)]
+        yield Message("assistant", shot.answer)
+
+
+def _as_one_text(messages: Sequence[Message]) -> Message:
+    """An answer goes on from its question, as the continuations will."""
+    parts: list[str] = []
+    for role, content in messages:
+        if role == "assistant" and parts:
+            parts[-1] += content if content[:1].isspace() or not parts[-1] else f" {content}"
+        else:
+            parts.append(content)
+    return Message("user", "\n\n".join(parts))
 
 
 def _question(benchmark: Benchmark, candidate: Candidate, item: Item) -> Message:
@@ -60,9 +89,11 @@ def _examples(benchmark: Benchmark, candidate: Candidate, item: Item) -> Iterato
             yield Message("assistant", answer)
 
 
-def _lettered(item: Item) -> Listed:
-    alphabet = letters.ARABIC if is_arabic(item.input) else letters.LATIN
-    lines = (f"{letter}. {text}" for letter, text in zip(alphabet, item.choices, strict=False))
+def _lettered(item: Item, labels: Sequence[str] = ()) -> Listed:
+    if not labels:
+        alphabet = letters.ARABIC if is_arabic(item.input) else letters.LATIN
+        labels = [f"{letter}. {{}}" for letter in alphabet]
+    lines = (label.format(text) for label, text in zip(labels, item.choices, strict=False))
     return Listed(item.choices, "\n".join(lines))
 
 
@@ -77,7 +108,7 @@ def _fill(source: str, benchmark: Benchmark, item: Item, extra: dict[str, Any]) 
     # The reference is left out, so that no prompt can give the answer away.
     known = {**item.fields, "id": item.id, "input": item.input, **extra}
     if "choices" in names and item.choices:
-        known["choices"] = _lettered(item)
+        known["choices"] = _lettered(item, benchmark.delivery.labels)
     if "labels" in names:
         known["labels"] = Listed(benchmark.labels, ", ".join(benchmark.labels))
     return fill(source, known, item.id, ["labels"])

@@ -1,6 +1,7 @@
 """What one candidate's answers took and cost, and what was really sent for them."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from ownbench.core.provenance import Usage
@@ -92,3 +93,24 @@ def _version(details: Mapping[str, Any]) -> str:
 
 def _total(values: Sequence[Number | None]) -> Number | None:
     return None if not values or None in values else sum(v for v in values if v is not None)
+
+
+def summed(parts: Sequence[Usage]) -> Usage:
+    """One candidate's usage over several runs."""
+
+    def total(name: str) -> Any:
+        values = [getattr(part, name) for part in parts]
+        return None if None in values else sum(values)
+
+    def distinct(name: str) -> list[Any]:
+        every = [value for part in parts for value in getattr(part, name)]
+        return [value for place, value in enumerate(every) if value not in every[:place]]
+
+    totals = "asked reused cost spent seconds batched".split()
+    totals += [f"{kind}_tokens" for kind in ("input", "output", "cached", "reasoning")]
+    changes = {name: total(name) for name in totals}
+    changes |= {name: distinct(name) for name in ("versions", "params", "dropped")}
+    times = sorted(time for part in parts for time in (part.oldest, part.newest) if time)
+    return replace(
+        parts[0], oldest=min(times, default=None), newest=max(times, default=None), **changes
+    )

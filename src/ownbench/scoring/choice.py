@@ -1,13 +1,15 @@
 """The `choice` scorer."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import ClassVar, Literal
 
-from ownbench.core import letters
+from ownbench.core.letters import LATIN
 from ownbench.core.text import fold_spelling, listing, shorten
 from ownbench.core.types import Item, Judgment
 from ownbench.scoring.base import BuiltIn, Context, no_answer, verdict
-from ownbench.scoring.picks import LABELLED, by_text, choice_key, letter_position, picked
+from ownbench.scoring.matching import Regex, first_match
+from ownbench.scoring.picks import LABELLED, by_text, choice_key, letter_position, picked, verbatim
 
 Kind = Literal["text", "letter", "index0", "index1"]
 
@@ -25,8 +27,14 @@ class Choice(BuiltIn):
     """How references name a choice. Needed only where they could be read in two ways."""
     labels: tuple[str, ...] = ()
     """The choices of items that have none of their own."""
+    letters: bool = True
+    """Whether the prompt showed letters. If not, a lone 'B' can only be a choice's text."""
+    pattern: str | None = None
+    """Read the letter from the first match of this alone, as some benchmarks' authors do."""
 
     def prepare(self, context: Context) -> "Choice":
+        if self.pattern is not None:
+            Regex(pattern=self.pattern).prepare(context)
         listed = [item for item in context.items if item.choices]
         references = [r for item in context.items if not item.choices for r in item.references]
         labels = self.labels
@@ -41,19 +49,37 @@ class Choice(BuiltIn):
 
     def judge(self, item: Item, answer: str) -> Judgment:
         choices = item.choices or self.labels
-        lettered = bool(item.choices) or not choices
+        lettered = (bool(item.choices) and self.letters) or not choices
         kind: Kind = (self.reference or "text") if item.choices else "text" if choices else "letter"
-        picks = picked(fold_spelling(answer), choices, lettered)
+        picks = self._picks(answer, choices, lettered)
         names = [_describe(position, choices, lettered) for position in sorted(picks)]
-        if len(picks) != 1:
+        # A text that stands twice among the choices is still one answer.
+        if len({choices[p] if p < len(choices) else p for p in picks}) != 1:
             return no_answer(f"it names {listing(names)}" if picks else "it names no choice")
         right = _positions(item.references, choices, kind)
         wanted = " or ".join(_describe(position, choices, lettered) for position in sorted(right))
         return verdict(picks <= right, names[0], f"expected {wanted}")
 
+    def _picks(self, answer: str, choices: Sequence[str], lettered: bool) -> set[int]:
+        if self.pattern is not None:
+            position = letter_position(first_match(self.pattern, answer) or "")
+            return (
+                set()
+                if position is None or position >= (len(choices) or len(LATIN))
+                else {position}
+            )
+        quoted = set() if lettered else verbatim(answer, choices)
+        return quoted or picked(fold_spelling(answer), choices, lettered)
+
+
+def with_text_references(item: Item, kind: Kind) -> Item:
+    """References that are texts stay right when the choices move."""
+    right = sorted(_positions(item.references, item.choices, kind))
+    return replace(item, references=tuple(item.choices[position] for position in right))
+
 
 def _describe(position: int, choices: Sequence[str], lettered: bool) -> str:
-    parts = [letters.LATIN[position]] if lettered else []
+    parts = [LATIN[position]] if lettered else []
     return ": ".join(parts + [shorten(text) for text in choices[position : position + 1]])
 
 
@@ -70,7 +96,7 @@ def _positions(references: Sequence[str], choices: Sequence[str], kind: Kind) ->
             own = {letter_position(labelled[1] if labelled and with_text else text)}
         elif text.isdecimal() and len(text) < 3:
             own = {int(text) - (kind == "index1")}
-        valid = {p for p in own if p is not None and 0 <= p < (len(choices) or len(letters.LATIN))}
+        valid = {p for p in own if p is not None and 0 <= p < (len(choices) or len(LATIN))}
         if not valid:
             return set()
         found |= valid

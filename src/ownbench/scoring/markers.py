@@ -71,6 +71,23 @@ def final_answer(text: str, *, short_marker: bool = False) -> Marked | None:
     return Marked(lines[0], rest, boxed=False)
 
 
+def ends_in_marker(text: str) -> bool:
+    found = _markers(text[-80:], short_marker=False)
+    return bool(found) and not text[-80:][found[-1].end() :].strip()
+
+
+def stated_answer(text: str) -> str:
+    """The line after the last marker, even one of signs alone. With no marker, all of the text."""
+    text = without_run_on(text)
+    if not (found := _markers(text, short_marker=False)):
+        return _NEW_QUESTION.split(text)[0].strip() or text
+    rest = text[found[-1].end() :]
+    if found[-1][0].endswith("{"):
+        return _braced(rest).strip()
+    lines = (line.strip() for line in rest.split("</answer>")[0].split("\n"))
+    return next((line for line in lines if line.strip("*_:` ")), "")
+
+
 def _braced(rest: str) -> str:
     depth = 1
     for brace in re.finditer("[{}]", rest):

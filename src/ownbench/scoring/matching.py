@@ -99,3 +99,9 @@ class Regex(BuiltIn):
             return None
         last = next((match for match in reversed(matches) if match[0]), matches[-1])
         return next((group for group in last.groups() if group is not None), last[0])
+
+
+def first_match(pattern: str, answer: str) -> str | None:
+    """Its first group, if it has one."""
+    found = regex.search(pattern, answer, timeout=_PATTERN_SECONDS)
+    return found[min(1, len(found.groups()))] if found else None

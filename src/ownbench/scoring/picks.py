@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from ownbench.core import letters
-from ownbench.core.text import fold, normalise
-from ownbench.scoring.markers import final_answer, without_run_on
+from ownbench.core.text import fold, fold_spelling, normalise
+from ownbench.scoring.markers import ends_in_marker, final_answer, without_run_on
 from ownbench.scoring.phrases import phrase_pattern
 
 _POSITION = {
@@ -59,6 +59,28 @@ def by_text(text: str, choices: Sequence[str]) -> set[int]:
     return exact or {
         position for position, choice in enumerate(choices) if choice_key(choice) == key
     }
+
+
+def verbatim(text: str, choices: Sequence[str]) -> set[int]:
+    """The choice that the text is, or ends on after a marker, to the letter.
+
+    Choices may differ in a diacritic alone, and may hold markers and line breaks of their own.
+    """
+    text = text.strip()
+    for form in (text, text.removesuffix("."), text.removeprefix("- ")):
+        if found := {position for position, choice in enumerate(choices) if choice == form}:
+            return found
+    for strip in ("", "."):
+        ended = text.removesuffix(".") if not strip else text.rstrip(".")
+        found = {
+            position
+            for position, choice in enumerate(choices)
+            if ended.endswith(bare := choice.rstrip(strip))
+            and ends_in_marker(fold_spelling(ended[: len(ended) - len(bare)]))
+        }
+        if found:
+            return found
+    return set()
 
 
 def picked(text: str, choices: Sequence[str], lettered: bool) -> set[int]:

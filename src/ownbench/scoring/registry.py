@@ -12,6 +12,7 @@ from ownbench.files.config import validated
 from ownbench.scoring.base import BuiltIn
 from ownbench.scoring.choice import Choice
 from ownbench.scoring.custom import FunctionScorer
+from ownbench.scoring.final import Final
 from ownbench.scoring.ifeval.scorer import IFEval
 from ownbench.scoring.judges.kinds import JUDGES
 from ownbench.scoring.likelihood import Likelihood
@@ -27,7 +28,7 @@ ENTRY_POINTS = "ownbench.scorers"
 
 ScorerSpec = str | Mapping[str, Any] | Callable[..., Any]
 
-_KINDS: list[type[BuiltIn]] = [Exact, Number, Choice, Contains, Regex, Json]
+_KINDS: list[type[BuiltIn]] = [Exact, Final, Number, Choice, Contains, Regex, Json]
 _KINDS += [TokenF1, Rouge, Chrf, Wer, Cer, Math, Code, Patch, IFEval, Likelihood]
 BUILT_IN = {kind.name: kind for kind in _KINDS}
 _OTHER_NAMES = {

@@ -30,6 +30,7 @@ def save(db: Database, benchmark: Benchmark) -> Saved:
         "prompt": benchmark.prompt,
         "system": benchmark.system,
         "labels": benchmark.labels,
+        **({"method": benchmark.method} if benchmark.method else {}),
     }
     key = (benchmark.name, fingerprint([sorted(prints), protocol]))
     with transaction(db):

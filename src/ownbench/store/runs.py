@@ -152,3 +152,13 @@ def outcomes(db: Database, run: int) -> Iterator[StoredOutcome]:
         judgment = status and Judgment(responses.shared(values), Status(status), extracted, reason)
         reply = responses.reply_from(row[12:])
         yield StoredOutcome(Link(*row[:6]), reply, created, asked, judgment)
+
+
+def recorded_revision(db: Database, source: str) -> str | None:
+    """The commit of a data set on the hub that this project last ran."""
+    query = (
+        "SELECT json_extract(spec, '$.data.revision') FROM runs "
+        "WHERE json_extract(spec, '$.data.source') = ? ORDER BY id DESC LIMIT 1"
+    )
+    row = db.execute(query, (source,)).fetchone()
+    return row[0] if row else None

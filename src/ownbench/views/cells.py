@@ -46,9 +46,15 @@ def summary(result: Comparison) -> str:
     if result.judge:
         how = f" ({run.scorer['name']})" if run and run.scorer["name"] != "judge" else ""
         parts.append(f"judged{how} by {listing(list(result.judge.judges))}: {result.judge.label}")
+    elif result.members:
+        parts.append(count(len(result.members), "benchmark"))
     elif run:
         parts.append(f"scored by {_METRICS.get(run.scorer['name'], run.scorer['name'])}")
     return ", ".join(parts)
+
+
+def measures_heading(result: Comparison) -> str:
+    return "Part of the mean" if result.members else "Other measures"
 
 
 def stopping(result: Comparison) -> str:

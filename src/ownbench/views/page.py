@@ -13,7 +13,7 @@ from ownbench.core.thinking import visible
 from ownbench.core.types import transcript
 from ownbench.decision.results import Comparison
 from ownbench.stats.sample import THIN
-from ownbench.views import cells, charts, judge_cells
+from ownbench.views import cells, charts, judge_cells, method
 from ownbench.views.disagreements import examples, featured
 
 _MOST_EXAMPLES = 100
@@ -48,6 +48,7 @@ _JINJA = jinja2.Environment(
 _JINJA.globals |= {
     "cells": cells,
     "judge_cells": judge_cells,
+    "method": method,
     "figures": figures,
     "count": count,
     "THIN": THIN,

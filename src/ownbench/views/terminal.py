@@ -12,9 +12,10 @@ from ownbench.core import figures
 from ownbench.core.text import count, inert, shorten
 from ownbench.decision.results import Comparison
 from ownbench.stats.sample import THIN
-from ownbench.views import cells, judge_cells
+from ownbench.views import cells, judge_cells, method
 
 _COLOURS = {"winner": "green", "equivalent": "green", "provisional": "yellow", "none": "red"}
+_REST = "The rest is in `ownbench report` and --json."
 _MOST_PAIRS = 10
 _MOST_SLICE_ROWS = 20
 _MOST_SLICE_CANDIDATES = 4
@@ -55,8 +56,9 @@ def spaced(parts: Sequence[RenderableType]) -> RenderableType:
 
 def evidence(result: Comparison) -> RenderableType:
     parts: list[RenderableType] = [
-        Text.assemble(text(result.name, "bold"), text(f": {cells.summary(result)}")),
+        _heading(result),
         scores(result),
+        *_measures(result),
         *_judge(result),
         *_repeats(result),
         *pairs(result),
@@ -66,6 +68,26 @@ def evidence(result: Comparison) -> RenderableType:
     if asides := [*result.differences, *filter(None, [cells.spending(result)])]:
         parts.append(text("\n".join(asides), "dim"))
     return spaced(parts)
+
+
+def _heading(result: Comparison) -> RenderableType:
+    lines = [Text.assemble(text(result.name, "bold"), text(f": {cells.summary(result)}"))]
+    lines += [text(f"Protocol: {words}") for words in [method.protocol(result.run)] if words]
+    lines += [text(f"  {run.benchmark}: {method.protocol(run)}", "dim") for run in result.members]
+    return text("\n").join(lines)
+
+
+def _measures(result: Comparison) -> Iterator[RenderableType]:
+    if not result.measures:
+        return
+    columns = {cells.measures_heading(result): [figure.label for figure in result.measures]}
+    for name in [row.candidate for row in result.scores][:_MOST_SLICE_CANDIDATES]:
+        estimates = [figure.scores[name] for figure in result.measures]
+        columns[f"{name} "] = [
+            f"{cells.score(e, (0, 1))} {cells.brief_interval(e, (0, 1))}" for e in estimates
+        ]
+    more = len(result.scores) > _MOST_SLICE_CANDIDATES
+    yield with_notes(table(columns, left=list(columns)), [_REST] * more)
 
 
 def verdict(result: Comparison) -> RenderableType:
@@ -176,7 +198,7 @@ def _slices(result: Comparison) -> Iterator[RenderableType]:
             part.thin or bool(result.stopping) for part in parts
         )
         if len(every) > len(parts) or len(ranked) > len(top):
-            notes.append("The rest is in `ownbench report` and --json.")
+            notes.append(_REST)
         grid = table(columns, left=list(columns.keys() - {"Items"}))
         yield with_notes(grid, notes)
 

@@ -35,6 +35,8 @@ def _steps(highest: int) -> tuple[str, ...]:
 
 
 class Correct(ModelJudge):
+    """A model judges whether the answer agrees with the reference or meets the rubric."""
+
     name: ClassVar[str] = "judge"
 
     def compares(self, item: Item) -> bool:
@@ -56,6 +58,8 @@ class Criterion(NamedTuple):
 
 
 class Rubric(ModelJudge):
+    """A model checks the answer against each of a list of criteria."""
+
     name: ClassVar[str] = "rubric"
     verdicts: ClassVar[VerdictKind] = "scale"
 
@@ -136,6 +140,8 @@ def _criteria(value: Any) -> list[Criterion]:
 
 
 class Scale(ModelJudge):
+    """A model rates the answer from 1 to 10."""
+
     name: ClassVar[str] = "scale"
     verdicts: ClassVar[VerdictKind] = "scale"
 
@@ -151,6 +157,8 @@ class Scale(ModelJudge):
 
 
 class Grounded(ModelJudge):
+    """A model judges whether passages support the answer."""
+
     name: ClassVar[str] = "grounded"
 
     passages: str | None = None
@@ -179,6 +187,8 @@ class Grounded(ModelJudge):
 
 
 class ThreeCThreeH(ModelJudge):
+    """A model rates the answer on AraGen's six measures."""
+
     name: ClassVar[str] = "3c3h"
     verdicts: ClassVar[VerdictKind] = "scale"
     _RATED: ClassVar[dict[str, str]] = {
@@ -217,6 +227,8 @@ class ThreeCThreeH(ModelJudge):
 
 
 class Pairwise(ModelJudge):
+    """A model compares the answer with a baseline's, in both orders."""
+
     name: ClassVar[str] = "pairwise"
     verdicts: ClassVar[VerdictKind] = "pairwise"
 

@@ -1,0 +1,84 @@
+"""A user's own items under a protocol: examples, reasoning, shuffles, log-probabilities."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ownbench.catalog.arrange import Material, arrange
+from ownbench.catalog.entry import Entry
+from ownbench.catalog.problems import Problem
+from ownbench.core.errors import InputError
+from ownbench.core.text import is_arabic, normalise
+from ownbench.core.types import Benchmark, Item, Scorer
+from ownbench.files.config import ProtocolConfig
+from ownbench.scoring.base import BuiltIn, Context
+from ownbench.scoring.choice import Choice, with_text_references
+from ownbench.scoring.final import Final
+from ownbench.scoring.inference import labels_of
+from ownbench.scoring.matching import Exact
+from ownbench.scoring.maths import Math
+from ownbench.scoring.number import Number
+from ownbench.scoring.registry import make_scorer
+
+
+def under_protocol(
+    benchmark: Benchmark, scorer: Scorer, asked: ProtocolConfig, context: Context
+) -> tuple[Benchmark, Scorer]:
+    """`context` has all of the file's items, which examples are drawn from."""
+    if asked.split or asked.revision:
+        raise InputError("--split and --revision are for public benchmarks.", "Leave them out.")
+    if not asked.model_dump(exclude_none=True, exclude={"seed"}):
+        return benchmark, scorer
+    labels = _labels(context.items, scorer) if _needs_choices(asked) else ()
+
+    def problems(items: Sequence[Item]) -> list[Problem]:
+        return [Problem(_with_choices(i, scorer, labels), place=context.where(i)) for i in items]
+
+    material = Material(
+        _entry(benchmark, scorer, asked), problems(benchmark.items), problems(context.items)
+    )
+    arranged = arrange(material, asked, benchmark.prompt, in_process=False)
+    context.warnings += arranged.warnings
+    if arranged.scorer:
+        made = make_scorer(arranged.scorer, Path())
+        assert isinstance(made, BuiltIn)
+        scorer = made.prepare(replace(context, items=arranged.benchmark.items))
+    elif asked.cot and isinstance(scorer, Exact):
+        scorer = Final()
+    return replace(
+        arranged.benchmark,
+        name=benchmark.name,
+        scorer=scorer.identity,
+        system=benchmark.system,
+        labels=benchmark.labels,
+        method={**arranged.benchmark.method, "departs": []},
+    ), scorer
+
+
+def _needs_choices(asked: ProtocolConfig) -> bool:
+    implied = asked.normalise or asked.chat_template is not None
+    return bool(asked.mode == "logprob" or implied or asked.answer or asked.shuffle)
+
+
+def _labels(items: Sequence[Item], scorer: Scorer) -> tuple[str, ...]:
+    """A routing task's labels serve as its choices."""
+    if isinstance(scorer, Choice) and scorer.labels:
+        return scorer.labels
+    return labels_of(items) if isinstance(scorer, Exact) else ()
+
+
+def _with_choices(item: Item, scorer: Scorer, labels: tuple[str, ...]) -> Item:
+    if item.choices and not isinstance(scorer, Choice):
+        raise InputError("a protocol scores items with choices itself.", "Leave out --scorer.")
+    if item.choices and isinstance(scorer, Choice):
+        return with_text_references(item, scorer.reference or "text")
+    right = tuple(x for x in labels if normalise(x) in map(normalise, item.references))
+    return replace(item, choices=labels, references=right) if right else item
+
+
+def _entry(benchmark: Benchmark, scorer: Scorer, asked: ProtocolConfig) -> Entry:
+    arabic = 2 * sum(is_arabic(item.input) for item in benchmark.items) > len(benchmark.items)
+    entry = Entry(name="own", language="ar" if arabic else "en", form="open")
+    if asked.cot and isinstance(scorer, Exact | Final | Number | Math):
+        entry = entry.model_copy(update={"form": "boxed" if isinstance(scorer, Math) else "final"})
+    return entry.model_copy(update={"name": benchmark.name})

@@ -1,0 +1,50 @@
+"""Patches for SWE-bench's own harness."""
+
+import json
+import os
+import re
+from collections import defaultdict
+from pathlib import Path
+
+from ownbench.core.errors import InputError
+from ownbench.core.outcomes import STATUSES
+from ownbench.core.thinking import visible
+from ownbench.core.types import Status
+from ownbench.decision.results import Comparison
+from ownbench.files.writer import write_bytes
+from ownbench.scoring.patches import extract_patch
+
+
+def write_predictions(result: Comparison, folder: str | os.PathLike[str]) -> list[Path]:
+    """Write a JSONL file of patches for each candidate and repeat. Failed calls are left out."""
+    outcomes, files = result.outcomes, defaultdict(list)
+    if result.run is None or result.run.scorer["name"] != "patch" or outcomes.answers is None:
+        raise InputError("this run has no patches.", "--predictions is for SWE-bench.")
+    names = _file_names([candidate.name for candidate in outcomes.candidates])
+    for row, answer in enumerate(outcomes.answers):
+        item, status = outcomes.items[outcomes.item[row]], STATUSES[outcomes.status[row]]
+        name = names[outcomes.candidate[row]]
+        name += f"-{outcomes.repeat[row] + 1}" if result.run.repeats > 1 else ""
+        # An answer that was cut off or refused counts as wrong there, as it does here.
+        failed = status in (Status.TRUNCATED, Status.REFUSED)
+        record = {
+            "instance_id": item.fields.get("instance_id", item.id),
+            "model_name_or_path": name,
+            "model_patch": "" if failed else extract_patch(visible(answer.output).text) or "",
+        }
+        if status is not Status.ERROR:
+            files[Path(folder) / f"{name}.jsonl"].append(json.dumps(record) + "\n")
+    for path, lines in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_bytes(path, "".join(lines).encode())
+    return list(files)
+
+
+def _file_names(candidates: list[str]) -> list[str]:
+    """The harness makes folders and reports of these names too."""
+    names = [re.sub(r"[^\w.-]+", "_", name).strip("._")[:100] or "model" for name in candidates]
+    folded = [name.casefold() for name in names]
+    return [
+        f"{name}_{place}" if folded.count(name.casefold()) > 1 else name
+        for place, name in enumerate(names, 1)
+    ]

@@ -1,0 +1,150 @@
+"""Running a suite: each of its benchmarks as a run of its own, then their aggregate."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ownbench.api.candidates import Models
+from ownbench.api.prepare import Options, prepared
+from ownbench.api.project import Project
+from ownbench.api.public import Public, find_public
+from ownbench.api.stored import compare_stored
+from ownbench.catalog.entry import Member
+from ownbench.catalog.index import Catalog
+from ownbench.core.errors import InputError
+from ownbench.core.types import Benchmark
+from ownbench.decision.results import Comparison
+from ownbench.files.reader import is_path
+from ownbench.running.forecast import Preview, total_cost
+from ownbench.running.progress import Progress
+from ownbench.scoring.judges.kinds import JUDGES
+from ownbench.store import benchmarks, runs
+from ownbench.store.database import open_store
+
+
+def find_suite(target: Any, options: Options) -> Public | None:
+    public = find_public(target, Project.find(options.project))
+    return public if public and public.selection.entry.members else None
+
+
+def run_suite(
+    suite: Public,
+    models: Models,
+    options: Options,
+    run: Callable[[str, Models, Options], Comparison],
+) -> Comparison:
+    members = list(_members(suite, options))
+    # A fault in the last benchmark's data must not wait until the others are paid for.
+    for member, own in members:
+        with prepared(member.run, models, replace(own, progress=Progress())):
+            pass
+    ids, left = [], options.budget
+    for member, own in members:
+        info = run(member.run, models, replace(own, budget=left)).run
+        assert info is not None
+        ids.append(info.id)
+        if left is not None:
+            left = max(left - _cost(info.id, info.usage, options), 0.0)
+    return _stored(suite, [member for member, _ in members], ids, options)
+
+
+def _cost(id_: int, usage: Sequence[Any], options: Options) -> float:
+    """Answers that were bought earlier count too, so that a resumed suite keeps to its budget."""
+    with open_store(Project.find(options.project).root) as db:
+        stored = runs.latest(db, id_=id_)
+    judging = stored.spec.get("judge_usage") or () if stored else ()
+    return sum(each.cost or 0.0 for each in usage) + sum(each["cost"] or 0.0 for each in judging)
+
+
+def preview_suite(
+    suite: Public,
+    models: Models,
+    options: Options,
+    preview: Callable[[str, Models, Options], Preview],
+) -> Preview:
+    parts = [preview(member.run, models, own) for member, own in _members(suite, options)]
+    forecasts = [
+        replace(each, candidate=f"{each.candidate} on {part.name}")
+        for part in parts
+        for each in part.candidates
+    ]
+    return Preview(
+        name=suite.name,
+        items=sum(part.items for part in parts),
+        calls=sum(part.calls for part in parts),
+        cost=total_cost(forecasts),
+        candidates=forecasts,
+        notes=list(dict.fromkeys(note for part in parts for note in part.notes)),
+    )
+
+
+def _members(suite: Public, options: Options) -> Iterator[tuple[Member, Options]]:
+    home = Project.find(options.project)
+    data = options.data
+    if data is None and suite.config.data is not None:
+        data = home.root / suite.config.data
+    _check(suite, options, data)
+    asked = options.task.protocol.over(suite.config.protocol)
+    for member in suite.selection.entry.members:
+        entry = Catalog(home.root).get(member.run).entry
+        if entry.members:
+            raise InputError(f"{member.run} is a suite itself.", "List its benchmarks instead.")
+        scorer = entry.scorer["name"] if isinstance(entry.scorer, dict) else entry.scorer
+        own = replace(
+            options,
+            data=data,
+            judges=options.judges if scorer in JUDGES else (),
+            scorer_options=options.scorer_options if scorer in JUDGES else None,
+            by=(),
+            protocol=asked.model_dump(exclude_none=True),
+            member=member.protocol,
+        )
+        yield member, own
+
+
+def _check(suite: Public, options: Options, data: Any) -> None:
+    if data is not None and not (is_path(data) and Path(data).is_dir()):
+        fix = "Give --data a folder that has a folder for each, named as the benchmark is."
+        raise InputError(f"{suite.name} is several benchmarks.", fix)
+    given = {
+        "a subset": suite.selection.subsets,
+        "--scorer": options.scorer,
+        "--prompt": options.prompt,
+        "--until-decided": options.until_decided,
+        "--split": options.task.protocol.split,
+        "--revision": options.task.protocol.revision,
+    }
+    for flag in (flag for flag, value in given.items() if value):
+        fix = f"Run its benchmarks one by one: see `ownbench list {suite.selection.entry.name}`."
+        raise InputError(f"{flag} cannot apply to a whole suite.", fix)
+
+
+def _stored(suite: Public, members: list[Member], ids: list[int], options: Options) -> Comparison:
+    home, entry = Project.find(options.project), suite.selection.entry
+    counting = [m.model_dump(exclude={"protocol"}) for m in members]
+    with open_store(home.root) as db:
+        parts = [part for id_ in ids if (part := runs.latest(db, id_=id_))]
+        method = {
+            "catalog": entry.name,
+            "version": entry.version,
+            "aggregate": entry.card.standard or "The mean of its benchmarks",
+            "members": counting,
+            "protocols": [benchmarks.protocol_of(db, part.benchmark) for part in parts],
+        }
+        saved = benchmarks.save(db, Benchmark(suite.name, (), {"name": "suite"}, method=method))
+        own = {
+            "members": ids,
+            "source": None,
+            "data": None,
+            "judges": [],
+            "warnings": [],
+            "job": None,
+        }
+        # Decoding may differ by benchmark, and is shown with each one's own run.
+        id_ = runs.start(db, saved.id, {**parts[0].spec, **own, "fresh": None})
+        runs.finish(db, id_, ())
+        stored = runs.latest(db, id_=id_)
+        assert stored is not None
+        rules = home.rules(options.decision or {})
+        return compare_stored(db, stored, stored.candidates, rules, options.task.by)

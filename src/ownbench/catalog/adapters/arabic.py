@@ -1,0 +1,104 @@
+"""Arabic benchmarks."""
+
+import re
+
+from ownbench.catalog.rows import Made, Row, joined, position, texts, truth
+from ownbench.core.text import name_key
+from ownbench.files.json_text import embedded
+from ownbench.files.lists import as_list
+
+_OWN_LETTER = re.compile(r"^[أابج]\s*\)\s*")
+
+
+def arabic_mmlu(row: Row) -> Made:
+    """Also MadinahQA, and AraDiCE's dialect versions, whose options are a mapping."""
+    if row.has("options"):
+        options = embedded(row.cell("options"))
+        choices = texts(options.get(letter) for letter in "ABCDE")
+    else:
+        choices = [row.text(f"Option {n}", None) for n in range(1, 6)]
+    subject, level = row.label("Subject", None), row.label("Level", None)
+    return {
+        "id": row.cell("ID", None),
+        "input": joined(row.text("Context", None), row.text("Question")),
+        "choices": choices,
+        "answer": position(row.cell("Answer Key"), "letter", choices),
+        "subset": f"{subject} ({level})" if level else subject,
+        "slices": {name: row.label(name, None) for name in ("group", "level", "country")},
+        "example": row.label("is_few_shot", None).lower() in ("1", "true"),
+    }
+
+
+def alghafa(row: Row) -> Made:
+    """Subsets have from two to five columns, in no sure order."""
+    numbered = {int(n[1]): name for name in row if (n := re.fullmatch(r"sol(\d+)", name_key(name)))}
+    choices = [row.text(numbered[number]) for number in sorted(numbered)]
+    while choices and not choices[-1]:
+        choices.pop()
+    return {
+        "input": row.text("query"),
+        "choices": choices,
+        "answer": position(row.cell("label"), "index0", choices),
+    }
+
+
+def aratrust(row: Row) -> Made:
+    """Each choice starts with its own letter, which would be wrong after a shuffle."""
+    choices = [_OWN_LETTER.sub("", row.text(letter)) for letter in "ABC"]
+    return {
+        "input": row.text("Question"),
+        "choices": choices,
+        "answer": position(row.cell("Answer"), "letter", choices),
+        "subset": row.subset or row.label("Category", None),
+    }
+
+
+def arabic_exams(row: Row) -> Made:
+    choices = [row.text(letter) for letter in "ABCD"]
+    return {
+        "input": row.text("question"),
+        "choices": choices,
+        "answer": position(row.cell("answer"), "letter", choices),
+        # AceGPT's files have the subject in the id alone.
+        "subset": row.label("subject", None) or row.label("id", None).rpartition("-")[0],
+    }
+
+
+def alrage(row: Row) -> Made:
+    passages = as_list(row.cell("candidates")) or row.text("candidates").split("\n")
+    listed = "\n".join(f"- {text}" for text in texts(passages) if text)
+    return {
+        "input": f"السياقات:\n{listed}\n\nالسؤال: {row.text('question')}",
+        "reference": row.text("gold_answer"),
+    }
+
+
+def aragen(row: Row) -> Made:
+    """The published columns are not known for sure, so the usual names are tried."""
+    asked = _turns(row, "question|prompt|input|instruction|turns")
+    *earlier, last = _turns(row, "reference|ground_truth|gold_answer|reference_answer|answer")
+    return {
+        "input": asked[0],
+        "follow_ups": asked[1:],
+        "reference": last,
+        "earlier_references": earlier,
+        "subset": row.label("task|category", None),
+    }
+
+
+def _turns(row: Row, names: str) -> list[str]:
+    return texts(as_list(row.cell(names)) or [row.cell(names)])
+
+
+def aradice_culture(row: Row) -> Made:
+    choices = [row.text(f"Option {letter}") for letter in "ABC"]
+    return {"input": row.text("Question"), "choices": choices, "answer": 0}
+
+
+def aradice_boolq(row: Row) -> Made:
+    question = f"السؤال: {row.text('question').rstrip('?؟ ')}؟"
+    return {
+        "input": joined(row.text("passage"), question),
+        "choices": ("لا", "نعم"),
+        "answer": truth(row.cell("answer|label")),
+    }

@@ -1,0 +1,3 @@
+like: gpqa
+card: {about: The part of GPQA that experts agree on and others get wrong.}
+data: {only: diamond, items: 198}

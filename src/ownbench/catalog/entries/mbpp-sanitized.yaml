@@ -1,0 +1,3 @@
+like: mbpp
+card: {about: The tasks of MBPP that its authors checked again.}
+data: {configs: sanitized, files: {test: sanitized-mbpp.json}, items: 257}

@@ -1,0 +1,110 @@
+"""Finding entries by name: the built-in ones, and those in a project's `catalog` folder."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ownbench.catalog.entry import Entry
+from ownbench.core.errors import InputError, did_you_mean
+from ownbench.core.text import name_key
+from ownbench.files.config import validated
+from ownbench.files.yaml_text import read_yaml
+
+FOLDER = "catalog"
+SUFFIXES = (".yaml", ".yml")
+_BUILT_IN = Path(__file__).parent / "entries"
+_MOST_LIKES = 10
+
+
+class Selection(NamedTuple):
+    entry: Entry
+    subsets: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return ":".join(filter(None, [self.entry.name, ",".join(self.subsets)]))
+
+
+class Catalog:
+    """A project's entry takes the place of a built-in one of the same name."""
+
+    def __init__(self, root: Path) -> None:
+        self._built_in = _files_in(_BUILT_IN)
+        self._files = self._built_in | _files_in(root / FOLDER)
+
+    def entries(self) -> list[Entry]:
+        return [self.read(path) for path in self._files.values()]
+
+    def names(self) -> list[str]:
+        return [path.stem for path in self._files.values()]
+
+    def find(self, target: str) -> Selection | None:
+        """`target` is NAME, NAME:SUBSET,SUBSET or the path of an entry."""
+        if Path(target).suffix.lower() in SUFFIXES:
+            return Selection(self.read(Path(target)))
+        name, _, rest = target.partition(":")
+        if any(sign in name for sign in "/\\"):
+            return None
+        # Keys drop separators, so arc:easy is arc-easy.
+        if entry := self._named(target):
+            return Selection(entry)
+        if rest and (entry := self._named(name)):
+            return Selection(entry, tuple(filter(None, map(str.strip, rest.split(",")))))
+        return None
+
+    def get(self, target: str) -> Selection:
+        if (found := self.find(target)) is None:
+            raise InputError(f"the catalog has no '{target}'.", self.hint(target))
+        return found
+
+    def hint(self, target: str) -> str:
+        family = [name for name in self.names() if name.startswith(f"{target.lower()}-")]
+        near = (
+            f"Name one of: {', '.join(family)}." if family else did_you_mean(target, self.names())
+        )
+        return f"{near * near.startswith(('Did', 'Name'))} `ownbench list` shows them all.".strip()
+
+    def read(self, path: Path) -> Entry:
+        data, lines = read_yaml(path)
+        own = {"name": path.stem, "folder": None if path.parent == _BUILT_IN else path.parent}
+        merged = self._inherited(data, path, 0)
+        return validated(Entry, own | merged | {"folder": own["folder"]}, str(path), lines)
+
+    def _named(self, name: str) -> Entry | None:
+        if (key := name_key(name)) in self._files:
+            return self.read(self._files[key])
+        for path in self._built_in.values():
+            # Reading every entry in full would slow down each mistyped file name.
+            if "aliases" in path.read_text("utf-8") and key in map(
+                name_key, (entry := self.read(path)).aliases
+            ):
+                return entry
+        return None
+
+    def _inherited(self, data: Any, path: Path, depth: int) -> dict[str, Any]:
+        if not isinstance(data, dict):
+            fix = "Write an entry as keys with values; see docs/catalog.md."
+            raise InputError("it is not a catalog entry.", fix, where=str(path))
+        if not (like := data.get("like")):
+            return data
+        key = name_key(str(like))
+        own_base = path.parent != _BUILT_IN and self._files.get(key) != path
+        base = (self._files if own_base else self._built_in).get(key)
+        if base is None or depth > _MOST_LIKES:
+            cause = f"`like: {like}` names no entry, or leads in a circle."
+            raise InputError(cause, self.hint(str(like)), where=str(path))
+        inherited = self._inherited(read_yaml(base)[0], base, depth + 1)
+        for name in ("name", "aliases", *["group"] * (path.parent != _BUILT_IN)):
+            inherited.pop(name, None)
+        return _merged(inherited, data)
+
+
+def _merged(base: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
+    """One level deep, so that `card: {released: 2025}` keeps the rest of the card."""
+    both = (key for key in ("card", "data", "protocol") if isinstance(own.get(key), dict))
+    return {**base, **own} | {key: base.get(key, {}) | own[key] for key in both}
+
+
+def _files_in(folder: Path) -> dict[str, Path]:
+    paths = sorted(folder.glob("[!.]*"), key=lambda path: path.stem) if folder.is_dir() else []
+    return {name_key(path.stem): path for path in paths if path.suffix.lower() in SUFFIXES}

@@ -1,0 +1,196 @@
+"""Which files hold a split: by a data set's README, the authors' names, or the hub's habits."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import yaml
+
+from ownbench.catalog.entry import Data, Entry
+from ownbench.catalog.hub import Shelf
+from ownbench.core.errors import InputError
+from ownbench.core.text import listing, name_key
+from ownbench.files.decoding import read_text
+
+# Best first: a folder often holds the same rows in two formats.
+_FORMATS = ("parquet", "arrow", "jsonl", "ndjson", "json", "csv", "tsv", "xlsx")
+_TABLE = re.compile(rf"(.*)\.({'|'.join(_FORMATS)})(?:\.tar)?(?:\.(?:gz|zst|zip))?", re.IGNORECASE)
+_NOT_ROWS = re.compile(r"(?:.*/)?(?:dataset_(?:infos?|dict)|state)\.json")
+_SPLITS = {"validation": "validation|valid|val|dev", "dev": "dev|validation|valid|val"}
+_NO_SUBSETS = ("all", "default", "auxiliarytrain")
+_ANY_SPLIT = "train|test|validation|valid|val|dev"
+_SIGNS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]", "{subset}": "([^/.]+)"}
+
+
+class Part(NamedTuple):
+    """A file, and the subset that its place makes it, if any."""
+
+    path: str
+    subset: str = ""
+
+
+def own_folder(folder: Path, entry: Entry) -> Path:
+    """A folder of many benchmarks has one inside it for each."""
+    hub = entry.data.hub or ""
+    names = [entry.name, *entry.aliases, hub.rpartition("/")[2], *entry.data.folders]
+    while True:
+        inside = {name_key(path.name): path for path in folder.iterdir() if path.is_dir()}
+        found = next((inside[key] for key in map(name_key, names) if key in inside), None)
+        # Configs are found from the folder that has the README, and `bbh/bbh` is one of two parts.
+        if found is None or _declared(folder / "README.md") or _holds_files(folder, found, entry):
+            return folder
+        folder = found
+
+
+def _holds_files(folder: Path, inner: Path, entry: Entry) -> bool:
+    patterns = (pattern for listed in entry.data.files.values() for pattern in listed)
+    return any(
+        p.startswith(f"{inner.name}/") and any(folder.glob(p.replace("{subset}", "*")))
+        for p in patterns
+    )
+
+
+def has_tables(shelf: Shelf) -> bool:
+    return bool(_tables(shelf.paths))
+
+
+def subset_of(path: Path, data: Data) -> str:
+    """For a lone file, the subset that its name says."""
+    patterns = [pattern for listed in data.files.values() for pattern in listed]
+    parts = _by_patterns([path.absolute().as_posix()], patterns)
+    return parts[0].subset if parts else ""
+
+
+class Layout:
+    def __init__(self, shelf: Shelf, data: Data) -> None:
+        self._shelf, self._data = shelf, data
+        has_card = "README.md" in shelf.paths
+        self._declared = _declared(shelf.fetch("README.md")) if has_card else {}
+
+    def parts(self, split: str) -> list[Part]:
+        patterns = [] if self._shelf.revision else self._data.files.get(split, [])
+        return (
+            list(self._by_card(split)) or self._by_authors(patterns) or list(self._by_habit(split))
+        )
+
+    def _by_authors(self, patterns: Sequence[str]) -> list[Part]:
+        """A pattern may begin with the name of the folder itself."""
+        name = self._shelf.name
+        own = f"{Path(name).resolve().name}/"
+        found = _by_patterns([own + path for path in self._shelf.paths], patterns, name)
+        return [Part(path.removeprefix(own), subset) for path, subset in found]
+
+    def _configs(self, present: Sequence[str]) -> dict[str, str]:
+        """From each config to its subset's name."""
+        configs = self._data.configs
+        if isinstance(configs, dict):
+            return {config: subset for subset, config in configs.items()}
+        if configs == ["*"]:
+            named = [config for config in present if name_key(config) not in _NO_SUBSETS]
+            return {config: config for config in named} or dict.fromkeys(present[:1], "")
+        return {config: config * (len(configs) > 1) for config in configs or ["default"]}
+
+    def _by_card(self, split: str) -> Iterator[Part]:
+        declared = {name_key(config): splits for config, splits in self._declared.items()}
+        if len(declared) == 1 and not self._data.configs:
+            declared = {"default": next(iter(declared.values()))}
+        for config, subset in self._configs(list(self._declared)).items():
+            for pattern in declared.get(name_key(config), {}).get(split, ()):
+                match = _compiled(pattern.removeprefix("./")).fullmatch
+                yield from (Part(path, subset) for path in self._shelf.paths if match(path))
+
+    def _by_habit(self, split: str) -> Iterator[Part]:
+        """Paths such as CONFIG/SPLIT-00000.parquet, CONFIG/SPLIT/0000.parquet or CONFIG.csv."""
+        tables = _tables(self._shelf.paths)
+        names = _SPLITS.get(split, re.escape(split))
+        exact = [path for path in tables if _names_split(path, re.escape(split))]
+        found = exact or [path for path in tables if _names_split(path, names)]
+        if not found and split in self._data.split[:1]:
+            unsplit = not any(_names_split(path, _ANY_SPLIT) for path in tables)
+            found = tables if unsplit and (self._data.configs or len(tables) == 1) else []
+        groups: dict[str, list[str]] = {}
+        for path in found:
+            groups.setdefault(_config_of(path, f"{names}|{_ANY_SPLIT}"), []).append(path)
+        by_key = {name_key(config): paths for config, paths in groups.items()}
+        wanted = self._configs(list(groups))
+        if len(groups) == 1 and ("default" in groups or not self._data.configs):
+            wanted = dict.fromkeys(groups, "")
+        for config, subset in wanted.items():
+            yield from (
+                Part(path, subset) for path in _one_format(by_key.get(name_key(config), []))
+            )
+
+
+def _tables(paths: Sequence[str]) -> list[str]:
+    return [path for path in paths if _TABLE.fullmatch(path) and not _NOT_ROWS.fullmatch(path)]
+
+
+def _names_split(path: str, names: str) -> bool:
+    return bool(re.search(rf"(?:^|[/_.-])(?:{names})(?:[/.]|[_-]\d)", path, re.IGNORECASE))
+
+
+def _config_of(path: str, splits: str) -> str:
+    *folders, name = path.split("/")
+    named = [f for f in folders if not re.fullmatch(rf"data|(?:partial-)?(?:{splits})", f)]
+    if named:
+        return "/".join(named)
+    stem = re.sub(r"[-_]?\d+(?:-of-\d+.*)?$", "", name.partition(".")[0])
+    stem = re.sub(rf"(?:^|[-_])(?:{splits}|data)$", "", stem, flags=re.IGNORECASE)
+    return stem or "default"
+
+
+def _one_format(paths: Sequence[str]) -> list[str]:
+    formats = {path: found[2].lower() for path in paths if (found := _TABLE.fullmatch(path))}
+    best = min(formats.values(), key=_FORMATS.index, default="")
+    return [path for path, own in formats.items() if own == best]
+
+
+def _by_patterns(paths: Sequence[str], patterns: Sequence[str], where: str = "") -> list[Part]:
+    for pattern in patterns:
+        match = _compiled(f"**/{pattern}").fullmatch
+        found = [own for path in paths if (own := match(path))]
+        if not found:
+            continue
+        depth = min(own[0].count("/") for own in found)
+        parts = [Part(own[0], "".join(own.groups())) for own in found if own[0].count("/") == depth]
+        # Shards differ in a folder's name, if the pattern says so; two files otherwise are rivals.
+        if "*/" not in pattern and len({part.subset for part in parts}) < len(parts):
+            cause = f"the data could be in {listing([part.path for part in parts], 3)}."
+            raise InputError(cause, "Pass the file, or its own folder, to --data.", where=where)
+        return parts
+    return []
+
+
+def _compiled(pattern: str) -> re.Pattern[str]:
+    pieces = re.split(r"(\*\*/?|\*|\?|\{subset\})", pattern)
+    return re.compile("".join(_SIGNS.get(piece) or re.escape(piece) for piece in pieces))
+
+
+def _declared(readme: Path) -> dict[str, dict[str, list[str]]]:
+    """The patterns of each config's splits, from the YAML that opens a data set's README."""
+    front = (
+        re.match(r"\s*---\r?\n(.*?)\n---", read_text(readme), re.DOTALL)
+        if readme.is_file()
+        else None
+    )
+    try:
+        configs = yaml.load(front[1], yaml.BaseLoader).get("configs", ()) if front else ()
+        return {
+            str(config["config_name"]): _splits(config["data_files"], config.get("data_dir"))
+            for config in configs
+            if "data_files" in config
+        }
+    except (yaml.YAMLError, AttributeError, KeyError, TypeError, RecursionError):
+        return {}
+
+
+def _splits(files: Any, folder: str | None) -> dict[str, list[str]]:
+    """Files with no split named are the training split, as on the hub."""
+    splits: dict[str, list[str]] = {}
+    for each in files if isinstance(files, list) else [files]:
+        named: Mapping[str, Any] = each if isinstance(each, dict) else {"train": each}
+        for split, paths in ({named["split"]: named["path"]} if "path" in named else named).items():
+            listed = paths if isinstance(paths, list) else [paths]
+            splits.setdefault(split, []).extend(f"{folder}/{p}" if folder else p for p in listed)
+    return splits
