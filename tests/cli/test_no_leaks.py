@@ -7,6 +7,7 @@ import shlex
 import zipfile
 from pathlib import Path
 
+from support.foreign import promptfoo_log
 from support.helpers import cli, write
 from support.server import asked, failure
 from support.traffic import markers, members, requests
@@ -40,6 +41,9 @@ COMMANDS = """
 0 report --run 1 -o out/before-sealing.html --outcomes out/before-sealing.csv
 2 run ragged.csv --reference team -m ours
 2 compare ragged.csv
+3 compare foreign.json --json -o out/foreign.html --outcomes out/foreign.csv
+0 import foreign.json --json
+3 report foreign -o out/imported.html --outcomes out/imported.csv
 0 sample log.csv --into again --reference team --ask mood=calm,cross --tagger hosted --json
 0 run again -m hosted
 0 export again -o out/again.csv
@@ -94,6 +98,7 @@ def test_sealed_text_reaches_the_controlled_server_and_nothing_else(serve, monke
     retired, released, *rest = (member.item for member in members(half="sealed"))
     secret = markers([item.input for item in (retired, *rest)])
     write("ragged.csv", f"text,team\nfine,billing\n{rest[0].input},with a comma,billing\n")
+    promptfoo_log("foreign.json", [text for text, _ in rows], prompt=f"As in '{rest[0].input}'")
 
     used = set()
     for line in (

@@ -7,21 +7,28 @@ from pathlib import Path
 from typing import Any
 
 from ownbench.api.candidates import with_current_terms
+from ownbench.api.logs import compare_logs, find_logs, with_notes
 from ownbench.api.own_runs import deciding_run
 from ownbench.api.privacy import discreet
 from ownbench.api.project import Folder, Project
 from ownbench.api.stored import compare_stored
 from ownbench.core.errors import InputError, did_you_mean
+from ownbench.core.outcomes import Outcomes
+from ownbench.core.text import listing
 from ownbench.core.types import Item, Message
 from ownbench.curation.workbench import split_name
 from ownbench.decision.compare import compare_outcomes
 from ownbench.decision.results import Comparison
+from ownbench.files.foreign.logs import read_logs
+from ownbench.files.foreign.reading import Wanted
 from ownbench.files.reader import file_fingerprint, file_stem, is_path
 from ownbench.files.records import ReadOptions
-from ownbench.files.scores import ScoreOptions, read_scores
-from ownbench.store import runs
+from ownbench.files.score_files import read_score_files
+from ownbench.files.scores import ScoreOptions
+from ownbench.store import runs, seals
 from ownbench.store.database import Database, open_store, store_path
 from ownbench.store.runs import StoredRun
+from ownbench.store.seals import Sealed
 
 
 def compare(
@@ -32,31 +39,43 @@ def compare(
     by: Sequence[str] = (),
     ignore: Sequence[str] = (),
     scale: tuple[float, float] | None = None,
+    metric: str | None = None,
+    task: str | None = None,
+    mix_protocols: bool = False,
     decision: Mapping[str, Any] | None = None,
     read: ReadOptions | None = None,
     project: Folder = None,
 ) -> Comparison:
-    """Compare the candidates of a stored run, or of a table of per-item scores. Makes no calls.
+    """Compare the candidates of a stored run, of per-item scores or of other tools' logs.
+
+    Makes no calls.
 
     Args:
-        target: A benchmark's name, or a path or data frame of scores. The latest run if left out.
+        target: A benchmark's name; a path or data frame of scores; the path of a log or of a
+            folder; or a list of paths. The latest run if left out.
         run: The number of an earlier run.
         columns: The column for a role, such as `{"cluster": "customer"}`.
         ignore: Columns of the table to leave out.
         scale: The lowest and highest possible score, if not 0 and 1.
+        metric: The metric, scorer or filter to read from logs, if not the headline one.
+        task: The task or subtask to read from logs that hold several.
+        mix_protocols: Rank scores of different protocols together, with a warning.
         decision: `require`, `prefer` and `margin`, laid over those of the run and the config.
     """
     home = Project.find(project)
     by = [by] if isinstance(by, str) else by
-    if (target is None or is_path(target)) and store_path(home.root).exists():
+    several = isinstance(target, list | tuple) and bool(target) and all(map(is_path, target))
+    targets = list(target) if several else [target]
+    target = targets[0]
+    if len(targets) == 1 and (target is None or is_path(target)) and store_path(home.root).exists():
         with open_store(home.root) as db:
             if stored := find_run(db, target, run):
-                if columns or ignore or scale:
-                    fix = "Give them to `ownbench run`, which reuses the stored answers."
-                    raise InputError("column and scale options are for a file of scores.", fix)
+                _check_stored_options(bool(columns or ignore or scale), bool(metric or task))
                 rules = home.rules(stored.spec["decision"], decision or {})
                 candidates = [with_current_terms(c, home) for c in stored.candidates]
-                return compare_stored(db, stored, candidates, rules, by)
+                result = compare_stored(db, stored, candidates, rules, by)
+                notes = stored.spec.get("notes")
+                return with_notes(result, notes, seals.load(db)) if notes else result
     if run is not None:
         raise InputError(f"there is no such run {run}.", "Leave out --run for the latest one.")
     if target is None:
@@ -67,29 +86,42 @@ def compare(
     check_scale(scale)
     rules = home.rules(decision or {})
     with discreet(home) as sealed:
-        outcomes, warnings = read_scores(
-            target, ScoreOptions(columns or {}, by, ignore, scale), read
-        )
-    # A table of scores may name its items by their text.
-    named = (
-        [sealed.holding(Item("", (Message("user", item.id),))) for item in outcomes.items]
-        if sealed
-        else []
-    )
-    if any(named):
-        outcomes = replace(
-            outcomes,
-            items=[
-                replace(i, id=seal.item) if seal else i
-                for i, seal in zip(outcomes.items, named, strict=True)
-            ],
-        )
-    warnings = [sealed.scrub(warning) for warning in warnings]
+        wanted = Wanted(task, metric, scale)
+        if is_path(target) and (sources := find_logs(targets, wanted)) is not None:
+            if columns or ignore:
+                raise InputError("column options are for a file of scores.", "For logs: --metric.")
+            logs = read_logs(sources, wanted)
+            return compare_logs(logs, wanted, mix_protocols, by, rules, home, sealed)
+        if metric or task:
+            fix = "For a file of scores, name the column with --score."
+            raise InputError("--metric and --task are for other tools' logs.", fix)
+        options = ScoreOptions(columns or {}, by, ignore, scale)
+        outcomes, warnings = read_score_files(targets, options, read, mix_protocols)
     outcomes = replace(
-        outcomes, candidates=[with_current_terms(c, home) for c in outcomes.candidates]
+        _without_sealed_ids(outcomes, sealed),
+        candidates=[with_current_terms(c, home) for c in outcomes.candidates],
     )
-    name = file_stem(target) if is_path(target) else "data"
-    return compare_outcomes(outcomes, rules, name, warnings=warnings)
+    name = listing([file_stem(path) for path in targets], 3) if is_path(target) else "data"
+    return compare_outcomes(outcomes, rules, name, warnings=list(map(sealed.scrub, warnings)))
+
+
+def _check_stored_options(for_tables: bool, for_logs: bool) -> None:
+    if for_logs:
+        fix = "Name the logs themselves, or import them again with it."
+        raise InputError("--metric and --task are for other tools' logs.", fix)
+    if for_tables:
+        fix = "Give them to `ownbench run`, which reuses the stored answers."
+        raise InputError("column and scale options are for a file of scores.", fix)
+
+
+def _without_sealed_ids(outcomes: Outcomes, sealed: Sealed) -> Outcomes:
+    """A table of scores may name its items by their text."""
+
+    def safe(item: Item) -> Item:
+        seal = sealed.holding(Item("", (Message("user", item.id),)))
+        return replace(item, id=seal.item) if seal else item
+
+    return replace(outcomes, items=list(map(safe, outcomes.items))) if sealed else outcomes
 
 
 def check_scale(scale: tuple[float, float] | None) -> None:
@@ -98,7 +130,7 @@ def check_scale(scale: tuple[float, float] | None) -> None:
 
 
 def find_run(db: Database, target: Any, id_: int | None) -> StoredRun | None:
-    """None if the target is a file of scores."""
+    """None if the target is a file or a folder to be read."""
     if target is None:
         return runs.latest(db, id_=id_)
     name, path = os.fspath(target), Path(target)
@@ -117,7 +149,7 @@ def find_run(db: Database, target: Any, id_: int | None) -> StoredRun | None:
         stored = next(on_version, None)
     if stored is not None and id_ is None:
         return deciding_run(db, name, stored)
-    if stored is None and not path.suffix and id_ is None:
+    if stored is None and not path.suffix and id_ is None and not path.is_dir():
         fix = did_you_mean(name, runs.benchmark_names(db))
         raise InputError(f"'{target}' is neither a file nor a benchmark that was run.", fix)
     return stored

@@ -9,13 +9,13 @@ from typer import Argument, Context, Option
 import ownbench
 from ownbench.cli import options as o
 from ownbench.cli.options import Texts, flag
-from ownbench.core.errors import InputError
+from ownbench.core.errors import IncompleteError, InputError
 
 Target = Annotated[
-    str | None,
+    list[str] | None,
     Argument(
-        help="A benchmark that was run, or a file of per-item scores, long or wide (- for standard "
-        "input). Default: the latest run.",
+        help="A benchmark that was run or imported; files of per-item scores, long or wide (- for "
+        "standard input); or other tools' logs and their folders. Default: the latest run.",
         show_default=False,
     ),
 ]
@@ -30,6 +30,15 @@ Candidate = Annotated[
 Score = Annotated[str | None, flag("--score", "COLUMN", "The scores.")]
 Ignore = Annotated[Texts, flag("--ignore", "COLUMN", "Leave this column out.")]
 Scale = Annotated[str | None, flag("--scale", "LOW:HIGH", "The lowest and highest possible score.")]
+Metric = Annotated[
+    str | None,
+    flag("--metric", "NAME", "In logs: the metric, scorer or filter. Default: the headline one."),
+]
+Task = Annotated[str | None, flag("--task", "NAME", "In logs: the one task or subtask to read.")]
+Mix = Annotated[
+    bool,
+    Option("--mix-protocols", help="Rank scores of different protocols together, with a warning."),
+]
 
 
 def compare(
@@ -48,6 +57,9 @@ def compare(
     column: o.Column = None,
     ignore: Ignore = None,
     scale: Scale = None,
+    metric: Metric = None,
+    task: Task = None,
+    mix_protocols: Mix = False,
     sheet: o.Sheet = None,
     encoding: o.Encoding = None,
     delimiter: o.Delimiter = None,
@@ -66,16 +78,16 @@ def compare(
     ] = None,
     project: o.ProjectFolder = None,
 ) -> None:
-    """Give the verdict on a run or on a file of scores. Makes no calls."""
+    """Give the verdict on a run, on files of scores or on other tools' logs. Makes no calls."""
     from ownbench.api.report import check_outcomes_path
     from ownbench.cli.output import Screen, command
 
     if outcomes:
-        if target and Path(target).resolve() == outcomes.resolve():
-            raise InputError("it is the file being read.", "Write to another.", where=target)
+        for path in (path for path in target or () if Path(path).resolve() == outcomes.resolve()):
+            raise InputError("it is the file being read.", "Write to another.", where=path)
         check_outcomes_path(outcomes)
     result = ownbench.compare(
-        target,
+        target or None,
         run=run,
         columns=o.columns(
             column, item=item, candidate=candidate, score=score, cluster=cluster, weight=weight
@@ -83,6 +95,9 @@ def compare(
         by=by or (),
         ignore=ignore or (),
         scale=o.scale(scale),
+        metric=metric,
+        task=task,
+        mix_protocols=mix_protocols,
         decision=o.decision(require, prefer, margin),
         read=o.read_options(sheet, encoding, delimiter, header_row, decimal),
         project=project,
@@ -96,6 +111,10 @@ def compare(
         screen.write_outcomes(result, outcomes)
     if page:
         screen.note(f"Wrote {page}.")
+    from_logs = "tool" in result.run.scorer if result.run else result.outcomes.answers is not None
+    if from_logs and not result.complete:
+        fix = "Retry them in the tool that wrote the log, and pass its new log."
+        raise IncompleteError("some outcomes were not measured.", fix)
     same = [word for word in sys.argv[2:] if word != "--json"]
     next_step = f"`{command('report', *same)}` writes a page to share."
     screen.finish(result, f"open {page} in a browser." if page else next_step)

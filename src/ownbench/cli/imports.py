@@ -1,6 +1,48 @@
 """`ownbench import`."""
 
+from pathlib import Path
+from typing import Annotated
 
-def import_() -> None:
+from typer import Argument
+
+import ownbench
+from ownbench.cli import options as o
+from ownbench.cli.compare import Metric, Mix, Scale, Task
+
+
+def import_(
+    paths: Annotated[
+        list[Path],
+        Argument(
+            help="Logs of lm-evaluation-harness, Inspect, HELM, promptfoo or the SWE-bench "
+            "harness, or folders that hold them.",
+            show_default=False,
+        ),
+    ],
+    into: Annotated[
+        str | None, o.flag("--into", "NAME", "The benchmark's name. Default: the task's.")
+    ] = None,
+    metric: Metric = None,
+    task: Task = None,
+    scale: Scale = None,
+    mix_protocols: Mix = False,
+    as_json: o.Json = False,
+    project: o.ProjectFolder = None,
+) -> None:
     """Keep another tool's results, for paired statistics with no new calls."""
-    raise NotImplementedError
+    from ownbench.cli.output import Screen, command
+    from ownbench.views.terminal_imports import imported
+
+    result = ownbench.import_results(
+        paths,
+        into=into,
+        metric=metric,
+        task=task,
+        scale=o.scale(scale),
+        mix_protocols=mix_protocols,
+        project=project,
+    )
+    screen = Screen()
+    screen.present(result, imported(result.benchmarks), as_json, result.warnings)
+    widest = max(result.benchmarks, key=lambda each: (each.added > 0, len(each.scores)))
+    screen.next(command("compare", widest.name), project)

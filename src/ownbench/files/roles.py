@@ -65,6 +65,7 @@ SCORE = Role(
 )
 REPEAT = Role("repeat", "--column repeat=NAME", ("repeat", "epoch trial attempt repetition"))
 STATUS = Role("status", "--column status=NAME", ("status",))
+PROTOCOL = Role("protocol", "--column protocol=NAME", ("protocol",))
 COST = Role(
     "cost", "--column cost=NAME", ("cost", "cost_usd cost_($) total_cost cost_per_request التكلفة")
 )

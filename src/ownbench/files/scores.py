@@ -13,6 +13,7 @@ from ownbench.core.types import Candidate, Item, Status
 from ownbench.files import roles
 from ownbench.files.design import read_clusters, read_slices, read_weights
 from ownbench.files.grid import is_unnamed
+from ownbench.files.mixing import holders, split_by_protocol
 from ownbench.files.reader import read_table
 from ownbench.files.records import ReadOptions
 from ownbench.files.scale import find_scale
@@ -28,6 +29,7 @@ ROLES = (
     roles.SCORE,
     roles.REPEAT,
     roles.STATUS,
+    roles.PROTOCOL,
     roles.CLUSTER,
     roles.WEIGHT,
     roles.COST,
@@ -43,6 +45,21 @@ class ScoreOptions:
     by: Sequence[str] = ()
     ignore: Sequence[str] = ()
     scale: tuple[float, float] | None = None
+    candidate: str | None = None
+    """Whose scores they are, if no column says."""
+
+
+class ScoreFile(NamedTuple):
+    """`protocols` lists the candidates under each, and `inputs` has each item's text by its id.
+
+    Both are empty where the table has no such column. A `numbered` table does not name its items.
+    """
+
+    outcomes: Outcomes
+    notes: list[str]
+    protocols: Mapping[str, Sequence[str]]
+    inputs: Mapping[str, str]
+    numbered: bool
 
 
 class _Cells(NamedTuple):
@@ -56,10 +73,7 @@ class _Cells(NamedTuple):
     latency: NDArray[np.float64]
 
 
-def read_scores(
-    source: Any, options: ScoreOptions, read: ReadOptions | None = None
-) -> tuple[Outcomes, list[str]]:
-    """The outcomes, and warnings about how the file was read."""
+def read_scores(source: Any, options: ScoreOptions, read: ReadOptions | None = None) -> ScoreFile:
     table = read_table(source, vocabulary(ROLES, options.columns), read)
     for name in options.ignore:
         del table.columns[table.named(name)]
@@ -67,6 +81,10 @@ def read_scores(
         del table.columns["judged_by"]
         table.reading.note(f"these scores are a judge's: {listing(sorted(judged))}.")
     found = table.assign(ROLES, options.columns)
+    if options.candidate and "score" in found and "candidate" not in found:
+        found["candidate"] = "(file)"
+        table.columns["(file)"] = [options.candidate] * len(table.rows)
+        table.taken["(file)"] = "candidate"
     long = "candidate" in found and ("score" in found or "candidate" in options.columns)
     names = len(set(table.labels(found["candidate"]))) if long else 1
     drop_summary_rows(table, SUMMARIES, per_label=names)
@@ -75,7 +93,10 @@ def read_scores(
     for name in options.by:
         table.taken.update({} if name == "none" else {table.named(name): "slice"})
     numeric = [name for name in table.columns if readable_share(table, name, SCORES)]
-    numbers = NumberReader(table, [name for name in numeric if name != found.get("item")])
+    named = (found.get("item"), found.get("protocol"))
+    numbers = NumberReader(table, [name for name in numeric if name not in named])
+    if long and "protocol" in found:
+        split_by_protocol(table, found["candidate"], found["protocol"], ids)
     cells = _long(table, found, numbers) if long else _wide(table, found, numbers)
     items, item_of_row = _items(table, found, ids, options.by, numbers)
     item = item_of_row[cells.source]
@@ -104,7 +125,10 @@ def read_scores(
         latency=padded(cells.latency, np.nan),
         scale=scale,
     )
-    return outcomes, table.reading.notes
+    stated_terms = table.labels(found["protocol"]) if "protocol" in found else None
+    protocols = holders(stated_terms, cells.source, cells.candidate, cells.names)
+    inputs = dict(zip(ids, table.labels("input"), strict=True)) if "input" in table.free() else {}
+    return ScoreFile(outcomes, table.reading.notes, protocols, inputs, "item" not in found)
 
 
 def _item_ids(table: Table, found: dict[str, str], long: bool) -> list[str]:

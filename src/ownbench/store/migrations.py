@@ -205,4 +205,20 @@ MIGRATIONS = (
         PRIMARY KEY (name, judge)
     );
     """,
+    """
+    -- Other tools' logs. A run's spec lists those that it was joined from.
+    CREATE TABLE imports (
+        id INTEGER PRIMARY KEY,
+        about TEXT NOT NULL         -- JSON: tool, model, task, protocol
+    );
+    CREATE TABLE imported (
+        log INTEGER NOT NULL REFERENCES imports,
+        response INTEGER NOT NULL REFERENCES responses,
+        item INTEGER NOT NULL REFERENCES items,
+        judgment INTEGER REFERENCES judgments,
+        key TEXT NOT NULL,          -- pairs the item across logs
+        terms TEXT NOT NULL,        -- JSON
+        PRIMARY KEY (log, response)
+    ) WITHOUT ROWID;
+    """,
 )
