@@ -43,8 +43,9 @@ def block(code, language="python"):
 
 @pytest.fixture(scope="module")
 def scorer(program):
+    """It also shows that bubblewrap works, so that no test goes on to a real container engine."""
     program("bwrap")
-    return Code().prepare(Context([STARTED, ASKED]))
+    return Code(sandbox="bubblewrap").prepare(Context([STARTED, ASKED]))
 
 
 def adds(answer, item):

@@ -5,6 +5,7 @@ import json
 import subprocess
 import venv
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -22,6 +23,8 @@ from ownbench.scoring.patch.diffs import mended
 from ownbench.scoring.patch.results import read_results
 from ownbench.scoring.patch.tasks import Task
 from ownbench.scoring.patches import Patch, extract_patch
+from ownbench.scoring.sandbox import base
+from ownbench.scoring.sandbox.choose import choose
 from ownbench.scoring.sandbox.jobs import Outcome
 
 CALC = "def add(a, b):\n    return a - b\n\n\ndef double(a):\n    return 2 * a\n"
@@ -43,8 +46,6 @@ FILES = {
     "greeting.py": GREETING,
     ".gitattributes": "tests export-ignore\n",
 }
-# The project's own environment has plugins that take a second to load.
-QUICK = "env PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python -m pytest {files}"
 UNITTEST = "python -m unittest -v {files}"
 
 
@@ -62,6 +63,8 @@ REGRESSION = diff("src/calc.py", FIXED.replace("2 * a", "3 * a"))
 @pytest.fixture(scope="module")
 def clone(program, tmp_path_factory):
     program("bwrap")
+    # Were it unusable, the tests would go on to a real container engine.
+    choose("bubblewrap", None, None, Path())
     folder = tmp_path_factory.mktemp("repos") / "team__calc"
     for path, text in FILES.items():
         write(folder / path, text)
@@ -97,7 +100,10 @@ def changed(item, **fields):
 
 @pytest.fixture(scope="module")
 def scorer(clone, item):
-    return prepared(clone, item, QUICK)
+    """With the default command, but not this environment's plugins, which are slow to load."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(base._ENVIRONMENT, "PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+        yield Patch(repos=str(clone[0].parent)).prepare(Context([item]))
 
 
 def state(folder):
@@ -133,11 +139,13 @@ def test_patches_are_told_apart(scorer, clone, item, answer, reason):
     assert state(clone[0].parent) == before
 
 
-def test_a_run_from_files_with_a_local_repo_and_the_default_command(clone, item):
+def test_a_run_from_files_with_a_local_repo(clone, item):
     fields = {**item.fields, "repo": str(clone[0]), "base_commit": "HEAD"}
     jsonl("items.jsonl", [{"id": "calc-1", "input": "add subtracts", **fields}])
     jsonl("outputs.jsonl", [{"id": "calc-1", "output": FIX}])
-    result = ownbench.run("items.jsonl", ["file:outputs.jsonl"], scorer="patch")
+    result = ownbench.run(
+        "items.jsonl", ["file:outputs.jsonl"], scorer={"name": "patch", "command": UNITTEST}
+    )
     assert (result.scores[0].statuses, result.scores[0].score.value) == ({"scored": 1}, 1)
 
 

@@ -161,6 +161,12 @@ def test_an_unusable_bubblewrap_falls_through_to_a_locked_down_container(engines
     assert "own:1" in engines()[-1]
 
 
+def test_a_python_of_this_machine_is_not_looked_for_in_a_container(engines):
+    with pytest.raises(InputError, match="No permissions"):
+        choose("auto", sys.executable, None, Path())
+    assert not Path("log").exists()
+
+
 def test_with_no_sandbox_the_refusal_names_the_opt_out(engines):
     write("docker-down", "")
     Path("bin/podman").unlink()

@@ -20,6 +20,7 @@ _SYSTEM = [
 ]
 _WHERE = """
 import os, site, sys
+assert sys.version_info >= (3, 8)
 print(ascii([
     [sys.executable],
     [sys.prefix, sys.exec_prefix, sys.base_prefix, sys.base_exec_prefix],
@@ -93,7 +94,7 @@ def _layout(python: str) -> list[list[str]]:
     try:
         return list(ast.literal_eval(_ask([python, "-I", "-c", _WHERE]).splitlines()[-1]))
     except (ValueError, SyntaxError, IndexError):
-        raise SandboxError(f"{python} does not run as Python 3") from None
+        raise SandboxError(f"{python} is not Python 3.8 or later") from None
 
 
 def _parts(prefix: Path, hidden: Sequence[Path]) -> list[Path]:

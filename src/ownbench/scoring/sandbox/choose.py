@@ -21,9 +21,8 @@ def choose(kind: Kind, python: str | None, image: str | None, folder: Path) -> S
     """The first that runs a program. `python` is relative to `folder`, or is in the image."""
     if image and kind not in ("auto", *_ENGINES):
         raise InputError(f"the sandbox {kind} takes no image.", "Use sandbox=docker or podman.")
-    names: Sequence[str] = [kind] if kind != "auto" else ["bubblewrap", *_ENGINES][bool(image) :]
     faults = {}
-    for name in names:
+    for name in _names(kind, python, image):
         try:
             for sandbox in _variants(name, python, image, folder):
                 if (fault := _fault(sandbox)) is None:
@@ -40,6 +39,15 @@ def choose(kind: Kind, python: str | None, image: str | None, folder: Path) -> S
         f"image {image or DEFAULT_IMAGE}. To run the code unconfined, with your files and network "
         "open to it, pass --scorer-option sandbox=none.",
     )
+
+
+def _names(kind: Kind, python: str | None, image: str | None) -> Sequence[str]:
+    if kind != "auto":
+        return [kind]
+    if image:
+        return _ENGINES
+    # A container would not have the Python that was named on this machine.
+    return ["bubblewrap"] if python else ["bubblewrap", *_ENGINES]
 
 
 def _variants(name: str, python: str | None, image: str | None, folder: Path) -> Iterator[Sandbox]:
