@@ -71,3 +71,13 @@ def test_a_real_model_judges_under_a_schema_that_its_server_enforces(llama_serve
         result = ownbench.run(CAPITALS[:2], answers, judges=judge)
         assert result.scores[0].statuses == {"scored": 2}, result.warnings
         assert {answer.extracted for answer in result.outcomes.answers} <= {"pass", "fail"}
+
+
+def test_servers_that_give_no_log_probabilities_of_a_prompt_get_no_score(
+    llama_server, ollama_server
+):
+    items = [{**item, "choices": ["Paris", "Tokyo", "Rome"]} for item in CAPITALS]
+    for url in (llama_server, f"{ollama_server}/v1"):
+        result = ownbench.run(items, f"openai:smol@{url}", protocol={"mode": "logprob"})
+        assert (result.scores[0].score.value, result.scores[0].statuses) == (None, {"error": 3})
+        assert "does not return the log-probabilities of a prompt" in result.warnings[0]
