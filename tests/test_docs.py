@@ -89,3 +89,10 @@ def test_links_lead_somewhere():
 def test_every_exported_name_loads():
     for name in ownbench.__all__:
         assert getattr(getattr(ownbench, name), "__name__", name) == name
+
+
+@blocks("yml")
+def test_catalog_entry(code):
+    write("catalog/quiz.yaml", code)
+    write("catalog/quiz.csv", "topic,question,A,B,C,D,answer\nvat,Rate?,5,10,15,20,C\n")
+    assert ownbench.run("quiz", lambda text: "15").scores[0].score.value == 1

@@ -169,7 +169,7 @@ def test_a_process_takes_over_the_claims_of_one_that_dies(server, words):
         while not server.calls:
             time.sleep(0.01)
         with subprocess.Popen([*OWNBENCH, *words], stderr=subprocess.PIPE, text=True) as second:
-            assert any("to ask" in line for line in second.stderr)
+            assert any("to go" in line for line in second.stderr)
             time.sleep(0.3)
             assert server.calls == 1
             first.kill()

@@ -42,6 +42,7 @@ COMMANDS = """
 2 run ragged.csv --reference team -m ours
 2 compare ragged.csv
 3 compare foreign.json --json -o out/foreign.html --outcomes out/foreign.csv
+0 list
 0 import foreign.json --json
 3 report foreign -o out/imported.html --outcomes out/imported.csv
 0 sample log.csv --into again --reference team --ask mood=calm,cross --tagger hosted --json

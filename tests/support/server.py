@@ -54,6 +54,8 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self._send(self.server.other("GET", self.path, b""))
 
+    do_HEAD = do_GET
+
     def do_POST(self):
         raw = self.rfile.read(int(self.headers["Content-Length"]))
         if "/batches" in self.path or "/files" in self.path:
@@ -75,7 +77,7 @@ class _Handler(BaseHTTPRequestHandler):
         for name, value in {"Content-Length": len(data), **raw.headers}.items():
             self.send_header(name, str(value))
         self.end_headers()
-        self.wfile.write(data)
+        self.wfile.write(b"" if self.command == "HEAD" else data)
 
     def log_message(self, *_):
         pass

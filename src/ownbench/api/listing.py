@@ -64,7 +64,8 @@ def _installed(group: str) -> list[dict[str, Any]]:
 def _scorers() -> list[dict[str, Any]]:
     kinds = {**scorers.BUILT_IN, **JUDGES}
     own = [
-        {"name": name, "about": (kind.__doc__ or "").split("\n")[0]} for name, kind in kinds.items()
+        {"name": name, "about": (kind.__doc__ or "").partition("\n")[0]}
+        for name, kind in kinds.items()
     ]
     function = {"name": "python:FILE.py:FUNCTION", "about": "Your own function."}
     return [*own, function, *_installed(scorers.ENTRY_POINTS)]

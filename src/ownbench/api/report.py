@@ -31,7 +31,9 @@ def write_outcomes(result: Comparison, output: str | os.PathLike[str]) -> Path:
     check_outcomes_path(path)
     judge = result.judge
     judged_by = f"{', '.join(judge.judges)} ({judge.raw_label})" if judge else None
-    write_table(path, outcome_rows(result.outcomes, judged_by))
+    # With a letter first, no spreadsheet takes it for a number.
+    protocol = f"p{result.run.protocol[:12]}" if result.run else None
+    write_table(path, outcome_rows(result.outcomes, judged_by, protocol))
     return path
 
 

@@ -40,7 +40,7 @@ class Data(Strict):
     revision: Label | None = None
     path: str | None = None
     """A file or folder, from the entry's own folder."""
-    configs: Texts | dict[str, str] = Field(default=[])
+    configs: dict[str, str] | Texts = Field(default=[], union_mode="left_to_right")
     """The hub's configs, or `*` for all. A mapping names each as a subset."""
     split: Texts = Field(default=["test"])
     """Several splits are subsets, unless they are `pooled`."""

@@ -56,6 +56,7 @@ def load(selection: Selection, data: Any, asked: ProtocolConfig, read: ReadOptio
     loaded.problems = with_unique_ids(_selected(scored, selection))
     loaded.warnings += [
         *_repeated_choices(loaded.problems, entry),
+        *_rival_keys(loaded.problems),
         *_short(loaded, selection, asked),
     ]
     return loaded
@@ -163,12 +164,30 @@ def _skipped(errors: Sequence[InputError], kept: int) -> list[str]:
 
 
 def _repeated_choices(problems: Sequence[Problem], entry: Entry) -> list[str]:
+    """Published figures count such rows, so they are faults only in a user's own data."""
     found = [p for p in problems if len(set(p.item.choices)) < len(p.item.choices)]
-    if found and entry.folder is not None and not entry.like:
-        raise InputError("two choices are the same.", "Correct the row.", where=found[0].place)
+    if entry.folder is not None and not entry.like:
+        for problem in (*found, *(p for p in problems if len(p.item.choices) == 1)):
+            cause = "two choices are the same, or there is only one."
+            raise InputError(cause, "Correct the row.", where=problem.place)
     return [
         f"{first.place}: two choices are the same, as published. Where that is the right one, "
         f"either counts ({count(len(found), 'such item')})."
+        for first in found[:1]
+    ]
+
+
+def _rival_keys(problems: Sequence[Problem]) -> list[str]:
+    keys: dict[object, Problem] = {}
+    found = []
+    for problem in (problem for problem in problems if problem.item.references):
+        item = problem.item
+        first = keys.setdefault((item.messages, frozenset(item.choices)), problem)
+        if not set(first.item.references) & set(item.references):
+            found.append(problem)
+    return [
+        f"{first.place}: an earlier row asks the same and has another answer, so no model can "
+        f"get both ({count(len(found), 'such item')})."
         for first in found[:1]
     ]
 

@@ -77,8 +77,6 @@ def _answers(made: Mapping[str, Any]) -> tuple[tuple[str, ...], tuple[str, ...]]
     references = tuple(dict.fromkeys(filter(None, (choices[place] for place in right))))
     if not references:
         raise UnanswerableError("the right choice is blank or absent.", "Correct the row.")
-    if len(kept) < 2:
-        raise UnanswerableError("there is only one choice.", "Correct the row.")
     return kept, references
 
 

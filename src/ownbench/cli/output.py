@@ -103,7 +103,7 @@ class Screen(Progress):
         self._bars.add_task(text(task).plain, total=total)
         self._tasks[task], self._done[task] = self._bars.tasks[-1], 0
         if self._bars.disable:
-            self.note(f"{task}: {total:,} to ask.")
+            self.note(f"{task}: {total:,} to go.")
 
     def advance(self, task: str, steps: int) -> None:
         state, now = self._tasks[task], time.monotonic()
@@ -136,6 +136,11 @@ class Screen(Progress):
         from ownbench.api.report import write_outcomes
 
         self.note(f"Wrote {write_outcomes(result, path)}.")
+        if result.members:
+            self.warn(
+                "The file holds raw scores with the suite's weights, and no chance floors. "
+                f"`ownbench compare {result.name}` applies them."
+            )
         if result.stopping:
             self.warn(
                 "The file does not hold the stopping rule, and ordinary tests on a run that "

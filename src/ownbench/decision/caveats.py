@@ -19,7 +19,10 @@ def caveats(outcomes: Outcomes, scores: Sequence[Score], run: RunInfo | None) ->
     if blank := [score for score in scores if Status.MISSING in score.statuses]:
         blank.sort(key=lambda score: -score.statuses[Status.MISSING])
         counts = [f"{s.statuses[Status.MISSING]:,} for {s.candidate}" for s in blank]
-        yield f"Blank or absent scores are unmeasured and left out: {listing(counts, 4)}."
+        first = scores.index(blank[0])
+        what = "Answers with no grade" if run else "Blank or absent scores"
+        why = _commonest_reason(outcomes, first, Status.MISSING) if run else ""
+        yield f"{what} are unmeasured and left out: {listing(counts, 4)}.{why}"
     for index, score in enumerate(scores):
         yield from _failures(outcomes, index, score)
         if run and run.scorer["name"] == "exact":

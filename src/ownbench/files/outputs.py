@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +41,8 @@ class RecordedOutputs:
         if rows and self.requests:
             self._check_same_request(rows[0], item)
         kept: dict[str, int] = {}
-        for row in rows or self.by_request.get(_request_key(item.messages), []):
+        key = _request_key(item.messages)
+        for row in rows or self.by_request.get(key) or self._by_last_question.get(key, []):
             first = kept.setdefault(self.repeats[row] if self.repeats else "", row)
             if self.replies[first].text != self.replies[row].text:
                 raise self.table.reading.error(
@@ -50,6 +52,13 @@ class RecordedOutputs:
                     self.table.rows[row],
                 )
         return [kept[label] for label in sorted(kept, key=lambda label: (len(label), label))]
+
+    @cached_property
+    def _by_last_question(self) -> dict[str, list[int]]:
+        """A recorded few-shot prompt ends in 'Q: the request', and then the cue 'A:'."""
+        prompts = [request[-1].content if request else "" for request in self.requests]
+        asked = [text.rpartition("\nQ: ")[2].rpartition("\nA:")[0] for text in prompts]
+        return _positions([_request_key([Message("user", text)]) for text in asked])
 
     def _check_same_request(self, row: int, item: Item) -> None:
         recorded = self.requests[row][-1].content if self.requests[row] else ""

@@ -4,9 +4,12 @@ from ownbench.files.table import Role
 
 _IDS = (
     "item_id question_id sample_id example_id task_id case_id test_id ticket_id request_id "
-    "instruction_id problem_id doc_id qid uid uuid المعرف الرقم"
+    "instruction_id problem_id instance_id unique_id doc_id qid uid uuid المعرف الرقم"
 )
-_REQUESTS = "question prompt query request instruction problem user_input السؤال سؤال الطلب المدخل"
+_REQUESTS = (
+    "question prompt query request instruction problem problem_statement user_input "
+    "السؤال سؤال الطلب المدخل"
+)
 _TEXTS = "text message utterance ticket body content sentence النص الرسالة"
 
 ID = Role("id", "--id", ("id", "item", _IDS, "idx"))
@@ -42,6 +45,7 @@ OUTPUT = Role(
         "output",
         "response completion prediction predicted generation model_output model_answer "
         "generated generated_text generated_answer predicted_answer pred llm_output "
+        "model_patch "
         "model_response actual actual_output reply الرد المخرج",
         "answer solution result الجواب الإجابة",
     ),

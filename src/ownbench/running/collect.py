@@ -190,7 +190,7 @@ class Collector:
         size = plan.provider.batch_size
         if size > 1:
             # Prompts of like length waste the least padding.
-            jobs = sorted(jobs, key=_repeat_and_length)
+            jobs = sorted(jobs, key=_batch_order)
         elif len(jobs) > _MANY:
             # Keys are hashes. In their order each commit touches one page of the index, and a
             # stretch of the file that a server chokes on cannot pass for its being down.
@@ -214,5 +214,8 @@ class Collector:
         caller.permits.release()
 
 
-def _repeat_and_length(job: Job) -> tuple[int, int]:
-    return job.request.repeat, sum(len(message.content) for message in job.request.messages)
+def _batch_order(job: Job) -> tuple[int, str, int]:
+    """Prompts with the same examples come together, since their prefix is computed once."""
+    request = job.request
+    opening = request.messages[0].content if request.plain or request.messages[2:] else ""
+    return request.repeat, opening, sum(len(message.content) for message in request.messages)

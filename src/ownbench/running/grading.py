@@ -13,6 +13,7 @@ from ownbench.core.thinking import stop_sequences
 from ownbench.core.types import Judgment, Response, Scorer
 from ownbench.core.version import __version__
 from ownbench.running.plan import Job, Plan
+from ownbench.running.progress import Progress
 from ownbench.scoring.grading import grade
 from ownbench.store import judgments
 from ownbench.store.database import Database
@@ -42,7 +43,11 @@ class Grader:
         scorer: Scorer,
         item_ids: Sequence[int],
         answers: Mapping[Slot, Response],
+        progress: Progress,
     ) -> None:
+        # Only a scorer that runs programs is slow enough to need a bar.
+        self._progress = progress if hasattr(scorer, "stop") else Progress()
+        self._shown: set[str] = set()
         self._db = db
         self._scorer = scorer
         self._author = f"{scorer.identity['name']}@{fingerprint([scorer.identity, __version__])}"
@@ -50,17 +55,19 @@ class Grader:
         self._answers = answers
 
     def grade(self, plan: Plan) -> Iterator[Graded]:
-        stops = stop_sequences(plan.candidate.params)
+        # Log-probabilities are no generated text, for a stop sequence to end.
+        scored = any(job.request.continuations for job in plan.jobs[:1])
+        stops = () if scored else stop_sequences(plan.candidate.params)
         for start in range(0, len(plan.jobs), _AT_A_TIME):
             jobs = plan.jobs[start : start + _AT_A_TIME]
             answered = [(job, self._answers[job.slot]) for job in jobs]
-            known = self._with_new_grades(answered, stops)
+            known = self._with_new_grades(answered, stops, f"{plan.label} (grading)")
             for job, response in answered:
                 found = known.get((self._item_ids[job.position], response.id), (None, None))
                 yield Graded(job, response, *found)
 
     def _with_new_grades(
-        self, answered: Sequence[tuple[Job, Response]], stops: Sequence[str]
+        self, answered: Sequence[tuple[Job, Response]], stops: Sequence[str], task: str
     ) -> dict[tuple[int, int], tuple[int, Judgment]]:
         found = judgments.find_grades(self._db, self._author, (r.id for _, r in answered))
         # What could not be measured then may be measurable now.
@@ -83,11 +90,15 @@ class Grader:
             if response.reply.status.measured
             and (self._item_ids[job.position], response.id) not in known
         ]
+        if ungraded and task not in self._shown:
+            self._shown.add(task)
+            self._progress.start(task, len(ungraded))
         saved = time.monotonic()
         try:
             with closing(_in_parts(self._scorer, one, ungraded)) as parts:
                 for part in parts:
                     made += part
+                    self._progress.advance(task, len(part))
                     if time.monotonic() - saved > _SAVE_SECONDS:
                         save()
                         saved = time.monotonic()

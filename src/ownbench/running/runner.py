@@ -89,15 +89,17 @@ def execute(db: Database, spec: RunSpec, progress: Progress) -> int:
         if spec.budget is not None:
             spent = _spent_before(collector, spec.job, progress)
             collector.budget = Budget(spec.budget, spent, collector.journal.spend)
-        runs.finish(db, run, _links(spec, collector, saved.item_ids, run))
+        runs.finish(db, run, _links(spec, collector, saved.item_ids, run, progress))
     finally:
         collector.claims.release()
     return run
 
 
-def _links(spec: RunSpec, collector: Collector, item_ids: list[int], run: int) -> list[runs.Link]:
+def _links(
+    spec: RunSpec, collector: Collector, item_ids: list[int], run: int, progress: Progress
+) -> list[runs.Link]:
     db, answers = collector.journal.db, collector.answers
-    grader = Grader(db, spec.scorer, item_ids, answers)
+    grader = Grader(db, spec.scorer, item_ids, answers, progress)
     schedule = Schedule(spec.benchmark.items, spec.plans, collector, grader, set(answers))
     if spec.referee:
         return run_blocking(schedule.race(spec.referee))

@@ -36,8 +36,8 @@ class Likelihood(BuiltIn):
 
     def prepare(self, context: Context) -> "Likelihood":
         for item in context.items:
-            if len(item.choices) < 2:
-                fix = "Give it two or more, or use another scorer."
+            if not item.choices:
+                fix = "Give it some, or use another scorer."
                 raise context.error(item, "there are no choices to compare.", fix)
             if not item.references or not set(item.references) <= set(item.choices):
                 fix = "Write it exactly as the choice is written."

@@ -37,6 +37,8 @@ _KNOWN = b"def test_good():\n    assert 2 + 3 == 5\n\n\ndef test_bad():\n    ass
 
 
 class Patch(Sandboxed):
+    """The patch in the answer makes a repository's tests pass, in a sandbox."""
+
     name: ClassVar[str] = "patch"
     main_option: ClassVar[str | None] = "repos"
 

@@ -21,6 +21,8 @@ _KNOWN = Item("known", fields={"test": "assert add(2, 3) == 5"})
 
 
 class Code(Sandboxed):
+    """The program in the answer passes the item's tests, in a sandbox."""
+
     name: ClassVar[str] = "code"
 
     timeout: float = Field(default=10.0, gt=0, le=86_400)

@@ -9,7 +9,9 @@ from ownbench.core.types import transcript
 LEADING_COLUMNS = ("item", "candidate", "repeat", "status", "score")
 
 
-def outcome_rows(outcomes: Outcomes, judged_by: str | None = None) -> list[dict[str, Any]]:
+def outcome_rows(
+    outcomes: Outcomes, judged_by: str | None = None, protocol: str | None = None
+) -> list[dict[str, Any]]:
     weighted, clustered = outcomes.weights() is not None, outcomes.clusters() is not None
     figures = {"score": outcomes.score, "cost": outcomes.cost, "latency": outcomes.latency}
     rows = []
@@ -24,6 +26,7 @@ def outcome_rows(outcomes: Outcomes, judged_by: str | None = None) -> list[dict[
         for name, column in figures.items():
             row[name] = None if math.isnan(column[index]) else float(column[index])
         row |= {"judged_by": judged_by} if judged_by else {}
+        row |= {"protocol": protocol} if protocol else {}
         row |= {"weight": item.weight} if weighted else {}
         row |= {"cluster": item.cluster} if clustered else {}
         if outcomes.answers is not None:

@@ -7,7 +7,7 @@ from ownbench.core.text import name_key
 from ownbench.files.json_text import embedded
 from ownbench.files.lists import as_list
 
-_OWN_LETTER = re.compile(r"^[أابج]\s*\)\s*")
+_OWN_LETTER = re.compile(r"([أابج])\s*\)\s*")
 
 
 def arabic_mmlu(row: Row) -> Made:
@@ -44,7 +44,13 @@ def alghafa(row: Row) -> Made:
 
 def aratrust(row: Row) -> Made:
     """Each choice starts with its own letter, which would be wrong after a shuffle."""
-    choices = [_OWN_LETTER.sub("", row.text(letter)) for letter in "ABC"]
+    choices = ["", "", ""]
+    for place, text in enumerate(row.text(column) for column in "ABC"):
+        # The key means that letter, also where the cells have slipped by a column.
+        if own := _OWN_LETTER.match(text):
+            place, text = position(own[1], "letter", choices), text[own.end() :]
+        if text:
+            choices[choices.index("") if choices[place] else place] = text
     return {
         "input": row.text("Question"),
         "choices": choices,
