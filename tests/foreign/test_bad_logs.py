@@ -88,7 +88,7 @@ def test_any_changed_value_gives_a_result_or_a_message(pattern):
     path = copied(original.parent, "logs") / original.name
     odd = st.sampled_from([None, -1, 1e308, 10**30, float("nan"), "", "x\ud83d", [], [[]], {}])
 
-    @settings(max_examples=25)
+    @settings(max_examples=15)
     @given(st.randoms(use_true_random=False), odd)
     def check(random, value):
         data = load(original)

@@ -36,7 +36,9 @@ def test_logs_imported_one_by_one_give_what_they_give_together(name, pattern):
     for path in paths:
         import_results(path)
     stored = compare(name)
-    assert stored.to_dict() | {"run": None} == direct.to_dict()
+    # One warning is worded for a run or for a file.
+    assert stored.to_dict() | {"run": None, "warnings": direct.warnings} == direct.to_dict()
+    assert len(stored.warnings) == len(direct.warnings)
     assert stored.outcomes.answers == direct.outcomes.answers
     assert list(stored.outcomes.items[0].messages) == list(direct.outcomes.items[0].messages)
     np.testing.assert_array_equal(stored.outcomes.latency, direct.outcomes.latency)

@@ -57,6 +57,14 @@ def test_one_filter_is_read(metric, score):
     assert result.outcomes.answers[0].output == "lol"
 
 
+def test_numpy_scalars_are_logged_as_text():
+    path = one(copied("lm_eval/pair"), "samples_written*")
+    path.write_text(path.read_text().replace('"exact_match": 1.0', '"exact_match": "True"'))
+    path.write_text(path.read_text().replace('"exact_match": 0.0', '"exact_match": "0.0"'))
+    assert {row["exact_match"] for row in load(path)} == {"True", "0.0"}
+    assert values(compare(path, metric="guess")) == {"org/alpha": 0.25}
+
+
 def test_older_harness_logs_name_no_filter():
     def unname(rows):
         for row in rows:
@@ -174,6 +182,13 @@ def test_inspect_reducers_other_than_the_mean_are_pointed_out():
     result = compare(dump("log.json", log))
     assert values(result) == {"mockllm/other": pytest.approx(0.75)}
     assert said(result, "says 0.833333. It reduces epochs by 'max'")
+
+
+def test_a_model_that_graded_itself():
+    log = json.dumps(inspect_log()).replace('"match"', '"model_graded_qa"')
+    result = compare(dump("log.json", json.loads(log)))
+    assert said(result, "a model judge's, and it is uncalibrated")
+    assert said(result, "mockllm/other graded its own answers")
 
 
 def helm_mean(part, split="test", perturbation=None):

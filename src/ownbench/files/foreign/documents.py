@@ -9,6 +9,7 @@ from typing import Any
 from pydantic_core import from_json
 
 from ownbench.core.errors import InputError
+from ownbench.core.text import storable
 from ownbench.files import decoding, limits
 from ownbench.files.json_text import too_deep
 from ownbench.files.records import Reading, ReadOptions
@@ -31,7 +32,7 @@ def parse(text: str | bytes, where: str) -> Any:
     try:
         value = json.loads(text)
         if not too_deep(value):
-            return value
+            return json.loads(storable(json.dumps(value, ensure_ascii=False)))
     except ValueError as fault:
         raise InputError(
             f"this is not valid JSON ({fault}).",

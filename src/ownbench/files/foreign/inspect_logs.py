@@ -188,6 +188,10 @@ def _warnings(
             f"{path}: the run did not finish (its status is '{status}'). It holds "
             f"{len({str(raw['id']) for raw in raws}):,}{of} items, which may be the quicker ones."
         )
+    scorer = next((s for s in spec.get("scorers") or () if s["name"] == metric), None)
+    grader = scorer and (scorer.get("options") or {}).get("model")
+    if scorer and metric.startswith("model_graded") and not (grader or spec.get("model_roles")):
+        yield f"{path}: no grader is named, so {as_label(spec['model'])} graded its own answers."
     given = (values(raw).get(metric, (None,))[0] for raw in raws)
     if odd := sum(not _is_unscored(value) and as_score(value) is None for value in given):
         yield (

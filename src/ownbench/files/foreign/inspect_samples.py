@@ -77,12 +77,8 @@ def values(raw: Raw) -> dict[str, tuple[Any, Raw]]:
 
 
 def as_score(value: Any) -> float | None:
-    if not isinstance(value, str):
-        return number(value)
-    try:
-        return number(float(value))
-    except ValueError:
-        return _GRADES.get(value, _WORDS.get(value.lower()))
+    word = _GRADES.get(value, _WORDS.get(value.lower())) if isinstance(value, str) else None
+    return number(value) if word is None else word
 
 
 def _text(content: Any) -> str:

@@ -165,7 +165,8 @@ def _metric(
     scalar: dict[str, bool] = {}
     for row in rows:
         for name in row.get("metrics") or [key for key in row if key not in _NO_METRIC]:
-            key, plain = f"{name},{_filter(row)}", not isinstance(row.get(name), list | dict | str)
+            key, value = f"{name},{_filter(row)}", row.get(name)
+            plain = not isinstance(value, list | dict | str) or number(value) is not None
             scalar[key] = scalar.get(key, True) and plain
     stated = [*(results.metrics(group) if group else ()), *results.metrics(task)]
     ordered = list(dict.fromkeys(key for key in (*stated, *scalar) if key in scalar))

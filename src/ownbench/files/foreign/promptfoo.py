@@ -59,7 +59,7 @@ def read(path: Path, wanted: Wanted) -> Iterator[Read]:
     columns: dict[Any, list[Raw]] = defaultdict(list)
     for row in rows:
         columns[row.get("promptIdx"), _provider(row), row["prompt"].get("label")].append(row)
-    prompts, seen = dict(enumerate(results.get("prompts") or ())), set()
+    prompts, seen = dict(enumerate(results.get("prompts") or ())), set[str]()
     for (index, provider, label), own in sorted(columns.items(), key=lambda c: c[0][0] or 0):
         column = prompts.get(index, {})
         template = as_text(column.get("raw") or label)
@@ -88,7 +88,7 @@ def read(path: Path, wanted: Wanted) -> Iterator[Read]:
         )
         # One provider may be listed twice, with settings that the rows do not show.
         if log.identity in seen:
-            log = replace(log, params={**log.params, "column": (index or 0) + 1})
+            log = replace(log, params={**log.params, "column": len(seen) + 1})
         seen.add(log.identity)
         yield Read(log, *_published(column.get("metrics") or {}, metric))
 
@@ -185,7 +185,8 @@ def _reply(row: Raw) -> Reply:
 
 
 def _published(totals: Raw, metric: str) -> tuple[float | None, str]:
-    passed, wrong, errors = (totals.get(f"test{k}Count") or 0 for k in ("Pass", "Fail", "Error"))
+    counts = (totals.get(f"test{kind}Count") for kind in ("Pass", "Fail", "Error"))
+    passed, wrong, errors = (whole(n) or 0 for n in counts)
     total = number({"pass": passed, "score": totals.get("score")}.get(metric))
     if total is None or not passed + wrong + errors:
         return None, ""

@@ -82,7 +82,12 @@ def corpus_level(metric: str, others: Sequence[str], where: Path) -> UnusableErr
 
 
 def number(value: Any) -> float | None:
-    """None for all but a finite number."""
+    """None for all but a finite number. Python's tools write NumPy's scalars as text."""
+    if isinstance(value, str):
+        try:
+            value = {"True": 1, "False": 0}.get(value) if value.isalpha() else float(value)
+        except ValueError:
+            return None
     usable = isinstance(value, int | float) and abs(value) < 1e15 and math.isfinite(value)
     return float(value) if usable else None
 

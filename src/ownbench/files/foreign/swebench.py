@@ -22,6 +22,7 @@ from ownbench.files.foreign.reading import (
     graded,
     item_id,
     term,
+    whole,
 )
 from ownbench.files.reader import file_stem
 
@@ -72,7 +73,7 @@ def read_summary(path: Path, wanted: Wanted) -> Iterator[Read]:
     verdicts |= dict.fromkeys(data.get("infra_failure_ids") or ())
     stem = file_stem(path)
     name = path.resolve().parent.name if stem in _PLAIN_NAMES else stem
-    total = data.get("total_instances")
+    total = whole(data.get("total_instances"))
     for log in _log(name, verdicts, path, instances_of(path), wanted):
         absent = (total or 0) - sum(sample.score is not None for sample in log.samples)
         why = f"It counts as unresolved {count(absent, 'instance')} with an error or no prediction."
@@ -87,22 +88,22 @@ def read_instances(folder: Path, wanted: Wanted) -> Iterator[Read]:
             verdicts |= _reported(report)
         elif (instance / "run_instance.log").is_file():
             verdicts[instance.name] = None
-    whole = folder.resolve()
+    full = folder.resolve()
     warning = (
         f"{folder}: without the run's summary, instances with an empty patch are unknown, and "
         "the score may be too high."
     )
-    for log in _log(f"{whole.name}.{whole.parent.name}", verdicts, folder, folder, wanted):
+    for log in _log(f"{full.name}.{full.parent.name}", verdicts, folder, folder, wanted):
         yield Read(replace(log, time="", warnings=[warning]))
 
 
 def read_report(path: Path, wanted: Wanted) -> Iterator[Read]:
     """One instance's report, or many merged into one file."""
-    verdicts, whole = _reported(path), path.resolve()
-    if whole.parent.name in verdicts:
-        name = f"{whole.parent.parent.name}.{whole.parent.parent.parent.name}"
+    verdicts, full = _reported(path), path.resolve()
+    if full.parent.name in verdicts:
+        name = f"{full.parent.parent.name}.{full.parent.parent.parent.name}"
     else:
-        name = whole.parent.name if file_stem(path) in _PLAIN_NAMES else file_stem(path)
+        name = full.parent.name if file_stem(path) in _PLAIN_NAMES else file_stem(path)
     for log in _log(name, verdicts, path, None, wanted):
         yield Read(replace(log, time="", origin=""))
 
