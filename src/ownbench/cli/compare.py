@@ -16,7 +16,6 @@ Target = Annotated[
     Argument(
         help="A benchmark that was run or imported; files of per-item scores, long or wide (- for "
         "standard input); or other tools' logs and their folders. Default: the latest run.",
-        metavar="[TARGET]...",
         show_default=False,
     ),
 ]
