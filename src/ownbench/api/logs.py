@@ -8,7 +8,7 @@ from typing import Any
 from ownbench.api.candidates import with_current_terms
 from ownbench.api.privacy import redacted
 from ownbench.api.project import Project
-from ownbench.api.stored import _sliced
+from ownbench.api.stored import sliced
 from ownbench.core.errors import InputError
 from ownbench.core.imported import Log
 from ownbench.core.outcomes import Answer, Outcomes
@@ -67,7 +67,7 @@ def compare_logs(
     candidates = [with_current_terms(candidate, home) for candidate in joined.candidates]
     outcomes, _ = redacted(_outcomes(joined, candidates), _NO_RUN, sealed)
     if by:
-        outcomes = _sliced(outcomes, [column for column in by if column != "none"])
+        outcomes = sliced(outcomes, [column for column in by if column != "none"])
     warnings = [*joined.warnings, *replaced, *wanted.warnings, *exposure(joined, sealed)]
     result = compare_outcomes(outcomes, rules, name, warnings=list(map(sealed.scrub, warnings)))
     return with_notes(result, joined.notes, sealed)

@@ -44,7 +44,7 @@ def compare_stored(
     sealed = seals.load(db)
     outcomes, info = redacted(outcomes, info, sealed)
     if by:
-        outcomes = _sliced(outcomes, [name for name in by if name != "none"])
+        outcomes = sliced(outcomes, [name for name in by if name != "none"])
     warnings = [*caveats, *map(sealed.scrub, stored.spec["warnings"])]
     if not stored.judges:
         result = compare_outcomes(outcomes, rules, info.benchmark, info, warnings)
@@ -90,7 +90,7 @@ def _compare_suite(
     return replace(result, measures=list(suite.figures()), members=members)
 
 
-def _sliced(outcomes: Outcomes, by: Sequence[str]) -> Outcomes:
+def sliced(outcomes: Outcomes, by: Sequence[str]) -> Outcomes:
     names = {name: None for item in outcomes.items for name in (*item.fields, *item.slices)}
     known = {name_key(name): name for name in names}
     for name in (name for name in by if name_key(name) not in known):

@@ -1,6 +1,8 @@
 """Finding entries by name: the built-in ones, and those in a project's `catalog` folder."""
 
+import re
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -8,7 +10,7 @@ from ownbench.catalog.entry import Entry
 from ownbench.core.errors import InputError, did_you_mean
 from ownbench.core.text import name_key
 from ownbench.files.config import validated
-from ownbench.files.yaml_text import read_yaml
+from ownbench.files.yaml_text import Keys, read_yaml
 
 FOLDER = "catalog"
 SUFFIXES = (".yaml", ".yml")
@@ -65,21 +67,15 @@ class Catalog:
         return f"{near * near.startswith(('Did', 'Name'))} `ownbench list` shows them all.".strip()
 
     def read(self, path: Path) -> Entry:
-        data, lines = read_yaml(path)
-        own = {"name": path.stem, "folder": None if path.parent == _BUILT_IN else path.parent}
-        merged = self._inherited(data, path, 0)
-        return validated(Entry, own | merged | {"folder": own["folder"]}, str(path), lines)
+        data, lines = _yaml(path)
+        folder = None if path.parent == _BUILT_IN else path.parent
+        merged = {"name": path.stem, **self._inherited(data, path, 0), "folder": folder}
+        return validated(Entry, merged, str(path), lines)
 
     def _named(self, name: str) -> Entry | None:
         if (key := name_key(name)) in self._files:
             return self.read(self._files[key])
-        for path in self._built_in.values():
-            # Reading every entry in full would slow down each mistyped file name.
-            if "aliases" in path.read_text("utf-8") and key in map(
-                name_key, (entry := self.read(path)).aliases
-            ):
-                return entry
-        return None
+        return self.read(self._files[_aliases()[key]]) if key in _aliases() else None
 
     def _inherited(self, data: Any, path: Path, depth: int) -> dict[str, Any]:
         if not isinstance(data, dict):
@@ -93,10 +89,28 @@ class Catalog:
         if base is None or depth > _MOST_LIKES:
             cause = f"`like: {like}` names no entry, or leads in a circle."
             raise InputError(cause, self.hint(str(like)), where=str(path))
-        inherited = self._inherited(read_yaml(base)[0], base, depth + 1)
+        inherited = dict(self._inherited(_yaml(base)[0], base, depth + 1))
         for name in ("name", "aliases", *["group"] * (path.parent != _BUILT_IN)):
             inherited.pop(name, None)
         return _merged(inherited, data)
+
+
+_built_in_yaml = cache(read_yaml)
+
+
+def _yaml(path: Path) -> tuple[Any, dict[Keys, int]]:
+    return _built_in_yaml(path) if path.parent == _BUILT_IN else read_yaml(path)
+
+
+@cache
+def _aliases() -> dict[str, str]:
+    """From lines such as `aliases: [a, b]`: parsing every entry would slow each mistyped name."""
+    return {
+        name_key(alias): key
+        for key, path in _files_in(_BUILT_IN).items()
+        for line in re.findall(r"^aliases: (.*)", path.read_text("utf-8"), re.MULTILINE)
+        for alias in line.split(",")
+    }
 
 
 def _merged(base: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:

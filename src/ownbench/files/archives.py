@@ -28,7 +28,7 @@ def unwrapped(data: IO[bytes], reading: Reading) -> Iterator[IO[bytes]]:
         try:
             stream = inner if copy(data, inner, reading) else data
         except _FAULTS as error:
-            cause = f"it is cut short, damaged or locked by a password ({error})."
+            cause = f"it cannot be read as a workbook or an archive ({error})."
             raise reading.error(cause, "Save or copy it again, with no password.") from None
         stream.seek(0)
         yield stream

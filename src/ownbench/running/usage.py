@@ -33,7 +33,7 @@ class Tally:
         else:
             self._asked += row.asked
         # Equal requests share one response.
-        if row.judgment is None or row.link.response in self._counted:
+        if row.judgment is None or not row.asked or row.link.response in self._counted:
             return
         self._counted.add(row.link.response)
         reply, details = row.reply, row.reply.details

@@ -34,7 +34,7 @@ def save(db: Database, benchmark: Benchmark) -> Saved:
     }
     key = (benchmark.name, fingerprint([sorted(prints), protocol]))
     with transaction(db):
-        item_ids = _saved_items(db, prints, bodies)
+        item_ids = save_items(db, prints, bodies)
         for (id_,) in db.execute(
             "SELECT id FROM benchmarks WHERE name = ? AND fingerprint = ?", key
         ).fetchall():
@@ -69,7 +69,7 @@ def load(db: Database, id_: int) -> Benchmark:
     return Benchmark(name, items, **protocol | {"labels": tuple(protocol["labels"])})
 
 
-def _saved_items(db: Database, prints: list[str], bodies: list[str]) -> list[int]:
+def save_items(db: Database, prints: list[str], bodies: list[str]) -> list[int]:
     db.executemany(
         "INSERT OR IGNORE INTO items (fingerprint, body) VALUES (?,?)",
         zip(prints, bodies, strict=True),

@@ -127,7 +127,8 @@ def scores(result: Comparison) -> RenderableType:
     if len(notes) > 8:
         notes[6:] = [f"... and {len(notes) - 6} more candidates, in `ownbench report`"]
     unpriced = any(candidate.price is None for candidate in result.outcomes.candidates)
-    if unpriced and all(row.cost_per_1000.value is None for row in rows):
+    logged = result.run is None and result.outcomes.answers is not None
+    if unpriced and not logged and all(row.cost_per_1000.value is None for row in rows):
         source = "a price in ownbench.yaml" if result.run else "a cost column"
         notes.append(f"Cost is unknown; give each candidate {source}.")
     return with_notes(grid, notes)

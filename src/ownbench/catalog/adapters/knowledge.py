@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ownbench.catalog.rows import Made, Row, joined, position, texts
+from ownbench.catalog.rows import Made, Row, RowError, joined, position, texts
 from ownbench.core.fingerprint import fingerprint
 from ownbench.files.json_text import embedded
 from ownbench.files.table import as_label
@@ -103,6 +103,8 @@ def hellaswag(row: Row) -> Made:
 
 def winogrande(row: Row) -> Made:
     sentence, choices = row.text("sentence"), [row.text("option1"), row.text("option2")]
+    if "_" not in sentence:
+        raise RowError("the sentence has no blank.", "Mark it with _.")
     before, after = re.split("_+", sentence, maxsplit=1)
     return {
         "input": sentence,
