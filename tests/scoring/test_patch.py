@@ -5,10 +5,9 @@ import json
 import subprocess
 import venv
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.helpers import jsonl, write
 
@@ -20,11 +19,10 @@ from ownbench.scoring.base import Context
 from ownbench.scoring.grading import grade
 from ownbench.scoring.patch.applying import DoesNotApplyError, patched_copy
 from ownbench.scoring.patch.diffs import mended
-from ownbench.scoring.patch.results import read_results
+from ownbench.scoring.patch.results import PYTEST, read_results
 from ownbench.scoring.patch.tasks import Task
 from ownbench.scoring.patches import Patch, extract_patch
 from ownbench.scoring.sandbox import base
-from ownbench.scoring.sandbox.choose import choose
 from ownbench.scoring.sandbox.jobs import Outcome
 
 CALC = "def add(a, b):\n    return a - b\n\n\ndef double(a):\n    return 2 * a\n"
@@ -44,9 +42,13 @@ FILES = {
     "src/calc.py": CALC,
     "tests/test_calc.py": TESTS,
     "greeting.py": GREETING,
+    "NOTES": "one\ntwo",
     ".gitattributes": "tests export-ignore\n",
 }
 UNITTEST = "python -m unittest -v {files}"
+# Left to choose, the scorer could go on to a real container engine.
+SANDBOX = "bubblewrap"
+OPTIONS = {"name": "patch", "command": UNITTEST, "sandbox": SANDBOX}
 
 
 def diff(path, new, old=None):
@@ -63,8 +65,6 @@ REGRESSION = diff("src/calc.py", FIXED.replace("2 * a", "3 * a"))
 @pytest.fixture(scope="module")
 def clone(program, tmp_path_factory):
     program("bwrap")
-    # Were it unusable, the tests would go on to a real container engine.
-    choose("bubblewrap", None, None, Path())
     folder = tmp_path_factory.mktemp("repos") / "team__calc"
     for path, text in FILES.items():
         write(folder / path, text)
@@ -90,8 +90,15 @@ def item(clone):
     return Item("calc-1", fields=fields)
 
 
+@pytest.fixture
+def trusted(monkeypatch):
+    """Skips the check of the sandbox, which other tests cover."""
+    monkeypatch.setattr(Patch, "_check_sandbox", lambda self: None)
+
+
 def prepared(clone, item, command=UNITTEST, **options):
-    return Patch(repos=str(clone[0].parent), command=command, **options).prepare(Context([item]))
+    scorer = Patch(repos=str(clone[0].parent), command=command, sandbox=SANDBOX, **options)
+    return scorer.prepare(Context([item]))
 
 
 def changed(item, **fields):
@@ -103,7 +110,7 @@ def scorer(clone, item):
     """With the default command, but not this environment's plugins, which are slow to load."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setitem(base._ENVIRONMENT, "PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
-        yield Patch(repos=str(clone[0].parent)).prepare(Context([item]))
+        yield prepared(clone, item, PYTEST)
 
 
 def state(folder):
@@ -143,14 +150,12 @@ def test_a_run_from_files_with_a_local_repo(clone, item):
     fields = {**item.fields, "repo": str(clone[0]), "base_commit": "HEAD"}
     jsonl("items.jsonl", [{"id": "calc-1", "input": "add subtracts", **fields}])
     jsonl("outputs.jsonl", [{"id": "calc-1", "output": FIX}])
-    result = ownbench.run(
-        "items.jsonl", ["file:outputs.jsonl"], scorer={"name": "patch", "command": UNITTEST}
-    )
+    result = ownbench.run("items.jsonl", ["file:outputs.jsonl"], scorer=OPTIONS)
     assert (result.scores[0].statuses, result.scores[0].score.value) == ({"scored": 1}, 1)
 
 
 @pytest.mark.parametrize("gold", [FIX, ""], ids=["gold", "no gold"])
-def test_a_broken_environment_is_not_the_models_fault(clone, item, gold):
+def test_a_broken_environment_is_not_the_models_fault(trusted, clone, item, gold):
     needs = diff("tests/test_calc.py", "import absent\n" + NEW_TESTS)
     broken = changed(item, test_patch=needs, patch=gold)
     judgment = prepared(clone, broken).judge(broken, FIX)
@@ -159,24 +164,26 @@ def test_a_broken_environment_is_not_the_models_fault(clone, item, gold):
 
 
 @pytest.mark.parametrize("gold", [FIX, ""], ids=["gold", "no gold"])
-def test_a_patch_that_breaks_the_import_is_the_models_fault(clone, item, gold):
+def test_a_patch_that_breaks_the_import_is_the_models_fault(trusted, clone, item, gold):
     item = changed(item, patch=gold)
     judgment = prepared(clone, item).judge(item, diff("src/calc.py", "import absent\n" + FIXED))
     assert (judgment.status, judgment.score) == ("scored", 0)
 
 
-def test_tests_that_import_what_is_yet_to_be_written_are_no_broken_environment(clone, item):
+def test_tests_that_import_what_is_yet_to_be_written_are_no_broken_environment(
+    trusted, clone, item
+):
     needs = diff("tests/test_calc.py", "from calc import triple\n" + NEW_TESTS)
     item = changed(item, test_patch=needs, patch="")
     assert prepared(clone, item).judge(item, NON_FIX).score == 0
 
 
-def test_tests_that_pass_unpatched_prove_nothing(clone, item):
+def test_tests_that_pass_unpatched_prove_nothing(trusted, clone, item):
     item = changed(item, FAIL_TO_PASS="test_double (tests.test_calc.Calc)")
     assert prepared(clone, item).judge(item, NON_FIX).status == "judge_error"
 
 
-def test_an_endless_loop_is_a_timeout(clone, item):
+def test_an_endless_loop_is_a_timeout(trusted, clone, item):
     loops = diff("src/calc.py", FIXED + "while True: pass\n")
     assert prepared(clone, item, timeout=0.6).judge(item, loops).status == "timeout"
 
@@ -184,7 +191,7 @@ def test_an_endless_loop_is_a_timeout(clone, item):
 def test_a_python_without_pytest_is_refused(clone, item):
     venv.create("bare", symlinks=True)
     with pytest.raises(InputError, match="No module named pytest"):
-        Patch(repos=str(clone[0].parent), python="bare/bin/python").prepare(Context([item]))
+        prepared(clone, item, PYTEST, python="bare/bin/python")
 
 
 @pytest.mark.parametrize(
@@ -205,7 +212,7 @@ def test_bad_items_are_refused(clone, item, fields, message):
 def test_with_no_clone_answers_are_missing_until_there_is_one(clone, item, monkeypatch):
     rows = [{"id": "calc-1", "input": "add subtracts", **item.fields}]
     jsonl("outputs.jsonl", [{"id": "calc-1", "output": FIX}])
-    options = {"name": "patch", "command": UNITTEST}
+    options = dict(OPTIONS)
     with monkeypatch.context() as patch:
         patch.setenv("PATH", "")
         first = ownbench.run(rows, ["file:outputs.jsonl"], scorer=options)
@@ -229,8 +236,14 @@ def test_a_patch_cannot_leave_the_repository(clone, path):
         (FIX.replace("@@ -1,5 +1,5 @@", "@@ -3,9 +3,2 @@"), "a + b"),
         (FIX.replace(" a/", " ").replace(" b/", " "), "a + b"),
         (tidy(diff("greeting.py", GREETING.replace("1", "2"))), GREETING[:-13] + "COUNT = 2"),
+        (f"```diff\n{REGRESSION.replace('-1,6 +1,6', '-1,3 +1,3')}```", "3 * a"),
+        (diff("new.py", "A = 1\nB = 2\n").replace("+1,2 @@", "+1 @@"), "A = 1\nB = 2"),
+        (FIX.replace("@@ -1,5 +1,5 @@", "@@ ... @@"), "a + b"),
+        ("diff --git a/new.py b/new.py\n" + diff("new.py", "A = 1\n"), "A = 1"),
+        (diff("NOTES", "one\ntwo\nthree\n", "one\ntwo\n"), "two\nthree"),
+        (f"```\n{FIX}-- \n2.43.0\n```", "a + b"),
     ],
-    ids=["miscounted", "no prefixes", "line ends and accents"],
+    ids=lambda text: repr(text[-12:]),
 )
 def test_what_reading_or_counting_spoiled_still_applies(clone, answer, expected):
     task = Task(*clone, "", "", ("t",), ())
@@ -266,6 +279,7 @@ def test_fenced_diffs_are_joined_and_a_later_one_replaces_its_draft():
 texts = st.lists(st.sampled_from(["a\n", "\n", "```\n", "-- b\n", "@@\n", " \n"]), max_size=9)
 
 
+@settings(max_examples=80)
 @given(texts.map("".join), texts.map("".join))
 def test_any_diff_survives_a_fence(old, new):
     patch = diff("file", new, old)

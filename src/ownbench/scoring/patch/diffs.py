@@ -14,6 +14,13 @@ _HEADER = re.compile(
     r"|(?:rename|copy) (?:from|to) |Binary files "
 )
 _TAG = re.compile(r"(?:^|(?<=[.:] ))<(patch|diff)>", re.MULTILINE)
+_UNNUMBERED = re.compile(r"^@@(?! -\d).*", re.MULTILINE)
+_MODE_LEFT_OUT = re.compile(
+    r"^diff --git .*\n(?:index .*\n)?(?=--- /dev/null|--- .*\n\+\+\+ /dev/null)", re.MULTILINE
+)
+# git format-patch ends with a rule and its version.
+_SIGNATURE = re.compile(r"^-- ?\n\d+\.\d+.*\n?", re.MULTILINE)
+_NO_NEWLINE = "\\ No newline at end of file"
 _CONTEXT_LINES = 3
 
 
@@ -64,28 +71,62 @@ def whole(diff: str) -> str:
     return "\n".join(lines) + "\n"
 
 
+def with_sound_headers(diff: str) -> str:
+    """Under its own header with no mode, git takes /dev/null for the name of a file."""
+    return _SIGNATURE.sub("", _MODE_LEFT_OUT.sub("", diff))
+
+
+def overruns(diff: str) -> bool:
+    """Whether a hunk has changes beyond its line counts, which git would silently leave out."""
+    lines = diff.split("\n")
+    for hunk in _hunks(lines):
+        body = lines[hunk.first + 1 : hunk.end]
+        while body and not body[-1].startswith(("+", "-")):
+            body.pop()
+        old, new = _counts(body)
+        if old > hunk.old_count or new > hunk.new_count:
+            return True
+    return False
+
+
 def mended(diff: str, read: Callable[[str], str]) -> str:
     """With true line counts, and old lines spelled as in the files, which `read` gives by path.
 
     Reading a table changes line ends and the order of accents, and git matches bytes.
     """
-    lines = diff.rstrip("\n").split("\n")
-    files: dict[str, tuple[set[str], dict[str, str]]] = {}
+    # git looks for a hunk's lines wherever they are.
+    lines = _UNNUMBERED.sub("@@ -1 +1 @@", diff).rstrip("\n").split("\n")
+    files: dict[str, tuple[list[str], set[str], dict[str, str]]] = {}
     for hunk in reversed(list(_hunks(lines))):
         if hunk.path not in files:
             real = read(hunk.path).split("\n")
-            files[hunk.path] = set(real), {_plain(line): line for line in reversed(real)}
-        exact, by_plain = files[hunk.path]
+            files[hunk.path] = real, set(real), {_plain(line): line for line in reversed(real)}
+        real, exact, by_plain = files[hunk.path]
         body = [line or " " for line in lines[hunk.first + 1 : hunk.end]]
         while body and not body[-1].strip():
             body.pop()
         for number, line in enumerate(body):
             if line[0] in " -" and (line[1:] not in exact or line == " "):
                 body[number] = line[0] + by_plain.get(_plain(line[1:]), line[1:])
+        body = _with_bare_end(body, real)
         old, new = _counts(body)
         header = f"@@ -{hunk.old_start},{old} +{hunk.new_start},{new} @@"
         lines[hunk.first : hunk.end] = [header, *body]
     return "\n".join(lines) + "\n"
+
+
+def _with_bare_end(body: list[str], real: list[str]) -> list[str]:
+    """A hunk that reaches the end of a file with no final newline must say so."""
+    old = [number for number, line in enumerate(body) if line[0] in " -"]
+    if not (old and real[-1]) or any(line[0] == "\\" for line in body):
+        return body
+    if [body[number][1:] for number in old] != real[-len(old) :]:
+        return body
+    *before, last = body[: old[-1] + 1]
+    after = body[old[-1] + 1 :]
+    if last[0] == " " and after:
+        return [*before, f"-{last[1:]}", _NO_NEWLINE, f"+{last[1:]}", *after]
+    return [*before, last, _NO_NEWLINE, *after]
 
 
 def _plain(line: str) -> str:

@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from ownbench.core.text import shorten
-from ownbench.scoring.patch.diffs import mended
+from ownbench.scoring.patch.diffs import mended, overruns, with_sound_headers
 from ownbench.scoring.sandbox.jobs import SandboxError
 
 _AS_STORED = "* -export-ignore -export-subst -text -eol -filter -ident -working-tree-encoding\n"
@@ -73,10 +73,11 @@ class Tree:
 
     def apply(self, diff: str) -> None:
         """As it is, or else mended. Raises GitError with the first refusal."""
-        refusals = []
+        diff, refusals = with_sound_headers(diff), []
+        attempts = [["--unidiff-zero"]] if overruns(diff) else [[], ["--unidiff-zero"]]
         for depth in ["-p1"] if _PREFIXED.search(diff) else ["-p0", "-p1"]:
             command = ["apply", "--cached", "--whitespace=nowarn", depth]
-            for leniency in ([], ["--unidiff-zero"]):
+            for leniency in attempts:
                 text = mended(diff, self._read) if leniency else diff
                 try:
                     self._git(*command, *leniency, given=_encoded(text))
