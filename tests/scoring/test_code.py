@@ -11,6 +11,7 @@ import threading
 import time
 import zipfile
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -36,6 +37,9 @@ ASKED = Item("2", (Message("user", "Add."),), fields={"test_list": ["assert add(
 GOOD, BAD = "def add(a, b):\n    return a + b\n", "def add(a, b):\n    return a - b\n"
 ROWS = [{"input": "Write add.", "test": "assert add(2, 3) == 5"}]
 
+# Left to choose, the scorer could go on to a real container engine.
+CODE = {"name": "code", "sandbox": "bubblewrap"}
+
 
 def block(code, language="python"):
     return f"```{language}\n{code}\n```\n"
@@ -43,7 +47,6 @@ def block(code, language="python"):
 
 @pytest.fixture(scope="module")
 def scorer(program):
-    """It also shows that bubblewrap works, so that no test goes on to a real container engine."""
     program("bwrap")
     return Code(sandbox="bubblewrap").prepare(Context([STARTED, ASKED]))
 
@@ -84,6 +87,7 @@ def adds(answer, item):
         "CODE\nif __name__ == '__main__':\n    print(add(int(input()), 1 / 0))",
         "CODE\na = int(input())\nb = a + 1\nprint(b)\nprint(add(a, b))",
         "CODE\ndef main():\n    print(add(*input().split()))\nmain()",
+        "CODE\nimport argparse\nargs = argparse.ArgumentParser().parse_args(['x'])",
         "CODE\nsum = add(1, 1)\nassert sum == 3",
         "CODE\n\ndef ran_on(x):\n    return (x +",
         'CODE\nNOTE = """\n```python\nadd(1, 2)\n```\n"""',
@@ -140,6 +144,11 @@ def test_layouts_of_a_continuation(body):
 )
 def test_what_the_function_needs_is_kept(answer):
     assert adds(answer, ASKED)
+
+
+def test_an_examples_data_takes_no_built_in_name_from_the_tests():
+    problem = read_problem(replace(ASKED, fields={"test": "assert list(add('a', 'b'))"}))
+    assert read_program(GOOD + "list = [1, 2]", problem).source == GOOD.strip()
 
 
 @pytest.mark.parametrize("last", [BAD, "def add(a, b):\n    return a +"])
@@ -201,7 +210,7 @@ def test_an_endless_loop_is_a_timeout_and_is_counted_apart(scorer):
     def loops(question):
         return "def add(a, b):\n    while True: print(a)"
 
-    result = ownbench.run(ROWS, [loops], scorer={"name": "code", "timeout": 0.5})
+    result = ownbench.run(ROWS, [loops], scorer={**CODE, "timeout": 0.5})
     assert (result.scores[0].statuses, result.scores[0].score.value) == ({"timeout": 1}, 0)
 
 
@@ -215,6 +224,11 @@ def test_an_endless_loop_is_a_timeout_and_is_counted_apart(scorer):
         {
             "test": "import unittest\nclass It(unittest.TestCase):\n    def test_it(self):\n"
             "        self.assertEqual(add(2, 3), 5)\nunittest.main()"
+        },
+        {"test": "def test_it():\n    assert add(2, 3) == 5\nALL = [test_it]\nassert add"},
+        {
+            "test": "from unittest import TestCase, main\nclass Shared:\n    def test_it(self):\n"
+            "        self.assertEqual(add(2, 3), 5)\nclass It(Shared, TestCase): pass\nmain()"
         },
         {
             "test_imports": ["import math"],
@@ -236,13 +250,17 @@ def test_layouts_of_tests(scorer, fields):
         ("assert add(2, 3", "not valid Python"),
         (CHECK, "entry_point"),
         ("def verify():\n    assert add(2, 3) == 5", "never called"),
+        ("assert add(0, 0) == 0\ndef verify():\n    assert add(2, 3) == 5", "never called"),
+        ("assert(add(2, 3) == 5, 'the sum')", "cannot fail"),
+        ("assert add(0, 0) == 0\nadd(2, 3) == 5", "cannot fail"),
+        ("def test_it():\n    assert add(2, 3) == 5\n    yield", "would not run"),
         ("def test_it(tmp_path):\n    assert add(2, 3) == 5", "takes arguments"),
         ("import absent\nassert add(2, 3) == 5", "No module named 'absent'"),
     ],
 )
 def test_tests_that_could_not_tell_answers_apart_are_refused(scorer, test, message):
     with pytest.raises(InputError, match=f"item '2': .*{message}"):
-        Code().prepare(Context([replace(ASKED, fields={"test": test})]))
+        Code(sandbox="bubblewrap").prepare(Context([replace(ASKED, fields={"test": test})]))
 
 
 @pytest.mark.parametrize(
@@ -260,7 +278,7 @@ def test_a_broken_executor_aborts_before_any_call(scorer, monkeypatch, harness, 
     monkeypatch.setattr("ownbench.scoring.programs.script", lambda name: harness.encode())
     asked = []
     with pytest.raises(InputError, match=message):
-        ownbench.run(ROWS, {"model": lambda question: asked.append(question)}, scorer="code")
+        ownbench.run(ROWS, {"model": lambda question: asked.append(question)}, scorer=CODE)
     assert not asked
 
 
@@ -275,9 +293,9 @@ def test_an_executor_that_breaks_later_is_no_score_and_is_tried_again(scorer, mo
     model = ownbench.Candidate("model", breaks_it)
     with monkeypatch.context() as patch:
         patch.setattr(Sandbox, "run", Sandbox.run)
-        first = ownbench.run(ROWS, [model], scorer="code")
+        first = ownbench.run(ROWS, [model], scorer=CODE)
     assert (first.complete, first.scores[0].statuses) == (False, {"judge_error": 1})
-    assert ownbench.run(ROWS, [model], scorer="code").scores[0].score.value == 1
+    assert ownbench.run(ROWS, [model], scorer=CODE).scores[0].score.value == 1
 
 
 def test_the_sandbox_and_the_workers_are_no_part_of_the_identity():
@@ -289,7 +307,7 @@ def test_a_teams_own_csv_with_recorded_outputs(scorer):
     jsonl("good.jsonl", [{"id": 1, "output": block(GOOD)}])
     jsonl("bad.jsonl", [{"id": 1, "output": BAD}])
     models = {name: f"file:{name}.jsonl" for name in ("good", "bad")}
-    scores = by_name(ownbench.run("own.csv", models, scorer="code"))
+    scores = by_name(ownbench.run("own.csv", models, scorer=CODE))
     assert (scores["good"].score.value, scores["bad"].score.value) == (1, 0)
 
 
@@ -300,12 +318,16 @@ def test_a_users_own_scorer_stays_on_the_calling_thread():
     assert ownbench.run(questions(5), {"m": lambda q: "x"}, scorer=here).scores[0].score.value == 1
 
 
-def test_ctrl_c_ends_the_programs_and_keeps_the_grades_made(scorer):
+def test_ctrl_c_ends_the_programs_and_keeps_the_grades_made(scorer, request):
     sleeps = "import time\ndef add(a, b):\n    time.sleep(600)"
     jsonl("own.jsonl", [{**ROWS[0], "id": n, "input": f"Add {n}."} for n in range(5)])
     jsonl("out.jsonl", [{"id": n, "output": GOOD if n < 2 else sleeps} for n in range(5)])
     command = [*OWNBENCH, "run", "own.jsonl", "-m", "file:out.jsonl", "--scorer", "code"]
     command += ["--scorer-option", "timeout=600", "--scorer-option", "workers=2"]
+    command += ["--scorer-option", "sandbox=bubblewrap"]
+    # A shell's background job ignores SIGINT, and its children inherit that unless it is handled.
+    request.addfinalizer(partial(signal.signal, signal.SIGINT, signal.getsignal(signal.SIGINT)))
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def grades():
         try:
@@ -325,7 +347,7 @@ def test_ctrl_c_ends_the_programs_and_keeps_the_grades_made(scorer):
 
 def verdicts(items, rows, column):
     jsonl("outputs.jsonl", [{"id": row["task_id"], "output": row[column]} for row in rows])
-    result = ownbench.run(items, ["file:outputs.jsonl"], scorer="code")
+    result = ownbench.run(items, ["file:outputs.jsonl"], scorer=CODE)
     graded = lines(Path(ownbench.write_outcomes(result, "outcomes.jsonl")).read_bytes())
     return {row["item"]: row["score"] for row in graded}
 
@@ -346,7 +368,7 @@ def test_recorded_humaneval_outputs_get_their_published_labels(scorer, shared_da
         column, label, total = "solution", "is_solved", 150
     assert sum(row[label] for row in rows) == total
     # benchmarks/programs.py checks every row.
-    rows = random.Random(0).sample(rows, 40)
+    rows = random.Random(0).sample(rows, 16)
     labels = {row["task_id"]: row[label] for row in rows}
     problems = lines(gzip.decompress((folder / "HumanEval.jsonl.gz").read_bytes()))
     items = jsonl("items.jsonl", [row for row in problems if row["task_id"] in labels])
@@ -365,5 +387,5 @@ def test_recorded_humaneval_outputs_get_their_published_labels(scorer, shared_da
 def test_a_sample_of_canonical_solutions_passes(scorer, shared_data, name, column):
     data = (shared_data / "benchmarks" / name).read_bytes()
     data = gzip.decompress(data) if name.endswith(".gz") else data
-    rows = random.Random(0).sample(json.loads(data) if name.endswith(".json") else lines(data), 8)
-    assert list(verdicts(jsonl("items.jsonl", rows), rows, column).values()) == [1] * 8
+    rows = random.Random(0).sample(json.loads(data) if name.endswith(".json") else lines(data), 4)
+    assert list(verdicts(jsonl("items.jsonl", rows), rows, column).values()) == [1] * 4

@@ -7,7 +7,9 @@ from typing import NamedTuple
 from ownbench.scoring.code import syntax
 from ownbench.scoring.code.problems import Problem
 
-_INTERACTIVE = re.compile(r"\b(?:sys\.(?:stdin|argv)|(?:unittest|pytest)\.main|doctest\.\w)")
+_INTERACTIVE = re.compile(
+    r"\b(?:sys\.(?:stdin|argv)|(?:unittest|pytest)\.main|doctest\.\w|parse_args\()"
+)
 
 
 class Statement(NamedTuple):
@@ -48,6 +50,10 @@ def without_examples(statements: list[Statement], problem: Problem) -> str:
     tested = problem.wanted | (problem.shadowed & defined)
     interactive = _reaching(statements, {"input"} - defined, by_text=True)
     examples = _reaching(statements, tested) | interactive
+    # 'list = [1, 2]' is an example's data, and would take a built-in name from the tests.
+    examples |= {
+        n for n, s in enumerate(statements) if s.binds & problem.shadowed and "lambda" not in s.text
+    }
     kept = {n for n, s in enumerate(statements) if not s.aside and _is_code(s, n in examples)}
     needed, more = set(tested), True
     while more:

@@ -2,26 +2,14 @@
 
 import ast
 import builtins
-import textwrap
 from dataclasses import dataclass
-from typing import Any
 
 from ownbench.core.errors import InputError
 from ownbench.core.types import Item
-from ownbench.files.lists import as_list
 from ownbench.scoring.code import syntax
+from ownbench.scoring.code.suites import runnable, statements_in
 from ownbench.scoring.fences import fenced
 from ownbench.scoring.sandboxed import field_of
-
-# Renamed, since an answer may well have a helper called check.
-_CHECK = "_ownbench_check"
-_RUN_CASE = """
-_ownbench_result = __import__("unittest").TestResult()
-__import__("unittest").defaultTestLoader.loadTestsFromTestCase({}).run(_ownbench_result)
-for _ownbench_test, _ownbench_trace in _ownbench_result.errors + _ownbench_result.failures:
-    raise AssertionError(f"{{_ownbench_test}}: " + _ownbench_trace.strip().splitlines()[-1])
-assert _ownbench_result.testsRun > len(_ownbench_result.skipped), "no test was run"
-"""
 
 
 @dataclass(frozen=True)
@@ -53,16 +41,14 @@ class Problem:
 
 
 def read_problem(item: Item) -> Problem:
-    imports = _parse(field_of(item.fields, "test_imports"), "test_imports")
-    setup = _parse(field_of(item.fields, "test_setup_code"), "test_setup_code")
-    body = _parse(field_of(item.fields, "test", "tests", "test_list"), "tests")
+    imports = statements_in(field_of(item.fields, "test_imports"), "test_imports")
+    setup = statements_in(field_of(item.fields, "test_setup_code"), "test_setup_code")
+    body = statements_in(field_of(item.fields, "test", "tests", "test_list"), "tests")
     if not body:
         raise InputError("it has no tests.", "Put asserts in a column named test or tests.")
-    if not any(_can_fail(node) for line in body for node in ast.walk(line)):
-        raise InputError("its tests assert nothing.", "Write them as `assert add(2, 3) == 5`.")
     entry = str(field_of(item.fields, "entry_point") or "").strip()
     start = _start(item, entry.partition("(")[0])
-    body = _runnable(body, entry or (start.name if start else ""))
+    body = runnable(body, entry or (start.name if start else ""))
     tests = "\n".join(map(ast.unparse, [*setup, *body]))
     own = [line for line in (*imports, *setup, *body) if not _imports_answer(line)]
     bound = {name for line in own for name in _names_set(line)}
@@ -76,25 +62,6 @@ def read_problem(item: Item) -> Problem:
         frozenset(built_in),
         tuple(ast.unparse(line) for line in own if isinstance(line, syntax.IMPORTS)),
     )
-
-
-def _parse(cell: Any, what: str) -> list[ast.stmt]:
-    entries = as_list(cell)
-    statements = []
-    for text in [cell or ""] if entries is None else entries:
-        try:
-            statements += syntax.parse(textwrap.dedent(str(text))).body
-        except SyntaxError as error:
-            cause = f"its {what} are not valid Python ({error.msg}, line {error.lineno})."
-            raise InputError(cause, "Mend them or remove the row.") from None
-    return statements
-
-
-def _can_fail(node: ast.AST) -> bool:
-    if isinstance(node, ast.Call):
-        name = getattr(node.func, "attr", None) or getattr(node.func, "id", "")
-        return str(name).startswith(("assert", "fail", "raises"))
-    return isinstance(node, ast.Assert | ast.Raise)
 
 
 def _imports_answer(line: ast.stmt) -> bool:
@@ -139,50 +106,3 @@ def _start(item: Item, entry: str) -> Start | None:
                 if lines and not returns and entry in ("", open_.name):
                     return Start(text, open_.name, indent)
     return None
-
-
-def _runnable(body: list[ast.stmt], entry: str) -> list[ast.stmt]:
-    """Tests that are only defined would pass any answer, so they are called."""
-    body = [
-        line
-        for top in body
-        for line in (top.body if isinstance(top, ast.If) and syntax.is_main_guard(top) else [top])
-        if not any(runner in ast.unparse(line) for runner in ("unittest.main(", "pytest.main("))
-    ]
-    called = {node.id for line in body for node in ast.walk(line) if isinstance(node, ast.Name)}
-    calls = []
-    for line in body:
-        if isinstance(line, ast.ClassDef):
-            calls += _calls_of_class(line)
-        elif isinstance(line, syntax.FUNCTIONS) and line.name not in called:
-            if line.name == "check":
-                if not entry:
-                    fix = "Name the function in a column entry_point."
-                    raise InputError("nothing says which function check() is for.", fix)
-                line.name = _CHECK
-                calls.append(f"{_CHECK}({entry})")
-            elif line.name.startswith("test"):
-                calls.append(_call(line, line.name, 0))
-    passive = (*syntax.DEFINITIONS, *syntax.IMPORTS, ast.Assign, ast.AnnAssign)
-    if not calls and all(isinstance(line, passive) for line in body):
-        raise InputError("its tests are never called.", "Name them test_..., or call them.")
-    return body + _parse("\n".join(calls), "entry_point and tests")
-
-
-def _calls_of_class(case: ast.ClassDef) -> list[str]:
-    tests = [f for f in case.body if isinstance(f, syntax.FUNCTIONS) and f.name.startswith("test")]
-    if tests and any(ast.unparse(base) != "object" for base in case.bases):
-        return [_RUN_CASE.format(case.name)]
-    if not case.name.startswith("Test"):
-        return []
-    if tests and any(getattr(f, "name", "").startswith("setup") for f in case.body):
-        raise InputError(f"{case.name} needs pytest to set it up.", "Use unittest.TestCase.")
-    return [_call(test, f"{case.name}().{test.name}", 1) for test in tests]
-
-
-def _call(test: ast.FunctionDef | ast.AsyncFunctionDef, name: str, given: int) -> str:
-    if len(test.args.args) - len(test.args.defaults) > given:
-        fix = "Fixtures and parameters of pytest are not supported; write plain asserts."
-        raise InputError(f"the test {test.name} takes arguments.", fix)
-    is_async = isinstance(test, ast.AsyncFunctionDef)
-    return f"__import__('asyncio').run({name}())" if is_async else f"{name}()"
