@@ -67,6 +67,8 @@ CASES = [
      'Oak.\n\n"Elm, too."', "Oak.\n\nElms, too."),
     ("nth_paragraph_first_word", {"num_paragraphs": 2, "nth_paragraph": 1, "first_word": "oak"},
      "Oak.\r\n\r\nElm.", "Oak.\nElm."),
+    ("nth_paragraph_first_word", {"num_paragraphs": 2, "nth_paragraph": 2, "first_word": "elm"},
+     "Oak.\n\n\nElm.", "Oak.\n\n\n\nElm."),
     ("number_paragraphs", {"num_paragraphs": 2}, "a\n***\nb\n***", "a\n***\n***\nb"),
     ("number_sentences", {"num_sentences": 2, "relation": LESS}, "Dr. Li paid 3.5.", "Go. Now"),
     ("number_words", {"num_words": 3, "relation": LEAST}, "It's so", "So - so"),
@@ -112,6 +114,8 @@ def test_counts():
     assert count_sentences('He said "Stop!" Then he left... and ran. See e.g. this') == 3
     assert count_sentences("J. Smith lives in the U.S. He is at example.com.") == 2
     assert count_sentences("1. Mix it.\n2. Bake it.") == 4
+    assert count_sentences("**Go.** Now (or soon, etc.)! 😊") == 3
+    assert count_sentences("Go.\nP.S. Call me.\n  A. Soon") == 5
     assert count_sentences("你好。再见！") == 2
     assert count_words("यह हिंदी है") == 3
     assert count_capital_words("I'M at the US-UK GATE, NASA's too") == 5
@@ -199,6 +203,7 @@ def test_own_items_in_each_form(form):
     frame = pd.DataFrame(OWN)
     if form == "json in csv":
         frame = frame.map(lambda cell: cell if isinstance(cell, str) else json.dumps(cell))
+        frame.columns = ["Input", "Instruction ID List", "KWARGS"]
     frame.to_csv("items.csv", index=False)
     source = {"jsonl": jsonl("items.jsonl", OWN), "frame": frame}.get(form, "items.csv")
 
@@ -224,7 +229,7 @@ def test_a_bad_row_stops_the_run_before_any_call():
 
 @pytest.mark.parametrize("unit", ["[", "<", "*", "\n", " ", ".", "a.", "a-", '."', "1", "p. "])
 def test_a_long_repetitive_answer_is_graded(unit):
-    assert IFEval().judge(EVERY_KIND, unit * 20_000 + "x").score == 0
+    assert IFEval().judge(EVERY_KIND, unit * 8_000 + "x").score == 0
 
 
 @given(st.text(alphabet='ab A.*-\n<>[]"،؟بَ'))

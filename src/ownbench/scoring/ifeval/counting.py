@@ -14,10 +14,11 @@ _WORD = regex.compile(rf"(?V1){_IDEOGRAPH}|[\p{{L}}\p{{N}}_][\w\p{{N}}--{_IDEOGR
 _TOKEN = regex.compile(r"\w+(?:(?:[-/.]|'(?!(?i:[smdt]|re|ve|ll)\b))\w+)*")
 _ARABIC_RUN = re.compile("[\u0600-\u06ff\ufb50-\ufdff\ufe70-\ufefc]+")
 
-_STOP = re.compile(r"(?<![.!?؟۔।])([.!?؟۔।]++)(?:[\"'”’»)\]}*]++|(?=\s|\Z))|[。！？]++")
+_STOP = re.compile(r"(?<![.!?؟۔।])([.!?؟۔।]++)(?:[\"'”’»)\]}]++(?![.!?])|(?=[\s*]|\Z))|[。！？]++")
 _LAST_WORD = re.compile(r"[\w.]*\Z")
 _NEXT_WORD = re.compile(r"\s*+(\w*)")
-_ANY_WORD = re.compile(r"\w")
+_ENTRY = re.compile(r"(?:\A[*# ]+|\n[ \t*#]*)[A-Z]\Z")
+_POSTSCRIPT = re.compile(r"(?:p\.)+s", re.IGNORECASE)
 _ABBREVIATION = re.compile(
     r"mrs?|ms|dr|prof|st|jr|sr|vs|inc|corp|co|ltd|gen|gov|sen|rep|col|lt|ft|ave"
     r"|jan|feb|aug|sept?|oct|nov|dec|ph\.d|(?:[^\W\d]\.)+[^\W\d]|[^\W\d_]",
@@ -60,13 +61,16 @@ def count_capital_words(text: str) -> int:
 
 
 def count_sentences(text: str) -> int:
-    """Only punctuation ends a sentence, so a heading or a line of verse runs on into the next."""
+    """Only punctuation ends a sentence, so a heading or a line of verse runs on into the next.
+
+    As in IFEval, whatever follows the last stop is a sentence, be it an emoji or a closing `**`.
+    """
     sentences = start = 0
     for stop in _STOP.finditer(text):
         if _ends_sentence(text, stop):
             sentences += 1
             start = stop.end()
-    return sentences + bool(_ANY_WORD.search(text, start))
+    return sentences + bool(text[start:].strip())
 
 
 def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
@@ -74,6 +78,10 @@ def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
         return True
     before = _LAST_WORD.findall(text[max(0, stop.start() - 12) : stop.start()])[0]
     after = next_word[1] if (next_word := _NEXT_WORD.match(text, stop.end())) else ""
+    if _POSTSCRIPT.fullmatch(before) or _ENTRY.search(
+        text, max(0, stop.start() - 12), stop.start()
+    ):
+        return True
     if len(before) == 1 and before.islower() and before != "v":
         # No initial, but a word or the letter of a list's entry.
         return not after.islower()

@@ -12,7 +12,7 @@ from ownbench.scoring.ifeval.instruction import Count, Instruction, Phrase, misc
 
 _PLACEHOLDER = re.compile(r"\[[^\]\n]*+(\])?")
 # A rule of dashes counts as a bullet, and so does a line that opens in italics, as in IFEval.
-_BULLET = re.compile(r"^[^\S\n]*+(?:-|\*[^*])", re.MULTILINE)
+_BULLETS = [re.compile(rf"^[^\S\n]*+{mark}.*", re.MULTILINE) for mark in ("-", r"\*[^*]")]
 _HIGHLIGHTS = [re.compile(rf"{stars}([^*\n]*+){stars}") for stars in (r"\*", r"\*\*")]
 _OPENING_FENCE = re.compile(r"\A```(?:json)?", re.IGNORECASE)
 _WORD_END = re.compile("[.,?!'\"،؟»]")
@@ -47,10 +47,13 @@ class ParagraphStart(Instruction):
         return self
 
     def fault(self, text: str) -> str | None:
-        paragraphs = [part for part in text.split("\n\n") if part.strip()]
-        if wrong := miscount("paragraphs", len(paragraphs), "exactly", self.num_paragraphs):
+        parts = [part.strip() for part in text.split("\n\n")]
+        if wrong := miscount("paragraphs", sum(map(bool, parts)), "exactly", self.num_paragraphs):
             return wrong
-        opening = paragraphs[self.nth_paragraph - 1].split(maxsplit=1)[0]
+        # As in IFEval, an empty part is not counted, but does take up a place.
+        if not (paragraph := parts[self.nth_paragraph - 1]):
+            return f"paragraph {self.nth_paragraph} is empty"
+        opening = paragraph.split(maxsplit=1)[0]
         word = _WORD_END.split(opening.lstrip("'\"«"), maxsplit=1)[0]
         if comparable(word) == comparable(self.first_word):
             return None
@@ -72,7 +75,8 @@ class Bullets(Instruction):
     num_bullets: Count
 
     def fault(self, text: str) -> str | None:
-        return miscount("bullets", len(_BULLET.findall(text)), "exactly", self.num_bullets)
+        found = sum(len(kind.findall(text)) for kind in _BULLETS)
+        return miscount("bullets", found, "exactly", self.num_bullets)
 
 
 class Highlights(Instruction):
