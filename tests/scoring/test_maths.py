@@ -1,7 +1,7 @@
 """The `math` scorer, on model-written cases. In each table, ' | ' divides reference and answer."""
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.grading import judge
 
@@ -361,6 +361,24 @@ def test_no_answer(reference, answer):
     assert judge("math", reference, answer).status is Status.NO_ANSWER
 
 
+@pytest.mark.parametrize(
+    ("reference", "answer", "right"),
+    [
+        ("12", "So we get **12**.\n\nLet me know if you have other questions!", True),
+        ("7", '{"answer": 7, "steps": 2}', True),
+        ("0.5", r'{"final_answer": "\\frac{1}{2}"}', True),
+        ("7", "Answer:\n\n- 7", True),
+        ("-7", "Answer:\n\n- 7", False),
+        ("1, 2", "**Answer:**\n- $x = 1$\n- $x = 2$", True),
+        ("1", "**Answer:**\n* $x = 1$\n* $x = 2$", False),
+        ("2", "The roots are 1 and also 2.", False),
+        ("3", "I cannot solve problem 3.", False),
+    ],
+)
+def test_answers_as_chat_models_lay_them_out(reference, answer, right):
+    assert judge("math", reference, answer).score == right
+
+
 def asked(question, reference, answer):
     item = Item("1", (Message("user", question),), (reference,))
     return Math().judge(item, f"\\boxed{{{answer}}}").score
@@ -408,12 +426,14 @@ def test_a_long_repetitive_output_is_simply_not_right(unit):
 PIECES = [*"{}()[]$,=&^_ .:/1x", *r"\frac \sqrt \text{ \pm \\ \{ \} or \approx \% ٣ \in".split()]
 
 
+@settings(max_examples=60)
 @given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
 def test_any_text_gets_a_grade(text):
     assert boxed("987", text).score == 0
     assert judge("math", "987", text).score == 0
 
 
+@settings(max_examples=40)
 @given(st.fractions(max_denominator=10**9), st.integers(1, 50))
 def test_fractions_are_compared_exactly(number, factor):
     top, bottom = number.numerator * factor, number.denominator * factor

@@ -8,11 +8,17 @@ from ownbench.core.types import Item, Judgment
 from ownbench.scoring.base import BuiltIn, expected, verdict
 from ownbench.scoring.markers import stated_answer
 
-_LETTER = re.compile(r"\(([a-z])\)")
+_LETTER = re.compile(r"\(([a-z])\)|([a-z])")
 # 'B', '(B) text' or 'B. text', but not '(B) or (C)'.
-_PICK = re.compile(r"(?:option )?\(?([a-z])(?:[).:](?!.*\([a-z]\)).*)?")
-_WRAPPED = re.compile(r"\\text\{(.*)\}|\$(.*)\$|`+(.*?)`+")
+_PICK = re.compile(r"(?:option )?\(?([a-z])(?:[).:](?!\w|.*\([a-z]\)| or [a-z]\b).*)?")
+_REASON = re.compile(r",? (?:because|since|لان) .*")
+_WRAPPED = re.compile(r"\\text\{(.*)\}|\$(.*)\$|\\\((.*)\\\)|`+(.*?)`+")
 _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)*")
+# After a number, these are no unit: they change it or take it back.
+_NO_UNIT = re.compile(
+    r"\b(?:or|and|not|least|most|more|less|plus|squared|cubed|dozens?|halves|thirds|hundred"
+    r"|thousand|[mb]illion|trillion|او|الف|الاف|مليون|ملايين|مليار)\b"
+)
 _VERDICTS = {"yes", "no", "true", "false", "valid", "invalid", "نعم", "لا"}
 
 
@@ -33,14 +39,20 @@ def _says(given: str, wanted: str) -> bool:
     if given == wanted:
         return True
     if letter := _LETTER.fullmatch(wanted):
-        return bool((pick := _PICK.fullmatch(given)) and pick[1] == letter[1])
+        pick = _PICK.fullmatch(_REASON.sub("", given))
+        return bool(pick and pick[1] == (letter[1] or letter[2]))
     if wanted in _VERDICTS:
         first, *rest = re.split(r"\s*[,.;،]\s*", given)
         return first == wanted and not _VERDICTS.intersection(rest)
     if _NUMBER.fullmatch(wanted):
         # '8 apples' and '1,200', but not '8 or 9'.
         number = re.fullmatch(rf"({_NUMBER.pattern})(?: [^\W\d]+){{0,2}}", given)
-        return bool(number and re.sub(r",(?=\d{3}\b)", "", number[1]) == wanted)
+        return bool(number and not _NO_UNIT.search(given) and _plain(number[1]) == _plain(wanted))
     if not any(map(str.isalnum, wanted)):
         return given.replace(" ", "") == wanted.replace(" ", "")
     return given.replace(", ", " ") == wanted
+
+
+def _plain(number: str) -> str:
+    """Without the commas of thousands, or a fraction of nothing but zeros."""
+    return re.sub(r"\A(-?\d+)\.00?\Z", r"\1", re.sub(r",(?=\d{3}\b)", "", number))

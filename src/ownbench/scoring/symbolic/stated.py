@@ -44,6 +44,7 @@ _PROSE = regex.compile(
 _LONG_WORD = regex.compile(rf"(?<![\\\p{{L}}{{])(?!(?:{FUNCTIONS}|and)\b)\p{{L}}{{3}}|\bis\b")
 _UNCOMMITTED = re.compile(
     r"(?:\b(?:not|cannot|between|than|least|most|if|whether|of|to|maybe|perhaps|ليس|بين"
+    r"|and also|problem|question|step|figure|السؤال|المسالة|الخطوة"
     r"|times|plus|minus|(?:divided|multiplied) by|over|twice|half|root|ضرب|زائد|ناقص|جذر)|n't)"
     r"(?: be| equal)? *\Z",
     re.IGNORECASE,
@@ -52,6 +53,13 @@ _ARRIVES = re.compile(r"\b(?:equal|simplifies|reduces|evaluates|comes|total) (?:
 _ROUGHLY = re.compile(r"\A(?:[ :]|(?:approximately|about|exactly|therefore|thus|حوالي) )+")
 # Between two values, ** is a power.
 _EMPHASIS = re.compile(r"(?<![\w)])\*\*|\*\*(?![\w(-])|`")
+_BULLETS = re.compile(r"[ \t*:]*\n\s*((?:[ \t]*[-*] .*(?:\n|\Z))+)")
+_IN_JSON = re.compile(r'\s*(?:"((?:[^"\\]|\\.)*)"|(-?[\d.]+))\s*(?:\}|,\s*")')
+_COURTESY = re.compile(
+    r"(?:(?<=[.!] )|^)(?:Let me know|(?:I )?hope th|Feel free|Would you like|If you (?:have|need))"
+    r"[^\d\n]*\Z",
+    re.IGNORECASE | re.MULTILINE,
+)
 _LONGEST_LINE = 2000
 
 
@@ -63,8 +71,14 @@ def stated_answer(output: str) -> str | None:
     if marked := final_answer(text):
         if display := _DISPLAY.match(marked.rest):
             return display[1]
+        if value := _IN_JSON.match(marked.rest):
+            return value[2] or value[1].replace("\\\\", "\\") or None
+        # On a line of its own, a dash and a space are a bullet and no minus sign.
+        if bullets := _BULLETS.match(marked.rest):
+            entries = (_after_marker(line.strip()[2:]) for line in bullets[1].splitlines())
+            return ", ".join(entry.rstrip(".") for entry in entries if entry) or None
         return _after_marker(marked.line)
-    return _closing(text)
+    return _closing(_COURTESY.sub("", text.rstrip()))
 
 
 def _boxed(text: str, found: list[Box]) -> str | None:
