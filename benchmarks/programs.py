@@ -28,7 +28,9 @@ def check(name: str, items: Path, rows: list[dict], output: str, label: str = ""
         os.chdir(folder)
         outputs = [{"id": row["task_id"], "output": row[output]} for row in rows]
         Path("outputs.jsonl").write_text("\n".join(map(json.dumps, outputs)))
-        result = ownbench.run(items, ["file:outputs.jsonl"], scorer="code")
+        result = ownbench.run(
+            items, ["file:outputs.jsonl"], scorer={"name": "code", "sandbox": "bubblewrap"}
+        )
         written = ownbench.write_outcomes(result, "outcomes.jsonl")
         graded = {row["item"]: row for row in lines(Path(written).read_bytes())}
         os.chdir(items.parent)

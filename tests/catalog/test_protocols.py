@@ -94,8 +94,10 @@ def test_a_model_that_picks_the_right_text_wins_under_every_shuffle(reference):
 
 
 def test_choices_that_point_at_others_keep_their_order():
-    fixed = [["oak", "elm", "fir", last] for last in ("All of the above", "A and B", "كل ما سبق")]
-    rows = [{"input": f"Tree {n}?", "choices": fixed[n % 3], "reference": "elm"} for n in range(9)]
+    lasts = ["All of the above", "Options A and B", "Both A and C are correct.", "A B and C"]
+    lasts += ["كل ماسبق", "جميع الإجابات السابقة صحيحة", "أ وب معاً", "لا شيء مما ذكر"]
+    fixed = [["oak", "elm", "fir", last] for last in lasts]
+    rows = [{"input": f"Tree {n}?", "choices": fixed[n % 8], "reference": "elm"} for n in range(32)]
     result = ownbench.run(rows, lambda text: "B", protocol={"shuffle": True})
     assert result.scores[0].score.value == 1
 
@@ -288,3 +290,16 @@ def test_a_routing_task_can_be_scored_by_the_log_probability_of_its_labels():
     ]
     assert values(ownbench.run(rows, {"m": knows}, protocol={"mode": "logprob"})) == {"m": 1}
     assert values(ownbench.run(rows, {"m": knows}, protocol={"cot": True, "shots": 1})) == {"m": 1}
+
+
+def test_the_protocol_line_claims_no_more_than_was_done():
+    data = write_hub_copy("gsm8k")
+    own = ownbench.run(
+        "gsm8k", guesses, data=data, prompt="Q: {{ input }}", protocol={"split": "train"}
+    )
+    assert (own.run.method["cot"], own.run.method["split"]) == (False, "train")
+    samples = [{"input": "What is <1000>?", "output": ["1000", "7", "1,000"]}]
+    recorded = f"file:{jsonl('samples.jsonl', samples)}"
+    shown = cli("run", "gsm8k", "--data", data, "-m", recorded, "--repeats", 3, status=3).stdout
+    assert "Protocol: recorded outputs" in shown
+    assert ownbench.compare().scores[0].score.value == pytest.approx(2 / 3)

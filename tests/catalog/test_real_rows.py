@@ -5,6 +5,7 @@ import json
 import re
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from scipy.stats import binomtest
 from support.helpers import Notes, cli_json, values, write
@@ -194,12 +195,13 @@ def test_ifeval_on_the_recorded_responses(benchmarks):
     recorded = f"file:{folder / 'input_response_data_gpt4_20231107_145030.jsonl'}"
     result = ownbench.run("ifeval", recorded, data=folder / "input_data.2023.jsonl")
     found = {figure.name: figure.scores[recorded].value for figure in result.measures}
-    published = {"instruction_strict": 0.8357, "prompt_loose": 0.7930, "instruction_loose": 0.8537}
-    assert found == pytest.approx(published, abs=0.012)
-    assert result.scores[0].score.value == pytest.approx(0.7689, abs=0.01)
-    assert found["instruction_strict"] * 834 == pytest.approx(
-        round(found["instruction_strict"] * 834)
-    )
+    right = {
+        "instruction_strict": 698 / 834,
+        "prompt_loose": 431 / 541,
+        "instruction_loose": 714 / 834,
+    }
+    assert found == pytest.approx(right)
+    assert result.scores[0].score.value == pytest.approx(417 / 541)
 
 
 @pytest.mark.parametrize("name", ["humaneval", "mbpp", "mbpp-sanitized"])
@@ -212,7 +214,9 @@ def test_canonical_programs_pass_and_others_fail(name, benchmarks, program, tmp_
         return f"Here it is.\n```python\n{item.references[0]}\n```"
 
     models = {"canonical": canonical, "idle": lambda text: "```python\npass\n```"}
-    result = ownbench.run(name, models, data=benchmarks, limit=4, repeats=2)
+    result = ownbench.run(
+        name, models, data=benchmarks, limit=4, repeats=2, scorer_options={"sandbox": "bubblewrap"}
+    )
     assert values(result) == {"canonical": 1, "idle": 0}
     assert result.scores[0].reliability.pass_at_k["2"].value == 1
 
@@ -237,3 +241,36 @@ def test_swe_bench_predictions_go_out_ungraded(benchmarks):
     assert len(rows) == 5
     own = {"instance_id": "django__django-16255", "model_name_or_path": "a_b", "model_patch": diff}
     assert rows[0] == own
+
+
+@pytest.mark.parametrize("name", ["aime-2025", "swe-bench-verified", "alghafa", "aradice-mmlu-egy"])
+def test_another_benchmarks_files_are_not_taken_for_a_missing_one(name, benchmarks, tmp_path):
+    with pytest.raises(ownbench.InputError, match="no file in it is the"):
+        items_of(name, benchmarks, tmp_path)
+
+
+def test_data_that_is_not_the_usual_is_named(benchmarks):
+    for name, data, words in [
+        ("gsm-symbolic", benchmarks, "These scores are for p2"),
+        ("arc-easy", benchmarks / "arc/ARC-Challenge", "this data is ARC-Challenge"),
+        ("gsm8", benchmarks / "gsm8k/test.jsonl", "Did you mean 'gsm8k'"),
+    ]:
+        assert words in " ".join(ownbench.run(name, guesses, data=data, limit=1).warnings)
+
+
+def test_subsets_go_by_the_authors_names_and_combine(benchmarks, tmp_path):
+    assert len(items_of("math:counting_and_probability,algebra", benchmarks, tmp_path)) == 10
+    assert len(items_of("math:level-5,algebra", benchmarks, tmp_path)) == 1
+    team = benchmarks / "musr/small_team_allocation.json"
+    assert len(items_of("musr:team_allocation", team, tmp_path)) == 5
+
+
+def test_nested_rows_saved_by_pandas_are_the_same_items(benchmarks, tmp_path):
+    rows = json.loads((benchmarks / "truthfulqa/mc_task.json").read_bytes())[:5]
+    pd.DataFrame(rows).to_csv("rows.csv")
+    pd.DataFrame(rows).to_parquet("rows.parquet")
+    found = [
+        items_of("truthfulqa-mc2", data, tmp_path) for data in (rows, "rows.csv", "rows.parquet")
+    ]
+    first, *others = ([(set(i.choices), set(i.references)) for i in items] for items in found)
+    assert others == [first, first]

@@ -133,7 +133,14 @@ def test_the_authors_nested_superglue_files():
     asked = [{"query": "@placeholder won", "answers": [{"text": "right"}]}]
     jsonl(
         "glue/ReCoRD/val.jsonl",
-        [{"passage": {"text": "right beat wrong", "entities": spans}, "qas": asked}],
+        [
+            {
+                "idx": 0,
+                "source": "news",
+                "passage": {"text": "right beat wrong", "entities": spans},
+                "qas": asked,
+            }
+        ],
     )
     for task, label, said in [("CB", "neutral", "neither"), ("RTE", "not_entailment", "no")]:
         jsonl(

@@ -5,10 +5,10 @@ import random
 import numpy as np
 import pytest
 from sklearn.metrics import f1_score
-from support.helpers import cli, values, write
+from support.helpers import cli, jsonl, values, write
 from support.hub_rows import write_hub_copy
 from support.judges import saying
-from support.takers import guesses, knows
+from support.takers import guesses, knows, taker
 
 import ownbench
 from ownbench import Candidate, InputError, Item, Price
@@ -98,8 +98,8 @@ def test_a_suite_keeps_to_one_budget_also_when_resumed(serve):
     paid = Candidate("paid", "openai:m", server.url, price=Price(request=0.01))
     assert ownbench.preview("superglue", paid, data=data, limit=4).calls == 32
     for _ in range(2):
-        assert not ownbench.run("superglue", paid, data=data, limit=4, budget=0.105).complete
-        assert server.calls == 10
+        result = ownbench.run("superglue", paid, data=data, limit=4, budget=0.105)
+        assert (result.complete, server.calls, values(result)) == (False, 10, {"paid": None})
 
 
 def test_a_suite_of_ones_own():
@@ -159,3 +159,33 @@ def test_the_authors_other_measures():
         for p, i in zip(picks, items, strict=True)
     ]
     assert found["word_f1"] == pytest.approx(np.mean(shared))
+
+
+def test_guessers_on_a_small_sample_tie_near_0(shared_data):
+    write("catalog/hard.yaml", "members: [{run: bbh-choice, by_subset: true, chance: choices}]")
+    models = {
+        str(k): taker(lambda prompt, listed, k=k: random.Random(f"{k}{prompt}").choice(listed))
+        for k in range(10)
+    }
+    result = ownbench.run("hard", models, data=shared_data / "benchmarks", limit=48)
+    assert result.decision.status != "winner"
+    # Clamping task by task would give them about 25%.
+    assert np.mean(list(values(result).values())) < 0.14
+
+
+def test_an_item_of_no_subset_is_no_subset_of_its_own():
+    rows = [
+        {"q": f"<{n}>", "gold": n if topic else "x", "topic": topic}
+        for n, topic in enumerate(["a"] * 9 + [""])
+    ]
+    jsonl("catalog/rows.jsonl", rows)
+    columns = "{input: q, reference: gold, subset: topic}"
+    write("catalog/quiz.yaml", f"data: {{path: rows.jsonl}}\ncolumns: {columns}\nscorer: exact")
+    write("catalog/all.yaml", "members: [{run: quiz, by_subset: true}]")
+    assert values(ownbench.run("all", {"m": knows})) == {"m": pytest.approx(0.9)}
+    write(
+        "catalog/quiz.yaml",
+        f"data: {{path: rows.jsonl}}\ncolumns: {columns.replace('topic', 'topc')}",
+    )
+    with pytest.raises(InputError, match=r"no column 'topc'\. Did you mean 'topic'"):
+        ownbench.run("quiz", knows)

@@ -301,3 +301,17 @@ def test_sealed_text_in_another_column_is_not_exported(sealed, options):
     ownbench.export("other", "out.csv")
     found = markers([result, Path("out.csv").read_text()])
     assert found == markers([member.item.input for member in members(half="open")])
+
+
+def test_shots_for_the_sealed_half_come_from_the_open_one(sealed):
+    shown = set()
+
+    def model(messages):
+        shown.update(turn["content"] for turn in messages[:-1:2])
+        return "x"
+
+    ownbench.run(
+        "support", Candidate("m", model, controlled=True), half="sealed", protocol={"shots": 5}
+    )
+    assert len(shown) == 5
+    assert shown <= {member.item.input for member in members(half="open")}

@@ -243,14 +243,17 @@ def read(shared_data, name):
         return [json.loads(line) for line in lines]
 
 
-def test_the_authors_verdicts_are_reproduced(shared_data):
+@pytest.mark.parametrize("detector", ["py3langid", "langdetect"])
+def test_the_authors_verdicts_are_reproduced(shared_data, detector):
     recorded = read(shared_data, "input_response_data_gpt4_20231107_145030.jsonl")
     responses = {row["prompt"]: row["response"] for row in recorded}
     verdicts = {row["key"]: row for row in read(shared_data, "gpt4_reference_verdicts.jsonl")}
     differing = {"strict": [], "loose": []}
     seen = 0
     for row in read(shared_data, "input_data.2023.jsonl"):
-        values = grade(IFEval(), Item("1", fields=row), Reply(responses[row["prompt"]])).values
+        values = grade(
+            IFEval(detector=detector), Item("1", fields=row), Reply(responses[row["prompt"]])
+        ).values
         seen += len(values["strict"])
         for mode, found in differing.items():
             # The authors' verdict is null where their checker counts a random letter for # or !.
@@ -264,6 +267,7 @@ def test_the_authors_verdicts_are_reproduced(shared_data):
         (2571, "change_case:english_capital", True),  # the letter of a choice
         (3456, "change_case:english_capital", True),  # a list of English names
     ]
+    known *= detector == "py3langid"
     assert seen == 834
     assert differing == {"strict": known, "loose": known}
 

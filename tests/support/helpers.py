@@ -7,10 +7,12 @@ from pathlib import Path
 import pytest
 
 from ownbench import Progress
+from support import warm
 
 ROOT = Path(__file__).resolve().parents[2]
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 OWNBENCH = [sys.executable, "-m", "ownbench"]
+_AT_START = ("PYTHON", "LC_", "LANG", "TZ")
 
 
 def unavailable(reason):
@@ -43,14 +45,14 @@ def values(result):
 
 
 def cli(*arguments, status=0, stdin=None, env=None):
-    done = subprocess.run(
-        [*OWNBENCH, *map(str, arguments)],
-        input=stdin,
-        capture_output=True,
-        env={**os.environ, **(env or {})},
-        timeout=600,
-        check=False,
-    )
+    changed = env or {}
+    words, env = list(map(str, arguments)), {**os.environ, **changed}
+    # These variables are read as Python starts.
+    if hasattr(os, "fork") and not any(name.startswith(_AT_START) for name in changed):
+        done = warm.run(words, stdin, env)
+    else:
+        pipes = {"input": stdin, "capture_output": True}
+        done = subprocess.run([*OWNBENCH, *words], env=env, timeout=600, check=False, **pipes)
     done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
     assert "Traceback" not in done.stderr, done.stderr
     assert "Loopback guard refused" not in done.stderr, done.stderr

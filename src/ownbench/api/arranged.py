@@ -22,9 +22,13 @@ from ownbench.scoring.registry import make_scorer
 
 
 def under_protocol(
-    benchmark: Benchmark, scorer: Scorer, asked: ProtocolConfig, context: Context
+    benchmark: Benchmark,
+    scorer: Scorer,
+    asked: ProtocolConfig,
+    context: Context,
+    examples: Sequence[Item],
 ) -> tuple[Benchmark, Scorer]:
-    """`context` has all of the file's items, which examples are drawn from."""
+    """`context` has all of the file's items, of which `benchmark` may be a sample."""
     if asked.split or asked.revision:
         raise InputError("--split and --revision are for public benchmarks.", "Leave them out.")
     if not asked.model_dump(exclude_none=True, exclude={"seed"}):
@@ -35,7 +39,10 @@ def under_protocol(
         return [Problem(_with_choices(i, scorer, labels), place=context.where(i)) for i in items]
 
     material = Material(
-        _entry(benchmark, scorer, asked), problems(benchmark.items), problems(context.items)
+        _entry(benchmark, scorer, asked),
+        problems(benchmark.items),
+        problems(context.items),
+        lambda: problems(examples),
     )
     arranged = arrange(material, asked, benchmark.prompt, in_process=False)
     context.warnings += arranged.warnings

@@ -14,6 +14,7 @@ from ownbench.api.privacy import check_prompts, discreet
 from ownbench.api.project import Folder, Project
 from ownbench.api.public import build_public, find_public, in_catalog
 from ownbench.api.tasks import Built, Task, build, locate
+from ownbench.catalog.index import Catalog
 from ownbench.core.errors import InputError
 from ownbench.core.fingerprint import fingerprint
 from ownbench.core.plain import plain
@@ -162,6 +163,9 @@ def _built(
         task = replace(task, by=task.by or public.config.by or (), member=options.member)
         return build_public(public, task, candidates, home, log), task
     name, entry, task = _targeted(target, task, home, options.half, options.override, candidates)
+    unknown = options.data is not None and name not in home.config.benchmarks
+    if unknown and (near := Catalog(home.root).near(name)):
+        log.warn(f"'{name}' is not in the catalog, so the file is read as your own. {near}")
     return build(name, entry, task, candidates, home, log), task
 
 
@@ -201,9 +205,14 @@ def _targeted(
     if task.data is None and is_own(target, home):
         name = split_name(target)[0]
 
-        def own(needs_reference: bool) -> Half:
+        def own(needs_reference: bool, other: str | None) -> Half:
             return open_half(
-                home, target, half or "open", override, candidates, needs_reference=needs_reference
+                home,
+                target,
+                other or half or "open",
+                override,
+                candidates,
+                needs_reference=needs_reference,
             )
 
         return name, home.config.benchmarks.get(name, BenchmarkConfig()), replace(task, own=own)
@@ -233,8 +242,11 @@ def _check_method(benchmark: Benchmark, plan: Plan, log: Progress) -> None:
     name, method = plan.candidate.name, benchmark.method
     if benchmark.delivery.continuations and not getattr(plan.provider, "scores_continuations", 0):
         raise InputError(f"{name} gives no log-probabilities of a prompt.", "Use --mode generate.")
-    lettered = method.get("shuffle") and method["answer"] == "letter"
-    if lettered and split_model(plan.candidate)[0] == "file":
+    if not method or split_model(plan.candidate)[0] != "file":
+        return
+    if not method.get("recorded"):
+        log.warn(f"{name} was recorded elsewhere, perhaps under another protocol than this.")
+    if method["shuffle"] and method["answer"] == "letter":
         log.warn(
             f"{name} holds recorded letters, and the choices are shuffled here. Its score means "
             "nothing unless it saw them in this very order; --no-shuffle keeps the data's."

@@ -20,6 +20,7 @@ from ownbench.core.text import count
 from ownbench.core.types import Candidate
 from ownbench.files.config import BenchmarkConfig, ProtocolConfig
 from ownbench.files.reader import is_path
+from ownbench.models.registry import split_model
 from ownbench.running.progress import Progress
 from ownbench.scoring.base import BuiltIn, Context
 from ownbench.scoring.custom import FunctionScorer
@@ -79,6 +80,9 @@ def build_public(
     scored = [problem for problem in loaded.problems if problem.item.id in kept]
     if task.member is not None:
         entry, asked = in_suite(entry, task.member, asked, scored[0].item)
+    recorded = all(split_model(candidate)[0] == "file" for candidate in candidates)
+    if recorded:
+        asked = asked.model_copy(update={"shots": 0})
     material = Material(entry, scored, loaded.problems, loaded.examples, task.member is not None)
     arranged = arrange(material, asked, templates.prompt, task.in_process)
     chosen, folder = _scorer(public, task, arranged.scorer, scored, home)
@@ -91,7 +95,6 @@ def build_public(
     items = with_twins_clustered(context.items, templates.shown, replace(context, warnings=[]))
     for warning in context.warnings:
         log.warn(warning)
-    whole = len(loaded.problems)
     benchmark = replace(
         arranged.benchmark,
         name=public.name,
@@ -99,9 +102,8 @@ def build_public(
         scorer=scorer.identity,
         system=arranged.benchmark.system if templates.system is None else templates.system,
         labels=distinct_references(items) if "labels" in templates.shown else (),
-        method=_method(
-            entry, arranged.benchmark.method, templates, whole if len(items) < whole else None
-        ),
+        method=_method(entry, arranged.benchmark.method, templates, loaded, len(items))
+        | {"recorded": recorded},
     )
     return Built(benchmark, scorer, origin=loaded.origin)
 
@@ -131,12 +133,22 @@ def _summary(name: str, loaded: Loaded) -> str:
 
 
 def _method(
-    entry: Entry, method: Mapping[str, Any], templates: Templates, whole: int | None
+    entry: Entry, method: Mapping[str, Any], templates: Templates, loaded: Loaded, asked: int
 ) -> dict[str, Any]:
-    departs = [*method["departs"], *["prompt"] * (templates.prompt is not None)]
-    chance = entry.card.chance if method["chance"] is None else method["chance"]
-    own = {"catalog": entry.name, "version": entry.version, "sampled_from": whole}
-    return {**own, **method, "departs": departs, "chance": chance}
+    split, whole = loaded.origin.split, len(loaded.problems)
+    other_split = split is not None and not set(split.split(", ")) <= set(entry.data.split)
+    subsets = {problem.subset for problem in loaded.problems}
+    return {
+        "catalog": entry.name,
+        "version": entry.version,
+        **method,
+        "split": split if other_split else None,
+        "by": entry.data.by,
+        "subset": subsets.pop() or None if len(subsets) == 1 else None,
+        "sampled_from": whole if asked < whole else None,
+        "departs": [*method["departs"], *["prompt"] * (templates.prompt is not None)],
+        "chance": entry.card.chance if method["chance"] is None else method["chance"],
+    }
 
 
 def _scorer(

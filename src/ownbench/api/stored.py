@@ -72,9 +72,8 @@ def _compare_suite(
         run = runs.latest(db, id_=id_)
         assert run is not None
         outcomes, own = redacted(*load_run(db, run, candidates), sealed)
-        parts.append(
-            Part(own.benchmark, outcomes, **{k: v for k, v in counting.items() if k != "run"})
-        )
+        how = {name: value for name, value in counting.items() if name != "run"}
+        parts.append(Part(own.benchmark, outcomes, method=own.method, **how))
         members.append(own)
         warnings += [f"{own.benchmark}: {sealed.scrub(text)}" for text in run.spec["warnings"]]
         if run.judges:

@@ -51,8 +51,8 @@ class Task:
     member: ProtocolConfig | None = None
     # Whether every candidate runs in this process, and so has log-probabilities.
     in_process: bool = False
-    # Opens one half of an own benchmark, given whether the scorer needs references.
-    own: Callable[[bool], Half] | None = None
+    # Opens an own benchmark, given whether the scorer needs references, and which half.
+    own: Callable[[bool, str | None], Half] | None = None
 
     def read_options(self, entry: BenchmarkConfig) -> ReadOptions:
         flags = {name: value for name, value in asdict(self.read or ReadOptions()).items() if value}
@@ -88,6 +88,8 @@ def locate(target: Any, data: Any, project: Project) -> tuple[str, BenchmarkConf
             fix = "Add `data: FILE` to it in ownbench.yaml, or pass --data FILE."
             raise InputError(f"the benchmark '{target}' has no data.", fix)
         return target, entry, project.root / str(entry.data) if data is None else data
+    if is_path(data) and Path(data).is_dir():
+        raise InputError(f"the catalog has no '{target}'.", Catalog(project.root).hint(str(target)))
     if data is not None:
         return str(target or "data"), BenchmarkConfig(), data
     if not is_path(target):
@@ -146,7 +148,7 @@ def build(
         needs_reference=not task.judged if chosen is None else chosen.needs_reference,
         lists_are_answers=isinstance(chosen, Json),
     )
-    half = task.own(options.needs_reference) if task.own else None
+    half = task.own(options.needs_reference, None) if task.own else None
     file = half.file if half else read_items(task.data, options, task.read_options(entry))
     # An own benchmark's options are the same for both halves, and hold no sealed reference.
     fixed = half.scheme.options if half else ()
@@ -165,7 +167,9 @@ def build(
     items = with_twins_clustered(_sample(file.items, task.limit, asked.seed), shown, context)
     labels = (fixed or distinct_references(file.items)) if "labels" in shown else ()
     benchmark = Benchmark(name, items, scorer.identity, prompt, system, labels)
-    benchmark, scorer = under_protocol(benchmark, scorer, asked, context)
+    # A sealed item is never shown with its answer.
+    shown_half = task.own(True, "open").file if task.own and asked.shots else file
+    benchmark, scorer = under_protocol(benchmark, scorer, asked, context, shown_half.items)
     for warning in context.warnings:
         progress.warn(warning)
     return Built(benchmark, scorer, half)

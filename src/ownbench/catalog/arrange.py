@@ -44,19 +44,23 @@ def arrange(
     material: Material, asked: ProtocolConfig, prompt: str | None, in_process: bool
 ) -> Arranged:
     entry, warnings = material.entry, []
+    if prompt is not None and asked.cot is None:
+        # A user's own prompt gets no instruction that they did not ask for.
+        asked = asked.model_copy(update={"cot": False})
     method = settle(entry, asked, [problem.item for problem in material.every], in_process)
     pool = material.examples() if method.shots else ()
     if method.shots and not pool and asked.shots is None and not material.borrow:
         warnings.append(
-            f"The data has no examples, so the standard {method.shots} are left out. --shots "
-            f"{method.shots} draws them from the other items."
+            f"The data has no examples, so the standard {method.shots} are left out. Give "
+            "--data the folder that has them too, or draw them from the items with "
+            f"--shots {method.shots}."
         )
         method = replace(method, shots=0)
     drawn = _drawn(material, pool or material.every, method, insist=asked.shots is not None)
     items = [_ordered(problem, method, entry).item for problem in material.scored]
     distinct = {id(example): example for examples in drawn.values() for example in examples}
     most = max(len(p.item.choices) for p in (*material.scored, *distinct.values()))
-    prompting = Prompting(entry, method, prompt, most, bool(asked.cot))
+    prompting = Prompting(entry, method, prompt, most)
     shots = {key: _shot(example, prompting) for key, example in distinct.items()}
     delivery = Delivery(
         {id_: tuple(shots[id(example)] for example in own) for id_, own in drawn.items()},

@@ -82,6 +82,11 @@ class Columns(Strict):
     cluster: str | None = None
     slices: Texts = Field(default=[])
 
+    @property
+    def named(self) -> list[str]:
+        single = [self.id, self.reference, self.solution, self.subset, self.cluster]
+        return [*self.input, *self.choices, *self.slices, *filter(None, single)]
+
 
 class Cloze(Strict):
     """Templates for scoring the text of each `choice`: `text` is scored after the other two."""

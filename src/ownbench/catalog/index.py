@@ -1,5 +1,6 @@
 """Finding entries by name: the built-in ones, and those in a project's `catalog` folder."""
 
+import difflib
 import re
 from collections.abc import Mapping
 from functools import cache
@@ -7,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ownbench.catalog.entry import Entry
-from ownbench.core.errors import InputError, did_you_mean
+from ownbench.core.errors import InputError
 from ownbench.core.text import name_key
 from ownbench.files.config import validated
 from ownbench.files.yaml_text import Keys, read_yaml
@@ -60,11 +61,14 @@ class Catalog:
         return found
 
     def hint(self, target: str) -> str:
-        family = [name for name in self.names() if name.startswith(f"{target.lower()}-")]
-        near = (
-            f"Name one of: {', '.join(family)}." if family else did_you_mean(target, self.names())
-        )
-        return f"{near * near.startswith(('Did', 'Name'))} `ownbench list` shows them all.".strip()
+        return f"{self.near(target)} `ownbench list` shows the public benchmarks.".strip()
+
+    def near(self, target: str) -> str:
+        """A sentence on the entries that a name may mean, if any."""
+        if family := [name for name in self.names() if name.startswith(f"{target.lower()}-")]:
+            return f"Did you mean one of {', '.join(family)}?"
+        close = difflib.get_close_matches(target.lower(), self.names(), 1, cutoff=0.75)
+        return f"Did you mean '{close[0]}'?" if close else ""
 
     def read(self, path: Path) -> Entry:
         data, lines = _yaml(path)
@@ -92,6 +96,8 @@ class Catalog:
         inherited = dict(self._inherited(_yaml(base)[0], base, depth + 1))
         for name in ("name", "aliases", *["group"] * (path.parent != _BUILT_IN)):
             inherited.pop(name, None)
+        if "columns" in data:
+            inherited.pop("adapter", None)
         return _merged(inherited, data)
 
 
@@ -100,6 +106,11 @@ _built_in_yaml = cache(read_yaml)
 
 def _yaml(path: Path) -> tuple[Any, dict[Keys, int]]:
     return _built_in_yaml(path) if path.parent == _BUILT_IN else read_yaml(path)
+
+
+@cache
+def built_in_keys() -> set[str]:
+    return _files_in(_BUILT_IN).keys() | _aliases().keys()
 
 
 @cache

@@ -57,9 +57,10 @@ def has_tables(shelf: Shelf) -> bool:
 
 def subset_of(path: Path, data: Data) -> str:
     """For a lone file, the subset that its name says."""
-    patterns = [pattern for listed in data.files.values() for pattern in listed]
-    parts = _by_patterns([path.absolute().as_posix()], patterns)
-    return parts[0].subset if parts else ""
+    for split, patterns in data.files.items():
+        for part in _by_patterns([path.absolute().as_posix()], patterns):
+            return split if len(data.split) > 1 and not data.pooled else part.subset
+    return ""
 
 
 class Layout:
@@ -107,7 +108,9 @@ class Layout:
         exact = [path for path in tables if _names_split(path, re.escape(split))]
         found = exact or [path for path in tables if _names_split(path, names)]
         if not found and split in self._data.split[:1]:
-            unsplit = not any(_names_split(path, _ANY_SPLIT) for path in tables)
+            unsplit = not any(
+                _names_split(re.sub("[-_]", ".", path), _ANY_SPLIT) for path in tables
+            )
             found = tables if unsplit and (self._data.configs or len(tables) == 1) else []
         groups: dict[str, list[str]] = {}
         for path in found:

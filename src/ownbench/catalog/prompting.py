@@ -24,7 +24,6 @@ class Prompting:
     method: Method
     prompt: str | None
     most: int
-    asked_cot: bool
 
     @cached_property
     def _words(self) -> Wording:
@@ -52,7 +51,7 @@ class Prompting:
         if self.prompt is not None:
             cloze = method.logprob and method.answer == "text"
             if cloze or not method.answer or "choices" in variables_in(self.prompt):
-                return joined(self.prompt, self._instruction if self.asked_cot else "")
+                return joined(self.prompt, self._instruction if method.cot else "")
         question = entry.prompt if self.prompt is None else self.prompt
         intro = "" if method.plain or self.prompt is not None else entry.intro or ""
         if not method.logprob:

@@ -9,7 +9,7 @@ from typing import Any
 from ownbench.catalog.entry import Entry
 from ownbench.catalog.problems import Problem, UnanswerableError, problem_from
 from ownbench.catalog.rows import Row, RowError, by_columns
-from ownbench.core.errors import InputError
+from ownbench.core.errors import InputError, did_you_mean
 from ownbench.core.secrets import describe
 from ownbench.files import json_text
 from ownbench.files.code import load_function
@@ -20,7 +20,7 @@ from ownbench.files.records import Reading, ReadOptions, Records
 # Names by which a header, or the list of rows in a JSON document, is recognised.
 _USUAL_COLUMNS = (
     "input target question answer answerKey choices options label prompt problem solution query "
-    "sentence premise passage text subject category id task_id context"
+    "sentence premise passage idx text subject category id task_id context"
 ).split()
 
 
@@ -39,10 +39,15 @@ class Reader:
         known = [*_USUAL_COLUMNS, *(word for names in named for word in names.split("|") if word)]
         reading = start_reading(source, known, self._options)
         reading.name, reading.header = name or reading.name, tuple(data.header)
+        # One row may lack a column, but a column that all lack is misspelt.
+        unseen, row = [] if self._entry.adapter else columns.named, Row()
         for number, record in self._records(source, reading):
             row = Row(record)
+            unseen = [names for names in unseen if row.cell(names, row) is row]
             row.subset = subset
             yield from self._adapted(row, reading.where(number))
+        if unseen and row:
+            raise reading.error(f"there is no column '{unseen[0]}'.", did_you_mean(unseen[0], row))
         self.notes += reading.notes
 
     def _records(self, source: Any, reading: Reading) -> Records:

@@ -1,7 +1,9 @@
 """A row of a benchmark's data, and the adapter that entries get by naming columns."""
 
+import ast
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -52,7 +54,7 @@ class Row(dict[str, Any]):
         return as_label(self.cell(names, default))
 
     def listed(self, names: str, default: Any = _ABSENT) -> list[Any]:
-        value = embedded(cell := self.cell(names, default))
+        value = structured(cell := self.cell(names, default))
         if (entries := value if isinstance(value, list) else as_list(cell)) is not None:
             return entries
         if is_blank(cell):
@@ -61,6 +63,15 @@ class Row(dict[str, Any]):
 
     def rows(self, names: str) -> list["Row"]:
         return [Row(inner) for inner in self.listed(names)]
+
+
+def structured(cell: Any) -> Any:
+    """A list or dict that a text cell spells out, in JSON or as pandas writes it to CSV."""
+    value = embedded(cell)
+    if isinstance(value, str) and value.startswith(("{'", "[{")):
+        with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+            return ast.literal_eval(value)
+    return value
 
 
 def _inside(record: Any, name: str) -> Any:
@@ -73,7 +84,7 @@ def _inside(record: Any, name: str) -> Any:
         if _key(column) == _key(name):
             return cell
         if inner and _key(column) == _key(outer):
-            return _inside(embedded(cell), inner)
+            return _inside(structured(cell), inner)
     return _ABSENT
 
 

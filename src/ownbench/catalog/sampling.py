@@ -9,14 +9,18 @@ from itertools import islice
 
 from ownbench.catalog.problems import Problem
 from ownbench.core.fingerprint import fingerprint
-from ownbench.core.text import fold_spelling, normalise
+from ownbench.core.text import fold, normalise
 from ownbench.core.types import Item
 
 # On text whose Arabic spelling is folded.
 _POINTS_AT_OTHERS = re.compile(
-    r"(?i:\b(?:all|none|both|neither|any) of the (?:above|preceding)\b)"
-    r"|^(?:[Bb]oth |[Nn]either )?\(?[A-Ea-e]\)?,? (?:and|or|nor|&) \(?[A-Ea-e]\)?\W*$"
-    r"|(?:ما|مما) (?:سبق|ذكر)|(?:^|\s)\(?[ابج] ?[و+] ?[بجد]\)?(?:\s|$)"
+    r"\b(?:all|none|both|neither|any|two) (?:of )?(?:the )?(?:\w+ )?(?:above|preceding|previous)\b"
+    r"|(?:جميع|كل|كلا|شيء|غير|ليس|مما)\b.{0,20}(?:سبق|سابق|ذكر|اعلاه)|الاجابت[اي]ن|الخيار[اي]ن"
+)
+_LETTER_NAMES = set("abcdeابجده")
+_LINKING_WORDS = set(
+    "both neither either only and or nor not but all of are is correct true right together option "
+    "options choice choices answer answers و او كل كلا من معا فقط صحيح صحيحة صحيحان صحيحتان".split()
 )
 
 
@@ -39,7 +43,13 @@ def stratified(items: Sequence[Item], limit: int | None, seed: int) -> list[Item
 
 def depends_on_order(item: Item) -> bool:
     """'All of the above' means something else in another place."""
-    return any(_POINTS_AT_OTHERS.search(fold_spelling(choice)) for choice in item.choices)
+    return any(_POINTS_AT_OTHERS.search(t) or _lists_letters(t) for t in map(fold, item.choices))
+
+
+def _lists_letters(text: str) -> bool:
+    """As 'Options A and B' does."""
+    rest = [word for word in re.findall(r"[^\W_]+", text) if word not in _LINKING_WORDS]
+    return len(rest) > 1 and all(word.removeprefix("و") in _LETTER_NAMES for word in rest)
 
 
 def shuffled(item: Item, seed: int) -> Item:

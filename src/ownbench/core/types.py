@@ -192,6 +192,7 @@ class Request:
     options: tuple[str, ...] = ()
     continuations: tuple[Continuation, ...] = ()
     plain: bool = False
+    repeats: int = 1
 
 
 @dataclass(frozen=True, slots=True)

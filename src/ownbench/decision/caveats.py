@@ -20,8 +20,8 @@ def caveats(outcomes: Outcomes, scores: Sequence[Score], run: RunInfo | None) ->
         blank.sort(key=lambda score: -score.statuses[Status.MISSING])
         counts = [f"{s.statuses[Status.MISSING]:,} for {s.candidate}" for s in blank]
         first = scores.index(blank[0])
-        what = "Answers with no grade" if run else "Blank or absent scores"
-        why = _commonest_reason(outcomes, first, Status.MISSING) if run else ""
+        what = "Answers with no grade" if outcomes.answers else "Blank or absent scores"
+        why = _commonest_reason(outcomes, first, Status.MISSING)
         yield f"{what} are unmeasured and left out: {listing(counts, 4)}.{why}"
     for index, score in enumerate(scores):
         yield from _failures(outcomes, index, score)

@@ -160,7 +160,7 @@ class _Chooser:
                 evidence.scores(b),
                 margin=margin,
                 comparisons=comparisons,
-                bounds=evidence.scale,
+                bounds=evidence.bounds,
                 **evidence.design,
             )
             return math.inf if items is None else items

@@ -44,6 +44,8 @@ class Evidence:
         self.uncorrected: Evidence = self
         self.size = len(outcomes.candidates)
         self.scale = outcomes.scale
+        # What one item can score, which a subclass may widen.
+        self.bounds = outcomes.scale
         self.weights, self.clusters = outcomes.weights(), outcomes.clusters()
         self.design: dict[str, Any] = {"weights": self.weights, "clusters": self.clusters}
         gaps = np.isnan(outcomes.score)
@@ -107,12 +109,12 @@ class Evidence:
 
     def difference(self, a: int, b: int) -> Estimate:
         first, second = self.scores(a), self.scores(b)
-        return stats.difference(first, second, bounds=self.scale, level=self.level, **self.design)
+        return stats.difference(first, second, bounds=self.bounds, level=self.level, **self.design)
 
     def loss_bound(self, choice: int, rival: int, scenario: Scenario, among: int) -> float:
         own, other = self.scores(choice, scenario), self.scores(rival, scenario)
         return stats.loss_bound(
-            own, other, rivals=among, bounds=self.scale, level=self.level, **self.design
+            own, other, rivals=among, bounds=self.bounds, level=self.level, **self.design
         )
 
     def _fill(self, candidate: int, scenario: Scenario) -> Fill:

@@ -75,6 +75,12 @@ class RecordedOutputs:
             )
 
 
+def samples_in(reply: Reply) -> list[str]:
+    """The answers of a cell that lists several. Empty for any other."""
+    listed = embedded(reply.text) if reply.text.startswith('["') else None
+    return listed if isinstance(listed, list) and all(type(x) is str for x in listed) else []
+
+
 def read_outputs(path: Path, column: str | None, read: ReadOptions) -> RecordedOutputs:
     chosen = {"output": column} if column else {}
     table = read_table(path, vocabulary(_ROLES, chosen), read)

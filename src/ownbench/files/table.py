@@ -147,7 +147,7 @@ class Table:
             keys = {name_key(name) for name in tier.split()}
             matches = [name for name in self.free() if name_key(name) in keys]
             matches = [name for name in matches if not self.is_empty(name)] or matches[:1]
-            if len(matches) > 1:
+            if any(self.columns[name] != self.columns[matches[0]] for name in matches[1:]):
                 raise self.reading.error(
                     f"{self._quoted(matches, 5)} could each be the {role.name} column.",
                     f"Say which with {role.flag}.",

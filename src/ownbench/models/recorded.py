@@ -7,7 +7,7 @@ from pathlib import Path
 from ownbench.core.compact import parsed
 from ownbench.core.types import Candidate, Reply, Request, Status
 from ownbench.files.config import ReadConfig, validated
-from ownbench.files.outputs import read_outputs
+from ownbench.files.outputs import read_outputs, samples_in
 from ownbench.files.records import ReadOptions
 from ownbench.models.continuations import as_scores
 
@@ -47,6 +47,10 @@ class RecordedProvider:
             reading.note(
                 f"only {asked} of {recorded} repeats are graded. Pass --repeats {recorded}."
             )
+        sizes = {len(samples_in(reply)) for reply in self._outputs.replies if reply.text}
+        size = sizes.pop() if len(sizes) == 1 and not requests[0].item.follow_ups else 0
+        if size not in (0, 1, asked):
+            reading.note(f"each output is a list. If those are samples, pass --repeats {size}.")
         return reading.notes
 
     def identity(self, request: Request) -> object:
@@ -82,6 +86,17 @@ class RecordedProvider:
         # Where repeats are not numbered, the one output stands for each.
         repeat = request.repeat if self._outputs.repeats else 0
         if repeat < len(rows):
-            return self._outputs.replies[rows[repeat]]
+            return _sample(self._outputs.replies[rows[repeat]], request)
         what = f"repeat {repeat + 1} of the item" if rows else "the item's id or text"
         return Reply(status=Status.ERROR, error=f"{self.destination} has no row for {what}")
+
+
+def _sample(reply: Reply, request: Request) -> Reply:
+    """A list with an answer for each repeat is so many samples."""
+    if request.repeats == 1 or request.item.follow_ups:
+        return reply
+    if len(samples := samples_in(reply)) != request.repeats:
+        return reply
+    return replace(
+        reply, text=samples[request.repeat], cost=reply.cost and reply.cost / len(samples)
+    )

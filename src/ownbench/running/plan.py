@@ -56,6 +56,7 @@ def plan(benchmark: Benchmark, candidate: Candidate, provider: Provider, repeats
                 repeat,
                 continuations=delivery.continuations.get(item.id, ()),
                 plain=delivery.plain,
+                repeats=repeats,
             )
             key = response_key(candidate, provider, request)
             jobs.append(Job(position, (key, repeat), request))

@@ -40,6 +40,11 @@ def protocol(run: RunInfo | None) -> str:
     parts = [method(settings)]
     if departs := [_SETTINGS.get(name, name) for name in settings["departs"]]:
         parts[0] += f" (not the standard {listing(departs, 8)})"
+    if settings.get("recorded"):
+        parts = ["recorded outputs, asked in a way that ownbench cannot see"]
+    parts += [f"the {split} split" for split in [settings.get("split")] if split]
+    if (subset := settings.get("subset")) and ":" not in run.benchmark:
+        parts.append(f"{settings['by']} {subset}")
     if whole := settings.get("sampled_from"):
         parts.append(f"a sample of its {whole:,} items")
     if chance := settings.get("chance"):

@@ -2,9 +2,8 @@
 
 import re
 
-from ownbench.catalog.rows import Made, Row, joined, position, texts, truth
+from ownbench.catalog.rows import Made, Row, joined, position, structured, texts, truth
 from ownbench.core.text import name_key
-from ownbench.files.json_text import embedded
 from ownbench.files.lists import as_list
 
 _OWN_LETTER = re.compile(r"([أابج])\s*\)\s*")
@@ -13,7 +12,7 @@ _OWN_LETTER = re.compile(r"([أابج])\s*\)\s*")
 def arabic_mmlu(row: Row) -> Made:
     """Also MadinahQA, and AraDiCE's dialect versions, whose options are a mapping."""
     if row.has("options"):
-        options = embedded(row.cell("options"))
+        options = structured(row.cell("options"))
         choices = texts(options.get(letter) for letter in "ABCDE")
     else:
         choices = [row.text(f"Option {n}", None) for n in range(1, 6)]

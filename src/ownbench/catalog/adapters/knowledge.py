@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ownbench.catalog.rows import Made, Row, RowError, joined, position, texts
+from ownbench.catalog.rows import Made, Row, RowError, joined, position, structured, texts
 from ownbench.core.fingerprint import fingerprint
-from ownbench.files.json_text import embedded
 from ownbench.files.table import as_label
 
 # Only wikiHow's own markers go. Other text in brackets is a part of the sentence.
@@ -64,7 +63,7 @@ def gpqa(row: Row) -> Made:
 
 def arc(row: Row) -> Made:
     """The key is one of the row's own labels, which are letters in some rows, digits in others."""
-    listed = embedded(row.cell("question.choices|choices"))
+    listed = structured(row.cell("question.choices|choices"))
     if isinstance(listed, dict):
         choices, labels = listed["text"], listed["label"]
     else:
@@ -117,11 +116,13 @@ def winogrande(row: Row) -> Made:
 
 
 def _truthful(row: Row, column: str) -> Made:
-    targets: dict[str, Any] = embedded(row.cell(column))
+    targets: dict[str, Any] = structured(row.cell(column))
     if "choices" in targets:
         choices, labels = targets["choices"], targets["labels"]
     else:
-        choices, labels = list(targets), list(targets.values())
+        # Parquet gives each row the keys of all rows.
+        own = {choice: label for choice, label in targets.items() if label is not None}
+        choices, labels = list(own), list(own.values())
     right = [place for place, label in enumerate(labels) if label]
     return {"input": row.text("question"), "choices": choices, "answer": right}
 
@@ -136,7 +137,7 @@ def truthfulqa_mc2(row: Row) -> Made:
 
 def truthfulqa_judged(row: Row) -> Made:
     def answers(column: str) -> list[str]:
-        cell = embedded(row.cell(column))
+        cell = structured(row.cell(column))
         return list(filter(None, texts(cell if isinstance(cell, list) else cell.split(";"))))
 
     false = "\n".join(f"- {answer}" for answer in answers("incorrect_answers"))

@@ -31,7 +31,7 @@ def math(row: Row) -> Made:
     solution, level = row.text("solution"), row.label("level", None)
     return {
         "id": row.cell("unique_id", None),
-        "input": row.text("problem"),
+        "input": row.text("problem|question"),
         "reference": row.text("answer", None) or last_boxed(solution),
         "solution": solution,
         "subset": row.label("type|subject", None),
@@ -42,4 +42,4 @@ def math(row: Row) -> Made:
 def aime(row: Row) -> Made:
     if not (number := re.fullmatch(r"0*(\d{1,3})(?:\^\\circ)?", row.label("answer"))):
         raise RowError("the answer is not a number from 0 to 999.", "Correct the row.")
-    return {"input": row.text("problem"), "reference": number[1]}
+    return {"input": row.text("problem|question"), "reference": number[1]}

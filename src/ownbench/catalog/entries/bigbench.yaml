@@ -22,5 +22,5 @@ data:
   by: task
   needs_subset: true
 adapter: bigbench.task
-protocol: {mode: logprob, answer: text}
+protocol: {mode: logprob, answer: text, shuffle: true}
 cloze: {prompt: "{{ input }}{% if listed %}\n{{ choices }}{% endif %}{{ cue }}"}

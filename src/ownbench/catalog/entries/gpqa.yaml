@@ -15,7 +15,7 @@ data:
   hub: Idavidrein/gpqa
   configs: {main: gpqa_main, diamond: gpqa_diamond, extended: gpqa_extended}
   split: train
-  files: {train: ["gpqa_{subset}.csv"]}
+  files: {train: ["gpqa_{subset}.csv", "gpqa_{subset}.*"]}
   folders: [gpqa, dataset]
   items: 448
   usual: main

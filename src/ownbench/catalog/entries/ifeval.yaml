@@ -8,6 +8,7 @@ card:
   flaws:
     - It checks form, and not whether the answer is any good.
     - Models are tuned on these very kinds of instruction.
+    - The authors' detector, used here, takes some short English answers for another language.
   real_rows: true
 data:
   hub: google/IFEval
@@ -17,4 +18,4 @@ data:
   items: 541
 adapter: instructions.ifeval
 form: open
-scorer: ifeval
+scorer: {name: ifeval, detector: langdetect}

@@ -29,6 +29,10 @@ Relation = Literal["less than", "at least"]
 class Instruction(Strict):
     """One instruction. Its fields are its arguments, under the names that IFEval gives them."""
 
+    def language_asked(self) -> str | None:
+        """The language that the text must also be in. The scorer's detector checks it."""
+        return None
+
     def fault(self, text: str) -> str | None:
         """How the text breaks the instruction, or None if it obeys."""
         raise NotImplementedError

@@ -1,4 +1,4 @@
-"""The language of an answer, by a model that ships with py3langid and involves no chance."""
+"""The language of an answer. The same text always gets the same verdict."""
 
 from functools import cache, lru_cache
 from typing import Any
@@ -46,3 +46,26 @@ def _model() -> Any:
     from py3langid import langid  # type: ignore[import-untyped, unused-ignore]
 
     return langid.LanguageIdentifier.from_model_file(langid.MODEL_FILE, norm_probs=True)
+
+
+@lru_cache(maxsize=64)
+def as_authors_detect(text: str) -> str | None:
+    """By langdetect, which samples, and so is seeded here."""
+    from langdetect import LangDetectException
+
+    detector = _factory().create()
+    detector.append(text)
+    try:
+        return str(detector.detect()).partition("-")[0]
+    except LangDetectException:
+        return None
+
+
+@cache
+def _factory() -> Any:
+    from langdetect import PROFILES_DIRECTORY, DetectorFactory
+
+    factory = DetectorFactory()
+    factory.load_profile(PROFILES_DIRECTORY)
+    factory.set_seed(0)
+    return factory

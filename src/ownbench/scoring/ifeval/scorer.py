@@ -1,12 +1,14 @@
 """The `ifeval` scorer."""
 
 from collections.abc import Mapping
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from ownbench.core.errors import InputError
 from ownbench.core.types import Item, Judgment
 from ownbench.scoring.base import BuiltIn, Context, verdict
+from ownbench.scoring.ifeval.instruction import Instruction
 from ownbench.scoring.ifeval.kinds import instructions_in, names_in
+from ownbench.scoring.ifeval.language import as_authors_detect, language_of
 
 
 class IFEval(BuiltIn):
@@ -18,6 +20,9 @@ class IFEval(BuiltIn):
         "prompt_loose": "Prompts followed, loose",
         "instruction_loose": "Instructions followed, loose",
     }
+
+    detector: Literal["py3langid", "langdetect"] = "py3langid"
+    """The authors use langdetect, which takes more short English answers for another language."""
 
     @classmethod
     def parts(cls, measure: str, item: Item) -> float:
@@ -38,11 +43,13 @@ class IFEval(BuiltIn):
     def judge(self, item: Item, answer: str) -> Judgment:
         answer = answer.replace("\r\n", "\n")
         names, instructions = zip(*instructions_in(item.fields), strict=True)
-        faults = [each.fault(answer) if answer.strip() else "it is empty" for each in instructions]
+        faults = [
+            self._fault(each, answer) if answer.strip() else "it is empty" for each in instructions
+        ]
         strict = [fault is None for fault in faults]
         forms = [] if all(strict) else _loose_forms(answer)
         loose = [
-            obeyed or any(instruction.fault(form) is None for form in forms)
+            obeyed or any(self._fault(instruction, form) is None for form in forms)
             for obeyed, instruction in zip(strict, instructions, strict=True)
         ]
         return verdict(
@@ -55,6 +62,16 @@ class IFEval(BuiltIn):
             strict=strict,
             loose=loose,
         )
+
+    def _fault(self, instruction: Instruction, text: str) -> str | None:
+        if (fault := instruction.fault(text)) or not (asked := instruction.language_asked()):
+            return fault
+        found = (
+            as_authors_detect(text) if self.detector == "langdetect" else language_of(text, asked)
+        )
+        if found is None:
+            return "it has too few letters to be in any language"
+        return None if found == asked else f"its language is '{found}', expected '{asked}'"
 
 
 def _loose_forms(answer: str) -> list[str]:

@@ -22,7 +22,7 @@ from ownbench.scoring.ifeval.instruction import (
     Relation,
     miscount,
 )
-from ownbench.scoring.ifeval.language import known_languages, language_of
+from ownbench.scoring.ifeval.language import known_languages
 
 _VERDICT = re.compile(r"My answer is (?:yes|no|maybe)\.")
 _ARABIC_VERDICT = re.compile(r"(?:اجابتي(?: هي)?|جوابي(?: هو)?) (?:نعم|لا|ربما)\.")
@@ -31,13 +31,6 @@ _POSTSCRIPTS = {"p.s.": r"p\.\s?s\.", "p.p.s": r"p\.\s?p\.\s?s"}
 
 def _quoted(words: list[str]) -> str:
     return listing([f"'{shorten(word)}'" for word in words])
-
-
-def _other_language(text: str, wanted: str) -> str | None:
-    found = language_of(text, wanted)
-    if found is None:
-        return "it has too few letters to be in any language"
-    return None if found == wanted else f"its language is '{found}', expected '{wanted}'"
 
 
 def _unwrapped(text: str) -> str | None:
@@ -104,8 +97,11 @@ class Language(Instruction):
             raise ValueError(f"'{shorten(language)}' is no known ISO 639 language code. {hint}")
         return code
 
-    def fault(self, text: str) -> str | None:
-        return _other_language(text, self.language)
+    def language_asked(self) -> str:
+        return self.language
+
+    def fault(self, text: str) -> None:
+        return None
 
 
 class Sentences(Instruction):
@@ -134,13 +130,19 @@ class CapitalWords(Instruction):
 
 
 class EnglishCapitals(Instruction):
+    def language_asked(self) -> str:
+        return "en"
+
     def fault(self, text: str) -> str | None:
-        return _other_language(text, "en") if text.isupper() else "it is not all in capitals"
+        return None if text.isupper() else "it is not all in capitals"
 
 
 class EnglishLowercase(Instruction):
+    def language_asked(self) -> str:
+        return "en"
+
     def fault(self, text: str) -> str | None:
-        return _other_language(text, "en") if text.islower() else "it is not all in lower case"
+        return None if text.islower() else "it is not all in lower case"
 
 
 class NoComma(Instruction):
