@@ -131,17 +131,8 @@ def test_the_authors_nested_superglue_files():
     jsonl("glue/MultiRC/val.jsonl", [{"idx": 0, "passage": passage}])
     spans = [{"start": 0, "end": 4}, {"start": 11, "end": 15}]
     asked = [{"query": "@placeholder won", "answers": [{"text": "right"}]}]
-    jsonl(
-        "glue/ReCoRD/val.jsonl",
-        [
-            {
-                "idx": 0,
-                "source": "news",
-                "passage": {"text": "right beat wrong", "entities": spans},
-                "qas": asked,
-            }
-        ],
-    )
+    stories = [{"text": f"right beat wrong {n}", "entities": spans} for n in range(2)]
+    jsonl("glue/ReCoRD/val.jsonl", [{"passage": story, "qas": asked} for story in stories])
     for task, label, said in [("CB", "neutral", "neither"), ("RTE", "not_entailment", "no")]:
         jsonl(
             f"glue/{task}/val.jsonl", [{"premise": f"<{said}>", "hypothesis": "h", "label": label}]
