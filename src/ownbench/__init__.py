@@ -11,6 +11,9 @@ from ownbench.core.version import __version__
 if TYPE_CHECKING:
     from ownbench.api.agreement import agreement
     from ownbench.api.backup import backup, restore
+    from ownbench.api.board import board
+    from ownbench.api.check import check
+    from ownbench.api.claim import claim
     from ownbench.api.compare import compare
     from ownbench.api.demo import demo
     from ownbench.api.imports import import_results
@@ -18,8 +21,10 @@ if TYPE_CHECKING:
     from ownbench.api.labels import define_labels, export_labels, import_labels
     from ownbench.api.ledger import ledger
     from ownbench.api.listing import available
+    from ownbench.api.plan import plan
     from ownbench.api.predictions import write_predictions
     from ownbench.api.preview import preview
+    from ownbench.api.rank import rank
     from ownbench.api.renew import drift, refresh
     from ownbench.api.report import report, write_outcomes
     from ownbench.api.run import run
@@ -82,6 +87,9 @@ __all__ = [
     "agreement",
     "available",
     "backup",
+    "board",
+    "check",
+    "claim",
     "compare",
     "define_labels",
     "demo",
@@ -92,7 +100,9 @@ __all__ = [
     "import_results",
     "judge",
     "ledger",
+    "plan",
     "preview",
+    "rank",
     "refresh",
     "release",
     "report",
@@ -118,6 +128,11 @@ _MODULES = {
     "decision.results": "Comparison",
     "api.agreement": "agreement",
     "api.backup": "backup restore",
+    "api.rank": "rank",
+    "api.board": "board",
+    "api.plan": "plan",
+    "api.claim": "claim",
+    "api.check": "check",
     "api.compare": "compare",
     "api.demo": "demo",
     "api.imports": "import_results",

@@ -1,5 +1,6 @@
 """`ownbench report`, and the table behind it."""
 
+import importlib
 import os
 from contextlib import closing
 from pathlib import Path
@@ -12,16 +13,25 @@ from ownbench.files.reader import start_reading, stream
 from ownbench.files.writer import check_table_path, write_bytes, write_table
 from ownbench.views.rows import LEADING_COLUMNS, outcome_rows
 
+# The view of each kind of result. Each is loaded when used, since charts are slow to import.
+_PAGES = {
+    "Comparison": "page",
+    "Ranking": "page_rank",
+    "Board": "page_board",
+    "Planning": "page_plan",
+    "Claim": "page_claim",
+    "Check": "page_check",
+}
+
 
 def report(target: Any = None, output: str | os.PathLike[str] = "report.html") -> Path:
-    """Write one self-contained HTML page for a Comparison, or for anything `compare` takes."""
-    from ownbench.views.page import render_page
-
-    result = target if isinstance(target, Comparison) else compare(target)
+    """Write one self-contained HTML page for a command's result, or for what `compare` takes."""
+    result = target if type(target).__name__ in _PAGES else compare(target)
+    page = importlib.import_module(f"ownbench.views.{_PAGES[type(result).__name__]}")
     path = Path(output)
     if path.is_file() and path.suffix.lower() not in (".html", ".htm"):
         raise InputError("it exists and is not a page.", "Name an .html file.", where=str(path))
-    write_bytes(path, render_page(result).encode())
+    write_bytes(path, page.render_page(result).encode())
     return path
 
 

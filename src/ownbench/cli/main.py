@@ -9,7 +9,21 @@ from typing import Annotated
 
 import typer
 
-from ownbench.cli import catalog, compare, imports, judge, labels, run, sample, sealing
+from ownbench.cli import (
+    board,
+    catalog,
+    check,
+    claim,
+    compare,
+    imports,
+    judge,
+    labels,
+    plan,
+    rank,
+    run,
+    sample,
+    sealing,
+)
 from ownbench.core.errors import OwnbenchError
 from ownbench.core.version import __version__
 
@@ -28,6 +42,11 @@ app.command()(compare.compare)
 app.command("report", help="Write the verdict and its evidence as one HTML page.")(compare.compare)
 app.command("import")(imports.import_)
 app.command("list")(catalog.list_)
+app.command()(check.check)
+app.command()(rank.rank)
+app.command()(board.board)
+app.command()(plan.plan)
+app.command()(claim.claim)
 app.command()(judge.judge)
 app.command()(sample.sample)
 app.command()(labels.serve)

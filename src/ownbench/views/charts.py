@@ -12,8 +12,8 @@ from ownbench.core.text import inert, shorten
 from ownbench.decision.results import Comparison, Score
 
 # Stand-ins for the renderer, swapped afterwards for the page's CSS variables.
-_COLOURS = {"choice": "#010101", "tied": "#020202", "other": "#030303", "ink": "#040404"}
-_COLOURS["rule"] = "#050505"
+COLOURS = {"choice": "#010101", "tied": "#020202", "other": "#030303", "ink": "#040404"}
+COLOURS["rule"] = "#050505"
 _ROLES = ["choice", "tied", "other"]
 _MOST_LABELS = 12
 
@@ -42,9 +42,9 @@ def _score_title(result: Comparison) -> str:
     return "Score (%)" if result.outcomes.scale == (0, 1) else "Score"
 
 
-def _by_role() -> dict[str, Any]:
+def by_role() -> dict[str, Any]:
     """Shape as well as colour, so that the choice stands out in print and without colour."""
-    colours = alt.Scale(domain=_ROLES, range=[_COLOURS[role] for role in _ROLES])
+    colours = alt.Scale(domain=_ROLES, range=[COLOURS[role] for role in _ROLES])
     shapes = alt.Scale(domain=_ROLES, range=["diamond", "circle", "square"])
     return {
         "color": alt.Color("role:N", scale=colours, legend=None),
@@ -54,11 +54,11 @@ def _by_role() -> dict[str, Any]:
 
 def interval_plot(result: Comparison) -> str | None:
     rows = _rows(result, [row for row in result.scores if row.score.value is not None])
-    return _intervals(rows, f"{_score_title(result)} with its 95% interval") if rows else None
+    return intervals(rows, f"{_score_title(result)} with its 95% interval") if rows else None
 
 
-def _intervals(rows: list[dict[str, Any]], title: str, *behind: Any) -> str:
-    role = _by_role()
+def intervals(rows: list[dict[str, Any]], title: str, *behind: Any) -> str:
+    role = by_role()
     base = alt.Chart({"values": rows}).encode(
         y=alt.Y("name:N", sort=None, title=None, axis=alt.Axis(ticks=False, labelLimit=260)),
         color=role["color"],
@@ -71,7 +71,7 @@ def _intervals(rows: list[dict[str, Any]], title: str, *behind: Any) -> str:
         x="score:Q", shape=role["shape"]
     )
     step = 34 if len(rows) <= 8 else 22
-    return _svg(
+    return svg(
         alt.layer(*behind, bars, points).properties(width=600, height=step * max(len(rows), 1))
     )
 
@@ -88,9 +88,9 @@ def ceiling_plot(result: Comparison) -> str | None:
     human = alt.Chart(
         {"values": [{"low": found.human.low, "high": found.human.high, "score": found.human.value}]}
     )
-    band = human.mark_rect(color=_COLOURS["rule"], opacity=0.6).encode(x="low:Q", x2="high:Q")
-    line = human.mark_rule(color=_COLOURS["ink"], strokeDash=[5, 4]).encode(x="score:Q")
-    return _intervals(rows, "Kappa with the raters, and its 95% interval", band, line)
+    band = human.mark_rect(color=COLOURS["rule"], opacity=0.6).encode(x="low:Q", x2="high:Q")
+    line = human.mark_rule(color=COLOURS["ink"], strokeDash=[5, 4]).encode(x="score:Q")
+    return intervals(rows, "Kappa with the raters, and its 95% interval", band, line)
 
 
 def trade_off(result: Comparison, measure: Callable[[Score], Estimate], title: str) -> str | None:
@@ -108,7 +108,7 @@ def trade_off(result: Comparison, measure: Callable[[Score], Estimate], title: s
         named = place < _MOST_LABELS or row["role"] == "choice"
         row |= {"x": x, "right": bool(x > middle), "label": shorten(row["name"], 24) * named}
     scale = alt.Scale(type="log") if wide else alt.Scale(domain=[0, max(xs) * 1.1 or 1])
-    role = _by_role()
+    role = by_role()
     axis = alt.Axis(tickCount=4, format="~g", labelOverlap=True)
     base = alt.Chart({"values": rows}).encode(x=alt.X("x:Q", title=title, scale=scale, axis=axis))
     bars = base.mark_rule(strokeWidth=1.5, opacity=0.6).encode(
@@ -125,16 +125,16 @@ def trade_off(result: Comparison, measure: Callable[[Score], Estimate], title: s
     labels = [
         base.transform_filter(alt.datum.right == right)
         .mark_text(
-            align="right" if right else "left", dx=-10 if right else 10, color=_COLOURS["ink"]
+            align="right" if right else "left", dx=-10 if right else 10, color=COLOURS["ink"]
         )
         .encode(y="score:Q", text="label:N")
         for right in (False, True)
     ]
-    return _svg(alt.layer(bars, points, *labels).properties(width=340, height=240))
+    return svg(alt.layer(bars, points, *labels).properties(width=340, height=240))
 
 
-def _svg(chart: Any) -> str:
-    ink, rule = _COLOURS["ink"], _COLOURS["rule"]
+def svg(chart: Any) -> str:
+    ink, rule = COLOURS["ink"], COLOURS["rule"]
     styled = (
         chart.configure(background="transparent", font="Liberation Sans, Arial, sans-serif")
         .configure_view(stroke=None)
@@ -152,7 +152,7 @@ def _svg(chart: Any) -> str:
         )
     )
     svg = vl_convert.vegalite_to_svg(styled.to_dict(), allowed_base_urls=[])
-    names = {colour: name for name, colour in _COLOURS.items()}
+    names = {colour: name for name, colour in COLOURS.items()}
     return re.sub(
         r'\b(fill|stroke)="(#0\d0\d0\d)"',
         lambda found: f'{found[1]}="var(--{names.get(found[2], "ink")})"',

@@ -61,6 +61,10 @@ _JINJA.filters |= {
 }
 
 
+def render(template: str, **values: Any) -> str:
+    return _JINJA.get_template(template).render(**values)
+
+
 def render_page(result: Comparison) -> str:
     drawn = {
         "intervals": charts.interval_plot(result),
@@ -71,7 +75,8 @@ def render_page(result: Comparison) -> str:
         "latency": charts.trade_off(result, lambda s: s.latency_p95, "p95 latency (seconds)"),
     }
     disagreements, all_wrong = examples(result, _MOST_EXAMPLES)
-    return _JINJA.get_template("report.html").render(
+    return render(
+        "report.html",
         result=result,
         decision=result.decision,
         scale=result.outcomes.scale,

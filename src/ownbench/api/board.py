@@ -1,0 +1,5 @@
+"""`ownbench board`."""
+
+
+def board() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`ownbench check`."""
+
+
+def check() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`ownbench claim`."""
+
+
+def claim() -> None:
+    raise NotImplementedError

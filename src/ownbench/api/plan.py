@@ -1,0 +1,5 @@
+"""`ownbench plan`."""
+
+
+def plan() -> None:
+    raise NotImplementedError

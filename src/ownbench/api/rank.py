@@ -1,0 +1,5 @@
+"""`ownbench rank`."""
+
+
+def rank() -> None:
+    raise NotImplementedError

@@ -1,0 +1,6 @@
+"""`claim`."""
+
+
+def claim() -> None:
+    """Test a vendor's claim."""
+    raise NotImplementedError

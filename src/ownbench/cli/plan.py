@@ -1,0 +1,6 @@
+"""`plan`."""
+
+
+def plan() -> None:
+    """How many items it takes."""
+    raise NotImplementedError

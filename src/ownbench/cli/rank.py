@@ -1,0 +1,6 @@
+"""`rank`."""
+
+
+def rank() -> None:
+    """Rate candidates from pairwise votes."""
+    raise NotImplementedError
