@@ -221,4 +221,22 @@ MIGRATIONS = (
         PRIMARY KEY (log, response)
     ) WITHOUT ROWID;
     """,
+    """
+    -- What was put before a voter. `pairings` is JSON: the one shown, then those that need nobody.
+    CREATE TABLE ballots (
+        id TEXT PRIMARY KEY,        -- random, since it reaches the browser
+        name TEXT NOT NULL,
+        voter TEXT NOT NULL,
+        pairings TEXT NOT NULL,
+        created REAL NOT NULL
+    );
+    CREATE TABLE votes (
+        id INTEGER PRIMARY KEY,
+        ballot TEXT NOT NULL REFERENCES ballots,
+        choice TEXT NOT NULL,
+        created REAL NOT NULL,
+        undone REAL
+    );
+    CREATE UNIQUE INDEX votes_that_stand ON votes (ballot) WHERE undone IS NULL;
+    """,
 )
