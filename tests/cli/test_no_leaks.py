@@ -38,6 +38,8 @@ COMMANDS = """
 4 run log.csv --reference team -m hosted
 0 run log.csv --reference team -m ours --scorer python:bot.py:quoting --outcomes out/log.jsonl
 0 report -o out/log.html
+0 check --save --baseline out/base.json
+1 check --baseline out/base.json --floor 0.5 --json --markdown out/pr.md --junit out/junit.xml
 0 report --run 1 -o out/before-sealing.html --outcomes out/before-sealing.csv
 2 run ragged.csv --reference team -m ours
 2 compare ragged.csv

@@ -1,5 +1,188 @@
 """`ownbench check`."""
 
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
-def check() -> None:
-    raise NotImplementedError
+import numpy as np
+
+from ownbench.api.compare import compare
+from ownbench.api.project import Folder, Project
+from ownbench.core.baseline import Baseline
+from ownbench.core.errors import IncompleteError, InputError, did_you_mean
+from ownbench.core.text import fold, name_key
+from ownbench.decision.regression.pairing import earlier_scores
+from ownbench.decision.regression.results import WORST_FIRST, Check, Finding, Standing
+from ownbench.decision.regression.tests import Scope, Tests
+from ownbench.decision.results import Comparison
+from ownbench.files.baselines import is_baseline, read_baseline, write_baseline
+from ownbench.files.reader import is_path
+from ownbench.files.records import ReadOptions
+
+Slices = Sequence[str] | Mapping[str, float | None]
+
+
+def check(
+    target: Any = None,
+    *,
+    baseline: Any = None,
+    save: bool = False,
+    floor: float | None = None,
+    slices: Slices = (),
+    margin: float | None = None,
+    candidates: Sequence[str] = (),
+    strict: bool = False,
+    columns: Mapping[str, str] | None = None,
+    scale: tuple[float, float] | None = None,
+    read: ReadOptions | None = None,
+    project: Folder = None,
+) -> Check:
+    """Hold a run, or a table of scores, to a baseline and to floors. Makes no calls.
+
+    Args:
+        target: What `compare` takes. The latest run if left out.
+        baseline: A saved baseline, anything that `compare` takes, an earlier run's number, or
+            one of the target's candidates. By default `baselines/NAME.json` in the project.
+        save: Write the target's scores as that baseline, and test the floors alone.
+        floor: The lowest overall score that passes.
+        slices: Those that must not fail, as `COLUMN=VALUE`, or `COLUMN` for each of its values.
+            A dict gives each a floor.
+        margin: The drop that should be ruled out. The decision's margin if left out.
+        strict: Do not pass when the items are too few to rule it out.
+
+    A failed check raises nothing: its `passed` is False.
+    """
+    floors = dict(slices) if isinstance(slices, Mapping) else dict.fromkeys(_several(slices))
+    reading: dict[str, Any] = {"columns": columns, "scale": scale, "read": read, "project": project}
+    by = list(dict.fromkeys(name.partition("=")[0].strip() for name in floors))
+    decision = {} if margin is None else {"margin": margin}
+    result = _whole(compare(target, by=by, decision=decision, **reading))
+    now, warnings = Baseline.of(result.name, result.outcomes, result.run), _caveats(result)
+    if baseline is None:
+        baseline = Project.find(project).root / "baselines" / f"{_file_name(result.name)}.json"
+        absent = not (save or baseline.exists())
+        if absent and floor is None and all(value is None for value in floors.values()):
+            fix = "Save one with `ownbench check --save`, or give --baseline or --floor."
+            raise InputError(f"{result.name} has no baseline in {baseline}.", fix)
+        if absent:
+            warnings.append(f"There is no baseline in {baseline}, so only the floors are checked.")
+            baseline = None
+    names = _checked(now, _several(candidates), None if save else baseline)
+    tests = Tests(result, list(_scopes(result, floor, floors)), names)
+    findings: list[Finding] = []
+    if baseline is not None and not save:
+        then = _earlier(baseline, now, result, reading)
+        findings += tests.drops(earlier_scores(now, then, names, warnings))
+    findings += tests.floors()
+    statuses = {finding.status for finding in findings} | (
+        {"incomplete"} if _gaps(result, names) else set()
+    )
+    status: Standing = next((each for each in WORST_FIRST if each in statuses), "passed")
+    passed = status == "passed" or (status == "inconclusive" and not strict)
+    source = None if baseline is None or save else _label(baseline)
+    found = Check(
+        result.name, status, passed, strict, source, tests.margin, now.scale, findings, warnings
+    )
+    return _saved(found, baseline, now, names) if save else found
+
+
+def _several(names: Sequence[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
+
+
+def _whole(result: Comparison) -> Comparison:
+    if result.stopping:
+        cause = "this run stopped early, so its scores are of different items."
+        raise InputError(cause, "Run it without --until-decided.")
+    return result
+
+
+def _gaps(result: Comparison, names: Sequence[str]) -> bool:
+    return not replace(result, scores=[s for s in result.scores if s.candidate in names]).complete
+
+
+def _caveats(result: Comparison) -> list[str]:
+    warnings = list(result.warnings)
+    if result.judge:
+        warnings.append(f"Drops are of the judge's own scores. {result.judge.summary}")
+    if result.members:
+        warnings.append("Drops are of the suite's raw scores, with no chance floors.")
+    return warnings
+
+
+def _file_name(name: str) -> str:
+    return re.sub(r"[^\w.-]+", "_", name).strip("._") or "baseline"
+
+
+def _label(baseline: Any) -> str:
+    if isinstance(baseline, int):
+        return f"run {baseline}"
+    return os.fspath(baseline) if is_path(baseline) else "the data given"
+
+
+def _checked(now: Baseline, asked: Sequence[str], baseline: Any) -> list[str]:
+    for name in (name for name in asked if name not in now.scores):
+        raise InputError(f"there is no candidate '{name}'.", did_you_mean(name, now.scores))
+    names = [name for name in asked or now.scores if not _is_candidate(baseline, [name])]
+    if not names:
+        raise InputError("the baseline is the only candidate.", "Name an earlier run or a file.")
+    return names
+
+
+def _is_candidate(baseline: Any, names: Sequence[str]) -> bool:
+    return isinstance(baseline, str) and baseline in names
+
+
+def _earlier(
+    baseline: Any, now: Baseline, result: Comparison, reading: Mapping[str, Any]
+) -> Baseline:
+    if _is_candidate(baseline, list(now.scores)):
+        return replace(now, scores={baseline: now.scores[baseline]})
+    if is_path(baseline) and is_baseline(Path(baseline)):
+        return read_baseline(Path(baseline))
+    if isinstance(baseline, int):
+        then = compare(run=baseline, project=reading["project"])
+    elif is_path(baseline) and not Path(baseline).exists():
+        fix = (
+            f"Name a file, a run's number or a candidate. {did_you_mean(str(baseline), now.scores)}"
+        )
+        raise InputError(f"there is no baseline '{baseline}'.", fix)
+    else:
+        then = compare(baseline, **reading)
+    if then.run and result.run and then.run.id == result.run.id:
+        raise InputError("the baseline is the very run that is checked.", "Name an earlier one.")
+    return Baseline.of(then.name, _whole(then).outcomes, then.run)
+
+
+def _scopes(
+    result: Comparison, floor: float | None, slices: Mapping[str, float | None]
+) -> Iterator[Scope]:
+    items, (low, high) = result.outcomes.items, result.outcomes.scale
+    for limit in (x for x in (floor, *slices.values()) if x is not None and not low <= x <= high):
+        fix = "Write 85% as 0.85." if high == 1 else f"Scores run from {low:g} to {high:g}."
+        raise InputError(f"the floor {limit:g} is no possible score.", fix)
+    yield Scope(None, np.arange(len(items)), floor)
+    for spec, own in slices.items():
+        column, named, value = map(str.strip, spec.partition("="))
+        by = next((by for by in items[0].slices if name_key(by) == name_key(column)), column)
+        labels = np.array([item.slices.get(by, "") for item in items])
+        known = sorted(set(labels.tolist()) - {""})
+        # A slice that has vanished must not pass for want of items.
+        if not (wanted := [x for x in known if not named or fold(x) == fold(value)]):
+            raise InputError(f"no item has {column} = '{value}'.", did_you_mean(value, known))
+        yield from (Scope(f"{by}={x}", np.flatnonzero(labels == x), own) for x in wanted)
+
+
+def _saved(found: Check, path: Any, now: Baseline, names: Sequence[str]) -> Check:
+    if not is_path(path) or Path(path).suffix.lower() != ".json":
+        raise InputError("a baseline is saved as a .json file.", "Give --baseline such a name.")
+    if found.status == "incomplete":
+        fix = "Run the same `ownbench run` command again first."
+        raise IncompleteError("some outcomes were not measured, so no baseline is saved.", fix)
+    if not found.passed:
+        return found
+    write_baseline(Path(path), replace(now, scores={name: now.scores[name] for name in names}))
+    return replace(found, saved=os.fspath(path))

@@ -1,6 +1,123 @@
 """`check`."""
 
+import re
+from pathlib import Path
+from typing import Annotated
 
-def check() -> None:
-    """Fail when a run is worse than its baseline."""
-    raise NotImplementedError
+from typer import Argument, Option
+
+import ownbench
+from ownbench.cli import options as o
+from ownbench.cli.options import Texts, flag
+from ownbench.core.errors import GateError, IncompleteError, InputError
+
+_SCORE = r"(-?\d*\.?\d+)(%?)"
+
+
+def check(
+    target: Annotated[
+        str | None,
+        Argument(
+            help="A benchmark that was run, or a file of scores. Default: the latest run.",
+            show_default=False,
+        ),
+    ] = None,
+    baseline: Annotated[
+        str | None,
+        flag(
+            "--baseline",
+            "WHAT",
+            "A saved baseline, a file of scores, a run's number or a candidate. "
+            "Default: baselines/NAME.json.",
+        ),
+    ] = None,
+    save: Annotated[bool, Option("--save", help="Make these scores the baseline.")] = False,
+    floor: Annotated[
+        str | None, flag("--floor", "SCORE", "The lowest score that passes, such as 0.85.")
+    ] = None,
+    slice_: Annotated[
+        Texts,
+        flag(
+            "--slice",
+            "COLUMN[=VALUE][:FLOOR]",
+            "A slice that must not drop, nor fall under its floor; repeat for each.",
+        ),
+    ] = None,
+    margin: o.Margin = None,
+    strict: Annotated[
+        bool, Option("--strict", help="Fail when the items are too few to rule out the margin.")
+    ] = False,
+    candidate: Annotated[
+        Texts, flag("--candidate", "NAME", "Check only this one; repeat for each.")
+    ] = None,
+    markdown: Annotated[
+        Path | None, flag("--markdown", "FILE", "Write a comment for a pull request.")
+    ] = None,
+    junit: Annotated[Path | None, flag("--junit", "FILE", "Write JUnit XML.")] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", help="Write a page.")
+    ] = None,
+    column: o.Column = None,
+    scale: Annotated[
+        str | None, flag("--scale", "LOW:HIGH", "The scale of a file's scores.")
+    ] = None,
+    sheet: o.Sheet = None,
+    encoding: o.Encoding = None,
+    delimiter: o.Delimiter = None,
+    header_row: o.HeaderRow = None,
+    decimal: o.Decimal = None,
+    as_json: o.Json = False,
+    project: o.ProjectFolder = None,
+) -> None:
+    """Fail when a run has dropped from its baseline or broken a floor. For CI; makes no calls."""
+    from ownbench.cli.output import Screen, command
+    from ownbench.files.writer import write_bytes
+    from ownbench.views import check_files, terminal_check
+
+    for path in filter(None, [markdown, junit]):
+        if path.resolve() in [Path(read).resolve() for read in (target, baseline) if read]:
+            raise InputError("it is a file being read.", "Write to another.", where=str(path))
+    numbered = baseline and baseline.isdecimal() and not Path(baseline).exists()
+    result = ownbench.check(
+        target,
+        baseline=int(str(baseline)) if numbered else baseline,
+        save=save,
+        floor=None if floor is None else _score(floor),
+        slices=dict(map(_slice, slice_ or ())),
+        margin=margin,
+        candidates=candidate or (),
+        strict=strict,
+        columns=o.columns(column),
+        scale=o.scale(scale),
+        read=o.read_options(sheet, encoding, delimiter, header_row, decimal),
+        project=project,
+    )
+    screen = Screen()
+    screen.present(result, terminal_check.view(result), as_json, result.warnings)
+    for file, view in ((markdown, check_files.markdown), (junit, check_files.junit)):
+        if file:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            write_bytes(file, view(result).encode())
+    if output:
+        screen.note(f"Wrote {ownbench.report(result, output)}.")
+    if result.status == "incomplete":
+        fix = "Run the same `ownbench run` command again, or fill in the file's blank scores."
+        raise IncompleteError("some outcomes were not measured.", fix)
+    if not result.passed:
+        fix = f"`{command('report', target, project=project)}` shows the items."
+        raise GateError(
+            f"the check {'failed' if result.status == 'failed' else 'is inconclusive'}.", fix
+        )
+    again = "commit it, and run `ownbench check` after each later run."
+    screen.note(f"Next: {again if save else 'if this is the new normal, the same with --save.'}")
+
+
+def _score(text: str) -> float:
+    if not (found := re.fullmatch(_SCORE, text.strip())):
+        raise InputError(f"'{text}' is no score.", "Write it as 0.85 or 85%.")
+    return float(found[1]) / (100 if found[2] else 1)
+
+
+def _slice(text: str) -> tuple[str, float | None]:
+    name, _, floor = text.rpartition(":")
+    return (name, _score(floor)) if name and re.fullmatch(_SCORE, floor) else (text, None)

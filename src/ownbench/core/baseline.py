@@ -1,0 +1,53 @@
+"""Per-item scores that later runs are held to. They hold no text of any item."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from ownbench.core.fingerprint import fingerprint
+from ownbench.core.outcomes import Outcomes
+from ownbench.core.provenance import RunInfo
+from ownbench.core.sealed import HIDDEN
+from ownbench.core.types import Item
+
+# These follow from the items, so they change when one is added.
+_FROM_ITEMS = ("labels", "delivery", "chance", "sampled_from", "subset", "protocols")
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """`items` maps each id to a fingerprint of its content, and `scores` follow that order.
+
+    `scorer` and `task` are fingerprints too. Each is None where the source did not say.
+    """
+
+    benchmark: str
+    scale: tuple[float, float]
+    scorer: str | None
+    task: str | None
+    items: Mapping[str, str | None]
+    scores: Mapping[str, Sequence[float | None]]
+
+    @classmethod
+    def of(cls, name: str, outcomes: Outcomes, run: RunInfo | None) -> Self:
+        scorer = task = None
+        if run is not None:
+            grading, method = (
+                {key: value for key, value in settings.items() if key not in _FROM_ITEMS}
+                for settings in (run.scorer, run.method)
+            )
+            scorer, task = (
+                fingerprint(grading)[:12],
+                fingerprint([run.prompt, run.system, method])[:12],
+            )
+        rows = zip(outcomes.candidates, outcomes.per_item(outcomes.score).tolist(), strict=True)
+        scores = {c.name: [None if math.isnan(x) else x for x in row] for c, row in rows}
+        items = {item.id: _content(item) if run else None for item in outcomes.items}
+        return cls(name, outcomes.scale, scorer, task, items, scores)
+
+
+def _content(item: Item) -> str | None:
+    if item.input in ("", HIDDEN):
+        return None
+    return fingerprint([item.messages, sorted(item.references), sorted(item.choices)])[:8]

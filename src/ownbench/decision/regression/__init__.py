@@ -1,0 +1,1 @@
+"""The regression gate: a run held to a baseline and to floors."""

@@ -1,0 +1,70 @@
+"""Which of a baseline's scores a run's are compared with."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from ownbench.core.baseline import Baseline
+from ownbench.core.errors import InputError
+from ownbench.core.text import count, listing
+from ownbench.stats.sample import Floats
+
+_SAVE_AGAIN = "If the change is meant, make this run the baseline with --save."
+
+
+def earlier_scores(
+    now: Baseline, then: Baseline, candidates: Sequence[str], warnings: list[str]
+) -> dict[str, Floats]:
+    """By candidate, in the order of today's items. NaN where the baseline has no such item."""
+    if now.scorer and then.scorer and now.scorer != then.scorer:
+        raise InputError("the baseline was graded by another scorer or judge.", _SAVE_AGAIN)
+    if now.scale != then.scale:
+        cause = f"the baseline's scores run over {then.scale}, and these over {now.scale}."
+        raise InputError(cause, "State the scale of both with --scale.")
+    places = {id_: place for place, id_ in enumerate(then.items)}
+    changed = {
+        id_
+        for id_, content in now.items.items()
+        if content and then.items.get(id_) not in (None, content)
+    }
+    if not (shared := places.keys() & now.items.keys() - changed):
+        raise InputError(
+            f"no item of {now.benchmark} is in the baseline as it is now.", _SAVE_AGAIN
+        )
+    rivals = _rivals(candidates, list(then.scores))
+    warnings += _differences(now, then, len(changed), rivals, candidates)
+    return {
+        name: np.array(
+            [then.scores[rival][places[id_]] if id_ in shared else None for id_ in now.items],
+            dtype=np.float64,
+        )
+        for name, rival in rivals.items()
+    }
+
+
+def _rivals(candidates: Sequence[str], earlier: Sequence[str]) -> dict[str, str]:
+    if len(earlier) == 1:
+        return dict.fromkeys(candidates, earlier[0])
+    if not (same := {name: name for name in candidates if name in earlier}):
+        raise InputError(
+            f"the baseline has {listing(list(earlier))}, and none of {listing(list(candidates))}.",
+            "Keep their names (-m NAME=SPEC), or save a baseline of one with --candidate.",
+        )
+    return same
+
+
+def _differences(
+    now: Baseline, then: Baseline, changed: int, rivals: Mapping[str, str], asked: Sequence[str]
+) -> Iterator[str]:
+    if now.task and then.task and now.task != then.task:
+        yield "The prompt or the protocol is not the baseline's, and is a part of any change."
+    if changed:
+        yield f"{count(changed, 'item')} changed since the baseline and cannot be compared with it."
+    if new := len(now.items.keys() - then.items.keys()):
+        yield f"The baseline lacks {count(new, 'item')} of these, where no drop can be seen."
+    if gone := len(then.items.keys() - now.items.keys()):
+        yield f"This run lacks {gone:,} of the baseline's {count(len(then.items), 'item')}."
+    if unheld := [name for name in asked if name not in rivals]:
+        yield f"The baseline has no scores of {listing(unheld)}."
+    if absent := [name for name in then.scores if name not in (*rivals.values(), *now.scores)]:
+        yield f"This run has no scores of {listing(absent)}, which the baseline has."

@@ -1,0 +1,81 @@
+"""A baseline as a JSON file, to be kept in git. One item is one line, so diffs stay readable."""
+
+import json
+from pathlib import Path
+from typing import Self
+
+from pydantic import model_validator
+
+from ownbench.core.baseline import Baseline
+from ownbench.core.errors import InputError
+from ownbench.core.rules import Strict
+from ownbench.files.config import validated
+from ownbench.files.decoding import read_text
+from ownbench.files.json_text import embedded
+from ownbench.files.writer import write_bytes
+
+FORMAT = 1
+_MARK = "ownbench_baseline"
+
+
+class _File(Strict):
+    ownbench_baseline: int
+    benchmark: str
+    scale: tuple[float, float]
+    scorer: str | None
+    task: str | None
+    candidates: list[str]
+    items: dict[str, tuple[str | None, list[float | None]]]
+
+    @model_validator(mode="after")
+    def _whole(self) -> Self:
+        low, high = self.scale
+        for id_, (_, scores) in self.items.items():
+            fits = all(score is None or low <= score <= high for score in scores)
+            if len(scores) != len(self.candidates) or not fits:
+                raise ValueError(f"the item '{id_}' lacks a score in the scale for each candidate")
+        return self
+
+
+def is_baseline(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        # Without zero bytes, also if an editor saved it as UTF-16.
+        return f'"{_MARK}"'.encode() in file.read(4096).replace(b"\0", b"")
+
+
+def read_baseline(path: Path) -> Baseline:
+    data = embedded(read_text(path))
+    if not isinstance(data, dict):
+        fix = "Restore it from git, or write it again with --save."
+        raise InputError("it is damaged, perhaps by a merge.", fix, where=str(path))
+    if data.get(_MARK) != FORMAT:
+        raise InputError("a newer ownbench wrote it.", "Upgrade ownbench.", where=str(path))
+    file = validated(_File, data, str(path))
+    rows = [scores for _, scores in file.items.values()]
+    scores = {name: [row[place] for row in rows] for place, name in enumerate(file.candidates)}
+    items = {id_: content for id_, (content, _) in file.items.items()}
+    return Baseline(file.benchmark, file.scale, file.scorer, file.task, items, scores)
+
+
+def write_baseline(path: Path, baseline: Baseline) -> None:
+    if path.exists() and not is_baseline(path):
+        raise InputError("it exists and is no baseline.", "Name a new .json file.", where=str(path))
+    head = {
+        _MARK: FORMAT,
+        "benchmark": baseline.benchmark,
+        "scale": baseline.scale,
+        "scorer": baseline.scorer,
+        "task": baseline.task,
+        "candidates": list(baseline.scores),
+    }
+    rows = zip(baseline.items.items(), zip(*baseline.scores.values(), strict=True), strict=True)
+    lines = sorted(f"{_json(id_)}: {_json([content, own])}" for (id_, content), own in rows)
+    items = ",\n".join(lines)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_bytes(path, f'{_json(head)[:-1]}, "items": {{\n{items}\n}}}}\n'.encode())
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,68 @@
+"""The wording of a check, shared by the terminal, the page, Markdown and JUnit."""
+
+from ownbench.core import figures
+from ownbench.core.text import listing
+from ownbench.decision.regression.results import WORST_FIRST, Check, Finding
+from ownbench.views import cells
+
+
+def headline(check: Check) -> str:
+    if check.saved:
+        return f"Saved the baseline of {check.name} in {check.saved}"
+    return {
+        "failed": f"{check.name} failed its check",
+        "incomplete": f"{check.name} cannot be checked in full: some outcomes were not measured",
+        "inconclusive": f"{check.name} shows no drop, but has too few items to rule one out",
+        "passed": f"{check.name} passed its check",
+    }[check.status]
+
+
+def summary(check: Check) -> str:
+    if check.baseline is None:
+        return ""
+    margin = figures.points(check.margin, check.scale)
+    return f"Compared item by item with {check.baseline}. The margin is {margin}."
+
+
+def title(finding: Finding) -> str:
+    return f"{finding.candidate}, {finding.slice or 'overall'}, {finding.kind}"
+
+
+def explained(finding: Finding) -> str:
+    worse = finding.worse and finding.status != "passed"
+    return finding.reason + f" Worse on {listing(list(finding.worse), 10)}." * bool(worse)
+
+
+def ordered(check: Check) -> list[Finding]:
+    return sorted(check.findings, key=lambda finding: WORST_FIRST.index(finding.status))
+
+
+def columns(check: Check) -> dict[str, list[str]]:
+    rows, scale = ordered(check), check.scale
+
+    def held_to(finding: Finding) -> str:
+        if finding.before is not None:
+            return f"was {cells.score(finding.before, scale)}"
+        return f"floor {figures.score(finding.floor or 0, scale)}"
+
+    def change(finding: Finding) -> str:
+        if (gap := finding.difference) is None or gap.value is None:
+            return ""
+        return f"{cells.change(gap, scale)} ({cells.interval(gap, scale, signed=True)})"
+
+    found: dict[str, list[str]] = {
+        "Result": [str(finding.status) for finding in rows],
+        "Candidate": [finding.candidate for finding in rows],
+        "On": [finding.slice or "all items" for finding in rows],
+        "Items": [f"{finding.score.n:,}" for finding in rows],
+        "Score": [
+            f"{cells.score(f.score, scale)} {cells.brief_interval(f.score, scale)}" for f in rows
+        ],
+        "Held to": list(map(held_to, rows)),
+        "Change (95% interval)": list(map(change, rows)),
+        "p (Holm)": ["" if f.p_adjusted is None else figures.p_value(f.p_adjusted) for f in rows],
+    }
+    return {name: column for name, column in found.items() if any(column)}
+
+
+WORDS = ("Result", "Candidate", "On")

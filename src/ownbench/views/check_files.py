@@ -1,0 +1,63 @@
+"""A check as Markdown for a pull request, and as JUnit XML."""
+
+import re
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from ownbench.core.text import inert, squeeze
+from ownbench.decision.regression.results import Check
+from ownbench.views import check_cells as words
+
+_MARKS = {"passed": "✅", "failed": "❌", "inconclusive": "⚠️", "incomplete": "⚠️"}
+_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$!]")
+_NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+# A comment on GitHub may have 65,536 characters.
+_MOST_ROWS = 60
+
+
+def escaped(text: str) -> str:
+    """No markup, and with a word joiner no mention of a person or an issue and no link."""
+    plain = _MARKUP.sub(r"\\\g<0>", inert(squeeze(text)))
+    return re.sub(r"[@#]|:(?=//)|www(?=\.)", "\\g<0>\u2060", plain)
+
+
+def markdown(check: Check) -> str:
+    mark = _MARKS[check.status if check.passed or check.status != "inconclusive" else "failed"]
+    parts = [f"### {mark} {escaped(words.headline(check))}", escaped(words.summary(check))]
+    if columns := words.columns(check):
+        rule = ["---" if name in words.WORDS else "---:" for name in columns]
+        rows = [list(map(escaped, row)) for row in zip(*columns.values(), strict=True)]
+        parts.append(
+            "\n".join(f"| {' | '.join(row)} |" for row in [columns, rule, *rows[:_MOST_ROWS]])
+        )
+        parts += [f"{len(rows) - _MOST_ROWS:,} more are in `--json`."] * (len(rows) > _MOST_ROWS)
+    notable = [f for f in words.ordered(check) if f.status != "passed"][:_MOST_ROWS]
+    lines = [f"- **{escaped(words.title(f))}:** {escaped(words.explained(f))}" for f in notable]
+    parts.append("\n".join([*lines, *(f"- Warning: {escaped(text)}" for text in check.warnings)]))
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _xml(text: str) -> str:
+    return _NOT_XML.sub("\ufffd", inert(text))
+
+
+def junit(check: Check) -> str:
+    """An inconclusive test is skipped, unless the check is strict. An incomplete one errs."""
+    tags = {"failed": "failure", "incomplete": "error"}
+    tags["inconclusive"] = "failure" if check.strict else "skipped"
+    suite = Element("testsuite", name=_xml(f"ownbench.{check.name}"))
+    cases = [(words.title(f), f.status, words.explained(f)) for f in check.findings]
+    if check.status not in {status for _, status, _ in cases}:
+        cases.append(("every outcome is measured", check.status, words.headline(check)))
+    for name, status, reason in cases:
+        case = SubElement(suite, "testcase", classname=suite.attrib["name"], name=_xml(name))
+        if status in tags:
+            SubElement(case, tags[status], message=_xml(reason))
+        SubElement(case, "system-out").text = _xml(reason)
+    SubElement(suite, "system-err").text = _xml("\n".join(check.warnings))
+    counted = {"tests": ".", "failures": "failure", "errors": "error", "skipped": "skipped"}
+    for attribute, tag in counted.items():
+        suite.set(attribute, str(len(suite.findall(f"testcase/{tag}"))))
+    suites = Element("testsuites")
+    suites.append(suite)
+    indent(suites)
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(suites, encoding="unicode")}\n'

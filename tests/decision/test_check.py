@@ -1,0 +1,192 @@
+"""The regression gate."""
+
+import json
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from markdown_it import MarkdownIt
+from scipy.stats import binomtest
+from support.helpers import cli, cli_json, jsonl, write
+
+import ownbench
+from ownbench import IncompleteError, InputError
+
+
+def table(scores, candidate="m", topic=lambda n: "fraud" if n < 20 else "other"):
+    return [
+        {"item": f"i{n}", "candidate": candidate, "score": score, "topic": topic(n)}
+        for n, score in enumerate(scores)
+    ]
+
+
+def statuses(check):
+    return {(f.slice, f.kind): f.status for f in check.findings}
+
+
+def test_a_drop_is_judged_item_by_item():
+    before, after = [1] * 80 + [0] * 20, [1] * 68 + [0] * 12 + [1] * 2 + [0] * 18
+    check = ownbench.check(table(after), baseline=table(before))
+    (finding,) = check.findings
+    assert (check.status, check.passed) == ("failed", False)
+    assert finding.p_adjusted == pytest.approx(binomtest(2, 14).pvalue)
+    assert (finding.before.value, finding.score.value) == (0.8, 0.7)
+    assert finding.worse == [f"i{n}" for n in range(68, 78)]
+    assert ownbench.check(table(before), baseline=table(after)).status == "passed"
+
+
+def test_a_small_set_is_said_to_be_too_small():
+    same = table([1] * 16 + [0] * 4)
+    check = ownbench.check(same, baseline=same)
+    assert (check.status, check.passed) == ("inconclusive", True)
+    assert not ownbench.check(same, baseline=same, strict=True).passed
+    assert ownbench.check(same, baseline=same, margin=0.25).status == "passed"
+    enough = table([1] * (20 + check.findings[0].more_items + 10))
+    assert ownbench.check(enough, baseline=enough).status == "passed"
+
+
+def test_a_slice_can_fail_while_the_whole_holds():
+    before, after = [1] * 20 + [0] * 12 + [1] * 368, [0] * 12 + [1] * 388
+    assert ownbench.check(table(after), baseline=table(before)).status == "passed"
+    check = ownbench.check(
+        table(after), baseline=table(before), slices={"Topic=FRAUD": 0.9}, floor=0.97
+    )
+    assert statuses(check) == {
+        (None, "drop"): "passed",
+        (None, "floor"): "passed",
+        ("topic=fraud", "drop"): "failed",
+        ("topic=fraud", "floor"): "failed",
+    }
+    with pytest.raises(InputError, match="no item has topic = 'frod'"):
+        ownbench.check(table(after), floor=0.5, slices=["topic=frod"])
+    with pytest.raises(InputError, match="Write 85% as"):
+        ownbench.check(table(after), floor=85)
+
+
+def test_an_unchanged_system_seldom_fails_however_many_slices():
+    dice = np.random.default_rng(0)
+
+    def run():
+        return table((dice.random(120) < 0.7).astype(int).tolist(), topic=lambda n: f"t{n % 6}")
+
+    failed = sum(
+        ownbench.check(run(), baseline=run(), slices=["topic"]).status == "failed"
+        for _ in range(100)
+    )
+    assert failed <= 3
+
+
+def test_what_was_not_measured_neither_passes_nor_fails():
+    before = table([1] * 400)
+    blank = ownbench.check(table([None] * 30 + [1] * 370), baseline=before, floor=0.95)
+    assert set(statuses(blank).values()) == {"incomplete"}
+    assert (
+        ownbench.check(table([None] * 5 + [0] * 30 + [1] * 365), baseline=before).status == "failed"
+    )
+    assert ownbench.check(table([None] + [1] * 399), baseline=before).passed
+
+
+def test_clusters_are_honoured():
+    def clustered(scores):
+        return [row | {"cluster": n // 20} for n, row in enumerate(table(scores))]
+
+    before, after = [1] * 200, [0] * 20 + [1] * 180
+    assert ownbench.check(table(after), baseline=table(before)).status == "failed"
+    assert ownbench.check(clustered(after), baseline=clustered(before)).status == "inconclusive"
+
+
+ITEMS = [
+    {"id": n, "input": f"سؤال {n}", "reference": "yes", "topic": "ab"[n % 2]} for n in range(200)
+]
+
+
+def model(wrong=0):
+    write(
+        "bot.py",
+        f"def answer(text):\n    return 'no' if int(text.split()[-1]) < {wrong} else 'yes'\n",
+    )
+    return "ours=python:bot.py:answer"
+
+
+def test_the_job_in_ci():
+    jsonl("support.jsonl", ITEMS)
+    cli("run", "support.jsonl", "-m", model())
+    assert "has no baseline" in cli("check", status=2).stderr
+    cli("check", "--save")
+    assert "سؤال" not in Path("baselines/support.json").read_text("utf-8")
+    fresh = ["--project", "ci"]
+    cli("run", "support.jsonl", "-m", model(), *fresh)
+    assert cli_json("check", "--baseline", "baselines/support.json", *fresh)["status"] == "passed"
+
+    cli("run", "support.jsonl", "-m", model(wrong=20))
+    files = ["--markdown", "out/pr.md", "--junit", "out/junit.xml", "-o", "check.html"]
+    done = cli("check", "--slice", "topic=a:85%", "--floor", "0.95", *files, status=1)
+    assert "It dropped by 10 points" in done.stdout
+    suite = ElementTree.parse("out/junit.xml").find("testsuite")
+    assert [suite.get(name) for name in ("tests", "failures", "errors")] == ["4", "3", "0"]
+    assert "| failed | ours | topic=a | 100 |" in Path("out/pr.md").read_text("utf-8")
+    assert "<svg" in Path("check.html").read_text("utf-8")
+    assert cli_json("check", "--baseline", "1", status=1)["baseline"] == "run 1"
+    cli("check", "--save", "--floor", "0.95", status=1)
+    cli("check", status=1)
+
+
+def test_what_changed_since_the_baseline_is_said():
+    ownbench.run(jsonl("support.jsonl", ITEMS), model())
+    ownbench.check(save=True)
+    edited = [row | {"reference": "no"} if row["id"] < 30 else row for row in ITEMS[:190]]
+    ownbench.run(jsonl("support.jsonl", edited), model(), prompt="Well: {{ input }}")
+    check = ownbench.check()
+    assert (check.status, check.findings[0].score.n) == ("passed", 160)
+    for words in ("30 items changed", "lacks 10 of the baseline's 200", "The prompt"):
+        assert any(words in warning for warning in check.warnings)
+    ownbench.run("support.jsonl", model(), scorer="contains")
+    with pytest.raises(InputError, match="another scorer"):
+        ownbench.check()
+
+
+def test_failed_calls_are_no_baseline_and_no_pass():
+    def flaky(text):
+        return "yes" if text != "سؤال 7" else 1 / 0
+
+    ownbench.run(ITEMS, flaky)
+    with pytest.raises(IncompleteError):
+        ownbench.check(save=True)
+    cli("check", "--floor", "0.5", "--junit", "junit.xml", status=3)
+    assert ElementTree.parse("junit.xml").find("testsuite").get("errors") == "1"
+
+
+def test_a_candidate_can_be_the_baseline():
+    rows = [*table([1] * 50, "today"), *table([0] * 10 + [1] * 40, "next")]
+    check = ownbench.check(rows, baseline="today")
+    assert [(f.candidate, f.status) for f in check.findings] == [("next", "failed")]
+    with pytest.raises(InputError, match="Did you mean 'today'"):
+        ownbench.check(rows, baseline="tody")
+
+
+def test_a_baseline_file_is_guarded():
+    rows, path = table([1, 0, 1]), Path("base.json")
+    ownbench.check(rows, baseline=path, save=True)
+    saved = path.read_text()
+    path.write_text(json.dumps(json.loads(saved), indent=2), "utf-16")
+    assert ownbench.check(rows, baseline=path).findings[0].difference.value == 0
+    for text, cause in [
+        (saved.replace('"i1"', '<<<<<<< HEAD\n"i1"'), "damaged"),
+        (saved.replace('baseline": 1', 'baseline": 2'), "newer ownbench"),
+        (saved.replace("[0.0]]", "[7]]"), "lacks a score in the scale"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            ownbench.check(rows, baseline=write(path, text))
+    with pytest.raises(InputError, match="is no baseline"):
+        ownbench.check(rows, baseline=write("mine.json", "{}"), save=True)
+
+
+def test_names_stay_text():
+    name = "@all | <img src=x> [a](http://b) `c` \x1b[2J\uffff"
+    jsonl("new.jsonl", table([0] * 30, name))
+    cli("check", "new.jsonl", "--floor", "0.5", "--markdown", "pr.md", "--junit", "j.xml", status=1)
+    html = MarkdownIt().enable("table").render(Path("pr.md").read_text("utf-8"))
+    assert not any(markup in html for markup in ("<img", "<a ", "<code", "@all", "\x1b"))
+    assert html.count("<td") == html.count("<th>") + html.count("<th ")
+    assert "<img src=x>" in ElementTree.parse("j.xml").find(".//testcase").get("name")
