@@ -12,7 +12,7 @@ def headline(check: Check) -> str:
     return {
         "failed": f"{check.name} failed its check",
         "incomplete": f"{check.name} cannot be checked in full: some outcomes were not measured",
-        "inconclusive": f"{check.name} shows no drop, but has too few items to rule one out",
+        "inconclusive": f"{check.name} has too few items to show a drop or to rule one out",
         "passed": f"{check.name} passed its check",
     }[check.status]
 
@@ -29,8 +29,10 @@ def title(finding: Finding) -> str:
 
 
 def explained(finding: Finding) -> str:
-    worse = finding.worse and finding.status != "passed"
-    return finding.reason + f" Worse on {listing(list(finding.worse), 10)}." * bool(worse)
+    worse = finding.worse and finding.status == "failed"
+    return finding.reason + f" It lost on items such as {listing(list(finding.worse), 10)}." * bool(
+        worse
+    )
 
 
 def ordered(check: Check) -> list[Finding]:

@@ -142,7 +142,7 @@ class Tests:
     def _too_few(self, bound: float, items: int, more: int | None) -> str:
         could, margin = (figures.points(x, self._scale) for x in (bound, self.margin))
         return (
-            f"No drop is shown, but {items:,} items are too few to rule out one of {margin}: it "
+            f"{items:,} items are too few to rule out a drop of {margin}: it "
             f"could be {could}."
             + f" About {more or 0:,} more would, if they are like these."
             * bool(more)
