@@ -86,7 +86,9 @@ def _compare_suite(
         info, usage=[summed(own) for own in zip(*(m.usage for m in members), strict=True)]
     )
     result = compare_outcomes(suite.outcomes, rules, info.benchmark, info, warnings, suite.evidence)
-    return replace(result, measures=list(suite.figures()), members=members)
+    # With no chance floors, the raw scores are the parts of the mean over again.
+    raw = result.slices if any(part.chance for part in parts) else []
+    return replace(result, measures=list(suite.figures()), members=members, slices=raw)
 
 
 def sliced(outcomes: Outcomes, by: Sequence[str]) -> Outcomes:
