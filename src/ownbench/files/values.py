@@ -86,6 +86,12 @@ class NumberReader:
         self._marks = decimal_marks(_split(_text(text))[0] for text in sorted(texts))
         self.percent: set[str] = set()
 
+    def on(self, part: Table) -> "NumberReader":
+        """A reader of some of the table's cells, with the decimal mark of the whole."""
+        reader = NumberReader(part, ())
+        reader._marks = self._marks
+        return reader
+
     def read(self, column: str, kind: Kind) -> NDArray[np.float64]:
         """The column's numbers, with NaN for blanks."""
         milli = kind is SECONDS and _in_milliseconds(column)
