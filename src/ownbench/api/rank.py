@@ -1,5 +1,115 @@
 """`ownbench rank`."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
-def rank() -> None:
-    raise NotImplementedError
+import numpy as np
+
+from ownbench.api.privacy import discreet
+from ownbench.api.project import Folder, Project
+from ownbench.core.errors import InputError
+from ownbench.core.sealed import HIDDEN
+from ownbench.core.votes import Votes
+from ownbench.decision.ranking.leaderboard import contests, leaderboard, pairs_to_ask
+from ownbench.decision.ranking.results import NextPair, Ranking
+from ownbench.files.reader import file_stem, is_path
+from ownbench.files.records import ReadOptions
+from ownbench.files.votes import VoteOptions, read_votes
+from ownbench.stats.bradley_terry import fit
+from ownbench.store.database import store_path
+from ownbench.store.seals import Sealed
+
+Names = str | Sequence[str]
+# An item's slice may be called `count` or `p_a`, and is no more than a slice.
+_OWN_COLUMNS = {name: name for name in ("winner", "prompt", "voter")}
+_OWN_COLUMNS |= {"count": "none", "weight": "none"}
+
+
+def rank(
+    target: Any = None,
+    *,
+    responses: Any = None,
+    style: Names | None = None,
+    by: Names = (),
+    cluster: Names | None = None,
+    reweight: bool = False,
+    variants: Mapping[str, int] | None = None,
+    voters: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    read: ReadOptions | None = None,
+    project: Folder = None,
+) -> Ranking:
+    """Rate candidates from pairwise votes, on the Elo scale. Makes no calls.
+
+    Args:
+        target: A path or data frame of votes, or a benchmark's name. The latest run if left out.
+        responses: A table of each candidate's response to each prompt, for style control.
+        style: Some of `length`, `headers`, `bold` and `lists`, or `none`. All that the data has
+            if left out.
+        by: Columns whose values each get a board.
+        cluster: One or two columns whose votes are not independent, or `none`. The prompt and the
+            voter if left out.
+        reweight: Give every pair of candidates the same weight.
+        variants: For a candidate, how many private variants its provider tried.
+        voters: Whose votes in the project count: `people` or `judge`.
+    """
+    home = Project.find(project)
+    options = VoteOptions(
+        columns or {}, _names(cluster), _names(by) or (), _names(style), responses
+    )
+    with discreet(home) as sealed:
+        name, votes = _votes(target, home, voters, options, read)
+        _hide_categories(votes, sealed)
+        return leaderboard(
+            name, votes, reweight=reweight, variants=variants, chosen_clusters=cluster is not None
+        )
+
+
+def next_pairs(votes: Any, candidates: Sequence[str] = (), most: int = 10) -> list[NextPair]:
+    """The pairs whose next votes tell most, the best first.
+
+    `votes` is a table as for `rank`, or an empty list. `candidates` adds those with no vote yet.
+    """
+    none = np.empty(0, dtype=np.int32)
+    cast = Votes([], none, none, np.empty(0))
+    if not (isinstance(votes, list | tuple) and not votes):
+        cast = read_votes(votes, VoteOptions(clusters=(), style=()))
+    cast.candidates += sorted(set(candidates) - set(cast.candidates))
+    if len(cast.candidates) < 2:
+        return []
+    return pairs_to_ask(cast.candidates, fit(contests(cast)), most)
+
+
+def _names(given: Names | None) -> Sequence[str] | None:
+    return [given] if isinstance(given, str) else given
+
+
+def _votes(
+    target: Any, home: Project, voters: str | None, options: VoteOptions, read: ReadOptions | None
+) -> tuple[str, Votes]:
+    is_table = target is not None and (not is_path(target) or Path(target).is_file())
+    if not is_table and store_path(home.root).exists():
+        from ownbench.api.project_votes import project_votes
+
+        if (own := project_votes(target, home.root, voters, options.by)) is not None:
+            votes = read_votes(own, replace(options, columns={**_OWN_COLUMNS, **options.columns}))
+            votes.notes += own.warnings
+            return own.name, votes
+    if target is None:
+        raise InputError(
+            "there is no run here whose votes could be ranked.",
+            "Name a file with the columns model_a, model_b and winner.",
+        )
+    if voters and is_table:
+        raise InputError("--voters is for a project's own votes.", "For a file, try --by voter.")
+    return file_stem(target) if is_path(target) else "votes", read_votes(target, options, read)
+
+
+def _hide_categories(votes: Votes, sealed: Sealed) -> None:
+    """A board for each prompt would have the prompt as its title."""
+    for values, _ in votes.slices.values() if sealed else ():
+        for place, value in enumerate(values):
+            if sealed.within(value) or sealed.scrub(f"'{value}'") == HIDDEN:
+                values[place] = f"{HIDDEN} {place + 1}"

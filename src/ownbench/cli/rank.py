@@ -1,6 +1,98 @@
 """`rank`."""
 
+from pathlib import Path
+from typing import Annotated
 
-def rank() -> None:
-    """Rate candidates from pairwise votes."""
-    raise NotImplementedError
+from typer import Argument, Option
+
+import ownbench
+from ownbench.cli import options as o
+from ownbench.cli.options import Texts, flag
+from ownbench.core.errors import InputError
+
+
+def rank(
+    target: Annotated[
+        str | None,
+        Argument(
+            help="A file with the columns model_a, model_b and winner, or a benchmark that has "
+            "votes. Default: the latest run.",
+            show_default=False,
+        ),
+    ] = None,
+    responses: Annotated[
+        str | None,
+        flag("--responses", "FILE", "Each candidate's response to each prompt, for style control."),
+    ] = None,
+    style: Annotated[
+        Texts,
+        flag(
+            "--style",
+            "LIST",
+            "Control for length, headers, bold, lists, or none. Default: all that are known.",
+        ),
+    ] = None,
+    by: Annotated[Texts, flag("--by", "COLUMN", "A board for each value of this column.")] = None,
+    cluster: Annotated[
+        Texts,
+        flag(
+            "--cluster",
+            "COLUMN",
+            "One or two columns whose votes are not independent, or none. "
+            "Default: the prompt and the voter.",
+        ),
+    ] = None,
+    reweight: Annotated[
+        bool, Option("--reweight", help="Give every pair of candidates the same weight.")
+    ] = False,
+    variants: Annotated[
+        Texts, flag("--variants", "NAME=N", "How many private variants its provider tried.")
+    ] = None,
+    voters: Annotated[
+        str | None,
+        flag("--voters", "WHO", "In a project: people or judge. Default: people, if any voted."),
+    ] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", help="Also write an HTML page.")
+    ] = None,
+    column: o.Column = None,
+    sheet: o.Sheet = None,
+    encoding: o.Encoding = None,
+    delimiter: o.Delimiter = None,
+    header_row: o.HeaderRow = None,
+    decimal: o.Decimal = None,
+    as_json: o.Json = False,
+    project: o.ProjectFolder = None,
+) -> None:
+    """Rate candidates from pairwise votes, with rank ranges and style control."""
+    from ownbench.cli.output import Screen, command
+    from ownbench.views import terminal_rank
+
+    screen = Screen()
+    found = ownbench.rank(
+        target,
+        responses=responses,
+        style=o.listed(style) or None,
+        by=o.listed(by),
+        cluster=o.listed(cluster) or None,
+        reweight=reweight,
+        variants=dict(map(_variants, variants or [])),
+        voters=voters,
+        columns=o.columns(column),
+        read=o.read_options(sheet, encoding, delimiter, header_row, decimal),
+        project=project,
+    )
+    screen.present(found, "" if as_json else terminal_rank.ranking(found), as_json, found.warnings)
+    if output:
+        screen.note(f"Wrote {ownbench.report(found, output)}.")
+        screen.note("Next: try the leaders on your own work, with `ownbench run FILE -m MODEL`.")
+    else:
+        screen.next(command("rank", target, "-o", "rank.html"), project)
+
+
+def _variants(entry: str) -> tuple[str, int]:
+    # A model's name may hold '=' itself.
+    name, _, number = (part.strip() for part in entry.rpartition("="))
+    if not (name and number.isdecimal() and len(number) < 10):
+        raise InputError(f"--variants '{entry}' is not NAME=N.", "Write it as --variants NAME=27.")
+    return name, int(number)

@@ -1,0 +1,187 @@
+"""Tables of pairwise votes."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from typing import Any, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ownbench.core.errors import InputError, did_you_mean
+from ownbench.core.text import count, listing
+from ownbench.core.votes import STYLES, Votes
+from ownbench.files import votes_outcomes, votes_style
+from ownbench.files.reader import start_reading
+from ownbench.files.records import Reading, ReadOptions
+from ownbench.files.table import Table
+from ownbench.files.values import Kind
+from ownbench.files.votes_batches import Batch, batches
+from ownbench.files.votes_columns import VOCABULARY, Layout, find_layout
+
+MOST_CANDIDATES = 1000
+_LARGEST_AMOUNT = 1e12
+_AMOUNTS = {
+    role: Kind(f"a {role}", {}, fix=f"Correct it, or pass --column {role}=none to ignore it.")
+    for role in ("count", "weight")
+}
+
+
+@dataclass(frozen=True)
+class VoteOptions:
+    """`clusters` and `style` take whatever the table has if they are None."""
+
+    columns: Mapping[str, str] = field(default_factory=dict)
+    clusters: Sequence[str] | None = None
+    by: Sequence[str] = ()
+    style: Sequence[str] | None = None
+    responses: Any = None
+
+    @property
+    def features(self) -> list[str]:
+        for name in self.style or ():
+            if name not in (*STYLES, "none"):
+                raise InputError(f"'{name}' is no style.", did_you_mean(name, [*STYLES, "none"]))
+        return [name for name in STYLES if self.style is None or name in self.style]
+
+
+def read_votes(source: Any, options: VoteOptions, read: ReadOptions | None = None) -> Votes:
+    reading = start_reading(source, [*VOCABULARY, *options.columns.values()], read)
+    with closing(batches(source, reading)) as found:
+        layout = find_layout(
+            cast(Table, next(found)), options.columns, options.clusters, options.by
+        )
+        if options.responses is not None and "prompt" not in layout.roles:
+            fix = "Name its column with --column prompt=NAME."
+            raise reading.error("responses are found by prompt, and the votes name none.", fix)
+        gathered = _Gathered(layout, options)
+        for batch in cast(Iterator[Batch], found):
+            gathered.add(batch)
+    rows = gathered.take("rows")
+    votes = _counted(gathered.votes(rows, reading), rows, reading)
+    if absent := [name for name in options.style or () if name not in (*votes.style, "none")]:
+        raise reading.error(
+            f"nothing tells the {listing(absent)} of the answers.",
+            "Add the columns response_a and response_b, or pass --responses FILE.",
+        )
+    return votes if "winner" in layout.roles else _shares_as_wins(votes)
+
+
+class _Gathered:
+    """Columns as arrays of numbers, so that no text outlives its batch."""
+
+    def __init__(self, layout: Layout, options: VoteOptions) -> None:
+        self._layout, self._options = layout, options
+        self._parts: dict[Any, list[NDArray[Any]]] = defaultdict(list)
+        self._labels: dict[Any, dict[str, int]] = defaultdict(dict)
+
+    def add(self, batch: Batch) -> None:
+        layout, roles = self._layout, self._layout.roles
+        found: dict[Any, NDArray[Any]] = {"rows": batch.rows.astype(np.int32)}
+        for side in ("model_a", "model_b"):
+            found[side] = self._numbered(batch, roles[side], "candidates")
+        if "winner" in roles:
+            found["winner"] = self._numbered(batch, roles["winner"], "winner")
+        else:
+            found["y"] = votes_outcomes.from_numbers(batch, roles)
+        for role in _AMOUNTS.keys() & roles.keys():
+            found[role] = _amounts(batch, roles[role], _AMOUNTS[role])
+        for column in layout.slices:
+            found["by", column] = self._numbered(batch, column, ("by", column))
+        for column in layout.clusters:
+            hashes = votes_style.label_hashes(batch, column)
+            # Votes with a blank prompt or voter have nothing known in common.
+            found["cluster", column] = np.where(hashes == 0, batch.rows, hashes)
+        if self._options.responses is not None:
+            found["prompt"] = votes_style.label_hashes(batch, roles["prompt"])
+        else:
+            found |= votes_style.in_batch(batch, layout, self._options.features)
+        for key, values in found.items():
+            self._parts[key].append(values)
+
+    def _numbered(self, batch: Batch, column: str, key: Any) -> NDArray[np.int32]:
+        (table, places), known = batch.distinct(column), self._labels[key]
+        labels = table.labels(column)
+        numbers = [known.setdefault(label, len(known)) for label in labels]
+        if key == "candidates":
+            table.filled(column, labels, "Every vote names two candidates.")
+            if len(known) > MOST_CANDIDATES:
+                raise batch.reading.error(
+                    f"there are more than the limit of {MOST_CANDIDATES:,} candidates.",
+                    "If this column holds answers, pass --column model_a=NAME and model_b=NAME.",
+                    column=column,
+                )
+        return np.array(numbers, dtype=np.int32).take(places)
+
+    def take(self, key: Any) -> NDArray[Any]:
+        return np.concatenate(self._parts.pop(key))
+
+    def votes(self, rows: NDArray[Any], reading: Reading) -> Votes:
+        layout, options, met = self._layout, self._options, list(self._labels["candidates"])
+        names = sorted(met)
+        place = np.array([names.index(name) for name in met], dtype=np.int32)
+        a, b = place[self.take("model_a")], place[self.take("model_b")]
+        if "winner" in layout.roles:
+            labels, said = list(self._labels["winner"]), self.take("winner")
+            y = votes_outcomes.from_labels(labels, said, (names, a, b), rows, layout.roles, reading)
+        else:
+            y = self.take("y")
+        style = {name: self.take(name) for name in STYLES if name in self._parts}
+        if options.responses is not None and options.features:
+            prompts = self.take("prompt")
+            style = votes_style.joined(options.responses, options.features, names, prompts, (a, b))
+        amount, weight = (self.take(role) if role in layout.roles else None for role in _AMOUNTS)
+        clusters = {name: self.take(("cluster", name)) for name in layout.clusters}
+        slices = {
+            name: (list(self._labels["by", name]), self.take(("by", name)))
+            for name in layout.slices
+        }
+        return Votes(names, a, b, y, amount, weight, clusters, slices, style, reading.notes)
+
+
+def _amounts(batch: Batch, column: str, kind: Kind) -> NDArray[np.float64]:
+    amounts = batch.numbers(column, kind)
+    wrong = ~(amounts <= _LARGEST_AMOUNT)
+    if kind is _AMOUNTS["count"]:
+        wrong |= amounts != amounts.round()
+    for index in np.flatnonzero(wrong)[:1]:
+        shown = "a blank" if np.isnan(amounts[index]) else f"'{amounts[index]:g}'"
+        cause = f"{shown} is not {kind.what}."
+        raise batch.reading.error(cause, kind.fix, int(batch.rows[index]), column)
+    return amounts
+
+
+def _counted(votes: Votes, rows: NDArray[Any], reading: Reading) -> Votes:
+    """Without the rows that compare nothing."""
+    kept = np.ones(len(rows), dtype=bool)
+    for amounts in (votes.count, votes.weight):
+        kept &= True if amounts is None else amounts > 0
+    reasons = {"a candidate against itself": votes.a == votes.b, "no outcome": np.isnan(votes.y)}
+    for reason, among in reasons.items():
+        if (skipped := among & kept).any():
+            first = f"the first on {reading.unit} {rows[skipped.argmax()]}"
+            reading.note(f"skipped {count(int(skipped.sum()), 'vote')} with {reason}, {first}.")
+            kept &= ~among
+    if not kept.any():
+        raise reading.error(
+            "no vote in it compares two candidates.",
+            "Each row needs two different candidates and an outcome.",
+        )
+    if kept.all():
+        return votes
+    rest = votes.rows(kept)
+    if lost := sorted(set(votes.candidates) - set(rest.candidates)):
+        reading.note(f"no vote counts for {listing(lost)}, so there is no rating.")
+    return rest
+
+
+def _shares_as_wins(votes: Votes) -> Votes:
+    """A share of many votes is so many wins and losses, which vary more than their mean does."""
+    if votes.count is None or not (many := np.flatnonzero(votes.count > 1)).size:
+        return votes
+    split = votes.rows(np.concatenate([np.arange(len(votes.y)), many]))
+    counts = np.concatenate([votes.count, votes.count[many] * (1 - votes.y[many])])
+    counts[many] *= votes.y[many]
+    split.y[many], split.y[len(votes.y) :], split.count = 1, 0, counts
+    return split.rows(counts > 0)

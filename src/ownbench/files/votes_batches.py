@@ -1,0 +1,161 @@
+"""A table of any length in batches, each column as its distinct cells.
+
+The one reader takes every file, a row at a time. Past the first batch, Polars takes over for as
+long as the data is so clean that both would read the same.
+"""
+
+from collections.abc import Generator
+from contextlib import closing
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ownbench.core.errors import InputError
+from ownbench.files import frames, limits
+from ownbench.files.reader import stream
+from ownbench.files.records import Reading, Records
+from ownbench.files.table import Table
+from ownbench.files.values import Kind, NumberReader
+from ownbench.files.votes_frames import UncleanError, clean_frames, without_gaps
+
+ROWS = 5_000
+
+
+class Batch:
+    def __init__(self, table: Table) -> None:
+        self.reading, self.rows, self._table = table.reading, np.array(table.rows), table
+
+    def cells(self, column: str) -> list[Any]:
+        """`column` may be a path such as `a.b`. Records may lack it."""
+        return _reach(self._table, column)
+
+    def distinct(self, column: str) -> tuple[Table, NDArray[Any]]:
+        """A table of the column's different cells, and each row's place in it."""
+        first: dict[Any, int] = {}
+        kept: list[int] = []
+        cells = self.cells(column)
+        places = np.empty(len(cells), dtype=np.int32)
+        for index, cell in enumerate(cells):
+            key = cell if type(cell) is str else (type(cell), repr(cell))
+            if (place := first.setdefault(key, len(first))) == len(kept):
+                kept.append(index)
+            places[index] = place
+        return self._of(column, [cells[index] for index in kept], kept), places
+
+    def numbers(self, column: str, kind: Kind) -> NDArray[np.float64]:
+        """NaN for blanks. Counts by kind, such as `{"h1": 1, "h2": 3}`, are added up."""
+        table, places = self.distinct(column)
+        table.columns[column] = list(map(_added, table.columns[column]))
+        return NumberReader(table, [column]).read(column, kind).take(places)
+
+    def _of(self, column: str, cells: list[Any], indices: Any) -> Table:
+        return Table(self.reading, self.rows[indices].tolist(), {column: cells})
+
+
+class _FrameBatch(Batch):
+    def __init__(self, reading: Reading, rows: NDArray[Any], frame: Any) -> None:
+        self.reading, self.rows, self._frame = reading, rows, frame
+
+    def _series(self, column: str) -> Any:
+        """None where the cells need the general reader's care."""
+        import polars as pl
+
+        outer, _, inner = column.partition(".")
+        if column in self._frame.columns:
+            series = self._frame[column]
+        elif inner in (
+            field.name for field in getattr(self._frame.schema.get(outer), "fields", ())
+        ):
+            series = self._frame[outer].struct.field(inner)
+        else:
+            return None
+        return series.cast(pl.String).cast(pl.Float64) if series.dtype == pl.Float32 else series
+
+    def cells(self, column: str) -> list[Any]:
+        if (series := self._series(column)) is not None:
+            return list(series.to_list())
+        outer = column.partition(".")[0]
+        columns = {outer: self._frame[outer].to_list()} if outer in self._frame.columns else {}
+        return _reach(Table(self.reading, self.rows.tolist(), columns), column)
+
+    def distinct(self, column: str) -> tuple[Table, NDArray[Any]]:
+        import polars as pl
+
+        series = self._series(column)
+        if series is None or not (series.dtype.is_integer() or series.dtype == pl.String):
+            return super().distinct(column)
+        numbered = series.to_frame("cell").with_row_index("row")
+        first = numbered.select(pl.col("row").min().over("cell")).to_series().to_numpy()
+        is_first = first == np.arange(len(first))
+        kept = np.flatnonzero(is_first)
+        return self._of(column, series.gather(kept).to_list(), kept), (is_first.cumsum() - 1)[first]
+
+    def numbers(self, column: str, kind: Kind) -> NDArray[np.float64]:
+        import polars as pl
+
+        series = self._series(column)
+        if series is not None and series.dtype == pl.Struct:
+            parts = series.struct.unnest()
+            if all(dtype.is_numeric() for dtype in parts.dtypes) and not series.null_count():
+                series = parts.sum_horizontal()
+        plain = self.reading.delimiter == "," and series is not None and series.dtype == pl.String
+        if series is not None and (plain or series.dtype.is_numeric()):
+            numbers = np.array(series.cast(pl.Float64, strict=False).to_numpy(), dtype=np.float64)
+            if np.isfinite(numbers).all() and numbers.min() >= 0:
+                return numbers
+        return super().numbers(column, kind)
+
+
+def _reach(table: Table, column: str) -> list[Any]:
+    try:
+        return table.columns[table.named(column)]
+    except InputError:
+        return [None] * len(table.rows)
+
+
+def _added(cell: Any) -> Any:
+    if isinstance(cell, dict) and all(isinstance(n, int | float | None) for n in cell.values()):
+        return sum(filter(None, cell.values()))
+    return cell
+
+
+def _table(records: Records, reading: Reading) -> Table:
+    found = list(islice(records, ROWS))
+    names = {name: None for _, record in found for name in record}
+    if len(names) > limits.COLUMNS:
+        cause = f"there are more than the limit of {limits.COLUMNS:,} different keys."
+        raise reading.error(cause, "Give every record the same keys.")
+    columns = {name: [record.get(name) for _, record in found] for name in names}
+    return Table(reading, [number for number, _ in found], columns)
+
+
+def batches(source: Any, reading: Reading) -> Generator[Table | Batch, None, None]:
+    """First a table of the opening rows, to find columns in. Then every row, in batches."""
+    with closing(stream(source, reading)) as records:
+        head = _table(records, reading)
+        if not head.rows:
+            fix = "It needs a header row and at least one row below it."
+            raise reading.error("it has no rows of data.", fix)
+        names, done = list(head.columns), head.rows[-1]
+        yield head
+        yield Batch(head)
+        if len(head.rows) < ROWS:
+            return
+        del head
+        import polars as pl
+
+        try:
+            for rows, frame in clean_frames(source, reading, names):
+                if (skipped := int(np.searchsorted(rows, done, "right"))) < len(rows):
+                    frames.check_rows(int(rows[-1]), reading)
+                    yield _FrameBatch(reading, rows[skipped:], without_gaps(frame.slice(skipped)))
+                    done = int(rows[-1])
+            return
+        except (UncleanError, pl.exceptions.PolarsError, pl.exceptions.PanicException):
+            pass
+        rest = (record for record in records if record[0] > done)
+        while (table := _table(rest, reading)).rows:
+            frames.check_rows(table.rows[-1], reading)
+            yield Batch(table)

@@ -1,0 +1,165 @@
+"""Which column of a table of votes holds what."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from ownbench.core.errors import InputError
+from ownbench.core.text import name_key
+from ownbench.core.votes import STYLES
+from ownbench.files.json_text import embedded
+from ownbench.files.table import Role, Table
+
+
+def _role(name: str, *tiers: str) -> Role:
+    return Role(name, f"--column {name}=NAME", (name, *tiers))
+
+
+def _model(side: str, hand: str, number: int, *more: str) -> Role:
+    words = "model candidate system player generator"
+    named = [f"{word}_{mark}" for word in words.split() for mark in (side, hand, number)]
+    return _role(f"model_{side}", " ".join([*named, f"{hand}_model model_{side}_name"]), *more)
+
+
+MODEL_A = _model("a", "left", 1, "left النموذج_أ النموذج_الأول", "model_x a", "model candidate")
+MODEL_B = _model(
+    "b", "right", 2, "right النموذج_ب النموذج_الثاني", "model_y b", "baseline opponent rival"
+)
+WINNER = _role(
+    "winner", "الفائز", "preference preferred verdict vote outcome choice", "result label"
+)
+PROMPT = Role(
+    "prompt",
+    "--column prompt=NAME",
+    (
+        "prompt_id",
+        "question_id instruction_id",
+        "item_id task_id",
+        "prompt",
+        "item",
+        "input instruction question query السؤال",
+        "conversation_id",
+    ),
+)
+ROLES = [
+    MODEL_A,
+    MODEL_B,
+    WINNER,
+    _role("loser", "الخاسر"),
+    _role("p_a", "p_model_wins p_a_wins p_model_a prob_a p_left p_left_wins"),
+    _role("p_b", "p_b_wins p_model_b prob_b p_right p_right_wins"),
+    _role("winner_model_a", "winner_a"),
+    _role("winner_model_b", "winner_b"),
+    _role("winner_tie"),
+    PROMPT,
+    _role(
+        "voter",
+        "voter_id rater rater_id annotator annotator_id worker worker_id المصوت المقيم",
+        "judge judge_hash user user_id",
+    ),
+    _role("count", "votes n_votes num_votes العدد"),
+    _role("weight", "sample_weight الوزن"),
+]
+_TEXTS = "response answer output completion conversation text الرد الإجابة".split()
+_COUNTS = {
+    "length": "length chars characters len tokens sum_assistant_{}_tokens words".split(),
+    "headers": "headers header_count headings".split(),
+    "bold": "bold bold_count".split(),
+    "lists": "lists list_items list_count".split(),
+}
+_SIDED = [f"{what}_{side}" for what in ("response", *STYLES) for side in "ab"]
+VOCABULARY = [name for role in ROLES for name in role.names]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`roles` maps role to column. `counts` and `texts` name side A's column and side B's."""
+
+    roles: dict[str, str]
+    counts: dict[str, tuple[str, str]]
+    texts: tuple[str, str] | None
+    clusters: list[str]
+    slices: list[str]
+
+
+def find_layout(
+    table: Table, chosen: Mapping[str, str], clusters: Sequence[str] | None, by: Sequence[str]
+) -> Layout:
+    # These are found as pairs, below, so alone they only answer to the user's choice.
+    roles = table.assign([*ROLES, *(Role(name, "", ()) for name in _SIDED)], chosen)
+    if "loser" in roles and "winner" in roles and "model_a" not in roles:
+        roles["model_a"], roles["model_b"] = roles["winner"], roles["loser"]
+    table.require(roles, MODEL_A, "the first candidate of each vote")
+    table.require(roles, MODEL_B, "the second candidate of each vote")
+    _keep_one_outcome(table, roles, chosen)
+    own = roles["model_a"], roles["model_b"]
+    sides = [("a", "b"), ("left", "right"), own, ("1", "2"), ("أ", "ب")]
+    sides += [(f"{word}_a", f"{word}_b") for word in ("model", "response")]
+    names = _paths(table)
+
+    def pair(what: str, words: Sequence[str]) -> tuple[str, str] | None:
+        wanted = f"{what}_a", f"{what}_b"
+        if wanted[0] in roles and wanted[1] in roles:
+            return roles[wanted[0]], roles[wanted[1]]
+        if wanted[0] in roles or wanted[1] in roles:
+            raise InputError(f"{' and '.join(wanted)} go together.", "Name a column for each.")
+        return None if chosen.keys() & wanted else _paired(names, words, sides)
+
+    counts = {name: found for name, words in _COUNTS.items() if (found := pair(name, words))}
+    return Layout(
+        roles,
+        counts,
+        pair("response", _TEXTS),
+        _clusters(table, roles, clusters),
+        list(dict.fromkeys(map(table.named, by))),
+    )
+
+
+def _keep_one_outcome(table: Table, roles: dict[str, str], chosen: Mapping[str, str]) -> None:
+    """The user's choice, or else the way of giving outcomes that says most."""
+    ways = [way for way in ("p_a", "p_b", "winner", "winner_model_a") if way in roles]
+    ways = [way for way in ways if way != "winner_model_a" or "winner_model_b" in roles]
+    ways.sort(key=lambda way: (way not in chosen, table.is_empty(roles[way])))
+    if not ways:
+        table.require({}, WINNER, "the outcome of each vote")
+    for way in {"p_a", "p_b", "winner", "winner_model_a"} - {ways[0]}:
+        roles.pop(way, None)
+
+
+def _clusters(table: Table, roles: Mapping[str, str], given: Sequence[str] | None) -> list[str]:
+    if given is None:
+        found = [roles[role] for role in ("prompt", "voter") if role in roles]
+        return [column for column in found if not table.is_empty(column)]
+    columns = list(dict.fromkeys(table.named(name) for name in given if name != "none"))
+    if len(columns) > 2:
+        raise InputError("votes can be clustered in two ways at most.", "Pass fewer to --cluster.")
+    return columns
+
+
+def _paths(table: Table) -> dict[str, str]:
+    """Columns by their keys, with what Arena keeps inside `conv_metadata`."""
+    names = {name_key(name): name for name in table.free()}
+    for outer in [name for name in table.free() if re.search("meta", name, re.IGNORECASE)]:
+        names.setdefault(name_key(outer.rpartition(".")[2]), outer)
+        for cell in map(embedded, table.columns[outer][:100]):
+            for inner in cell if isinstance(cell, dict) else ():
+                names.setdefault(name_key(inner), f"{outer}.{inner}")
+    return names
+
+
+def _paired(
+    names: Mapping[str, str], words: Sequence[str], sides: Sequence[tuple[str, str]]
+) -> tuple[str, str] | None:
+    for word in words:
+        for shape in [word] if "{}" in word else [f"{word}_{{}}", f"{{}}_{word}"]:
+            for both in sides:
+                a, b = (names.get(name_key(shape.format(side))) for side in both)
+                if a and b and a != b:
+                    return a, b
+    return None
+
+
+def count_column(table: Table, feature: str) -> str | None:
+    """In a table of single responses."""
+    names = {name_key(name): name for name in table.free()}
+    return next((names[key] for key in map(name_key, _COUNTS[feature]) if key in names), None)

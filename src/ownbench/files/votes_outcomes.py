@@ -1,0 +1,117 @@
+"""Who won each vote, as the share of it that went to side A. NaN is a vote that was not cast."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ownbench.core.numbers import plain_number
+from ownbench.core.text import fold, name_key, shorten
+from ownbench.files.records import Reading
+from ownbench.files.values import SCORES, Kind
+from ownbench.files.votes_batches import Batch
+
+Floats = NDArray[np.float64]
+
+_WORDS = {
+    1.0: "a model_a left first model_1 response_a response_1 answer_a output_1 assistant_a "
+    "candidate_a a>b a>>b b<a a_wins a_is_better left_vote win أ النموذج_أ الأول",
+    0.0: "b model_b right second model_2 response_b response_2 answer_b output_2 assistant_b "
+    "candidate_b b>a b>>a a<b b_wins b_is_better right_vote loss ب النموذج_ب الثاني",
+    0.5: "tie tied draw equal same both neither a=b tie_(bothbad) tie_(inconsistent) both_bad "
+    "both_good both_are_bad tie_vote bothbad_vote تعادل متساويان كلاهما_سيئ",
+}
+_SHARES = {name_key(word): share for share, words in _WORDS.items() for word in words.split()}
+_CHANCE = Kind(
+    "a chance from 0 to 1", {"%": 100}, SCORES.words, fix="Correct it, or leave it blank."
+)
+_MARK = Kind("1 or 0", {}, SCORES.words, fix="Mark the winner's column with 1 and the others 0.")
+_FIX = (
+    "Write model_a, model_b, tie or the winner's name. If the column holds the chance that "
+    "one side wins, pass --column p_a=NAME or --column p_b=NAME."
+)
+
+
+def from_numbers(batch: Batch, roles: Mapping[str, str]) -> Floats:
+    """A soft preference, or one column of marks for each outcome."""
+    if column := roles.get("p_a", roles.get("p_b")):
+        chance = batch.numbers(column, _CHANCE)
+        for index in np.flatnonzero(chance > 1)[:1]:
+            cause = f"'{chance[index]:g}' is not {_CHANCE.what}."
+            raise batch.reading.error(cause, "Add its % sign.", int(batch.rows[index]), column)
+        return chance if "p_a" in roles else 1 - chance
+    columns = [
+        roles[role] for role in ("winner_model_a", "winner_model_b", "winner_tie") if role in roles
+    ]
+    marks = np.array([batch.numbers(column, _MARK) for column in columns])
+    blank, marks = np.isnan(marks).all(axis=0), np.nan_to_num(marks)
+    total = marks.sum(axis=0)
+    # Shares that add up to 1 are a soft preference.
+    for index in np.flatnonzero((np.abs(total - 1) > 0.011) & ~blank)[:1]:
+        cause = f"{', '.join(columns)} add up to {total[index]:g}, so the outcome is unknown."
+        raise batch.reading.error(cause, _MARK.fix, int(batch.rows[index]))
+    return np.asarray((marks[0] + marks[2:].sum(axis=0) / 2) / np.where(blank, np.nan, total))
+
+
+def from_labels(
+    labels: Sequence[str],
+    said: NDArray[Any],
+    sides: tuple[Sequence[str], NDArray[Any], NDArray[Any]],
+    rows: NDArray[Any],
+    roles: Mapping[str, str],
+    reading: Reading,
+) -> Floats:
+    """`said` indexes `labels`. `sides` holds the candidates, and each vote's two among them."""
+    (candidates, a, b), column = sides, roles["winner"]
+    named = _candidates_named(labels, candidates)[said]
+    by_name = np.where(named == a, 1.0, np.where(named == b, 0.0, np.nan))
+    shares, numeric = _shares(labels, roles)
+    by_side, blank = shares[said], np.array([not label for label in labels])[said]
+    # Candidates may be called A and B, or 1 and 2. One reading must then fit the whole column.
+    clash = (by_name + by_side == 1) & (a != b) | (by_side == 0.5) & ~np.isnan(by_name)
+    y = np.where(np.isnan(by_side), by_name, by_side)
+    if clash.any() and not (np.isnan(by_name) & (by_side != 0.5) & ~blank).any():
+        y = np.where(np.isnan(by_name), by_side, by_name)
+        reading.note(f"'{column}' is read as the winner's name, although it could name a side.")
+    elif clash.any() and (np.isnan(by_side) & ~np.isnan(by_name)).any():
+        index = int(clash.argmax())
+        cause = f"'{labels[said[index]]}' could be a side or the candidate of that name."
+        raise reading.error(cause, "Write model_a or model_b.", int(rows[index]), column)
+    elif numeric and np.isnan(by_name).any():
+        reading.note(f"'{column}' is read with {numeric}.")
+    for index in np.flatnonzero(np.isnan(y) & ~blank)[:1]:
+        cause = f"'{shorten(labels[said[index]], 40)}' is no outcome of this vote."
+        raise reading.error(cause, _FIX, int(rows[index]), column)
+    return y
+
+
+def _candidates_named(labels: Sequence[str], candidates: Sequence[str]) -> NDArray[Any]:
+    exact = {name: index for index, name in enumerate(candidates)}
+    folded: dict[str, int] = {}
+    for name, index in exact.items():
+        folded[fold(name)] = -1 if fold(name) in folded else index
+    return np.array([exact.get(label, folded.get(fold(label), -1)) for label in labels])
+
+
+def _shares(labels: Sequence[str], roles: Mapping[str, str]) -> tuple[Floats, str | None]:
+    """What each label means as a side, and how numbers were read if there is nothing else."""
+    a, b = roles["model_a"], roles["model_b"]
+    known = _SHARES | ({name_key(a): 1.0, name_key(b): 0.0} if a != roles["winner"] else {})
+    numbers = np.array([_number(label) for label in labels])
+    words = [known.get(name_key(re.sub("[*\"']", "", label)), math.nan) for label in labels]
+    # Zeros and ones alone do not say which side 1 is, nor whether 0 is a tie.
+    if ((numbers > 0) & (numbers < 1)).any():
+        read, how = np.where(numbers <= 1, numbers, np.nan), f"1 as a win for '{a}' and 0 as a loss"
+    else:
+        read = np.where((numbers >= 1) & (numbers <= 2), 2 - numbers, np.nan)
+        how = f"1 as a win for '{a}' and 2 as a win for '{b}'"
+    only_numbers = np.isin(words, (0, 1)).sum() == 0 and not np.isnan(read).all()
+    return np.where(np.isnan(words), read, words), how if only_numbers else None
+
+
+def _number(label: str) -> float:
+    plain = len(label) < 40 and (plain_number(label, ".") or plain_number(label, ","))
+    return float(plain) if plain and float(plain) >= 0 else math.nan

@@ -1,0 +1,111 @@
+"""Pairwise votes as arrays, and the graph of who beat whom."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import scipy
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Codes = NDArray[Any]
+Flags = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Contests:
+    """Votes among `k` numbered candidates. `y` is the share of each vote that went to `a`.
+
+    A row stands for `count` independent votes, and each of those weighs `weight`.
+    """
+
+    k: int
+    a: Codes
+    b: Codes
+    y: Floats
+    count: Floats | None = None
+    weight: Floats | None = None
+
+    @cached_property
+    def pair(self) -> Codes:
+        return self.a.astype(np.intp) * self.k + self.b
+
+    @cached_property
+    def mass(self) -> Floats | None:
+        """What each row counts for in the likelihood."""
+        if self.count is None or self.weight is None:
+            return self.weight if self.count is None else self.count
+        return self.count * self.weight
+
+    def by_pair(self, values: Floats | None) -> Floats:
+        """Sums of one value a row, with `a` down and `b` across."""
+        sums = np.bincount(self.pair, values, self.k**2)
+        return sums.reshape(self.k, self.k).astype(np.float64, copy=False)
+
+    @cached_property
+    def met(self) -> Floats:
+        """How many votes each pair has had."""
+        votes = self.by_pair(self.count)
+        return votes + votes.T
+
+    @cached_property
+    def wins(self) -> Floats:
+        """How much each candidate won from each other. A tie is half a win."""
+        return self.by_pair(times(self.y, self.mass)) + self.by_pair(times(1 - self.y, self.mass)).T
+
+    def rows(self, kept: Codes) -> Self:
+        count, weight = (None if x is None else x[kept] for x in (self.count, self.weight))
+        return replace(
+            self, a=self.a[kept], b=self.b[kept], y=self.y[kept], count=count, weight=weight
+        )
+
+
+def times(values: Floats, factor: Floats | None) -> Floats:
+    return values if factor is None else values * factor
+
+
+def laplacian(links: Floats) -> Floats:
+    return np.asarray(np.diag(links.sum(axis=1)) - links)
+
+
+class WinGraph(NamedTuple):
+    """`group` joins candidates that met, even through others. `tier` joins those that also took
+    wins from each other: between tiers, the likeliest gap is infinite.
+    """
+
+    group: Codes
+    tier: Codes
+    # The virtual ties that keep gaps between tiers finite.
+    ties: Floats
+    no_ceiling: Flags
+    no_floor: Flags
+
+    @property
+    def together(self) -> Flags:
+        return np.equal.outer(self.group, self.group)
+
+
+def win_graph(wins: Floats) -> WinGraph:
+    beat, met = wins > 0, wins + wins.T
+    _, group = scipy.sparse.csgraph.connected_components(beat, connection="weak")
+    _, tier = scipy.sparse.csgraph.connected_components(beat, connection="strong")
+    across = met * np.not_equal.outer(tier, tier)
+    # A tier gets about one tie in all, shared among the outsiders that it met.
+    outside = np.bincount(tier, across.sum(axis=1))[tier]
+    ties = np.divide(across, np.minimum.outer(outside, outside), where=across > 0, out=0 * across)
+    return WinGraph(
+        group, tier, ties, _unbounded(beat, group, tier), _unbounded(beat.T, group, tier)
+    )
+
+
+def _unbounded(beat: Flags, group: Codes, tier: Codes) -> Flags:
+    """Who could be any distance above the rest of its group."""
+    lost_outside = (beat & np.not_equal.outer(tier, tier)).any(axis=0)
+    free = np.bincount(tier, lost_outside)[tier] == 0
+    # A tier that holds most of its group is what the others are measured from.
+    core = 2 * np.bincount(tier)[tier] > np.bincount(group)[group]
+    for start in np.flatnonzero(core)[np.unique(group[core], return_index=True)[1]]:
+        free[group == group[start]] = True
+        free[scipy.sparse.csgraph.breadth_first_order(beat, int(start))[0]] = False
+    return np.asarray(free)
