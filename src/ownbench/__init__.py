@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from ownbench.api.judge import judge
     from ownbench.api.labels import define_labels, export_labels, import_labels
     from ownbench.api.ledger import ledger
+    from ownbench.api.project_votes import export_votes
     from ownbench.api.listing import available
     from ownbench.api.plan import plan
     from ownbench.api.predictions import write_predictions
@@ -96,6 +97,7 @@ __all__ = [
     "drift",
     "export",
     "export_labels",
+    "export_votes",
     "import_labels",
     "import_results",
     "judge",
@@ -139,6 +141,7 @@ _MODULES = {
     "api.judge": "judge",
     "api.labels": "define_labels export_labels import_labels",
     "api.ledger": "ledger",
+    "api.project_votes": "export_votes",
     "api.listing": "available",
     "api.predictions": "write_predictions",
     "api.preview": "preview",

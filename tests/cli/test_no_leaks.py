@@ -55,6 +55,7 @@ COMMANDS = """
 0 labels export support -o out/labels.csv
 0 labels export support --rater one -o out/one.xlsx
 0 labels import support out/labels.csv
+2 labels export support --votes -o out/votes.csv
 1 agreement support --json
 0 drift support log.csv
 0 retire support RETIRED --reason spam

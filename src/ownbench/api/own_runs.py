@@ -61,7 +61,7 @@ def open_half(
     override: str | None,
     candidates: Sequence[Candidate],
     *,
-    needs_reference: bool,
+    needs_reference: bool | None,
 ) -> Half:
     if half not in ("open", "sealed"):
         raise InputError(f"'{half}' is not a half.", "Pass --half open or --half sealed.")
@@ -76,7 +76,8 @@ def open_half(
         frequent = common(version.members) if half == "sealed" else ()
         both = [member for member in bench.half("open") if member.item.id in frequent]
         members = bench.with_references([*bench.half(half), *both])
-        bench.require_references(members, rubric_will_do=not needs_reference)
+        if needs_reference is not None:
+            bench.require_references(members, rubric_will_do=not needs_reference)
         items, uncovered = weighted(version, members)
         ids = {item.id for item in items}
         hosted = [candidate.name for candidate in candidates if not is_trusted(candidate)]

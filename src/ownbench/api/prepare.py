@@ -205,7 +205,7 @@ def _targeted(
     if task.data is None and is_own(target, home):
         name = split_name(target)[0]
 
-        def own(needs_reference: bool, other: str | None) -> Half:
+        def own(needs_reference: bool | None, other: str | None) -> Half:
             return open_half(
                 home,
                 target,

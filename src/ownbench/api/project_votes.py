@@ -1,75 +1,50 @@
 """A project's own votes, by people or by a pairwise judge, as the rows that `rank` reads."""
 
+import os
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from ownbench.api.compare import find_run
 from ownbench.api.contests import contest_of, turns_in
 from ownbench.api.project import Folder, Project
+from ownbench.api.sealing import check_new_file
 from ownbench.api.stored import compare_stored
+from ownbench.api.vote_rows import ProjectVotes
 from ownbench.core.errors import InputError, did_you_mean
-from ownbench.core.sealed import HIDDEN
-from ownbench.core.text import count, listing, name_key
-from ownbench.core.types import Benchmark, Item
-from ownbench.curation.voting import Poll
+from ownbench.core.text import count, listing
+from ownbench.core.types import Benchmark
+from ownbench.curation.voting import Contest, Poll
 from ownbench.files.reader import is_path
+from ownbench.files.writer import write_table
 from ownbench.scoring.judges.base import references_for
 from ownbench.store import benchmarks, runs, seals, votes
 from ownbench.store.database import Database, open_store, store_path
 from ownbench.store.runs import StoredRun
-from ownbench.store.seals import Sealed
 
 VOTERS = ("people", "judge")
 _WINNERS = {"a": "model_a", "b": "model_b", "tie": "tie", "bothbad": "tie (bothbad)"}
 _BY_SCORE = {1.0: "model_a", 0.0: "model_b", 0.5: "tie"}
 _REFERENCE = "(reference)"
 
-Row = dict[str, Any]
+
+@dataclass(frozen=True)
+class ExportedVotes:
+    name: str
+    votes: int
+    warnings: Sequence[str]
 
 
-class ProjectVotes(list[Row]):
-    """The rows, with what must be said beside any rating that is made of them.
-
-    `response_a` and `response_b` may be sealed text: count their style, and never show them.
-    `slices` names the columns that hold the items' slices.
-    """
-
-    def __init__(self, name: str, voters: str, sealed: Sealed) -> None:
-        super().__init__()
-        self.name, self.voters, self._sealed = name, voters, sealed
-        self.warnings: list[str] = []
-        self.slices: list[str] = []
-
-    def add(
-        self,
-        item: Item,
-        names: Sequence[str],
-        answers: Sequence[Sequence[str]],
-        winner: str | float,
-        voter: str,
-    ) -> None:
-        # A forfeit has no style. With one text, style control would excuse it as a short answer.
-        texts = ["\n\n".join(turns) if all(answers) else "" for turns in answers]
-        prompt = (
-            item.id if item.cluster is None or self._sealed.within(item.cluster) else item.cluster
-        )
-        row = {"model_a": names[0], "model_b": names[1], "winner": winner, "prompt": prompt}
-        row |= {"voter": voter, "response_a": texts[0], "response_b": texts[1]}
-        taken = set(map(name_key, row))
-        for name, value in item.slices.items():
-            column = f"item {name}" if name_key(name) in taken else name
-            row[column] = HIDDEN if self._sealed.within(value) else value
-            if column not in self.slices:
-                self.slices.append(column)
-        self.append(row)
-
-
-def project_votes(target: Any, project: Folder, voters: str | None = None) -> ProjectVotes | None:
+def project_votes(
+    target: Any, project: Folder, voters: str | None = None, by: Sequence[str] = ()
+) -> ProjectVotes | None:
     """None if `target` is no run of this project.
 
     Args:
         target: A benchmark's name, or None for the latest run.
         voters: `people` or `judge`. If left out, people where any have voted, else the judge.
+        by: Columns of the items to add to their slices.
     """
     if voters not in (None, *VOTERS):
         raise InputError(f"there are no voters '{voters}'.", did_you_mean(str(voters), VOTERS))
@@ -83,7 +58,7 @@ def project_votes(target: Any, project: Folder, voters: str | None = None) -> Pr
         poll = Poll(contest_of(db, run, benchmark), votes.ballots(db, benchmark.name))
         judged = bool(run.judges) and benchmark.scorer["name"] == "pairwise"
         voters = voters or ("judge" if judged and not poll.votes else "people")
-        found = ProjectVotes(benchmark.name, voters, seals.load(db))
+        found = ProjectVotes(benchmark.name, seals.load(db), by)
         if voters == "people":
             _add_people(found, poll, judged)
         elif judged:
@@ -92,6 +67,19 @@ def project_votes(target: Any, project: Folder, voters: str | None = None) -> Pr
     if not found:
         raise _no_votes(benchmark.name, voters, poll)
     return found
+
+
+def export_votes(
+    name: str | None, output: str | os.PathLike[str], *, project: Folder = None
+) -> ExportedVotes:
+    """Write people's votes as a table that `rank` reads. It holds no request and no answer."""
+    path = Path(output)
+    check_new_file(path)
+    if (found := project_votes(name, project, "people")) is None:
+        fix = "Start with `ownbench run FILE -m MODEL -m MODEL --scorer votes`."
+        raise InputError("there is no such run here.", fix)
+    write_table(path, found.for_a_file())
+    return ExportedVotes(found.name, len(found), found.warnings)
 
 
 def _add_people(found: ProjectVotes, poll: Poll, judged: bool) -> None:
@@ -108,9 +96,18 @@ def _add_people(found: ProjectVotes, poll: Poll, judged: bool) -> None:
     met = {side for vote in poll.votes for side in vote.match[1:]}
     if absent := [name for c, name in enumerate(poll.contest.candidates) if c not in met]:
         found.warnings.append(f"There is no vote yet on {listing(absent)}.")
-    found.warnings += _lapsed(poll)
+    found.warnings += [*_failures(poll.contest), *_lapsed(poll)]
     if judged:
         found.warnings.append("These are people's votes alone. --voters judge ranks the judge's.")
+
+
+def _failures(contest: Contest) -> Iterator[str]:
+    for index, name in enumerate(contest.candidates):
+        own = [bout.entries[index] for bout in contest.bouts if index in bout.entries]
+        if lost := sum(not each.turns for each in own):
+            yield f"{name}: {lost:,} of {len(own):,} answers were empty, cut off or refused."
+        if absent := len(contest.bouts) - len(own):
+            yield f"{name}: its calls failed or were not made on {count(absent, 'item')}, left out."
 
 
 def _add_judge(found: ProjectVotes, db: Database, run: StoredRun, benchmark: Benchmark) -> None:

@@ -30,6 +30,7 @@ from ownbench.scoring.judges.base import ModelJudge
 from ownbench.scoring.judges.kinds import JUDGES, infer_kind
 from ownbench.scoring.registry import ScorerSpec, make_scorer
 from ownbench.scoring.structured import Json
+from ownbench.scoring.votes import Votes
 
 
 @dataclass(frozen=True)
@@ -51,8 +52,9 @@ class Task:
     member: ProtocolConfig | None = None
     # Whether every candidate runs in this process, and so has log-probabilities.
     in_process: bool = False
-    # Opens an own benchmark, given whether the scorer needs references, and which half.
-    own: Callable[[bool, str | None], Half] | None = None
+    # Opens an own benchmark, given whether the scorer needs references, and which half. None
+    # says that it needs no rubric either.
+    own: Callable[[bool | None, str | None], Half] | None = None
 
     def read_options(self, entry: BenchmarkConfig) -> ReadOptions:
         flags = {name: value for name, value in asdict(self.read or ReadOptions()).items() if value}
@@ -148,7 +150,8 @@ def build(
         needs_reference=not task.judged if chosen is None else chosen.needs_reference,
         lists_are_answers=isinstance(chosen, Json),
     )
-    half = task.own(options.needs_reference, None) if task.own else None
+    needs = None if isinstance(chosen, Votes) else options.needs_reference
+    half = task.own(needs, None) if task.own else None
     file = half.file if half else read_items(task.data, options, task.read_options(entry))
     # An own benchmark's options are the same for both halves, and hold no sealed reference.
     fixed = half.scheme.options if half else ()

@@ -10,6 +10,7 @@ from typer import Argument, Exit, Option
 import ownbench
 from ownbench.cli import options as o
 from ownbench.cli.options import Texts, flag
+from ownbench.core.errors import InputError
 
 if TYPE_CHECKING:
     from ownbench.api.desk import Link
@@ -25,7 +26,7 @@ def serve(
         flag(
             "--rater",
             "NAME",
-            "A person who labels; repeat for each. Default: those named before, or two.",
+            "A person who labels or votes; repeat for each. Default: those named before, or two.",
         ),
     ] = None,
     adjudicator: Annotated[
@@ -33,6 +34,9 @@ def serve(
     ] = None,
     grade: Annotated[
         bool, Option("--grade", help="Grade a judged run's answers, to calibrate its judge.")
+    ] = False,
+    vote: Annotated[
+        bool, Option("--vote", help="Pick the better of two candidates' answers, blind.")
     ] = False,
     host: Annotated[str, Option(metavar="ADDRESS", help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[
@@ -45,8 +49,8 @@ def serve(
     as_json: o.Json = False,
     project: o.ProjectFolder = None,
 ) -> None:
-    """Start the web app for labelling, adjudicating and grading."""
-    from ownbench.cli.output import Screen
+    """Start the web app for labelling, adjudicating, grading and voting."""
+    from ownbench.cli.output import Screen, command
     from ownbench.core.plain import plain
     from ownbench.core.text import inert
     from ownbench.models.urls import is_loopback
@@ -68,6 +72,7 @@ def serve(
             raters=o.listed(rater),
             adjudicators=o.listed(adjudicator),
             grade=grade,
+            vote=vote,
             host=host,
             port=port,
             allow_hosts=allow_host or (),
@@ -75,7 +80,7 @@ def serve(
             project=project,
             ready=ready,
         )
-    screen.next(f"ownbench {'judge' if grade else 'agreement'} {name or ''}".strip(), project)
+    screen.next(command("rank" if vote else "judge" if grade else "agreement", name), project)
 
 
 def define(
@@ -110,6 +115,9 @@ def export(
     disputes: Annotated[
         bool, Option("--disputes", help="A sheet of the disagreements, to adjudicate.")
     ] = False,
+    votes: Annotated[
+        bool, Option("--votes", help="People's side-by-side votes, as a file for `rank`.")
+    ] = False,
     include_sealed: Annotated[
         bool, Option("--include-sealed", help="Include sealed text. The ledger records it.")
     ] = False,
@@ -118,7 +126,18 @@ def export(
 ) -> None:
     """Write a sheet for one rater to fill in or, with no --rater, every label so far."""
     from ownbench.cli.output import Screen, command
+    from ownbench.core.text import count
+    from ownbench.views.terminal import text
 
+    if votes:
+        if rater or disputes or include_sealed:
+            fix = "Leave out --rater, --disputes and --include-sealed."
+            raise InputError("--votes writes everyone's votes, and no item's text.", fix)
+        written, screen = ownbench.export_votes(name, output, project=project), Screen()
+        done = text(f"Wrote {count(written.votes, 'vote')} to {output}.")
+        screen.present(written, done, as_json, written.warnings)
+        screen.next(command("rank", output))
+        return
     result = ownbench.export_labels(
         name, output, rater=rater, disputes=disputes, include_sealed=include_sealed, project=project
     )

@@ -166,10 +166,13 @@ def run(
     """
     from ownbench.api.report import check_outcomes_path
     from ownbench.cli.output import Screen, command
+    from ownbench.core.text import count
+    from ownbench.decision.caveats import LEFT_TO_VOTES
     from ownbench.decision.results import Comparison
     from ownbench.files.decoding import read_text
     from ownbench.running.forecast import Preview
     from ownbench.views import terminal_preview
+    from ownbench.views.terminal import text
 
     if prompt and prompt_file:
         raise InputError("--prompt and --prompt-file are both given.", "Keep one.")
@@ -240,13 +243,22 @@ def run(
         screen.present(result, terminal_preview.preview(result), as_json)
         screen.note("Next: the same command without --dry-run.")
         return
-    screen.show(result, as_json)
+    for_votes = bool(result.run and result.run.scorer["name"] == "votes")
+    if for_votes and not as_json:
+        sizes = count(len(result.scores), "candidate"), count(len(result.outcomes.items), "item")
+        said = f"{result.name}: {sizes[0]} on {sizes[1]}, ready for people's votes."
+        others = [warning for warning in result.warnings if warning != LEFT_TO_VOTES]
+        screen.present(result, text(said), False, others)
+    else:
+        screen.show(result, as_json)
     if outcomes:
         screen.write_outcomes(result, outcomes)
     if predictions:
         files = ownbench.write_predictions(result, predictions)
         screen.note(f"Wrote {', '.join(map(str, files))}.")
         step = "grade them with SWE-bench's harness, then `ownbench compare` its reports."
+    elif for_votes:
+        step = f"`{command('serve', result.name, '--vote', project=project)}` collects the votes."
     elif result.judge and not result.judge.corrected:
         step = f"`{command('judge', result.name, project=project)}` has people check the judge."
     else:

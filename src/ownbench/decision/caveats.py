@@ -14,9 +14,13 @@ from ownbench.core.thinking import visible
 from ownbench.core.types import Status
 from ownbench.decision.results import Score
 
+LEFT_TO_VOTES = "The scorer votes grades nothing. `ownbench rank` has the result of people's votes."
+
 
 def caveats(outcomes: Outcomes, scores: Sequence[Score], run: RunInfo | None) -> Iterator[str]:
-    if blank := [score for score in scores if Status.MISSING in score.statuses]:
+    if run and run.scorer["name"] == "votes":
+        yield LEFT_TO_VOTES
+    elif blank := [score for score in scores if Status.MISSING in score.statuses]:
         blank.sort(key=lambda score: -score.statuses[Status.MISSING])
         counts = [f"{s.statuses[Status.MISSING]:,} for {s.candidate}" for s in blank]
         first = scores.index(blank[0])

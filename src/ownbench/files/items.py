@@ -162,7 +162,8 @@ def _references(
 ) -> list[tuple[str, ...]]:
     columns = _reference_columns(table, found.get("reference"))
     if not columns and options.needs_reference:
-        table.require(found, roles.REFERENCE, "the right answers")
+        otherwise = " With none, --scorer votes has people compare the answers."
+        table.require(found, roles.REFERENCE, "the right answers", otherwise)
     result = []
     for index, row in enumerate(table.rows):
         cells = [table.columns[column][index] for column in columns]

@@ -134,11 +134,11 @@ class Table:
                 self.taken[match] = role
         return found
 
-    def require(self, found: Mapping[str, str], role: Role, what: str) -> str:
+    def require(self, found: Mapping[str, str], role: Role, what: str, otherwise: str = "") -> str:
         if role.name not in found:
             raise self.reading.error(
                 f"no column holds {what}. The columns are: {self._quoted(list(self.columns), 15)}.",
-                f"Name one '{role.name}', or point to it with {role.flag}.",
+                f"Name one '{role.name}', or point to it with {role.flag}.{otherwise}",
             )
         return found[role.name]
 

@@ -23,13 +23,14 @@ from ownbench.scoring.overlap import Cer, Chrf, Rouge, TokenF1, Wer
 from ownbench.scoring.patches import Patch
 from ownbench.scoring.programs import Code
 from ownbench.scoring.structured import Json
+from ownbench.scoring.votes import Votes
 
 ENTRY_POINTS = "ownbench.scorers"
 
 ScorerSpec = str | Mapping[str, Any] | Callable[..., Any]
 
 _KINDS: list[type[BuiltIn]] = [Exact, Final, Number, Choice, Contains, Regex, Json]
-_KINDS += [TokenF1, Rouge, Chrf, Wer, Cer, Math, Code, Patch, IFEval, Likelihood]
+_KINDS += [TokenF1, Rouge, Chrf, Wer, Cer, Math, Code, Patch, IFEval, Likelihood, Votes]
 BUILT_IN = {kind.name: kind for kind in _KINDS}
 _OTHER_NAMES = {
     "exact_match": "exact",

@@ -11,6 +11,7 @@ from aiohttp.typedefs import Handler, Middleware
 
 from ownbench.api.desk import Desk
 from ownbench.api.grade_desk import GradeDesk
+from ownbench.api.vote_desk import VoteDesk
 from ownbench.core.errors import InputError
 from ownbench.curation.queue import Person
 
@@ -49,7 +50,7 @@ def _guard(hosts: Collection[str]) -> Middleware:
     return guard
 
 
-def make_app(desk: Desk | GradeDesk, hosts: Collection[str]) -> web.Application:
+def make_app(desk: Desk | GradeDesk | VoteDesk, hosts: Collection[str]) -> web.Application:
     """`hosts` are the names that the server may be reached by."""
 
     def person(request: web.Request) -> Person:

@@ -11,6 +11,7 @@ from ownbench.api.desk import Desk, Link
 from ownbench.api.grade_desk import GradeDesk
 from ownbench.api.judge import calibrating
 from ownbench.api.project import Folder
+from ownbench.api.vote_desk import VoteDesk, vote_desk
 from ownbench.api.workspace import workbench
 from ownbench.core.errors import InputError
 from ownbench.core.loops import run_blocking
@@ -26,6 +27,7 @@ def serve(
     raters: Sequence[str] = (),
     adjudicators: Sequence[str] = (),
     grade: bool = False,
+    vote: bool = False,
     host: str = "127.0.0.1",
     port: int = 8642,
     allow_hosts: Sequence[str] = (),
@@ -35,15 +37,21 @@ def serve(
 ) -> None:
     """Serve the labelling app until interrupted. `ready` is given each person's private link.
 
-    With `grade`, people grade a judged run's answers instead of labelling items.
+    With `grade`, people grade a judged run's answers instead of labelling items. With `vote`, they
+    pick the better of two candidates' answers, for `rank`.
     """
+    if vote and (grade or adjudicators):
+        other = "--grade" if grade else "--adjudicator"
+        raise InputError(f"--vote does not go with {other}.", "Leave one out.")
     if host in _EVERYWHERE and not allow_hosts:
         raise InputError(
             "the links need a name that raters can reach.", "Pass it with --allow-host."
         )
     with ExitStack() as stack:
-        desk: Desk | GradeDesk
-        if grade:
+        desk: Desk | GradeDesk | VoteDesk
+        if vote:
+            desk = stack.enter_context(vote_desk(name, project, raters, new_links=new_links))
+        elif grade:
             judged = stack.enter_context(calibrating(name, project))
             desk = GradeDesk(judged, raters, new_links=new_links)
         else:

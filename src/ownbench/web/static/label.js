@@ -71,7 +71,8 @@ function send(action, value = "") {
 }
 
 const choose = (value) => send(state.adjudicates ? "adjudicate" : "label", value);
-const optionName = (value) => (state.kind === "pairwise" ? WORDS[language][value] : state.kind === "grade" ? WORDS[language].grades[value] ?? value : value);
+const voting = () => state.kind === "vote";
+const optionName = (value) => (voting() ? WORDS[language].votes[value] : state.kind === "pairwise" ? WORDS[language][value] : state.kind === "grade" ? WORDS[language].grades[value] ?? value : value);
 const onScale = () => state.kind === "scale" || (state.kind === "grade" && state.options[0] === "1");
 const searchable = (text) => text.normalize("NFKD").toLowerCase()
   .replace(/[\p{M}\u0640]/gu, "").replace(/ى/g, "ي").replace(/ة/g, "ه").replace(/_/g, " ");
@@ -83,7 +84,29 @@ function gradeCards(item, words) {
   return [...rest.map(made), ...(sides.length ? [element("div", "pair", ...sides.map(made))] : [])];
 }
 
+// Each turn's two answers stand level, under the request that they answer.
+function voteCards(item, words) {
+  const last = item.messages.length - 1;
+  const [a, b] = item.sides;
+  // A refusal ends a conversation early.
+  const turns = [...Array(Math.max(a.length, b.length)).keys()];
+  return [
+    ...item.messages.map((turn, n) => card(words[turn.role] ?? turn.role, turn.content, n === last ? "request" : "earlier")),
+    ...turns.flatMap((turn) => [
+      turn > 0 && card(words.followUp, item.follow_ups[turn - 1], "request"),
+      element("div", "pair", card(words.a, a[turn] ?? "", "side"), card(words.b, b[turn] ?? "", "side")),
+    ]),
+  ].filter(Boolean);
+}
+
+// An arrow points at an answer, and in Arabic the first one stands on the right.
+function voteArrows() {
+  const [left, right] = language === "ar" ? ["b", "a"] : ["a", "b"];
+  Object.assign(shortcuts, { ArrowLeft: () => choose(left), ArrowRight: () => choose(right) });
+}
+
 function itemCards(item, words) {
+  if (item.sides) return voteCards(item, words);
   if (item.material) return gradeCards(item, words);
   const last = item.messages.length - 1;
   const startFrom = (text) => element("div", "row", button(words.use, () => {
@@ -134,8 +157,10 @@ function renderWork(item, words) {
   $("answer").hidden = !writing;
   $("filter").placeholder = words.filter;
   $("note").placeholder = $("note").ariaLabel = words.note;
+  $("note").hidden = voting();
   active = 0;
   renderOptions();
+  if (voting()) voteArrows();
   $("verdicts").replaceChildren(...(item.review ? [
     button(words.accept, () => send("accept", item.review), "1", "Digit1"),
     button(words.reject, () => send("reject", item.review), "2", "Digit2"),
@@ -152,23 +177,25 @@ function render() {
   document.title = `${state.benchmark} · ownbench`;
   $("benchmark").textContent = state.benchmark;
   $("name").textContent = state.name;
-  $("role").textContent = state.adjudicates ? words.adjudicator : words.rater;
+  $("role").textContent = state.adjudicates ? words.adjudicator : voting() ? words.voter : words.rater;
+  document.body.classList.toggle("voting", voting());
   $("language").textContent = words.other;
   $("count").textContent = words.count(state.done, state.left);
   Object.assign($("progress"), { max: state.done + state.left || 1, value: state.done });
   $("rubric-title").textContent = words.rubric;
   $("rubric").replaceChildren(directed(state.rubric ?? words.noRubric));
+  $("rubric").parentNode.hidden = voting() && !state.rubric;
   $("work").hidden = !item;
   $("finished").hidden = Boolean(item);
   $("finished").firstChild.textContent = words.finished;
-  $("finished").lastChild.textContent = words.later;
+  $("finished").lastChild.textContent = voting() ? words.allVoted : words.later;
   if (item) renderWork(item, words);
   const prefix = item && !($("filter").hidden && $("answer").hidden) ? "Alt+" : "";
   const undo = button(words.undo, () => state.can_undo && call("undo", {}, words.undone), `${prefix}U`, "KeyU");
   undo.disabled = !state.can_undo;
   $("actions").replaceChildren(undo, ...[
     item && button(words.skip, () => send(state.adjudicates ? "defer" : "skip"), `${prefix}S`, "KeyS"),
-    item && !state.adjudicates && !item.material && button(words.flag, () => send("flag"), `${prefix}G`, "KeyG"),
+    item && !state.adjudicates && !item.material && !voting() && button(words.flag, () => send("flag"), `${prefix}G`, "KeyG"),
   ].filter(Boolean));
   shortcuts.KeyN = () => $("note").focus();
   scrollTo(0, 0);
@@ -188,7 +215,9 @@ function inField(event) {
 
 addEventListener("keydown", (event) => {
   // A key that is held down must not label item after item.
-  if (event.isComposing || (event.repeat && !event.key.startsWith("Arrow"))) return;
+  if (event.isComposing || (event.repeat && !["ArrowUp", "ArrowDown"].includes(event.key))) return;
+  // Alt with an arrow goes back or forward, and Shift selects text.
+  if (["ArrowLeft", "ArrowRight"].includes(event.key) && (event.altKey || event.shiftKey)) return;
   if (event.target.matches("input, textarea") && !event.altKey) return inField(event);
   const action = shortcuts[event.code.replace("Numpad", "Digit")];
   if (action && !event.ctrlKey && !event.metaKey) {
@@ -204,5 +233,5 @@ $("language").addEventListener("click", () => {
   localStorage.language = language = language === "ar" ? "en" : "ar";
   if (state) render();
 });
-setInterval(() => state?.item || call("state"), 5000);
+setInterval(() => state?.item || state?.kind === "vote" || call("state"), 5000);
 call("state");
