@@ -1,0 +1,1 @@
+"""Several benchmarks as one board, and how far its order can be trusted."""

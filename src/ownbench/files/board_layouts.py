@@ -1,0 +1,195 @@
+"""Long, wide and transposed leaderboards, each as one series of scores for each benchmark."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ownbench.core.score_table import Floats
+from ownbench.core.text import count, listing, name_key
+from ownbench.files import board_names as names
+from ownbench.files.table import Table
+from ownbench.files.values import Kind, NumberReader, readable_share
+
+NUMBERS = Kind("a score (a number or a percentage)", {"%": 100}, negative=True)
+_COUNTS = Kind("a number of items", {})
+_SHARES = Kind("a number or a percentage", {"%": 100})
+_KINDS = {"items": _COUNTS, "stderr": _SHARES, "chance": _SHARES}
+
+
+@dataclass(eq=False)
+class Series:
+    """One benchmark's entries. `rows` index the table, and `who` the layout's candidates.
+
+    `parts` holds what there is of raw, normalised, stderr, items and chance, and `columns` the
+    column of each. Those in `percent` were written with a % sign, and are shares already.
+    """
+
+    name: str
+    rows: NDArray[np.intp]
+    who: NDArray[np.intp]
+    parts: dict[str, Floats] = field(default_factory=dict)
+    columns: dict[str, str] = field(default_factory=dict)
+    percent: set[str] = field(default_factory=set)
+
+    @property
+    def main(self) -> str:
+        return "raw" if "raw" in self.parts else "normalised"
+
+    @property
+    def scores(self) -> Floats:
+        values = self.parts[self.main]
+        return values[~np.isnan(values)]
+
+
+@dataclass(eq=False)
+class Layout:
+    kind: str
+    candidates: list[str]
+    models: list[str]
+    series: list[Series]
+    warnings: list[str] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)
+
+
+def numeric(table: Table, columns: Sequence[str]) -> list[str]:
+    return [name for name in columns if (readable_share(table, name, NUMBERS) or 0) >= 0.5]
+
+
+def long_layout(table: Table, found: Mapping[str, str]) -> Layout:
+    models = _names(table, found["candidate"], "model")
+    benchmarks = _same_spelling(_names(table, found["benchmark"], "benchmark"))
+    labels, warnings = list(models), []
+    if "setting" in found:
+        settings = table.labels(found["setting"])
+        seen: dict[tuple[str, str], set[str]] = defaultdict(set)
+        for model, benchmark, setting in zip(models, benchmarks, settings, strict=True):
+            seen[model, benchmark].add(setting)
+        split = {model: None for (model, _), own in seen.items() if len(own) > 1}
+        pairs = zip(models, settings, strict=True)
+        labels = [f"{model} ({own})" if model in split and own else model for model, own in pairs]
+        warnings = _stand_apart(list(split))
+    codes = {label: code for code, label in enumerate(dict.fromkeys(labels))}
+    who = np.array([codes[label] for label in labels], dtype=np.intp)
+    columns = {"raw": found["score"]} | {part: found[part] for part in _KINDS if part in found}
+    reader = NumberReader(table, list(columns.values()))
+    series = []
+    for name, rows in _grouped(benchmarks).items():
+        own = Series(name, np.array(rows), who[rows], columns=columns)
+        # One benchmark may be in percent and the next not.
+        cells = {column: [table.columns[column][r] for r in rows] for column in columns.values()}
+        piece = Table(table.reading, [table.rows[row] for row in rows], cells)
+        series.append(_read(own, reader.on(piece)))
+    model_of = dict(zip(labels, models, strict=True))
+    return Layout("long", list(codes), list(model_of.values()), series, warnings)
+
+
+def wide_layout(table: Table, found: Mapping[str, str], is_score: Callable[[str], bool]) -> Layout:
+    """`is_score` says whether a benchmark's name overrules the look of metadata."""
+    models = _names(table, found["candidate"], "model")
+    labels, repeated = _told_apart(table, models, found)
+    groups: dict[str, dict[str | None, str]] = defaultdict(dict)
+    stems: dict[str, str] = {}
+    left_out = []
+    numbers = numeric(table, table.free())
+    for column in numbers:
+        stem, part = names.split_part(column)
+        key = name_key(stem)
+        if names.is_metadata(stem) and not (is_score(stem) or is_score(column)):
+            left_out.append(column)
+        elif part in groups[key]:
+            cause = f"'{groups[key][part]}' and '{column}' name the same benchmark."
+            raise table.reading.error(cause, "Rename one, or leave it out with --ignore.")
+        else:
+            stems.setdefault(key, stem)
+            groups[key][part] = column
+    reader = NumberReader(table, [c for group in groups.values() for c in group.values()])
+    rows, series = np.arange(len(models)), []
+    for key, group in groups.items():
+        # Beside 'BBH Raw', a plain 'BBH' is the normalised one.
+        plain = "normalised" if "raw" in group else "raw"
+        columns = {part or plain: column for part, column in group.items()}
+        if not columns.keys() & {"raw", "normalised"}:
+            left_out += group.values()
+            continue
+        shared = {"items": found["items"]} if "items" in found else {}
+        series.append(_read(Series(stems[key], rows, rows, columns=shared | columns), reader))
+    warnings = _stand_apart(repeated) + [
+        f"The column '{name}' is left out, since most of its cells are not numbers."
+        for name in table.free()
+        if name not in numbers and is_score(name)
+    ]
+    return Layout("wide", labels, models, series, warnings, left_out)
+
+
+def transposed_layout(table: Table, found: Mapping[str, str]) -> Layout:
+    """A row for each benchmark and a column for each model, as in a vendor's announcement."""
+    numbers = numeric(table, table.free())
+    models = [name for name in numbers if not names.is_metadata(name)]
+    reader = NumberReader(table, [*models, *(found[part] for part in _KINDS if part in found)])
+    benchmarks = _same_spelling(_names(table, found["benchmark"], "benchmark"))
+    series = []
+    for name, own in _grouped(benchmarks).items() if models else ():
+        rows, who = np.repeat(own, len(models)), np.tile(np.arange(len(models)), len(own))
+        cells = {name: [table.columns[model][row] for row in own for model in models]}
+        columns = {part: found[part] for part in ("items", "chance") if part in found}
+        cells |= {c: [table.columns[c][row] for row in rows] for c in columns.values()}
+        piece = Table(table.reading, [table.rows[row] for row in rows], cells)
+        entries = Series(name, rows, who, columns={"raw": name} | columns)
+        series.append(_read(entries, reader.on(piece)))
+    left_out = [name for name in numbers if name not in models]
+    return Layout("transposed", models, models, series, left_out=left_out)
+
+
+def _read(series: Series, reader: NumberReader) -> Series:
+    for part, column in series.columns.items():
+        series.parts[part] = reader.read(column, _KINDS.get(part, NUMBERS))
+        if column in reader.percent:
+            series.percent.add(part)
+    return series
+
+
+def _names(table: Table, column: str, what: str) -> list[str]:
+    return table.filled(column, table.labels(column), f"Name the {what}, or delete the row.")
+
+
+def _same_spelling(labels: Sequence[str]) -> list[str]:
+    first: dict[str, str] = {}
+    spelt = {label: first.setdefault(name_key(label), label) for label in dict.fromkeys(labels)}
+    return [spelt[label] for label in labels]
+
+
+def _grouped(labels: Sequence[str]) -> dict[str, list[int]]:
+    rows = defaultdict(list)
+    for row, label in enumerate(labels):
+        rows[label].append(row)
+    return rows
+
+
+def _told_apart(
+    table: Table, models: list[str], found: Mapping[str, str]
+) -> tuple[list[str], list[str]]:
+    """A name for each row, and the models that have several rows."""
+    repeated = {model: rows for model, rows in _grouped(models).items() if len(rows) > 1}
+    labels, taken = list(models), set(models)
+    settings = table.labels(found["setting"]) if "setting" in found else [""] * len(models)
+    for model, rows in repeated.items():
+        alike = _grouped([settings[row] for row in rows])
+        for row in rows:
+            label = f"{model} ({settings[row]})"
+            if not settings[row] or len(alike[settings[row]]) > 1 or label in taken:
+                where = f"{table.reading.unit} {table.rows[row]}"
+                label = f"{model} ({', '.join(filter(None, [settings[row], where]))})"
+            labels[row] = label
+    return labels, list(repeated)
+
+
+def _stand_apart(models: list[str]) -> list[str]:
+    if not models:
+        return []
+    return [
+        f"The file lists {count(len(models), 'model')} more than once ({listing(models, 3)}). Each "
+        "entry is a candidate of its own, named by its setting or its row."
+    ]

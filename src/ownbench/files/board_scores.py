@@ -1,0 +1,178 @@
+"""Reading a leaderboard: a score for each model on each of several benchmarks."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ownbench.core.errors import InputError, did_you_mean
+from ownbench.core.figures import Scale
+from ownbench.core.score_table import Floats, ScoreTable
+from ownbench.core.text import listing, name_key
+from ownbench.files import board_layouts as layouts
+from ownbench.files import board_names as names
+from ownbench.files import roles
+from ownbench.files.board_cells import gather
+from ownbench.files.board_layouts import Layout, Series
+from ownbench.files.board_scales import mean_of_others, to_shares, why_no_benchmark
+from ownbench.files.reader import file_stem, is_path, read_table
+from ownbench.files.records import ReadOptions
+from ownbench.files.table import Table, vocabulary
+
+MOST_CANDIDATES, MOST_BENCHMARKS, MOST_CELLS = 50_000, 500, 2_000_000
+_BITS = {"", "2", "4", "8", "16", "32"}
+_WIDE_ROLES = {"candidate", "items", "date", "cost", "latency", "source", "setting", "average"}
+
+
+@dataclass(frozen=True)
+class BoardOptions:
+    """`scales` is by benchmark, with "" for all. `is_known` tells a benchmark by its name."""
+
+    columns: Mapping[str, str] = field(default_factory=dict)
+    benchmarks: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    scales: Mapping[str, Scale] = field(default_factory=dict)
+    is_known: Callable[[str], bool] = lambda _: False
+
+
+def named(name: str, known: Sequence[str], flag: str) -> str:
+    """The benchmark that a user means by `name`."""
+    keys = [name_key(name), name_key(names.split_part(name)[0])]
+    matches = [own for key in keys for own in known if name_key(own) == key]
+    if not matches:
+        raise InputError(f"{flag}: there is no benchmark '{name}'.", did_you_mean(name, known))
+    return name if name in known else matches[0]
+
+
+def read_board(source: Any, options: BoardOptions, read: ReadOptions | None = None) -> ScoreTable:
+    chosen = {"candidate" if role == "model" else role: c for role, c in options.columns.items()}
+    table = read_table(source, vocabulary(names.ROLES, chosen), read)
+    by_key = {name_key(column): column for column in table.columns}
+    dropped = [name for name in options.ignore if name_key(name) in by_key]
+    table.taken |= {by_key[name_key(name)]: "ignored" for name in dropped}
+    found = _roles(table, chosen)
+    layout = _layout(table, found, options)
+    size = len(layout.candidates), len(layout.series)
+    if size[0] > MOST_CANDIDATES or size[1] > MOST_BENCHMARKS or size[0] * size[1] > MOST_CELLS:
+        raise table.reading.error(
+            f"it has {size[0]:,} models and {size[1]:,} benchmarks. The limits are "
+            f"{MOST_CANDIDATES:,} models, {MOST_BENCHMARKS} benchmarks and {MOST_CELLS:,} cells.",
+            "For scores of single items, use `ownbench compare`.",
+        )
+    known = [own.name for own in layout.series]
+    ignored = {named(n, known, "--ignore") for n in options.ignore if n not in dropped}
+    scales = {n and named(n, known, "--scale"): scale for n, scale in options.scales.items()}
+    layout.series = [own for own in layout.series if own.name not in ignored and len(own.scores)]
+    average = _take_average(layout, found, options)
+    _choose(layout, options, scales)
+    if not layout.series:
+        raise table.reading.error(
+            " ".join(["no column holds scores.", *layout.warnings]),
+            "Give it a column for each benchmark, or the columns benchmark, model and score.",
+        )
+    if "" in scales:
+        scales = {own.name: scales[""] for own in layout.series} | scales
+    layout.warnings += to_shares(layout.series, scales, table)
+    name = file_stem(source) if is_path(source) else "data"
+    notes = list(_described(layout, found, average))
+    return gather(name, table, found, layout, _published(average, layout), notes)
+
+
+def _roles(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
+    before = dict(table.taken)
+    found = table.assign(names.ROLES, chosen)
+    if "benchmark" not in found or ("candidate" in found and "score" not in found):
+        if "benchmark" in found and not names.BENCHMARK.is_last_resort(found["benchmark"]):
+            table.require(found, names.SCORE, "the scores")
+        found = {role: column for role, column in found.items() if role in _WIDE_ROLES}
+    if "average" in found and "average" not in chosen:
+        del found["average"]
+    # In a table of metrics, precision is a score.
+    precision = "setting" not in chosen and name_key(found.get("setting", "")) == "precision"
+    if precision and not set(table.labels(found["setting"])) <= _BITS:
+        found = {
+            r: c for r, c in found.items() if r != "setting" or not layouts.numeric(table, [c])
+        }
+    table.taken = before | {c: role for role, c in found.items() if role != "average"}
+    for role in (r for r in ("cost", "latency", "date") if r not in found and r not in chosen):
+        loose = names.loosely(role, table.free())
+        loose = loose if role == "date" else layouts.numeric(table, loose)
+        if len(loose) == 1 or (loose and role == "date"):
+            found[role], table.taken[loose[0]] = loose[0], role
+        elif loose:
+            table.reading.note(f"{listing(loose)} could each be the {role}. Pass --column {role}=.")
+    return found
+
+
+def _layout(table: Table, found: dict[str, str], options: BoardOptions) -> Layout:
+    if "benchmark" in found and "score" not in found:
+        return layouts.transposed_layout(table, found)
+    if "candidate" not in found and "benchmark" not in found:
+        first = next(iter(table.columns))
+        if first in table.free() and not layouts.numeric(table, [first]):
+            found["candidate"], table.taken[first] = first, "candidate"
+    table.require(found, names.CANDIDATE, "the models' names")
+    item_names = {name_key(name) for name in roles.ITEM.names} - {"id", "idx"}
+    for column in (name for name in table.free() if name_key(name) in item_names):
+        raise table.reading.error(
+            f"its column '{column}' suggests scores of single items, not of whole benchmarks.",
+            f"Pass the file to `ownbench compare`, or else add --ignore '{column}'.",
+        )
+    if "benchmark" in found:
+        return layouts.long_layout(table, found)
+    asked = {name_key(name) for name in (*options.benchmarks, *options.scales)}
+    return layouts.wide_layout(
+        table, found, lambda name: name_key(name) in asked or options.is_known(name)
+    )
+
+
+def _take_average(layout: Layout, found: Mapping[str, str], options: BoardOptions) -> Series | None:
+    asked = {name_key(name) for name in options.benchmarks}
+    free = [own for own in layout.series if name_key(own.name) not in asked]
+    averages = [own for own in free if found.get("average") in own.columns.values()]
+    averages += [own for own in free if names.is_average(own.name) and own not in averages]
+    if len(averages) == len(layout.series):
+        return None
+    if not averages and free and layout.kind == "wide":
+        unnamed = mean_of_others(free)
+        averages = [unnamed] if unnamed and not options.is_known(unnamed.name) else []
+    layout.series = [own for own in layout.series if own not in averages]
+    layout.left_out += [own.name for own in averages[1:]]
+    return averages[0] if averages else None
+
+
+def _choose(layout: Layout, options: BoardOptions, scales: Mapping[str, Scale]) -> None:
+    if options.benchmarks:
+        known = [own.name for own in layout.series]
+        asked = {named(name, known, "--benchmark") for name in options.benchmarks}
+        layout.series = [own for own in layout.series if own.name in asked]
+        return
+    doubts = {
+        own.name: why
+        for own in layout.series
+        if own.name not in scales and "" not in scales
+        if (why := why_no_benchmark(own, layout, options.is_known))
+    }
+    layout.warnings += [f"{name} is left out: {why}." for name, why in doubts.items()]
+    layout.series = [own for own in layout.series if own.name not in doubts]
+
+
+def _published(average: Series | None, layout: Layout) -> Floats | None:
+    if average is None:
+        return None
+    values: Floats = np.full(len(layout.candidates), np.nan)
+    values[average.who] = average.parts[average.main]
+    return values / 100 if average.scores.max() > 1 else values
+
+
+def _described(layout: Layout, found: Mapping[str, str], average: Series | None) -> Iterator[str]:
+    used = {role: column for role, column in found.items() if role != "average"}
+    used |= {"published average": average.name} if average else {}
+    roles_ = ", ".join(f"{role} from '{column}'" for role, column in used.items())
+    yield f"Read as a {layout.kind} table: {roles_}."
+    if layout.kind == "wide":
+        columns = dict.fromkeys(c for own in layout.series for c in own.columns.values())
+        yield f"Scores are from the columns {listing(list(columns), 30)}."
+    if layout.left_out:
+        yield f"Left out as metadata: {listing(layout.left_out, 20)}. --benchmark overrules that."

@@ -1,0 +1,117 @@
+"""A board's charts."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import altair as alt
+
+from ownbench.core.text import inert, shorten
+from ownbench.decision.board.results import METHODS, Board, Health, Prediction, Row
+from ownbench.views.charts import COLOURS, by_role, intervals, svg
+
+_MOST_LABELS = 8
+
+
+def _points(result: Board, rows: Sequence[Row]) -> list[dict[str, Any]]:
+    picks = {pick.candidate for pick in result.shortlist}
+    labels = [inert(shorten(row.candidate, 38)) for row in rows]
+    points = []
+    for at, (row, label) in enumerate(zip(rows, labels, strict=True), 1):
+        score = row.score
+        value, low, high = (
+            100 * ((score.value or 0) if x is None else x) for x in (None, score.low, score.high)
+        )
+        tied = row.rank is not None and row.rank[0] == 1
+        points.append(
+            {
+                # Names that are cut to the same text must stay separate rows.
+                "name": label
+                if labels.count(label) == 1
+                else f"{at}. …{inert(row.candidate[-32:])}",
+                "role": "choice" if row.candidate in picks else "tied" if tied else "other",
+                "score": value,
+                "low": low,
+                "high": high,
+            }
+        )
+    return points
+
+
+def _title(result: Board) -> str:
+    return f"{METHODS[result.method].capitalize()} (%)"
+
+
+def score_plot(result: Board, rows: Sequence[Row]) -> str | None:
+    if not rows:
+        return None
+    ending = " with its 95% interval" if rows[0].rank else ""
+    return intervals(_points(result, rows), _title(result) + ending)
+
+
+def _scatter(points: list[dict[str, Any]], x: str, y: str, log: bool = False) -> str:
+    xs = [point["x"] for point in points]
+    middle = (min(xs) * max(xs)) ** 0.5 if log else (min(xs) + max(xs)) / 2
+    for at, point in enumerate(points):
+        named = at < _MOST_LABELS or point["role"] == "choice"
+        point |= {"right": point["x"] > middle, "label": shorten(point["name"], 24) * named}
+    scale = alt.Scale(type="log") if log else alt.Scale(zero=False, padding=12)
+    axis = alt.Axis(tickCount=4, format="~g", labelOverlap=True)
+    base = alt.Chart({"values": points}).encode(x=alt.X("x:Q", title=x, scale=scale, axis=axis))
+    role = by_role()
+    bars = base.mark_rule(strokeWidth=1.5, opacity=0.6).encode(
+        y=alt.Y("low:Q", title=y, scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=5)),
+        y2="high:Q",
+        color=role["color"],
+    )
+    marks = base.mark_point(filled=True, size=100, opacity=1).encode(y="score:Q", **role)
+    labels = [
+        base.transform_filter(alt.datum.right == right)
+        .mark_text(align="right" if right else "left", dx=-9 if right else 9, color=COLOURS["ink"])
+        .encode(y="score:Q", text="label:N")
+        for right in (False, True)
+    ]
+    return svg(alt.layer(bars, marks, *labels).properties(width=340, height=240))
+
+
+def trade_off(result: Board, rows: Sequence[Row], measure: str, title: str) -> str | None:
+    known = [row for row in rows if getattr(row, measure).value is not None]
+    if len(known) < 2:
+        return None
+    xs = [getattr(row, measure).value for row in known]
+    points = [point | {"x": x} for point, x in zip(_points(result, known), xs, strict=True)]
+    return _scatter(points, inert(title), _title(result), min(xs) > 0 and max(xs) > 50 * min(xs))
+
+
+def against_plot(found: Prediction | None) -> str | None:
+    if found is None or len(found.shared) < 2:
+        return None
+    points = []
+    for own in found.shared[:200]:
+        value = own.own.value or 0
+        low, high = (value if x is None else x for x in (own.own.low, own.own.high))
+        figures = {"x": own.board.value or 0, "score": value, "low": low, "high": high}
+        scaled = {key: 100 * figure for key, figure in figures.items()}
+        points.append({"name": inert(own.candidate), "role": "tied", **scaled})
+    return _scatter(points, "Score on the board (%)", f"Score on {inert(shorten(found.name))} (%)")
+
+
+def frontier_plot(own: Health, span: tuple[str, str]) -> str:
+    """The best score so far, on axes that all benchmarks share."""
+    records = [{"date": r.date, "score": 100 * r.score} for r in own.frontier]
+    colour = COLOURS["choice" if own.saturated else "tied"]
+    axis = alt.Axis(tickCount=4, format="%b %Y", labelOverlap=True, labelSeparation=8, grid=False)
+    encoding: dict[str, Any] = {
+        "x": alt.X("date:T", title=None, scale=alt.Scale(type="utc", domain=list(span)), axis=axis),
+        "y": alt.Y(
+            "score:Q", title=None, scale=alt.Scale(domain=[0, 100]), axis=alt.Axis(tickCount=4)
+        ),
+    }
+    held = [*records, records[-1] | {"date": span[1]}]
+    line = alt.Chart({"values": held}).mark_line(interpolate="step-after", color=colour)
+    dots = alt.Chart({"values": records}).mark_point(filled=True, opacity=1, color=colour)
+    layers = [line.encode(**encoding), dots.encode(**encoding)]
+    if own.chance:
+        floor = alt.Chart({"values": [{"score": 100 * own.chance}]})
+        dashed = floor.mark_rule(strokeDash=[4, 4], color=COLOURS["other"])
+        layers.append(dashed.encode(y=encoding["y"]))
+    return svg(alt.layer(*layers).properties(width=230, height=130))
