@@ -43,6 +43,10 @@ COMMANDS = """
 0 report --run 1 -o out/before-sealing.html --outcomes out/before-sealing.csv
 2 run ragged.csv --reference team -m ours
 2 compare ragged.csv
+2 plan ragged.csv
+0 plan support --json -o out/plan.html
+2 claim ragged.csv
+0 claim --score 80 -m ours --on support --json -o out/claim.html
 3 compare foreign.json --json -o out/foreign.html --outcomes out/foreign.csv
 0 list
 0 import foreign.json --json

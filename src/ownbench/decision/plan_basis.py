@@ -1,0 +1,189 @@
+"""What a plan rests on: figures that were given or assumed, or a pilot's own items."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import scipy
+
+from ownbench import stats
+from ownbench.core import figures
+from ownbench.core.errors import InputError, did_you_mean
+from ownbench.core.estimate import Estimate
+from ownbench.core.text import count, name_key
+from ownbench.decision.evidence import Evidence
+from ownbench.decision.plan_results import Pilot
+from ownbench.decision.results import Comparison
+from ownbench.stats.designs import Design, Paired, PairedSpread, Unpaired, UnpairedSpread
+from ownbench.stats.intervals import proportion
+from ownbench.stats.paired import differences
+from ownbench.stats.sample import ROUNDING, THIN, Sample
+from ownbench.stats.score_interval import score_interval
+
+USUAL_SCORE = 0.8
+# With no pilot: how far discordance lies from its least towards that of unrelated mistakes.
+_GUESSES = (2 / 3, 1 / 3, 1.0)
+_FEW_DIFFERENCES = 10
+_UNIT = (0.0, 1.0)
+
+
+@dataclass(frozen=True)
+class Basis:
+    """`paired` holds the best guess and then the ends of its range. `score` is for n items."""
+
+    score: Callable[[int], Estimate]
+    discordance: Estimate
+    paired: Sequence[Design]
+    unpaired: Design
+    scale: tuple[float, float] = _UNIT
+    pilot: Pilot | None = None
+    warnings: Sequence[str] = ()
+
+
+def from_figures(score: float | None, gap: float, discordance: float | None) -> Basis:
+    if score is None:
+        fits = max(gap, discordance or 0) <= 2 * (1 - USUAL_SCORE) - gap + ROUNDING
+        score = USUAL_SCORE if fits else (1 - gap) / 2
+    worse, better = Unpaired(score).scores(gap)
+    if discordance is None:
+        unrelated = worse * (1 - better) + better * (1 - worse)
+        value, low, high = (gap + part * (unrelated - gap) for part in _GUESSES)
+        found = Estimate(value, low, high, 0, "assumed")
+    else:
+        _check_discordance(discordance, worse, better)
+        found = Estimate(discordance, discordance, discordance, 0, "given")
+    return Basis(lambda n: proportion(score, n), found, _paired(found), Unpaired(score))
+
+
+def _check_discordance(discordance: float, worse: float, better: float) -> None:
+    least, most = better - worse, min(worse + better, 2 - worse - better)
+    if not least - 1e-9 <= discordance <= most + 1e-9:
+        raise InputError(
+            f"candidates that score {worse * 100:.4g}% and {better * 100:.4g}% cannot disagree on "
+            f"{discordance * 100:.4g}% of the items.",
+            f"--discordance must lie between the gap, {least * 100:.4g}%, and {most * 100:.4g}%.",
+        )
+
+
+def _paired(discordance: Estimate) -> list[Design]:
+    return [Paired(x or 0.0) for x in (discordance.value, discordance.low, discordance.high)]
+
+
+def from_pilot(result: Comparison, pair: Sequence[str], gap: float) -> Basis:
+    outcomes, evidence = result.outcomes, Evidence(result.outcomes)
+    low, high = outcomes.scale
+    names = _pair(result, pair)
+    places = [[c.name for c in outcomes.candidates].index(name) for name in names]
+    rows = [(evidence.scores(place) - low) / (high - low) for place in places]
+    own = [Sample.of(row, evidence.weights, evidence.clusters) for row in rows]
+    alone = len(rows) == 1
+    gaps = own[0] if alone else differences(rows[0], rows[1], evidence.weights, evidence.clusters)
+    if gaps.units < 2:
+        fix = "Name a larger pilot, or leave it out and give --score and --discordance."
+        raise InputError("the pilot has fewer than two independent items to compare on.", fix)
+    binary = all(bool(np.isin(sample.values, _UNIT).all()) for sample in own)
+    plain = binary and all(sample.simple for sample in own)
+    none = Estimate.undefined("the pilot has one candidate")
+    pilot = Pilot(
+        result.name,
+        names[0],
+        None if alone else names[1],
+        gaps.n,
+        None if gaps.clusters is None else gaps.units,
+        gaps.weighted,
+        int(outcomes.repeat.max()) + 1,
+        binary,
+        none if alone else evidence.difference(*places),
+        none,
+    )
+    if alone:
+        basis = from_figures(own[0].mean, gap, None) if plain else _from_one(own[0], none)
+    else:
+        differ = np.where(np.isnan(rows[0] - rows[1]), np.nan, np.abs(rows[0] - rows[1]) > 1e-9)
+        discordance = stats.mean(differ, **evidence.design)
+        worse = min(own, key=lambda sample: sample.mean)
+        spread = PairedSpread.of(gaps)
+        basis = Basis(
+            lambda n: _score_on(worse, n, plain),
+            discordance,
+            _paired(discordance) if plain else [spread, *spread.within(gaps)],
+            Unpaired(worse.mean) if plain else _unpaired(own),
+        )
+    warnings = [*_about_items(gaps, gap, alone), *_about_run(result, names)]
+    return replace(basis, scale=outcomes.scale, pilot=pilot, warnings=warnings)
+
+
+def _from_one(sample: Sample, discordance: Estimate) -> Basis:
+    """Unrelated candidates would differ with twice the variance of one."""
+    one = PairedSpread.of(sample)
+    paired = [replace(one, variance=2 * one.variance * part) for part in _GUESSES]
+    unpaired = _unpaired([sample, sample])
+    return Basis(lambda n: _score_on(sample, n, False), discordance, paired, unpaired)
+
+
+def _unpaired(own: Sequence[Sample]) -> Design:
+    # Scores that did not vary count as if one of them had, or a gap would seem to need no items.
+    variance = sum(s.n * (s.variance if np.ptp(s.values) else s.effective_units**-2) for s in own)
+    return UnpairedSpread(variance, own[0].n / own[0].units)
+
+
+def _score_on(sample: Sample, n: int, plain: bool) -> Estimate:
+    """The interval that n items like the sample's would give."""
+    if plain:
+        return proportion(sample.mean, n)
+    growth = n / sample.n
+    freedom = max(sample.effective_units * growth - 1, 1.0)
+    critical = float(scipy.special.stdtrit(freedom, 0.975))
+    low, high = score_interval(sample, _UNIT, critical, sample.effective_n * growth)
+    return Estimate(sample.mean, low, high, n, sample.describe("score"))
+
+
+def _pair(result: Comparison, asked: Sequence[str]) -> list[str]:
+    """Those that were asked for, and then the best of the rest."""
+    measured = [row.candidate for row in result.scores if row.score.value is not None]
+    if not measured:
+        raise InputError("nothing was measured in the pilot.", "Run it again, or name another.")
+    chosen = []
+    for name in asked:
+        alike = [own for own in measured if name_key(own) == name_key(name)]
+        if name not in measured and len(alike) != 1:
+            raise InputError(f"the pilot has no scores of '{name}'.", did_you_mean(name, measured))
+        chosen.append(name if name in measured else alike[0])
+    if len(chosen) > 2 or len(set(chosen)) < len(chosen):
+        raise InputError("a plan is for two different candidates.", "Give -m once for each.")
+    return [*chosen, *(name for name in measured if name not in chosen)][:2]
+
+
+def _about_items(gaps: Sample, gap: float, alone: bool) -> Iterator[str]:
+    differing = int(np.count_nonzero(gaps.values))
+    if alone:
+        yield "The pilot has one candidate, so how closely a rival follows it is assumed."
+    elif differing < _FEW_DIFFERENCES:
+        yield (
+            f"The two differ on {count(differing, 'item')} of the pilot, too few to go by. Plan on "
+            "the top of the range."
+        )
+    if gaps.units < THIN:
+        unit = "item" if gaps.clusters is None else "cluster"
+        yield f"The pilot has only {count(gaps.units, unit)}. Plan again when there are more."
+    if not alone and (most := float(gaps.shares @ np.abs(gaps.values))) < gap:
+        yield (
+            f"The two differ by {figures.score(most, _UNIT)} of the scale in all, less than the "
+            "gap. The plan is for a pair that differs by more."
+        )
+
+
+def _about_run(result: Comparison, names: Sequence[str]) -> Iterator[str]:
+    if result.judge and result.judge.corrected:
+        yield (
+            f"The plan is for the judge's own scores ({result.judge.raw_label}). Gaps corrected by "
+            "people's grades are less certain, and need more grades as well as more items."
+        )
+    elif result.judge:
+        yield f"{result.judge.summary} More items will not remove its bias."
+    if result.members:
+        yield "The plan is for the suite's weighted raw scores, before its chance floors."
+    if result.stopping:
+        yield "The pilot stopped early on what it saw, so the gap in it may be overstated."
+    for row in (row for row in result.scores if row.candidate in names and row.unmeasured):
+        yield f"{row.candidate}: the plan leaves out {count(row.unmeasured, 'unmeasured outcome')}."

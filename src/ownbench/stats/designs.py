@@ -1,0 +1,165 @@
+"""Ways to compare two candidates, and what each can see with a given number of items.
+
+Gaps are shares of the scale, and `alpha` is the two-sided level of one pair's test.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import scipy
+
+from ownbench.stats import chances
+from ownbench.stats.intervals import mean, proportion
+from ownbench.stats.sample import ROUNDING, Floats, Sample
+
+Upset = tuple[float, float | None]
+"""The chances that the worse candidate is ahead, and that the two are level, if that is known."""
+
+
+class Design(ABC):
+    method: str
+
+    @abstractmethod
+    def power(self, n: int, gap: float, alpha: float) -> float:
+        """The chance that the better candidate is named the winner."""
+
+    @abstractmethod
+    def upset(self, n: int, gap: float) -> Upset: ...
+
+    def items(self, gap: float, alpha: float, power: float) -> int:
+        return chances.fewest(lambda n: self.power(n, gap, alpha) >= power)
+
+    def smallest_gap(self, n: int, alpha: float, power: float) -> float | None:
+        """None if even the whole scale would be missed too often."""
+        if self.power(n, 1.0, alpha) < power:
+            return None
+
+        def excess(log_gap: float) -> float:
+            return self.power(n, math.exp(log_gap), alpha) - power
+
+        if excess(least := math.log(1e-9)) >= 0:
+            return 0.0
+        return math.exp(scipy.optimize.brentq(excess, least, 0.0, xtol=1e-6))
+
+
+@dataclass(frozen=True)
+class Paired(Design):
+    """Right or wrong on the same independent items. A gap implies at least as much discordance."""
+
+    discordance: float
+    method = "exact mcnemar"
+
+    def power(self, n: int, gap: float, alpha: float) -> float:
+        return chances.mcnemar_power(n, gap, max(self.discordance, gap), alpha)
+
+    def upset(self, n: int, gap: float) -> Upset:
+        return chances.paired_upset(n, gap, max(self.discordance, gap))
+
+
+@dataclass(frozen=True)
+class Unpaired(Design):
+    """Right or wrong, each on n items of its own. `score` is the worse candidate's."""
+
+    score: float
+    method = "two proportions"
+
+    def scores(self, gap: float) -> tuple[float, float]:
+        """Where the gap does not fit above the score, both move down."""
+        worse = min(self.score, 1 - gap)
+        return worse, min(worse + gap, 1.0)
+
+    def power(self, n: int, gap: float, alpha: float) -> float:
+        worse, better = self.scores(gap)
+        pooled = (worse + better) / 2
+        threshold = chances.critical(alpha) * math.sqrt(2 * pooled * (1 - pooled) / n)
+        variance = (worse * (1 - worse) + better * (1 - better)) / n
+        return chances.normal_chance(gap - threshold, variance)
+
+    def upset(self, n: int, gap: float) -> Upset:
+        return chances.unpaired_upset(n, *self.scores(gap))
+
+
+@dataclass(frozen=True)
+class UnpairedSpread(Design):
+    """Any scores on separate items. `variance` is that of the gap, times the number of items."""
+
+    variance: float
+    size: float
+    """Items in a cluster."""
+    method = "t"
+
+    def power(self, n: int, gap: float, alpha: float) -> float:
+        if (freedom := 2 * (n / self.size - 1)) < 2:
+            return 0.0
+        error = math.sqrt(self.variance / n)
+        threshold = -float(scipy.special.stdtrit(freedom, alpha / 2)) * error
+        return chances.normal_chance(gap - threshold, error**2)
+
+    def upset(self, n: int, gap: float) -> Upset:
+        return chances.normal_chance(-gap, self.variance / n), None
+
+
+@dataclass(frozen=True)
+class PairedSpread(Design):
+    """Any scores on the same items, with weights and clusters, under the sign-flip test.
+
+    Each cluster's weighted difference is replaced by one of −step, 0 and +step with the same mean,
+    variance and kurtosis. The test on those is McNemar's, whose power is known exactly. Unlike the
+    normal curve, this allows for how few of the clusters may differ at all.
+    """
+
+    variance: float
+    """Of one cluster's weighted difference."""
+    kurtosis: float
+    size: float
+    """Items in a cluster."""
+    unevenness: float
+    """The mean square of the clusters' weights, whose mean is 1."""
+    grain: float
+    """What one item moves its cluster by, if items differ by all or nothing. Else 0."""
+    method = "sign-flip"
+
+    @classmethod
+    def of(cls, sample: Sample) -> Self:
+        squares = _squares(sample)
+        variance = float(squares.mean())
+        whole = bool(np.isin(sample.values, (-1, 0, 1)).all())
+        return cls(
+            variance,
+            float((squares**2).mean()) / variance**2 if variance > ROUNDING**2 else 1.0,
+            sample.n / sample.units,
+            sample.units / sample.effective_units,
+            whole * sample.units * float((sample.shares**2).sum()),
+        )
+
+    def within(self, sample: Sample) -> tuple[Self, Self]:
+        """At the ends of the 95% interval of the variance, which the sample only estimates."""
+        squares = _squares(sample)
+        if (top := float(squares.max())) <= ROUNDING**2:
+            return self, replace(self, variance=proportion(0, sample.units).high or 1.0)
+        found = mean(squares, bounds=(0.0, top))
+        # The largest difference seen is seldom the largest there is.
+        high = (found.high or top) + top / sample.units
+        return replace(self, variance=found.low or 0.0), replace(self, variance=high)
+
+    def power(self, n: int, gap: float, alpha: float) -> float:
+        shift = gap**2 * self.unevenness
+        second = self.variance + shift
+        fourth = self.kurtosis * self.variance**2 + 6 * self.variance * shift + shift**2
+        step = min(math.sqrt(fourth / second), second / gap)
+        if second < gap * self.grain:
+            second, step = gap * self.grain, self.grain
+        units = math.floor(n / self.size + 1e-9)
+        return chances.mcnemar_power(units, min(gap / step, 1), min(second / step**2, 1), alpha)
+
+    def upset(self, n: int, gap: float) -> Upset:
+        return chances.normal_chance(-gap, self.variance * self.size / n), None
+
+
+def _squares(sample: Sample) -> Floats:
+    """Each cluster's part of the design's variance, scaled so that their mean is one cluster's."""
+    residuals = sample.by_cluster(sample.shares * (sample.values - sample.mean)) * sample.units
+    return residuals**2 / np.maximum(1 - sample.cluster_shares, ROUNDING)
