@@ -89,7 +89,7 @@ def test_the_catalog_supplies_items_chance_and_flaws():
     found = one(score=29.5, rival_score=50, benchmark="GPQA Diamond")
     assert (found.score.n, found.benchmark.chance) == (198, 0.25)
     assert found.benchmark.flaws
-    assert "cannot give the model 29.5%" in found.doubts[0]
+    assert "cannot give the 29.5% of the model" in found.doubts[0]
     assert "not clearly above guessing" in found.doubts[1]
     assert "has 500 items" in one(score=70, items=470, benchmark="swe-bench-verified").doubts[0]
     assert one(score=70, benchmark="mmlu:anatomy").score.low is None

@@ -93,6 +93,11 @@ def test_candidates_that_never_differed_still_need_items(design):
     assert found.pilot.items_needed.value is None
 
 
+def test_one_candidate_whose_scores_never_varied_still_needs_items():
+    alone = frame([0.5] * 20, [0.5] * 20).filter(pl.col("candidate") == "a")
+    assert ownbench.plan(alone).items_needed.paired.value > 100
+
+
 def test_a_run_is_a_pilot_and_its_pair_can_be_chosen():
     def right_on(n):
         return lambda text: "yes" if int(text[1:]) < n else "no"

@@ -99,8 +99,8 @@ def claim(
         found = [own.added_to(assess(one, known.get(one.benchmark or ""))) for one in stated]
     if (tested := sum(one.beyond_noise is not None for one in found)) > 1:
         warnings.append(
-            f"Each of the {tested} gaps is tested by itself. Of 40 leads that are pure luck, about "
-            "one passes, and a vendor chooses which to show."
+            f"Each of the {tested} gaps is tested by itself. Between equal models one gap in 20 "
+            "passes, and a vendor chooses which to show."
         )
     return Claim(found, [sealed.scrub(text) for text in dict.fromkeys([*warnings, *own.warnings])])
 

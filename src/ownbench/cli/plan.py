@@ -109,6 +109,10 @@ def plan(
             "run", "FILE", "-m", "MODEL", "-m", "MODEL", "--limit", 200, project=project
         )
         screen.note(f"Next: `{first}` runs a pilot, and `ownbench plan FILE` plans from it.")
+    elif result.pilot and result.pilot.items >= (result.items_needed.paired.value or 0):
+        target = command("compare", *pilot or (), *(["--run", run] if run else []), project=project)
+        screen.note(f"Next: the pilot is large enough, so `{target}` gives the verdict.")
     else:
         size = result.items_needed.paired.value
-        screen.next(command("sample", "LOG", "--into", "NAME", "-n", size), project)
+        draw = command("sample", "LOG", "--into", "NAME", "-n", size, project=project)
+        screen.note(f"Next: `{draw}`. If you seal the set, its sealed half alone needs that many.")

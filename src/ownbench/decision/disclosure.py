@@ -94,7 +94,7 @@ def doubts(stated: Stated, scores: tuple[Estimate, Estimate], known: Known | Non
 def _about_score(name: str, value: float, score: Estimate, known: Known | None) -> Iterator[str]:
     if not (known and known.graded) and (near := nearest_possible(value, score.n)):
         yield (
-            f"{count(score.n, 'item')} cannot give {name} {percent(value)}: the nearest scores are "
+            f"{count(score.n, 'item')} cannot give the {percent(value)} of {name}. The nearest are "
             f"{percent(near[0])} and {percent(near[1])}. It is a mean of several runs or subsets, "
             "or from other items. Ask which."
         )

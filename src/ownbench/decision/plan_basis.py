@@ -115,16 +115,15 @@ def from_pilot(result: Comparison, pair: Sequence[str], gap: float) -> Basis:
 
 def _from_one(sample: Sample, discordance: Estimate) -> Basis:
     """Unrelated candidates would differ with twice the variance of one."""
-    one = PairedSpread.of(sample)
-    paired = [replace(one, variance=2 * one.variance * part) for part in _GUESSES]
-    unpaired = _unpaired([sample, sample])
+    one, unpaired = PairedSpread.of(sample), _unpaired([sample, sample])
+    paired = [replace(one, variance=unpaired.variance / one.size * part) for part in _GUESSES]
     return Basis(lambda n: _score_on(sample, n, False), discordance, paired, unpaired)
 
 
-def _unpaired(own: Sequence[Sample]) -> Design:
+def _unpaired(own: Sequence[Sample]) -> UnpairedSpread:
     # Scores that did not vary count as if one of them had, or a gap would seem to need no items.
     variance = sum(s.n * (s.variance if np.ptp(s.values) else s.effective_units**-2) for s in own)
-    return UnpairedSpread(variance, own[0].n / own[0].units)
+    return UnpairedSpread(variance, own[0].n / own[0].effective_units)
 
 
 def _score_on(sample: Sample, n: int, plain: bool) -> Estimate:
@@ -163,9 +162,9 @@ def _about_items(gaps: Sample, gap: float, alone: bool) -> Iterator[str]:
             f"The two differ on {count(differing, 'item')} of the pilot, too few to go by. Plan on "
             "the top of the range."
         )
-    if gaps.units < THIN:
-        unit = "item" if gaps.clusters is None else "cluster"
-        yield f"The pilot has only {count(gaps.units, unit)}. Plan again when there are more."
+    if (units := round(gaps.effective_units)) < THIN:
+        held = count(units, "item" if gaps.clusters is None else "equal cluster")
+        yield f"The pilot holds only as much as {held}. Plan again when there are more."
     if not alone and (most := float(gaps.shares @ np.abs(gaps.values))) < gap:
         yield (
             f"The two differ by {figures.score(most, _UNIT)} of the scale in all, less than the "

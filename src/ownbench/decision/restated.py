@@ -103,6 +103,8 @@ def _verdict(pair: Pair, scale: figures.Scale, claimed: float | None, partial: b
         return "The two share no measured item."
     found = f"{figures.number(gap.value, scale, signed=True)} points ({interval(gap, scale)})"
     outcome = f"{pair.winner} wins" if pair.winner else "a tie"
+    if not pair.winner and pair.p_adjusted is not None and (gap.low or 0) * (gap.high or 0) > 0:
+        outcome += f", since the test decides and its adjusted p is {pair.p_adjusted:.3g}"
     words = f"Item by item the gap is {found}: {outcome}{' on what was measured' * partial}."
     # A public benchmark's points are comparable only with other percentages.
     if claimed and claimed > 0 and scale == (0, 1) and gap.high is not None and gap.high < claimed:

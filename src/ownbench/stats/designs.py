@@ -88,7 +88,7 @@ class UnpairedSpread(Design):
 
     variance: float
     size: float
-    """Items in a cluster."""
+    """The items that make one degree of freedom."""
     method = "t"
 
     def power(self, n: int, gap: float, alpha: float) -> float:

@@ -83,7 +83,7 @@ def _paired(found: Assessment) -> Iterator[str]:
         outcome = f"It is {'beyond' if worst.p <= ALPHA else 'within'} noise either way."
     else:
         outcome = "Per-item results would settle it, so ask for them."
-    yield f"Paired, the gap would be at best {case(best)}, and at worst {case(worst)}. {outcome}"
+    yield f"Paired, the interval is at best {case(best)}, at worst {case(worst)}. {outcome}"
 
 
 def _p(p: float) -> str:
@@ -108,9 +108,9 @@ def _attempts(found: Assessment) -> Iterator[str]:
         f"{cells.score(attempts.single, _UNIT)}."
     )
     if attempts.rival_at_most.value is not None:
-        had = "Given" if found.stated.rival_attempts else "If it had one and were given"
+        had = "" if found.stated.rival_attempts else ", if it had one,"
         reach = cells.score(attempts.rival_at_most, _UNIT)
-        words += f" {had} as many, {rival} could reach {reach}"
+        words += f" With as many, {rival}{had} could reach {reach}"
         words += ": attempts alone could explain the gap." if attempts.explains else "."
     yield words
 
