@@ -1,5 +1,6 @@
 """`rank`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -87,7 +88,7 @@ def rank(
         screen.note(f"Wrote {ownbench.report(found, output)}.")
         screen.note("Next: try the leaders on your own work, with `ownbench run FILE -m MODEL`.")
     else:
-        screen.next(command("rank", target, "-o", "rank.html"), project)
+        screen.next(command(*sys.argv[1:], "-o", "rank.html"))
 
 
 def _variants(entry: str) -> tuple[str, int]:

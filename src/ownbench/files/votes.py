@@ -90,11 +90,11 @@ class _Gathered:
         for column in layout.slices:
             found["by", column] = self._numbered(batch, column, ("by", column))
         for column in layout.clusters:
-            hashes = votes_style.label_hashes(batch, column)
+            hashes = batch.hashes(column)
             # Votes with a blank prompt or voter have nothing known in common.
             found["cluster", column] = np.where(hashes == 0, batch.rows, hashes)
         if self._options.responses is not None:
-            found["prompt"] = votes_style.label_hashes(batch, roles["prompt"])
+            found["prompt"] = batch.hashes(roles["prompt"])
         else:
             found |= votes_style.in_batch(batch, layout, self._options.features)
         for key, values in found.items():
@@ -156,7 +156,8 @@ def _counted(votes: Votes, rows: NDArray[Any], reading: Reading) -> Votes:
     """Without the rows that compare nothing."""
     kept = np.ones(len(rows), dtype=bool)
     for amounts in (votes.count, votes.weight):
-        kept &= True if amounts is None else amounts > 0
+        if amounts is not None:
+            kept &= amounts > 0
     reasons = {"a candidate against itself": votes.a == votes.b, "no outcome": np.isnan(votes.y)}
     for reason, among in reasons.items():
         if (skipped := among & kept).any():

@@ -15,12 +15,12 @@ from numpy.typing import NDArray
 from ownbench.core.errors import InputError
 from ownbench.files import frames, limits
 from ownbench.files.reader import stream
-from ownbench.files.records import Reading, Records
+from ownbench.files.records import Reading, Record, Records
 from ownbench.files.table import Table
 from ownbench.files.values import Kind, NumberReader
 from ownbench.files.votes_frames import UncleanError, clean_frames, without_gaps
 
-ROWS = 5_000
+ROWS = 2_000
 
 
 class Batch:
@@ -50,6 +50,11 @@ class Batch:
         table.columns[column] = list(map(_added, table.columns[column]))
         return NumberReader(table, [column]).read(column, kind).take(places)
 
+    def hashes(self, column: str) -> NDArray[np.int64]:
+        """Millions of labels are told apart without being kept. A blank is 0."""
+        table, places = self.distinct(column)
+        return np.array(list(map(hash, table.labels(column))), dtype=np.int64).take(places)
+
     def _of(self, column: str, cells: list[Any], indices: Any) -> Table:
         return Table(self.reading, self.rows[indices].tolist(), {column: cells})
 
@@ -71,6 +76,8 @@ class _FrameBatch(Batch):
             series = self._frame[outer].struct.field(inner)
         else:
             return None
+        if series.dtype in (pl.Categorical, pl.Enum):
+            return series.cast(pl.String)
         return series.cast(pl.String).cast(pl.Float64) if series.dtype == pl.Float32 else series
 
     def cells(self, column: str) -> list[Any]:
@@ -83,14 +90,12 @@ class _FrameBatch(Batch):
     def distinct(self, column: str) -> tuple[Table, NDArray[Any]]:
         import polars as pl
 
-        series = self._series(column)
-        if series is None or not (series.dtype.is_integer() or series.dtype == pl.String):
+        if (texts := self._texts(column)) is None:
             return super().distinct(column)
-        numbered = series.to_frame("cell").with_row_index("row")
-        first = numbered.select(pl.col("row").min().over("cell")).to_series().to_numpy()
-        is_first = first == np.arange(len(first))
-        kept = np.flatnonzero(is_first)
-        return self._of(column, series.gather(kept).to_list(), kept), (is_first.cumsum() - 1)[first]
+        kept = texts.arg_unique().to_numpy()
+        cells = texts.gather(kept)
+        places = texts.cast(pl.Enum(cells)).to_physical().to_numpy()
+        return self._of(column, cells.to_list(), kept), places
 
     def numbers(self, column: str, kind: Kind) -> NDArray[np.float64]:
         import polars as pl
@@ -102,10 +107,25 @@ class _FrameBatch(Batch):
                 series = parts.sum_horizontal()
         plain = self.reading.delimiter == "," and series is not None and series.dtype == pl.String
         if series is not None and (plain or series.dtype.is_numeric()):
-            numbers = np.array(series.cast(pl.Float64, strict=False).to_numpy(), dtype=np.float64)
-            if np.isfinite(numbers).all() and numbers.min() >= 0:
+            numbers = np.asarray(series.cast(pl.Float64, strict=False).to_numpy(), dtype=np.float64)
+            # NaN fails both tests.
+            if numbers.min() >= 0 and numbers.max() < np.inf:
                 return numbers
         return super().numbers(column, kind)
+
+    def hashes(self, column: str) -> NDArray[np.int64]:
+        if (texts := self._texts(column)) is None or texts.str.contains("[^A-Za-z0-9_:/-]").any():
+            return super().hashes(column)
+        # Such ids are their own labels.
+        return np.fromiter(map(hash, texts.to_list()), np.int64, len(texts))
+
+    def _texts(self, column: str) -> Any:
+        import polars as pl
+
+        series = self._series(column)
+        if series is None or not (series.dtype.is_integer() or series.dtype == pl.String):
+            return None
+        return series.cast(pl.String).fill_null("")
 
 
 def _reach(table: Table, column: str) -> list[Any]:
@@ -121,6 +141,16 @@ def _added(cell: Any) -> Any:
     return cell
 
 
+def _records(source: Any, reading: Reading) -> Generator[Record, None, None]:
+    """The one reader would turn the whole of a pandas frame into dicts before the first row."""
+    if not hasattr(source, "iloc") and not hasattr(source, "to_pylist"):
+        yield from stream(source, reading)
+        return
+    for start in range(0, len(source), ROWS):
+        part = getattr(source, "iloc", source)[start : start + ROWS]
+        yield from ((start + number, record) for number, record in stream(part, reading))
+
+
 def _table(records: Records, reading: Reading) -> Table:
     found = list(islice(records, ROWS))
     names = {name: None for _, record in found for name in record}
@@ -133,7 +163,7 @@ def _table(records: Records, reading: Reading) -> Table:
 
 def batches(source: Any, reading: Reading) -> Generator[Table | Batch, None, None]:
     """First a table of the opening rows, to find columns in. Then every row, in batches."""
-    with closing(stream(source, reading)) as records:
+    with closing(_records(source, reading)) as records:
         head = _table(records, reading)
         if not head.rows:
             fix = "It needs a header row and at least one row below it."

@@ -46,15 +46,15 @@ def clean_frames(source: Any, reading: Reading, names: list[str]) -> Iterator[tu
 
     _need(reading.options == ReadOptions())
     if not is_path(source):
-        frame = _as_frame(source)
-        _need(frame.columns == names)
-        yield from _slices(frame.lazy())
+        _need(hasattr(source, "columns"))
+        yield from _slices(partial(_in_memory, source, names))
         return
     _need(os.path.isfile(source))  # noqa: PTH113
     with open_bytes(os.fspath(source), reading) as data:
         start = peek(data, 8).removeprefix(b"\xef\xbb\xbf")
         if start.startswith(frames.PARQUET):
-            yield from _slices(pl.scan_parquet(data))
+            scan = pl.scan_parquet(data)
+            yield from _slices(lambda start, size: scan.slice(start, size).collect())
         elif start.startswith(b"{") and reading.unit == "line":
             yield from _blocks(data, 1, _json_lines, quoted=False)
         else:
@@ -67,19 +67,20 @@ def clean_frames(source: Any, reading: Reading, names: list[str]) -> Iterator[tu
             yield from _blocks(data, 2, partial(_csv, names=names), quoted=True)
 
 
-def _as_frame(source: Any) -> Any:
+def _in_memory(source: Any, names: list[str], start: int, size: int) -> Any:
     import polars as pl
 
-    _need(hasattr(source, "columns"))
     try:
-        return source if isinstance(source, pl.DataFrame) else pl.DataFrame(source)
-    except (ImportError, TypeError, ValueError, NotImplementedError):
+        frame = pl.DataFrame(getattr(source, "iloc", source)[start : start + size])
+    except (ImportError, TypeError, ValueError, OverflowError, NotImplementedError):
         raise UncleanError from None
+    _need(frame.columns == names)
+    return frame
 
 
-def _slices(lazy: Any) -> Iterator[tuple[Any, Any]]:
+def _slices(cut: Callable[[int, int], Any]) -> Iterator[tuple[Any, Any]]:
     done, size = 0, _FEWEST_ROWS
-    while (frame := lazy.slice(done, size).collect()).height:
+    while (frame := cut(done, size)).height:
         yield np.arange(done + 1, done + frame.height + 1), frame
         done += frame.height
         # Rows that hold whole conversations come a few at a time.

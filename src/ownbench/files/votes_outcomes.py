@@ -66,9 +66,10 @@ def from_labels(
 ) -> Floats:
     """`said` indexes `labels`. `sides` holds the candidates, and each vote's two among them."""
     (candidates, a, b), column = sides, roles["winner"]
-    named = _candidates_named(labels, candidates)[said]
-    by_name = np.where(named == a, 1.0, np.where(named == b, 0.0, np.nan))
-    shares, numeric = _shares(labels, roles)
+    (shares, numeric), named = _shares(labels, roles), _candidates_named(labels, candidates)
+    if not numeric and (named < 0).all() and not np.isnan(shares).any():
+        return shares[said]
+    by_name = np.where(named[said] == a, 1.0, np.where(named[said] == b, 0.0, np.nan))
     by_side, blank = shares[said], np.array([not label for label in labels])[said]
     # Candidates may be called A and B, or 1 and 2. One reading must then fit the whole column.
     clash = (by_name + by_side == 1) & (a != b) | (by_side == 0.5) & ~np.isnan(by_name)

@@ -71,7 +71,7 @@ def measured(
 
 
 def contrast(a: Floats, b: Floats) -> Floats:
-    return (a - b) / np.where(a + b == 0, 1, a + b)
+    return (a - b) / np.maximum(a + b, 1e-300)
 
 
 def in_batch(batch: Batch, layout: Layout, features: Sequence[str]) -> dict[str, Floats]:
@@ -85,12 +85,6 @@ def in_batch(batch: Batch, layout: Layout, features: Sequence[str]) -> dict[str,
         for side in (0, 1)
     )
     return {name: contrast(a[name], b[name]) for name in a}
-
-
-def label_hashes(batch: Batch, column: str) -> NDArray[np.int64]:
-    """Millions of prompts are told apart without being kept. A blank is 0."""
-    table, places = batch.distinct(column)
-    return np.array(list(map(hash, table.labels(column))), dtype=np.int64).take(places)
 
 
 def joined(
@@ -113,7 +107,7 @@ def joined(
         text = head.require({"response": text} if text else {}, _TEXT, "the responses")
     keys, rows, parts = [], [], []
     for batch in cast(Iterator[Batch], found):
-        keys.append(_key(label_hashes(batch, what), label_hashes(batch, who)))
+        keys.append(_key(batch.hashes(what), batch.hashes(who)))
         rows.append(batch.rows)
         parts.append(measured(batch, features, counts, text))
     distinct, first, place = np.unique(np.concatenate(keys), return_index=True, return_inverse=True)
@@ -139,7 +133,7 @@ def _best_match(head: Table, names: Sequence[str], known: NDArray[np.int64], wha
     """A file may have both a model's number and its name. The votes say which is meant."""
     keys = set(map(name_key, names))
     matches = {
-        column: int(np.isin(label_hashes(Batch(head), column), known).sum())
+        column: int(np.isin(Batch(head).hashes(column), known).sum())
         for column in head.free()
         if name_key(column) in keys
     }

@@ -1,17 +1,26 @@
 """The Bradley-Terry model, P(a wins) = σ(θa − θb + β·x), fitted by Newton's method."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from ownbench.stats.contests import Codes, Contests, Floats, WinGraph, laplacian, times, win_graph
+from ownbench.stats.contests import (
+    Codes,
+    Contests,
+    Floats,
+    Piece,
+    WinGraph,
+    laplacian,
+    times,
+    win_graph,
+)
 
 ELO = 400 / np.log(10)
 _STEPS, _STYLE_STEPS = 500, 30
 _LONGEST_STEP = 3.0
 # The error that is left is about the square of the last step.
-_DONE = 1e-6
-_ROWS_AT_ONCE = 1 << 17
+_DONE, _STYLE_DONE = 1e-6, 1e-4
 
 
 class UnboundedError(ArithmeticError):
@@ -32,16 +41,22 @@ class Fit:
     beta: Floats
     bread: Floats
 
-    def chances(self) -> Floats:
-        """For each row, the chance that `a` wins."""
-        if not len(self.beta):
-            return win_chances(self.theta).take(self.votes.pair)
-        gaps = np.subtract.outer(self.theta, self.theta).ravel()
-        return logistic(gaps[self.votes.pair] + self.beta @ self.features)
+    def pieces(self) -> Iterator[tuple[Piece, Floats, Floats]]:
+        return _pieces(self.votes, self.features, np.concatenate([self.theta, self.beta]))
+
+
+def _pieces(
+    votes: Contests, features: Floats, at: Floats
+) -> Iterator[tuple[Piece, Floats, Floats]]:
+    """Each piece of the votes, with its features and the chances that `a` wins."""
+    gaps = np.subtract.outer(at[: votes.k], at[: votes.k])
+    for piece in votes.pieces():
+        x = features[:, piece.rows]
+        yield piece, x, logistic(gaps.take(piece.pair) + at[votes.k :] @ x)
 
 
 def logistic(gap: Floats) -> Floats:
-    return 1 / (1 + np.exp(-np.clip(gap, -500, 500)))
+    return 1 / (1 + np.exp(np.minimum(-gap, 500)))
 
 
 def win_chances(theta: Floats) -> Floats:
@@ -87,7 +102,7 @@ def fit_with(plain: Fit, features: Floats) -> Fit:
         step = bread @ gradient
         size = np.abs(step).max()
         at = at + step * (_LONGEST_STEP / max(size, _LONGEST_STEP))
-        if size < _DONE:
+        if size < _STYLE_DONE:
             return Fit(votes, features, graph, at[:k], at[k:], bread)
     raise UnboundedError(int(np.abs(step[k:]).argmax()))
 
@@ -109,39 +124,38 @@ def _pair_terms(theta: Floats, wins: Floats) -> tuple[Floats, Floats]:
 
 
 def _row_terms(votes: Contests, features: Floats, at: Floats) -> tuple[Floats, Floats]:
-    k = votes.k
-    gaps = np.subtract.outer(at[:k], at[:k]).ravel()
-    gradient, information = np.zeros(len(at)), np.zeros((len(at), len(at)))
-    # Pieces stay in the processor's cache, and bound the memory.
-    size = max(_ROWS_AT_ONCE, 2 * k * k)
-    for start in range(0, len(votes.y), size):
-        rows = slice(start, start + size)
-        pair, x = votes.pair[rows], features[:, rows]
-        mass = None if votes.mass is None else votes.mass[rows]
-        chance = logistic(gaps[pair] + at[k:] @ x)
-        residual = times(votes.y[rows] - chance, mass)
-        gradient += np.concatenate([_net(k, pair, residual), x @ residual])
-        information += cross_product(k, pair, x, times(chance * (1 - chance), mass))
-    return gradient, information
+    k, information = votes.k, CrossProduct(votes.k, len(features))
+    by_pair, by_feature = np.zeros(k * k), np.zeros(len(features))
+    for (rows, pair, y), x, chance in _pieces(votes, features, at):
+        residual = times(y - chance, votes.mass, rows)
+        np.add.at(by_pair, pair, residual)
+        by_feature += x @ residual
+        information.add(pair, x, times(chance * (1 - chance), votes.mass, rows))
+    return np.concatenate([_net(by_pair.reshape(k, k)), by_feature]), information.total()
 
 
-def _net(k: int, pair: Codes, values: Floats) -> Floats:
-    """Each candidate's sum as `a`, less its sum as `b`."""
-    sums = np.bincount(pair, values, k * k).reshape(k, k)
-    return np.asarray(sums.sum(axis=1) - sums.sum(axis=0), dtype=np.float64)
+def _net(sums: Floats) -> Floats:
+    """From sums by pair, each candidate's sum as `a` less its sum as `b`."""
+    return np.asarray(sums.sum(axis=-1) - sums.sum(axis=-2))
 
 
-def cross_product(k: int, pair: Codes, features: Floats, weights: Floats) -> Floats:
-    """X'WX, where a row of X is +1 for `a`, −1 for `b` and then the features."""
-    links = np.bincount(pair, weights, k * k).reshape(k, k)
-    product = np.empty((k + len(features),) * 2)
-    product[:k, :k] = laplacian(np.asarray(links + links.T, dtype=np.float64))
-    for place, feature in enumerate(features, k):
-        weighted = feature * weights
-        product[place] = product[:, place] = np.concatenate(
-            [_net(k, pair, weighted), features @ weighted]
-        )
-    return product
+class CrossProduct:
+    """Adds up X'WX, where a row of X is +1 for `a`, −1 for `b` and then the features."""
+
+    def __init__(self, k: int, features: int) -> None:
+        self._k, self._own = k, np.zeros((features, features))
+        self._by_pair = np.zeros((1 + features, k * k))
+
+    def add(self, pair: Codes, features: Floats, weights: Floats) -> None:
+        weighted = features * weights
+        for total, values in zip(self._by_pair, (weights, *weighted), strict=True):
+            np.add.at(total, pair, values)
+        self._own += weighted @ features.T
+
+    def total(self) -> Floats:
+        sums = self._by_pair.reshape(-1, self._k, self._k)
+        mixed = _net(sums[1:])
+        return np.block([[laplacian(sums[0] + sums[0].T), mixed.T], [mixed, self._own]])
 
 
 def _inverse(information: Floats, graph: WinGraph) -> Floats:

@@ -1,5 +1,6 @@
 """Pairwise votes as arrays, and the graph of who beat whom."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -11,6 +12,15 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Codes = NDArray[Any]
 Flags = NDArray[np.bool_]
+
+_ROWS_AT_ONCE = 1 << 14
+
+
+class Piece(NamedTuple):
+    rows: slice
+    # The index of (a, b) in a flat k × k matrix.
+    pair: Codes
+    y: Floats
 
 
 @dataclass(frozen=True)
@@ -27,9 +37,11 @@ class Contests:
     count: Floats | None = None
     weight: Floats | None = None
 
-    @cached_property
-    def pair(self) -> Codes:
-        return self.a.astype(np.intp) * self.k + self.b
+    def pieces(self) -> Iterator["Piece"]:
+        """Runs of rows that fit the processor's cache, which also bounds the memory."""
+        for start in range(0, len(self.y), _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            yield Piece(rows, self.a[rows].astype(np.intp) * self.k + self.b[rows], self.y[rows])
 
     @cached_property
     def mass(self) -> Floats | None:
@@ -38,21 +50,35 @@ class Contests:
             return self.weight if self.count is None else self.count
         return self.count * self.weight
 
-    def by_pair(self, values: Floats | None) -> Floats:
-        """Sums of one value a row, with `a` down and `b` across."""
-        sums = np.bincount(self.pair, values, self.k**2)
-        return sums.reshape(self.k, self.k).astype(np.float64, copy=False)
+    @cached_property
+    def variance_mass(self) -> Floats | None:
+        """And in the variance, where a weight is squared but a count is not."""
+        return self.count if self.weight is None else times(self.weight**2, self.count)
+
+    def tally(self, mass: Floats | None) -> Floats:
+        """By pair, with `a` down and `b` across: the sums of y, of 1 − y and of y (1 − y)."""
+        sums = np.zeros((3, self.k**2))
+        for rows, pair, y in self.pieces():
+            won, lost = times(y, mass, rows), 1 - y
+            for total, values in zip(sums, (won, times(lost, mass, rows), won * lost), strict=True):
+                np.add.at(total, pair, values)
+        return sums.reshape(3, self.k, self.k)
+
+    @cached_property
+    def counted(self) -> Floats:
+        return self.tally(self.count)
 
     @cached_property
     def met(self) -> Floats:
         """How many votes each pair has had."""
-        votes = self.by_pair(self.count)
-        return votes + votes.T
+        votes = self.counted[0] + self.counted[1]
+        return np.asarray(votes + votes.T).round(6)
 
     @cached_property
     def wins(self) -> Floats:
         """How much each candidate won from each other. A tie is half a win."""
-        return self.by_pair(times(self.y, self.mass)) + self.by_pair(times(1 - self.y, self.mass)).T
+        won, lost, _ = self.counted if self.weight is None else self.tally(self.mass)
+        return np.asarray(won + lost.T)
 
     def rows(self, kept: Codes) -> Self:
         count, weight = (None if x is None else x[kept] for x in (self.count, self.weight))
@@ -61,8 +87,8 @@ class Contests:
         )
 
 
-def times(values: Floats, factor: Floats | None) -> Floats:
-    return values if factor is None else values * factor
+def times(values: Floats, factor: Floats | None, rows: slice = slice(None)) -> Floats:
+    return values if factor is None else values * factor[rows]
 
 
 def laplacian(links: Floats) -> Floats:
@@ -83,7 +109,7 @@ class WinGraph(NamedTuple):
 
     @property
     def together(self) -> Flags:
-        return np.equal.outer(self.group, self.group)
+        return np.asarray(self.group[:, None] == self.group)
 
 
 def win_graph(wins: Floats) -> WinGraph:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from ownbench.stats.bradley_terry import Fit, cross_product, win_chances
+from ownbench.stats.bradley_terry import CrossProduct, Fit, win_chances
 from ownbench.stats.contests import Codes, Floats, laplacian, times
 
 # The residuals of a few votes may all be near zero by luck. The variance is never less than if
@@ -15,6 +15,7 @@ from ownbench.stats.contests import Codes, Floats, laplacian, times
 _NOISY_VOTES = 8
 # With fewer clusters than this behind a candidate, their spread says almost nothing.
 _TOO_FEW = 3
+_CLUSTERS_AT_ONCE = 1 << 14
 
 
 class Spread(NamedTuple):
@@ -72,8 +73,8 @@ class Sandwich:
             freedoms.append(counts(clusters) - 1)
         if len(parts) == 1:
             return Spread(np.sqrt(parts[0]), freedoms[0])
-        # The usual sum can fall below its own parts, and even below zero.
-        total = np.maximum(parts[0] + parts[1] - parts[2], np.maximum(parts[0], parts[1]))
+        # The usual sum can fall below both of its parts, and even below zero.
+        total = np.maximum(parts[0] + parts[1] - parts[2], np.minimum(parts[0], parts[1]))
         noise = parts[0] ** 2 / freedoms[0] + parts[1] ** 2 / freedoms[1]
         freedom = np.divide(total**2, noise, where=noise > 0, out=np.ones_like(total))
         return Spread(np.sqrt(total), np.maximum(freedom, np.minimum(freedoms[0], freedoms[1])))
@@ -86,29 +87,44 @@ def gap_variances(covariance: Floats) -> Floats:
 
 def sandwich(fit: Fit, clusters: Sequence[Codes] = ()) -> Sandwich:
     """`clusters` holds one or two arrays that number each row's cluster from 0."""
-    votes, k, chance = fit.votes, fit.votes.k, fit.chances()
-    residual = votes.y - chance
-    squared = votes.count if votes.weight is None else times(votes.weight**2, votes.count)
-    one_sided = _one_sided(fit)
+    votes, k, one_sided = fit.votes, fit.votes.k, _one_sided(fit)
 
     def covariance(meat: Floats) -> Floats:
         return fit.bread @ (meat + one_sided) @ fit.bread
 
-    def of_rows(variance: Floats) -> Floats:
-        return covariance(cross_product(k, votes.pair, fit.features, times(variance, squared)))
-
-    model = fit.bread if votes.weight is None else of_rows(chance * (1 - chance))
-    ways, clustered = list(clusters), []
+    independent = covariance(_row_meat(fit) if len(fit.beta) else _pair_meat(fit))
+    model = fit.bread if votes.weight is None else covariance(_row_meat(fit, expected=True))
+    ways, clustered, residual = list(clusters), [], np.empty(0)
+    if ways:
+        residual = np.concatenate([piece.y - chance for piece, _, chance in fit.pieces()])
     if len(ways) == 2:
-        both = ways[0].astype(np.int64) * (int(ways[1].max()) + 1) + ways[1]
-        ways.append(np.unique(both, return_inverse=True)[1])
+        ways.append(numbered(ways[0].astype(np.int64) * (int(ways[1].max()) + 1) + ways[1]))
     for way in ways:
-        effective = np.maximum(_effective_clusters(fit, way), 2)
-        # Residuals of G clusters are too small by (G − 1) / G, since the fit follows them.
-        grown = np.sqrt(effective / (effective - 1))
-        meat = _cluster_meat(fit, way, times(residual, votes.mass))
-        clustered.append(_Clustered(covariance(meat) * np.outer(grown, grown), effective))
-    return Sandwich(model, of_rows(residual**2), clustered)
+        found = covariance(_cluster_meat(fit, way, times(residual, votes.mass)))
+        inflation = np.median(np.diag(found)[:k] / np.maximum(np.diag(independent)[:k], 1e-300))
+        effective, shortfall = _cluster_sizes(fit, way, float(inflation))
+        clustered.append(_Clustered(found / np.sqrt(np.outer(shortfall, shortfall)), effective))
+    return Sandwich(model, independent, clustered)
+
+
+def numbered(labels: Codes) -> Codes:
+    return np.unique(labels, return_inverse=True)[1].astype(np.int32)
+
+
+def _pair_meat(fit: Fit) -> Floats:
+    """With no features, a pair's squared residuals follow from its tally."""
+    votes, chance = fit.votes, win_chances(fit.theta)
+    won, lost, split = votes.counted if votes.weight is None else votes.tally(votes.variance_mass)
+    squares = np.maximum(won * chance.T**2 + lost * chance**2 - split, 0)
+    return laplacian(squares + squares.T)
+
+
+def _row_meat(fit: Fit, *, expected: bool = False) -> Floats:
+    meat = CrossProduct(fit.votes.k, len(fit.beta))
+    for (rows, pair, y), x, chance in fit.pieces():
+        squares = chance * (1 - chance) if expected else (y - chance) ** 2
+        meat.add(pair, x, times(squares, fit.votes.variance_mass, rows))
+    return meat.total()
 
 
 def _one_sided(fit: Fit) -> Floats:
@@ -129,8 +145,10 @@ def _by_cluster(fit: Fit, way: Codes, values: Floats, sign: int) -> "scipy.spars
 
 def _cluster_meat(fit: Fit, way: Codes, residual: Floats) -> Floats:
     k, scores = fit.votes.k, _by_cluster(fit, way, residual, -1)
-    meat = np.empty_like(fit.bread)
-    meat[:k, :k] = (scores.T @ scores).toarray()
+    meat = np.zeros_like(fit.bread)
+    for start in range(0, scores.shape[0], _CLUSTERS_AT_ONCE):
+        some = scores[start : start + _CLUSTERS_AT_ONCE]
+        meat[:k, :k] += (some.T @ some).toarray()
     style = np.empty((len(fit.features), scores.shape[0]))
     for place, feature in enumerate(fit.features):
         style[place] = np.bincount(way, feature * residual)
@@ -139,13 +157,22 @@ def _cluster_meat(fit: Fit, way: Codes, residual: Floats) -> Floats:
     return meat
 
 
-def _effective_clusters(fit: Fit, way: Codes) -> Floats:
-    mass = times(np.ones(len(way)), fit.votes.mass)
+def _cluster_sizes(fit: Fit, way: Codes, inflation: float) -> tuple[Floats, Floats]:
+    """Each parameter's effective clusters, and the share of its variance that residuals show.
+
+    The fit follows its clusters, so G equal ones show (G − 1) / G. It follows a large one most,
+    and the more that clustering inflates the variance, the more of it lies in the large ones.
+    """
+    k, mass = fit.votes.k, times(np.ones(len(way)), fit.votes.mass)
     sizes = _by_cluster(fit, way, mass, 1)
-    totals, squares = (np.bincount(sizes.indices, sizes.data**n, fit.votes.k) for n in (1, 2))
-    own = np.divide(totals**2, squares, where=squares > 0, out=np.zeros(fit.votes.k))
-    style = [effective_count(np.bincount(way, mass * feature**2)) for feature in fit.features]
-    return np.concatenate([own, style])
+    who, size = sizes.indices.astype(np.intp), sizes.data
+    total, squares, cubes = (np.bincount(who, x, k) for x in (size, size**2, size**2 * size))
+    between = 1 - 1 / max(inflation, 1)
+    usual = squares / total**2
+    shown = 1 + usual - 2 * ((1 - between) * usual + between * cubes / squares / total)
+    style = np.array([effective_count(np.bincount(way, mass * x**2)) for x in fit.features])
+    effective, shown = np.concatenate([1 / usual, style]), np.concatenate([shown, 1 - 1 / style])
+    return np.maximum(effective, 2), np.maximum(shown, 0.25)
 
 
 def effective_count(sizes: Codes) -> float:

@@ -22,7 +22,7 @@ _MOST_VARIANTS = 1_000_000
 def reweighted(votes: Contests) -> Contests:
     """Every pair that met weighs the same, apart from those with very few votes."""
     least = min(_FULL_PAIR, float(np.median(votes.met[votes.met > 0])))
-    weight = times(1 / np.maximum(votes.met, least).ravel()[votes.pair], votes.weight)
+    weight = times(1 / np.maximum(votes.met, least)[votes.a, votes.b], votes.weight)
     return replace(votes, weight=weight / np.average(weight, weights=votes.count))
 
 

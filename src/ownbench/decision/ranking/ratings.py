@@ -15,7 +15,7 @@ from ownbench.stats.rating_ranks import proved_wins
 from ownbench.stats.sandwich import Sandwich, Spread, effective_count, sandwich
 
 _MEAN = 1000
-_FEWEST_CLUSTERS = 4.5
+_FEWEST_CLUSTERS, _FEWEST_EFFECTIVE = 5, 2.5
 _FEW_CLUSTERS = 30
 
 
@@ -36,13 +36,17 @@ def usable_clusters(
         effective = effective_count(np.bincount(codes, mass))
         amount = f"'{name}' has {count(len(distinct), 'value')}"
         if effective < 0.7 * len(distinct):
-            amount += f", so uneven that they count as {effective:.0f}"
-        if len(distinct) == 1 or (effective < _FEWEST_CLUSTERS and not chosen):
+            amount += f" (uneven, and worth {effective:.0f})"
+        too_few = len(distinct) < _FEWEST_CLUSTERS or effective < _FEWEST_EFFECTIVE
+        if len(distinct) == 1 or (too_few and not chosen):
             warnings.append(f"{amount}: too few to cluster by. Others might give other ratings.")
             continue
         usable[name] = codes.astype(np.int32)
         if effective < _FEW_CLUSTERS:
-            warnings.append(f"{amount}. The intervals are wider to allow for so few.")
+            warnings.append(
+                f"{amount}, so intervals and ranks are wide enough to hold for others like them. "
+                "To rate on just these, leave it out of --cluster."
+            )
     return usable, warnings
 
 
@@ -140,7 +144,7 @@ class Rated:
         if not self.fit.graph.ties.any():
             return
         wins, graph = self.fit.votes.wins, self.fit.graph
-        unbeaten, winless = ~wins.any(axis=0), ~wins.any(axis=1)
+        unbeaten, winless = wins.sum(axis=0) == 0, wins.sum(axis=1) == 0
         kinds = {
             "Unbeaten": unbeaten,
             "Never won": winless,

@@ -1,5 +1,7 @@
 """Ratings as they would be if answers were alike in length and formatting."""
 
+from functools import reduce
+
 import numpy as np
 
 from ownbench.core.estimate import Estimate
@@ -7,31 +9,29 @@ from ownbench.core.text import count, listing
 from ownbench.decision.ranking.ratings import Rated, points
 from ownbench.decision.ranking.results import Effect, Move, Styled
 from ownbench.stats.bradley_terry import Fit, UnboundedError, fit, fit_with
-from ownbench.stats.contests import Floats
+from ownbench.stats.contests import Floats, times
+from ownbench.stats.sandwich import numbered
 
 
 def control(raw: Rated, style: dict[str, Floats]) -> tuple[Styled | None, list[str]]:
     """The controlled board if the votes allow one, and warnings."""
     if not style:
         return None, []
-    known = ~np.any([np.isnan(values) for values in style.values()], axis=0)
+    known = ~reduce(np.logical_or, map(np.isnan, style.values()))
     base, warnings = raw, []
     if not known.all():
         missing = f"{count(int((~known).sum()), 'vote')} of {len(known):,} lack an answer's style"
         plain = fit(raw.fit.votes.rows(known)) if known.any() else None
         if plain is None or (plain.graph.together != raw.fit.graph.together).any():
             return None, [f"No style control: {missing}, and the rest do not link every candidate."]
-        clusters = {
-            name: np.unique(codes[known], return_inverse=True)[1]
-            for name, codes in raw.clusters.items()
-        }
+        clusters = {name: numbered(codes[known]) for name, codes in raw.clusters.items()}
         base, style = Rated(raw.names, plain, clusters), {n: v[known] for n, v in style.items()}
         warnings.append(f"{missing}. Style control, and who moved, rest on the others.")
     found, used, dropped = _fit(base.fit, style)
     if found is None:
         reasons = "; ".join(f"for {name}, {reason}" for name, reason in dropped.items())
         return None, [f"No style control: {reasons}."]
-    if unclear := [name for name in dropped if style[name].any()]:
+    if unclear := [name for name in style if name in dropped and style[name].any()]:
         warnings.append(f"Not controlled for {listing(unclear)}: {dropped[unclear[0]]}.")
     rated = Rated(raw.names, found, base.clusters)
     votes = round(found.votes.met.sum() / 2)
@@ -48,17 +48,23 @@ def _fit(plain: Fit, style: dict[str, Floats]) -> tuple[Fit | None, list[str], d
     """Features whose effect the votes cannot bound are dropped, each with its reason."""
     dropped = {name: "the answers never differ" for name, x in style.items() if not x.any()}
     while used := [name for name in style if name not in dropped]:
-        features = np.array([style[name] for name in used])
-        for feature in features:
-            # Not centred: equal answers must stay at zero, whichever side each is on.
-            mean = np.average(feature, weights=plain.votes.count)
-            spread = np.sqrt(np.average((feature - mean) ** 2, weights=plain.votes.count))
-            feature /= spread if spread > 1e-9 else abs(mean)
         try:
+            features = scaled([style[name] for name in used], plain.votes.count)
             return fit_with(plain, features), used, dropped
         except UnboundedError as error:
-            dropped[used[error.feature]] = "the votes cannot tell its effect apart"
+            dropped[used[error.feature]] = "the votes do not single out such an effect"
     return None, [], dropped
+
+
+def scaled(contrasts: list[Floats], count: Floats | None) -> Floats:
+    """To unit spread. Not centred: equal answers must stay at zero, whichever side each is on."""
+    features = np.empty((len(contrasts), len(contrasts[0])))
+    total = features.shape[1] if count is None else count.sum()
+    for feature, x in zip(features, contrasts, strict=True):
+        mean, square = times(x, count).sum() / total, times(x, count) @ x / total
+        variance = square - mean**2
+        np.divide(x, np.sqrt(variance if variance > 1e-9 * square else square), out=feature)
+    return features
 
 
 def _effect(rated: Rated, name: str, place: int, votes: int) -> Effect:

@@ -1,0 +1,245 @@
+import csv
+import gzip
+import io
+import json
+import random
+from dataclasses import asdict
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from support.helpers import jsonl, write
+
+from ownbench import InputError
+from ownbench.files import votes_batches, votes_frames
+from ownbench.files.votes import VoteOptions, read_votes
+from ownbench.files.votes_style import style_of
+
+
+def read(source, **options):
+    if isinstance(source, str) and "\n" in source:
+        source = write("v.csv", source)
+    return read_votes(source, VoteOptions(**options))
+
+
+@pytest.mark.parametrize(
+    ("text", "shares"),
+    [
+        (
+            "model_a,model_b,winner\nx,y,model_a\nx,y,model_b\nx,y,tie (bothbad)\nx,y,both_bad",
+            [1, 0, 0.5, 0.5],
+        ),
+        (
+            "model_x,model_y,left,right,winner\n7,8,x,y,Left\n7,8,x,y,RIGHT\n7,8,x,y,tie",
+            [1, 0, 0.5],
+        ),
+        ("Model A;Model B;Winner\nx;y;y\nx;y;X\nx;y;draw", [0, 1, 0.5]),
+        ("a,b,winner_model_a,winner_model_b,winner_tie\nx,y,0,1,0\nx,y,0,0,1", [0, 0.5]),
+        ("model;baseline;p_model_wins\nx;y;0,25\nx;y;75%", [0.25, 0.75]),
+        ("model_a,model_b,p_b\nx,y,0.25", [0.75]),
+        ("generator_1,generator_2,preference\nx,y,1\nx,y,1.75\nx,y,2.0", [1, 0.25, 0]),
+        ("model_a,model_b,winner\nx,y,0.75\nx,y,model_b\nx,y,1", [0.75, 0, 1]),
+        ("model_a,model_b,verdict\nx,y,[[A>>B]]\nx,y,B>A\nx,y,A=B", [1, 0, 0.5]),
+        ("winner,loser\nx,y", [1]),
+        ("النموذج أ,النموذج ب,الفائز\nx,y,أ\nx,y,ب\nx,y,تعادل", [1, 0, 0.5]),
+    ],
+)
+def test_layouts(text, shares):
+    votes = read(text)
+    assert (votes.candidates, set(votes.a), list(votes.y)) == (["x", "y"], {0}, shares)
+
+
+def test_candidates_that_are_named_like_sides():
+    by_name = read("model_a,model_b,winner\nA,B,A\nB,A,A")
+    assert (list(by_name.y), "winner's name" in by_name.notes[0]) == ([1, 0], True)
+    assert list(read("model_a,model_b,winner\nB,C,B\nB,C,A").y) == [0, 1]
+    with pytest.raises(InputError, match=r"row 2.*could be a side"):
+        read("model_a,model_b,winner\nB,C,B\nB,C,A\nB,C,C")
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("a,b,winner\nx,y,tie\nx,y,garbage", "row 3, column 'winner': 'garbage' is no outcome"),
+        ("a,b,winner\nx,y,x\ny,z,x", "row 3.*'x' is no outcome"),
+        ("a,b,winner\nx,y,1\nx,y,0", "row 3.*p_a=NAME"),
+        ("a,b,p_a\nx,y,0.5\nx,y,62", "row 3.*from 0 to 1"),
+        ("a,b,winner_model_a,winner_model_b,winner_tie\nx,y,1,1,0", "row 2.*add up to 2"),
+        ("a,b,winner\nx,,tie", "row 2, column 'b': it is blank"),
+        ("a,b,winner\nx,x,tie", "no vote in it"),
+        ("a,b,winner,count\nx,y,a,-1", "row 2.*not a count"),
+        ("a,b,winner,count\nx,y,a,0.5", "row 2.*not a count"),
+        ("a,b,note\nx,y,z", "no column holds the outcome"),
+        ("item,candidate,score\n1,x,1", "no column holds the second candidate"),
+        ("a,b,winner\n" + "".join(f"x,m{i},a\n" for i in range(1001)), "limit of 1,000"),
+    ],
+    ids=lambda value: value[:40],
+)
+def test_bad_votes(text, words):
+    with pytest.raises(InputError, match=words):
+        read(text)
+
+
+def test_rows_that_compare_nothing_are_skipped_aloud():
+    votes = read("a,b,winner\nx,y,a\nz,z,a\nx,y,\n")
+    assert (votes.candidates, len(votes.y)) == (["x", "y"], 1)
+    assert "itself, the first on row 3" in votes.notes[0]
+    assert "no outcome, the first on row 4" in votes.notes[1]
+    assert "no vote counts for z" in votes.notes[2]
+
+
+def test_counts_are_so_many_votes():
+    import ownbench
+
+    spelled = ownbench.rank(write("all.csv", "a,b,winner\n" + "x,y,a\n" * 30 + "x,y,b\n" * 10))
+    for text in ("a,b,winner,count\nx,y,a,30\nx,y,b,10\nx,y,tie,0", "a,b,p_a,count\nx,y,0.75,40"):
+        assert ownbench.rank(write("some.csv", text)).ratings == spelled.ratings
+
+
+def test_style_is_counted_in_english_and_arabic():
+    assert style_of("# A\n#tag\n- one **b**\n2. two __c__\n-3 is 2 * 3 ** 4")[1:] == (1, 2, 2)
+    assert style_of("\u200f## عنوان\n١. **أول**\n٢- ثان\n• ثالث\n٣ تفاحات")[1:] == (1, 1, 3)
+
+
+def test_style_from_arenas_conversations_and_metadata():
+    def talk(*answers):
+        turns = [
+            ({"role": "user", "content": "# hi"}, {"role": "assistant", "content": a})
+            for a in answers
+        ]
+        return [turn for both in turns for turn in both]
+
+    vote = {"model_a": "x", "model_b": "y", "winner": "tie"}
+    texts = {"conversation_a": talk("# a", "bb"), "conversation_b": talk([{"text": "cc"}])}
+    assert {n: x[0] for n, x in read([vote | texts]).style.items()} == {
+        "length": 0.5,
+        "headers": 1,
+        "bold": 0,
+        "lists": 0,
+    }
+    counts = {"sum_assistant_a_tokens": 10, "sum_assistant_b_tokens": 30}
+    counts |= {"header_count_a": {"h1": 1, "h2": 2}, "header_count_b": {"h1": 1, "h2": 0}}
+    for metadata in (counts, json.dumps(counts)):
+        style = read([vote | {"conv_metadata": metadata}]).style
+        assert {n: x[0] for n, x in style.items()} == {"length": -0.5, "headers": 0.5}
+    with pytest.raises(InputError, match="nothing tells the bold"):
+        read([vote | {"conv_metadata": counts}], style=["bold"])
+
+
+def test_responses_join_on_prompt_and_name():
+    votes = "prompt,left,right,winner\n1,x,y,left\n2,x,y,left\n"
+    rows = [
+        {"prompt": 1, "model": 7, "name": "x", "result": "abc"},
+        {"prompt": 1, "model": 8, "name": "y", "result": "a"},
+        {"prompt": 2, "model": 7, "name": "x", "result": "abc"},
+    ]
+    np.testing.assert_equal(read(votes, responses=rows).style["length"], [0.5, np.nan])
+    with pytest.raises(InputError, match="row 4: this candidate has another response"):
+        read(votes, responses=[*rows, rows[0] | {"result": "other"}])
+    with pytest.raises(InputError, match="no column holds the candidates"):
+        read(votes, responses=[rows[0] | {"name": "z"}])
+
+
+def table(n=300):
+    draw = random.Random(0)
+    return [
+        {
+            "model_a": draw.choice(["x", " x ", "نموذج", "a,b"]),
+            "model_b": draw.choice(["y", 'the "z"', "12"]),
+            "winner": draw.choice(["model_a", "model_b", "tie (bothbad)"]),
+            "question_id": draw.randrange(20),
+            "judge": draw.choice(["u1", "u2", "u 3", "u  3", ""]),
+            "topic": draw.choice(["code", "chat"]),
+            "response_a": draw.choice(["- a\n- b", "**b**, c", ""]),
+            "response_b": "word " * draw.randrange(1, 9),
+            "length_a": draw.randrange(9),
+            "length_b": draw.random(),
+        }
+        for _ in range(n)
+    ]
+
+
+def as_csv(rows, **options):
+    text = io.StringIO()
+    csv.writer(text, **options).writerows([rows[0], *(row.values() for row in rows)])
+    return text.getvalue()
+
+
+def as_parquet(rows):
+    pl.DataFrame(rows).write_parquet("v.parquet")
+    return "v.parquet"
+
+
+@pytest.fixture
+def quick(monkeypatch):
+    """Small batches. Gives the sizes of those that came through Polars."""
+    sizes, real = [], votes_batches.without_gaps
+    monkeypatch.setattr(votes_batches, "ROWS", 20)
+    monkeypatch.setattr(votes_frames, "_FEWEST_ROWS", 70)
+    monkeypatch.setattr(votes_frames, "_BLOCK_BYTES", 1500)
+    monkeypatch.setattr(votes_batches, "without_gaps", lambda f: sizes.append(len(f)) or real(f))
+    return sizes
+
+
+def plain(source):
+    found = asdict(read_votes(source, VoteOptions(by=["topic"])))
+    found["clusters"] = {
+        name: np.equal.outer(codes, codes) for name, codes in found["clusters"].items()
+    }
+    return found | {"notes": None}
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda rows: write("v.csv", as_csv(rows)),
+        lambda rows: write("v.csv", "\ufeff" + as_csv(rows, quoting=csv.QUOTE_ALL).rstrip()),
+        lambda rows: write("v.csv.gz", gzip.compress(as_csv(rows, lineterminator="\n").encode())),
+        lambda rows: jsonl("v.jsonl", rows),
+        as_parquet,
+        pl.DataFrame,
+        pd.DataFrame,
+        lambda rows: pd.DataFrame(rows).astype({"model_a": "category"}),
+    ],
+)
+def test_large_tables_go_through_polars_and_read_the_same(saved, quick):
+    np.testing.assert_equal(plain(saved(table())), plain(table()))
+    assert sum(quick) == 280
+
+
+@pytest.mark.parametrize(
+    "odd", ["\r\n", ",,,,,,,,,\r\n", ",".join(table(1)[0]) + "\r\n"], ids=["gap", "empty", "header"]
+)
+def test_an_untidy_stretch_is_left_to_the_one_reader(odd, quick):
+    rows = table()
+    text = as_csv(rows[:200]) + odd + as_csv(rows[200:]).partition("\n")[2]
+    np.testing.assert_equal(plain(write("v.csv", text)), plain(rows))
+    assert 100 < sum(quick) < 280
+
+
+@pytest.mark.parametrize(
+    ("row", "words"),
+    [
+        ("x,y,oops,1,u,code,a,b,1,1", "'oops' is no outcome"),
+        ("x,y,tie,1,u,code,a,b,1,many", "'many' is not a count"),
+        ("x,y,tie,1,u", "it has 5 cells"),
+        ("x,y,tie,1,u,code,a,b,1,1,1", "it has 11 cells"),
+    ],
+)
+def test_errors_deep_in_a_large_file_name_their_line(row, words, quick):
+    start = as_csv(table(200))
+    with pytest.raises(InputError, match=f"row {start.count(chr(10)) + 1}\\b.*{words}"):
+        read(f"{start}{row}\r\n" + as_csv(table(30)).partition("\n")[2])
+    assert quick
+
+
+def test_arenas_metadata_in_a_large_table(quick):
+    def metadata(i):
+        bold = {"bold_count_a": {"**": i % 3, "__": 1}, "bold_count_b": {"**": 2, "__": None}}
+        return {"sum_assistant_a_tokens": i, "sum_assistant_b_tokens": 7, **bold}
+
+    vote = {"model_a": "x", "model_b": "y", "winner": "tie", "topic": "t"}
+    rows = [vote | {"conv_metadata": metadata(i)} for i in range(100)]
+    np.testing.assert_equal(plain(as_parquet(rows)), plain(rows))
+    assert sum(quick) == 80
