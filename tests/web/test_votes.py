@@ -11,7 +11,6 @@ import ownbench
 from ownbench import Candidate, InputError
 from ownbench.api.project_votes import project_votes
 from ownbench.api.vote_desk import vote_desk
-from ownbench.curation.dealing import EVEN_ROUNDS
 
 
 def prompts(n):
@@ -105,7 +104,7 @@ def test_later_votes_go_where_the_order_is_in_doubt():
         return "ab"[(int(a.split()[1]) + (a > b)) % 2]
 
     with voters() as voter:
-        later = voter.vote(3 * EVEN_ROUNDS + 90, pick).seen[3 * EVEN_ROUNDS :]
+        later = voter.vote(180, pick).seen[90:]
     assert 45 < sum("ant" not in a + b for a, b in later) < 90
 
 

@@ -18,10 +18,9 @@ from ownbench.stats.contests import Contests
 from ownbench.stats.rating_ranks import telling_pairs
 from ownbench.store.votes import Pairing
 
-# Every pair of candidates is dealt this often before any is favoured.
-EVEN_ROUNDS = 10
-# After that, this share of the draws is still even, so that early luck cannot shut a pair out.
-_EVEN_SHARE = 0.25
+# Favouring close pairs leaves a gap that luck has widened uncorrected. So none is favoured until
+# every candidate and every pair has been dealt this often, and half the draws stay even.
+_EVEN_BY_CANDIDATE, _EVEN_BY_PAIR, _EVEN_SHARE = 60, 3, 0.5
 _MOST_FAVOURED = 10
 _WON = {"a": 1.0, "b": 0.0}
 
@@ -57,6 +56,7 @@ class _Dealer:
         size = len(poll.contest.candidates)
         self._answered = np.array([[c in b.entries for b in self._bouts] for c in range(size)])
         self._pairs = list(combinations(range(size), 2))
+        self._even_rounds = max(_EVEN_BY_PAIR, _EVEN_BY_CANDIDATE / (size - 1))
         self._by_item = np.zeros(len(self._bouts))
         self._by_pair: dict[Pair, list[int]] = defaultdict(list)
         self._own: dict[Pair, list[int]] = defaultdict(list)
@@ -82,7 +82,7 @@ class _Dealer:
 
     def _pair(self) -> Pair:
         counts = np.array([len(self._by_pair[pair]) for pair in self._pairs])
-        if counts.min() < EVEN_ROUNDS:
+        if counts.min() < self._even_rounds:
             # Among pairs that are level, the candidates with the fewest votes go first.
             seen = Counter(c for pair, dealt in self._by_pair.items() for c in pair * len(dealt))
             busy = np.array([seen[a] + seen[b] for a, b in self._pairs])

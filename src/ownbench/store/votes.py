@@ -4,6 +4,7 @@ import json
 import secrets
 import time
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from ownbench.store.database import Database, to_json
@@ -66,5 +67,7 @@ def ballots(db: Database, name: str) -> list[Ballot]:
     return [Ballot(id_, voter, _pairings(body), *vote) for id_, voter, body, *vote in rows]
 
 
-def _pairings(body: str) -> list[Pairing]:
-    return [Pairing(item, asked, Side(*a), Side(*b)) for item, asked, a, b in json.loads(body)]
+# Every click reads all the ballots, which never change.
+@lru_cache(maxsize=1 << 16)
+def _pairings(body: str) -> tuple[Pairing, ...]:
+    return tuple(Pairing(item, asked, Side(*a), Side(*b)) for item, asked, a, b in json.loads(body))
