@@ -51,6 +51,12 @@ COMMANDS = """
 0 list
 0 import foreign.json --json
 3 report foreign -o out/imported.html --outcomes out/imported.csv
+2 rank log.csv --column model_a=team --column model_b=team --column winner=text
+2 rank ragged.csv
+0 rank votes.csv --by prompt --json -o out/rank.html
+2 board log.csv
+2 board ragged.csv
+3 board --json -o out/board.html
 0 sample log.csv --into again --reference team --ask mood=calm,cross --tagger hosted --json
 0 run again -m hosted
 0 export again -o out/again.csv
@@ -106,6 +112,8 @@ def test_sealed_text_reaches_the_controlled_server_and_nothing_else(serve, monke
     retired, released, *rest = (member.item for member in members(half="sealed"))
     secret = markers([item.input for item in (retired, *rest)])
     write("ragged.csv", f"text,team\nfine,billing\n{rest[0].input},with a comma,billing\n")
+    votes = "".join(f'x,y,tie,"{text}"\n' for text, _ in rows)
+    write("votes.csv", f"model_a,model_b,winner,prompt\n{votes}")
     promptfoo_log("foreign.json", [text for text, _ in rows], prompt=f"As in '{rest[0].input}'")
 
     used = set()

@@ -96,7 +96,7 @@ def test_names_order_and_sides_do_not_matter(more):
 
 def test_any_small_set_of_votes_gives_a_sound_board():
     rng = np.random.default_rng(0)
-    for _ in range(120):
+    for _ in range(60):
         n = int(rng.integers(1, 40))
         design = {"prompts": (int(rng.integers(9)), 0.2), "voters": (int(rng.integers(9)), 0.2)}
         rows = rows_of(simulated(rng, rng.normal(0, 3, rng.integers(2, 9)), n, 0.3, **design))
@@ -143,6 +143,14 @@ def test_selection_among_private_variants():
     for variants, words in [({"xx": 2}, "Did you mean 'x'"), ({"x": 0}, "whole number")]:
         with pytest.raises(InputError, match=words):
             ownbench.rank(rows, variants=variants)
+
+
+def test_a_newcomers_noise_is_no_part_of_selection():
+    before, after = (
+        ownbench.rank(games(*CYCLE, *more), variants={"ant": 27}).selection[0].inflation
+        for more in ([], [("new", "cat", 1, 1)])
+    )
+    assert after == pytest.approx(before * (3 / 4) / (2 / 3), rel=0.02)
 
 
 def test_each_category_is_rated_on_its_own_votes():

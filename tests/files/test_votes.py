@@ -89,6 +89,11 @@ def test_rows_that_compare_nothing_are_skipped_aloud():
     assert "no vote counts for z" in votes.notes[2]
 
 
+def test_names_that_differ_only_in_spelling_are_pointed_out():
+    (note,) = read("a,b,winner\nGPT-4,y,a\ngpt-4,y,b").notes
+    assert "'GPT-4' and 'gpt-4' are rated apart" in note
+
+
 def test_counts_are_so_many_votes():
     import ownbench
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ownbench.core.errors import InputError, did_you_mean
-from ownbench.core.text import count, listing
+from ownbench.core.text import count, fold, listing
 from ownbench.core.votes import STYLES, Votes
 from ownbench.files import votes_outcomes, votes_style
 from ownbench.files.reader import start_reading
@@ -60,6 +60,7 @@ def read_votes(source: Any, options: VoteOptions, read: ReadOptions | None = Non
             gathered.add(batch)
     rows = gathered.take("rows")
     votes = _counted(gathered.votes(rows, reading), rows, reading)
+    _note_look_alikes(votes.candidates, reading)
     if absent := [name for name in options.style or () if name not in (*votes.style, "none")]:
         raise reading.error(
             f"nothing tells the {listing(absent)} of the answers.",
@@ -138,6 +139,15 @@ class _Gathered:
             for name in layout.slices
         }
         return Votes(names, a, b, y, amount, weight, clusters, slices, style, reading.notes)
+
+
+def _note_look_alikes(names: Sequence[str], reading: Reading) -> None:
+    seen: dict[str, str] = {}
+    for name in names:
+        if (first := seen.setdefault(fold(name), name)) != name:
+            reading.note(
+                f"'{first}' and '{name}' are rated apart. If they are one, spell them alike."
+            )
 
 
 def _amounts(batch: Batch, column: str, kind: Kind) -> NDArray[np.float64]:

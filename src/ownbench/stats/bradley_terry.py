@@ -56,7 +56,7 @@ def _pieces(
 
 
 def logistic(gap: Floats) -> Floats:
-    return 1 / (1 + np.exp(np.minimum(-gap, 500)))
+    return np.asarray(1 / (1 + np.exp(np.minimum(-gap, 500))))
 
 
 def win_chances(theta: Floats) -> Floats:

@@ -58,6 +58,13 @@ class Sandwich:
             lambda clusters: np.minimum.outer(clusters[:k], clusters[:k]),
         )
 
+    def against(self, index: int, field: Floats) -> float:
+        """The error of one candidate's gap to the mean of others, whose weights are `field`."""
+        contrast = np.zeros(len(self.model))
+        contrast[: len(field)], contrast[index] = -field / field.sum(), 1
+        found = self._spread(lambda c: np.array([contrast @ c @ contrast]), lambda n: n[[index]])
+        return float(found.error[0])
+
     def _spread(
         self, variances: Callable[[Floats], Floats], counts: Callable[[Floats], Floats]
     ) -> Spread:

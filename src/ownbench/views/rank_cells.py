@@ -18,8 +18,8 @@ def heading(found: Ranking) -> str:
     return ", ".join(facts + ["each pair weighted alike"] * found.sampling.reweighted)
 
 
-def whole(value: float | None, sign: str = "") -> str:
-    return "" if value is None else f"{round(value):{sign}d}"
+def whole(value: float | None) -> str:
+    return "" if value is None else str(round(value))
 
 
 def interval(estimate: Estimate) -> str:
@@ -90,7 +90,8 @@ def moves(style: Styled) -> str:
     moved = [move for move in style.moved[:_MOST_MOVES] if round(move.points)]
     if not moved:
         return "Style control moves nobody by as much as a point."
-    named = [f"{move.candidate} ({whole(move.points, '+')})" for move in moved]
+    # With a word between them, a number stays apart from a right-to-left name.
+    named = [f"{m.candidate} {'up' if m.points > 0 else 'down'} {abs(m.points):.0f}" for m in moved]
     return f"Moved most by style control, in points: {listing(named)}."
 
 

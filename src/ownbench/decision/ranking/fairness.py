@@ -64,21 +64,24 @@ def selection(rated: Rated, name: str, variants: int) -> Selection:
             f"Give a whole number from 1 to {_MOST_VARIANTS:,}, as in --variants NAME=27.",
         )
     index, luck = rated.names.index(name), best_of(variants)
-    inflation, rating = luck * ELO * rated.each.error[index], rated.estimates[index]
+    group = next(group for group in rated.groups if index in group)
+    # Only luck in its own votes can be selected, not that of a newcomer who shakes the mean.
+    others = [other for other in group if other != index]
+    field = rated.fit.votes.met.sum(axis=1) * np.isin(np.arange(len(rated.names)), others)
+    widened = luck * ELO * rated.spread.against(index, field)
+    # Ratings keep their mean, so part of a wider gap shows as the others' loss.
+    inflation, rating = widened * len(others) / len(group), rated.estimates[index]
     value, low, high = (
         None if x is None else points(x - inflation)
         for x in (rating.value, rating.low, rating.high)
     )
     adjusted = replace(rating, value=value, low=low, high=high)
-    group = next(group for group in rated.groups if index in group)
     rival, lead, explained = None, Estimate.undefined("it is last, so it has no lead"), None
     for below in group[group.index(index) + 1 :][:1]:
         gap = points(ELO * (rated.fit.theta[index] - rated.fit.theta[below]))
         margin, n = ELO * rated.gap_margins[index, below], round(rated.fit.votes.met[index, below])
         rival = rated.names[below]
         lead = Estimate(gap, points(gap - margin), points(gap + margin), n, rated.method)
-        # Ratings keep their mean, so what one gains the others lose between them.
-        widened = inflation * len(group) / (len(group) - 1)
         explained = points(min(1, widened / gap)) if gap > 0 else None
     return Selection(
         name, int(variants), round(luck, 6), points(inflation), adjusted, rival, lead, explained

@@ -16,7 +16,7 @@ from ownbench.stats.sandwich import Sandwich, Spread, effective_count, sandwich
 
 _MEAN = 1000
 _FEWEST_CLUSTERS, _FEWEST_EFFECTIVE = 5, 2.5
-_FEW_CLUSTERS = 30
+_FEW_CLUSTERS = 20
 
 
 def points(value: float) -> float:
@@ -44,8 +44,8 @@ def usable_clusters(
         usable[name] = codes.astype(np.int32)
         if effective < _FEW_CLUSTERS:
             warnings.append(
-                f"{amount}, so intervals and ranks are wide enough to hold for others like them. "
-                "To rate on just these, leave it out of --cluster."
+                f"{amount}, so intervals and ranks must be wide to hold for others like them. To "
+                "rate on just these, pass --cluster with another column, or --cluster none."
             )
     return usable, warnings
 
