@@ -86,7 +86,8 @@ class _Dealer:
             # Among pairs that are level, the candidates with the fewest votes go first.
             seen = Counter(c for pair, dealt in self._by_pair.items() for c in pair * len(dealt))
             busy = np.array([seen[a] + seen[b] for a, b in self._pairs])
-            return self._pairs[np.lexsort((self._rng.random(len(counts)), busy, counts))[0]]
+            order = np.lexsort((self._rng.random(len(counts)), busy, counts))
+            return self._pairs[int(order[0])]
         self._favoured = self._favoured or _telling(self._poll)
         favoured = [pair for pair in self._pairs if pair in self._favoured]
         among = favoured if favoured and self._rng.random() > _EVEN_SHARE else self._pairs
