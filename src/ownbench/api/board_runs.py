@@ -40,7 +40,7 @@ def latest_results(
                 run = deciding_run(db, name, latest[name])
                 candidates = [with_current_terms(own, home) for own in run.candidates]
                 results.append(compare_stored(db, run, candidates, home.rules()))
-    if not (results := [result for result in results if any(map(_counts, result.scores))]):
+    if not any(_counts(score) for result in results for score in result.scores):
         raise InputError(
             "there are no results here to put on a board.",
             "Name a file of scores, or start with `ownbench run BENCHMARK -m MODEL -m MODEL`.",
@@ -90,7 +90,8 @@ def _column(result: Comparison, names: Sequence[str]) -> Column:
     )
 
 
-def table_of(results: Sequence[Comparison]) -> ScoreTable:
+def table_of(every: Sequence[Comparison]) -> ScoreTable:
+    results = [result for result in every if any(map(_counts, result.scores))]
     names = list(dict.fromkeys(s.candidate for result in results for s in result.scores))
     columns = [_column(result, names) for result in results]
     raw, items, cost, latency, blank = np.full((5, len(names), len(results)), np.nan)
@@ -116,9 +117,9 @@ def table_of(results: Sequence[Comparison]) -> ScoreTable:
         latency=latency,
         cost_unit="US dollars per 1,000 requests",
         expenses=expenses,
-        complete=all(result.complete for result in results),
+        complete=all(result.complete for result in every),
         notes=[f"From the latest finished run of each benchmark: {used}. Latency is the median."],
-        warnings=list(_caveats(results)),
+        warnings=list(_caveats(every)),
     )
 
 
@@ -130,7 +131,11 @@ def _caveats(results: Sequence[Comparison]) -> Iterator[str]:
             if isinstance(own.model, str) and own.model and not own.model.startswith("file:"):
                 models[own.name].add(own.model)
         for score in (score for score in result.scores if score.unmeasured):
-            fate = "They stay out of its score." if _counts(score) else "It counts as missing."
+            fate = (
+                "They stay out of its score."
+                if _counts(score)
+                else "That is too many to count its score."
+            )
             yield (
                 f"{score.candidate} has {count(score.unmeasured, 'outcome')} on {result.name} "
                 f"that could not be measured. {fate}"

@@ -1,9 +1,11 @@
 """A leaderboard's entries gathered into one cell for each candidate and benchmark."""
 
 import re
+import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import date
+from contextlib import suppress
+from datetime import date, timedelta
 from typing import Any
 
 import numpy as np
@@ -17,6 +19,10 @@ from ownbench.files.table import Table, as_text
 from ownbench.files.values import DOLLARS, SECONDS, NumberReader
 
 _PARTS = ("raw", "normalised", "items", "stderr", "date", "cost", "latency")
+_SPREADSHEET_START = date(1899, 12, 30)
+_DATE_FORMS = ["%Y", "%Y %m", "%m %Y"] + [
+    form.format(month) for form in ("{} %Y", "%d {} %Y", "{} %d %Y") for month in ("%b", "%B")
+]
 
 
 def gather(
@@ -113,9 +119,15 @@ def _days(table: Table, column: str) -> Floats:
 
 
 def _whole_date(cell: Any) -> Any:
-    """A year or a month alone stands for its first day."""
-    found = re.fullmatch(r"((?:19|20)\d\d)(?:[-/](0?[1-9]|1[0-2]))?", fold_digits(as_text(cell)))
-    return date(int(found[1]), int(found[2] or 1), 1) if found else cell
+    """Dates as tables have them and logs do not. A year or a month stands for its first day."""
+    text = fold_digits(as_text(cell))
+    if re.fullmatch(r"[3-5]\d{4}", text):
+        return _SPREADSHEET_START + timedelta(days=int(text))
+    words = " ".join(re.findall(r"\w+", text)) if len(text) < 30 else ""
+    for form in _DATE_FORMS if not re.match(r"\d+\D\d+\D\d", text) else ():
+        with suppress(ValueError):
+            return date(*time.strptime(words, form)[:3])
+    return cell
 
 
 def _repeats(reported: Mapping[tuple[int, int], list[float]], layout: Layout) -> Iterator[str]:

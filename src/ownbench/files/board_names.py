@@ -49,20 +49,22 @@ ROLES = (
 _AVERAGES = set("average avg mean overall total aggregate composite المتوسط متوسط المعدل".split())
 _FILLERS = set("model score scores global final weighted all win rate index".split())
 _METADATA = set(
-    "params param parameters likes hearts downloads stars votes co2 carbon emissions flop flops "
-    "rank ranking elo price cost usd latency ttft throughput tps vram gb ram temperature shots "
-    "fewshot seed layers unnamed metadata ci stderr std stdev sd se variance billions "
-    "المعاملات معاملات الترتيب الحجم الاعجابات السعر التكلفه التكلفة".split()
+    "params param parameters likes hearts downloads stars votes followers popularity trending "
+    "co2 carbon emissions kwh flop flops rank ranking elo price cost usd latency ttft "
+    "throughput speed seconds ms tps tokens vram gb gib mb ram size temperature shots fewshot "
+    "seed layers unnamed metadata ci stderr std stdev sd se variance billions المعاملات "
+    "معاملات الترتيب الحجم الاعجابات السعر التكلفة".split()
 )
 # These also occur in benchmarks' names, as in 'long context' or 'code generation'.
 _PERHAPS_METADATA = set(
-    "id idx index no n count size b m k year month date time seconds s ms speed context window "
-    "length tokens token generation version position place memory energy kwh runs epochs samples "
-    "items questions chance floor baseline bits precision age days hours rating".split()
+    "id idx index row column no n count b bn m k t year month date time s context window "
+    "length token generation version position place memory energy runs epochs samples items "
+    "questions chance floor baseline bits precision age days hours minutes rating hub gpu "
+    "gpus".split()
 )
 _AROUND_METADATA = set(
-    "model random num number of max total active hub per output input training release avg average mean "
-    "median sec second in".split()
+    "model random num number of max total active per output input training release avg "
+    "average mean median sec second in inference eval response answer usage".split()
 )
 _LOWER_IS_BETTER = set("wer cer perplexity ppl loss error errors toxicity bpb mae rmse ece".split())
 _PREFIXES = r"(?:evaluations?|evals?|results?|scores?|metrics?|benchmarks?)[_./]"

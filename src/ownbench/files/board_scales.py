@@ -59,8 +59,8 @@ def to_shares(series: Sequence[Series], given: Mapping[str, Scale], table: Table
     """Put every part on the scale of 0 to 1, in place. Returns the doubts about that."""
     guessed = [own for own in series if own.name not in given and own.main not in own.percent]
     in_percent = any(own.scores.max() > 1 for own in guessed)
-    shares = _mostly_shares(guessed)
     normalised_top = _top([own.parts["normalised"] for own in series if "normalised" in own.parts])
+    with_strays = [own for own in guessed if _has_strays(own, guessed)]
     warnings = []
     for own in series:
         if own.main in own.percent:
@@ -69,8 +69,7 @@ def to_shares(series: Sequence[Series], given: Mapping[str, Scale], table: Table
         elif own.name in given:
             low, high = given[own.name]
         else:
-            stray = shares and np.mean(own.scores <= 1) >= 0.75 and np.median(own.scores) > 0
-            low, high = 0.0, 1.0 if stray else _top([own.scores])
+            low, high = 0.0, 1.0 if own in with_strays else _top([own.scores])
             if own.main == "normalised":
                 high = normalised_top
             elif doubt := _doubt(own, high, in_percent):
@@ -81,6 +80,14 @@ def to_shares(series: Sequence[Series], given: Mapping[str, Scale], table: Table
             _rescale(own, "normalised", (0.0, top), table)
         _rescale_facts(own, abs(high - low), table)
     return warnings
+
+
+def _has_strays(series: Series, every: Sequence[Series]) -> bool:
+    """A lone 7.5 in a table of shares is a typing error, not a sign of percent."""
+    scores = series.scores
+    if scores.max() <= 1 or np.mean(scores <= 1) < 0.75:
+        return False
+    return _mostly_shares([own for own in every if own is not series])
 
 
 def _top(parts: Sequence[Floats]) -> float:

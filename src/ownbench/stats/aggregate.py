@@ -66,7 +66,8 @@ def win_shares(raw: Floats) -> Floats:
     """On each benchmark, the share of the others beaten. A tie counts half."""
     raw = np.round(raw, _DIGITS)
     beaten = [_below(own, own, "left") + _below(own, own, "right") - 1 for own in raw.T]
-    return np.column_stack(beaten) / (2 * (len(raw) - 1))
+    shares: Floats = np.column_stack(beaten) / (2 * (len(raw) - 1))
+    return shares
 
 
 def _below(values: Floats, among: Floats, side: str) -> Counts:

@@ -117,8 +117,9 @@ def tied(own: Health) -> str:
     return UNKNOWN if own.tied is None else f"{own.tied:,} of {own.candidates:,}"
 
 
-def record(own: Health) -> str:
-    return own.frontier[-1].date if own.frontier else ""
+def records(own: Health, most: int) -> str:
+    steps = [f"{percent(record.score)} ({record.date[:7]})" for record in own.frontier]
+    return " → ".join(steps[-most:])
 
 
 def telling(result: Board, most: int) -> list[Variant]:

@@ -55,7 +55,7 @@ def _scatter(points: list[dict[str, Any]], x: str, y: str, log: bool = False) ->
         named = at < _MOST_LABELS or point["role"] == "choice"
         point |= {"right": point["x"] > middle, "label": shorten(point["name"], 24) * named}
     scale = alt.Scale(type="log") if log else alt.Scale(zero=False, padding=12)
-    axis = alt.Axis(tickCount=4, format="~g", labelOverlap=True)
+    axis = alt.Axis(tickCount=4, format="~g" if log else "~f", labelOverlap=True)
     base = alt.Chart({"values": points}).encode(x=alt.X("x:Q", title=x, scale=scale, axis=axis))
     role = by_role()
     bars = base.mark_rule(strokeWidth=1.5, opacity=0.6).encode(

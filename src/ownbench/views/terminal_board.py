@@ -11,6 +11,7 @@ from ownbench.views import board_cells as cells
 from ownbench.views.terminal import spaced, table, text, with_notes
 
 _MOST_UNRANKED, _MOST_VARIANTS, _MOST_BENCHMARKS, _ACROSS = 5, 15, 30, 6
+_MOST_RECORDS = 4
 
 
 def board_view(result: Board) -> RenderableType:
@@ -23,6 +24,7 @@ def board_view(result: Board) -> RenderableType:
             *_profiles(result),
             *_unranked(result),
             _saturation(result),
+            *_frontiers(result),
             *_sensitivity(result),
             *([_against(result.against)] if result.against else []),
             Group(text(result.reason, "bold"), *_shortlist(result)),
@@ -90,7 +92,6 @@ def _saturation(result: Board) -> RenderableType:
         "Items": [cells.fact(own, "items") for own in shown],
         "Headroom": [cells.percent(own.headroom.value) for own in shown],
         "Tied at top": list(map(cells.tied, shown)),
-        "Record set": list(map(cells.record, shown)),
         "Verdict": [own.verdict for own in shown],
     }
     assumed = any("~" in entry for entry in columns["Chance"] + columns["Items"])
@@ -99,6 +100,15 @@ def _saturation(result: Board) -> RenderableType:
         cells.rest(len(shown), len(result.benchmarks), "benchmark"),
     )
     return with_notes(table(columns, left=["Benchmark", "Verdict"]), notes)
+
+
+def _frontiers(result: Board) -> Iterator[RenderableType]:
+    if dated := [own for own in result.benchmarks if own.frontier][:_MOST_BENCHMARKS]:
+        columns = {
+            "Frontier": [own.name for own in dated],
+            "Latest records": [cells.records(own, _MOST_RECORDS) for own in dated],
+        }
+        yield table(columns, left=list(columns))
 
 
 def _sensitivity(result: Board) -> Iterator[RenderableType]:

@@ -46,7 +46,7 @@ def build_board(
     return Board(
         name=table.name,
         method=method,
-        reason=_reason(ranked, variants, method),
+        reason=_reason(ranked, variants, method) + _unless(rows, len(ranked)),
         scores=rows,
         benchmarks=benchmarks,
         contrasts=contrasts(ranked, counted),
@@ -79,7 +79,7 @@ def _reason(ranked: Sequence[Row], variants: Sequence[Variant], method: Method) 
     elif tied > 1:
         words += f", but {tied:,} candidates could be first."
     elif ranked[0].rank == (1, 1):
-        words += ", and is ahead of all others beyond noise."
+        words += ", and is ahead of all others ranked, beyond noise."
     else:
         words += ", but is not shown to be ahead of all others."
     if not variants:
@@ -88,6 +88,14 @@ def _reason(ranked: Sequence[Row], variants: Sequence[Variant], method: Method) 
     fate = f"loses first place under {lost} of" if lost else "stays first under all"
     who = "It" if len(first) == 1 else first[0]
     return f"{words} {who} {fate} {len(variants)} other ways to aggregate."
+
+
+def _unless(rows: Sequence[Row], ranked: int) -> str:
+    top = rows[0].score.value or 0
+    rivals = [row.candidate for row in rows[ranked:] if (row.best_case or 0) > top]
+    if ranked < 2 or not rivals:
+        return ""
+    return f" With the scores that are missing, {listing(rivals, 2)} could be higher."
 
 
 def _gaps(rows: Sequence[Row], standing: Standing) -> Iterator[str]:

@@ -8,7 +8,7 @@ from ownbench.core.estimate import Estimate
 from ownbench.core.plain import plain
 
 Method = Literal["normalised", "mean", "win-rate"]
-Verdict = Literal["saturated", "nearly saturated", "open", "too hard"]
+Verdict = Literal["saturated", "nearly saturated", "open", "too hard", "too few items"]
 
 METHODS: Mapping[Method, str] = {
     "normalised": "chance-normalised mean",

@@ -12,14 +12,18 @@ from ownbench.decision.board.results import Health, Record, Verdict
 from ownbench.stats import aggregate
 
 SATURATED, NEARLY, TOO_HARD = 0.9, 0.8, 0.05
+_WIDEST = 0.3
 RULE = (
     f"A benchmark is saturated once its best score has covered {SATURATED:.0%} of the way from "
     f"chance to full marks, nearly so from {NEARLY:.0%}, and too hard below {TOO_HARD:.0%}."
 )
 
 
-def verdict_of(covered: float) -> Verdict:
+def verdict_of(covered: float, width: float) -> Verdict:
+    """`width` is that of the interval around `covered`."""
     covered = round(covered, 9)
+    if width > _WIDEST and not TOO_HARD <= covered < NEARLY:
+        return "too few items"
     if covered >= NEARLY:
         return "saturated" if covered >= SATURATED else "nearly saturated"
     return "open" if covered >= TOO_HARD else "too hard"
@@ -35,7 +39,8 @@ def health(grid: Grid, b: int, weight: float) -> Health:
     tied = None if column.tied is None else len(column.tied)
     if tied is None and not np.isnan(n).any():
         tied = int(aggregate.could_lead(raw, n).sum())
-    frontier, verdict = _frontier(grid, b), verdict_of(covered)
+    width = ((best.high or 0) - (best.low or 0)) / (1 - grid.chance[b])
+    frontier, verdict = _frontier(grid, b), verdict_of(covered, width)
     start = "chance" if column.chance is not None else "0"
     # Rounded down, so that the figure never reaches a threshold that the verdict did not.
     way = int(round(covered * 100, 7))
