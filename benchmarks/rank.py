@@ -3,7 +3,7 @@
 python benchmarks/rank.py [--peers DIR] [--votes N] [--runs N]
 
 The peers are installed in a throwaway environment, or in DIR to keep them. Each run is a new
-process that starts from a pandas frame, with its imports done. It takes about five minutes.
+process that starts from a pandas frame, with its imports done. It takes about three minutes.
 """
 
 import argparse

@@ -201,6 +201,7 @@ def plain(source):
         lambda rows: write("v.csv", as_csv(rows)),
         lambda rows: write("v.csv", "\ufeff" + as_csv(rows, quoting=csv.QUOTE_ALL).rstrip()),
         lambda rows: write("v.csv.gz", gzip.compress(as_csv(rows, lineterminator="\n").encode())),
+        lambda rows: write("v.csv", as_csv(rows, delimiter=";")),
         lambda rows: jsonl("v.jsonl", rows),
         as_parquet,
         pl.DataFrame,

@@ -113,7 +113,7 @@ class _Gathered:
                     "If this column holds answers, pass --column model_a=NAME and model_b=NAME.",
                     column=column,
                 )
-        return np.array(numbers, dtype=np.int32).take(places)
+        return np.asarray(np.array(numbers, dtype=np.int32)[places])
 
     def take(self, key: Any) -> NDArray[Any]:
         return np.concatenate(self._parts.pop(key))
@@ -122,7 +122,7 @@ class _Gathered:
         layout, options, met = self._layout, self._options, list(self._labels["candidates"])
         names = sorted(met)
         place = np.array([names.index(name) for name in met], dtype=np.int32)
-        a, b = place[self.take("model_a")], place[self.take("model_b")]
+        a, b = (place[self.take(side)] for side in ("model_a", "model_b"))
         if "winner" in layout.roles:
             labels, said = list(self._labels["winner"]), self.take("winner")
             y = votes_outcomes.from_labels(labels, said, (names, a, b), rows, layout.roles, reading)

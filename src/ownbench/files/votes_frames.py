@@ -24,15 +24,17 @@ def without_gaps(frame: Any) -> Any:
     """The one reader leaves out empty rows."""
     import polars as pl
 
-    blank = [
-        pl.nth(place).str.strip_chars().fill_null("") == ""
-        if dtype == pl.String
-        else pl.nth(place).is_null()
-        for place, dtype in enumerate(frame.dtypes)
-    ]
-    if all(frame.select(test.any()).item() for test in blank):
-        _need(not frame.select(pl.all_horizontal(blank).any()).item())
-    return frame
+    # Most tables have a column that is never blank, and the search ends there.
+    rest = frame
+    for name, dtype in sorted(frame.schema.items(), key=lambda column: column[1] == pl.String):
+        column = rest[name]
+        blank = column.is_null()
+        if dtype == pl.String:
+            blank |= column.str.strip_chars() == ""
+        if not blank.any():
+            return frame
+        rest = rest.filter(blank)
+    raise UncleanError
 
 
 def _need(clean: object) -> None:
@@ -58,13 +60,14 @@ def clean_frames(source: Any, reading: Reading, names: list[str]) -> Iterator[tu
         elif start.startswith(b"{") and reading.unit == "line":
             yield from _blocks(data, 1, _json_lines, quoted=False)
         else:
-            _need(reading.delimiter == ",")
+            mark = reading.delimiter or ""
+            _need(mark in (",", ";", "\t"))
             header = data.readline(limits.MIB).removeprefix(b"\xef\xbb\xbf").rstrip(b"\r\n")
-            cells = header.replace(b'"', b"").split(b",")
+            cells = header.replace(b'"', b"").split(mark.encode())
             # pandas gives its index no name.
             _need(len(cells) == len(names))
             _need(all(cell in (n.encode(), b"") for cell, n in zip(cells, names, strict=True)))
-            yield from _blocks(data, 2, partial(_csv, names=names), quoted=True)
+            yield from _blocks(data, 2, partial(_csv, names=names, mark=mark), quoted=True)
 
 
 def _in_memory(source: Any, names: list[str], start: int, size: int) -> Any:
@@ -114,22 +117,24 @@ def _json_lines(block: bytes) -> tuple[Any, Any]:
     return frame, np.ones(frame.height, dtype=np.int64)
 
 
-def _csv(block: bytes, names: list[str]) -> tuple[Any, Any]:
+def _csv(block: bytes, names: list[str], mark: str) -> tuple[Any, Any]:
     import polars as pl
 
-    frame = pl.read_csv(block, has_header=False, infer_schema=False)
+    # In a file of tabs, a quote may be just text.
+    _need(mark != "\t" or b'"' not in block)
+    frame = pl.read_csv(block, separator=mark, has_header=False, infer_schema=False)
     _need(frame.width == len(names))
     frame.columns = names
-    commas, lines = block.count(b","), np.ones(frame.height, dtype=np.int64)
+    marks, lines = block.count(mark.encode()), np.ones(frame.height, dtype=np.int64)
     if b'"' in block:
         inside = frame.select(
-            commas=pl.sum_horizontal(pl.all().str.count_matches(",", literal=True)),
+            marks=pl.sum_horizontal(pl.all().str.count_matches(mark, literal=True)),
             breaks=pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True)),
             spaced=pl.any_horizontal(pl.all().str.contains('^ +"')),
         )
         _need(not inside["spaced"].any())
-        commas, lines = commas - int(inside["commas"].sum()), lines + inside["breaks"].to_numpy()
+        marks, lines = marks - int(inside["marks"].sum()), lines + inside["breaks"].to_numpy()
     # Polars fills short rows without a word, and takes a repeated header for data.
-    _need(commas == frame.height * (len(names) - 1))
+    _need(marks == frame.height * (len(names) - 1))
     _need(not (frame[names[-1]] == names[-1]).any())
     return frame, lines

@@ -68,7 +68,7 @@ def from_labels(
     (candidates, a, b), column = sides, roles["winner"]
     (shares, numeric), named = _shares(labels, roles), _candidates_named(labels, candidates)
     if not numeric and (named < 0).all() and not np.isnan(shares).any():
-        return shares.take(said)
+        return np.asarray(shares[said])
     by_name = np.where(named[said] == a, 1.0, np.where(named[said] == b, 0.0, np.nan))
     by_side, blank = shares[said], np.array([not label for label in labels])[said]
     # Candidates may be called A and B, or 1 and 2. One reading must then fit the whole column.

@@ -71,7 +71,8 @@ def measured(
 
 
 def contrast(a: Floats, b: Floats) -> Floats:
-    return (a - b) / np.maximum(a + b, 1e-300)
+    total, gap = a + b, a - b
+    return np.divide(gap, total, out=gap, where=total != 0)
 
 
 def in_batch(batch: Batch, layout: Layout, features: Sequence[str]) -> dict[str, Floats]:
