@@ -94,7 +94,7 @@ def board(
     return replace(
         result,
         warnings=list(map(sealed.scrub, result.warnings)),
-        next=_run_command(result, table, results, home),
+        next=_run_command(result, table, results, own.specs if own else {}, home),
     )
 
 
@@ -159,18 +159,22 @@ def _summary_scores(table: ScoreTable, home: Project) -> OwnScores:
     ranks = {row.candidate: row.rank for row in summary.scores if row.rank}
     wins = [(a, b) for a, b in permutations(list(ranks)[:500], 2) if ranks[a][1] < ranks[b][0]]
     scores = {row.candidate: row.score for row in summary.scores}
-    return OwnScores(
-        table.name, scores, {}, wins if 0 < len(ranks) <= 500 else None, table.warnings
-    )
+    doubts = [f"In {table.name}: {warning}" for warning in table.warnings]
+    return OwnScores(table.name, scores, {}, wins if 0 < len(ranks) <= 500 else None, doubts)
 
 
 def _run_command(
-    result: Board, table: ScoreTable, runs: Sequence[Comparison], home: Project
+    result: Board,
+    table: ScoreTable,
+    runs: Sequence[Comparison],
+    own_specs: Mapping[str, str],
+    home: Project,
 ) -> str:
     """With capitals for what the user has to fill in."""
     models = dict(zip(table.candidates, table.models, strict=True))
     specs = {c.name: c.model for run in runs for c in run.outcomes.candidates}
     own = {m.listed_as: m.candidate for m in result.against.shared} if result.against else {}
+    specs |= {listed: own_specs[name] for listed, name in own.items() if name in own_specs}
     chosen = [
         _spec(own.get(pick.candidate, models[pick.candidate]), specs.get(pick.candidate), home)
         for pick in result.shortlist

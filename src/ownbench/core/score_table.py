@@ -1,6 +1,6 @@
 """Scores of candidates on several benchmarks, whether they came from a file or from runs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -57,6 +57,8 @@ class ScoreTable:
     reported: Mapping[tuple[int, int], Sequence[float]] = field(default_factory=dict)
     expenses: Mapping[tuple[int, int], tuple[Estimate, Estimate]] = field(default_factory=dict)
     """Of runs, each cell's cost and latency with their intervals."""
+    flagged: Collection[int] = ()
+    """The candidates that the file marks as flagged or contaminated."""
     complete: bool = True
     notes: Sequence[str] = ()
     warnings: Sequence[str] = ()

@@ -13,10 +13,12 @@ from numpy.typing import NDArray
 
 from ownbench.core.score_table import Column, Floats, ScoreTable
 from ownbench.core.text import count, fold_digits, listing
-from ownbench.files.board_layouts import Layout, Series
+from ownbench.files.board_flags import flagged
+from ownbench.files.board_layouts import EXPENSES, Layout, Series
+from ownbench.files.board_names import stated_items
 from ownbench.files.log_dates import Dates
 from ownbench.files.table import Table, as_text
-from ownbench.files.values import DOLLARS, SECONDS, NumberReader
+from ownbench.files.values import NumberReader
 
 _PARTS = ("raw", "normalised", "items", "stderr", "date", "cost", "latency")
 _SPREADSHEET_START = date(1899, 12, 30)
@@ -36,7 +38,7 @@ def gather(
     shape = len(layout.candidates), len(layout.series)
     matrices = {part: np.full(shape, np.nan) for part in _PARTS}
     by_row = {"date": _days(table, found["date"])} if "date" in found else {}
-    for role, kind in (("cost", DOLLARS), ("latency", SECONDS)):
+    for role, kind in EXPENSES.items():
         if role in found:
             others = [
                 c for own in layout.series for c in own.columns.values() if c in table.columns
@@ -49,10 +51,19 @@ def gather(
         parts = series.parts | {role: values[series.rows] for role, values in by_row.items()}
         for part in parts.keys() & matrices.keys():
             matrices[part][series.who[kept], b] = parts[part][kept]
+    units = dict(found)
+    for role, listed in layout.expenses.items():
+        if role not in found:
+            kept, units[role] = _one_each(listed)[0], listed.name
+            matrices[role][listed.who[kept]] = listed.parts["raw"][kept, None]
     columns = [_column(series, table) for series in layout.series]
     warnings = [*table.reading.notes, *layout.warnings, *_repeats(reported, layout)]
     if "source" in found:
         warnings += _sources(table, found["source"], layout)
+    marked: set[int] = set()
+    if "flagged" in found:
+        marked, doubts = flagged(table, found["flagged"], layout, matrices["raw"])
+        warnings += doubts
     return ScoreTable(
         name,
         layout.candidates,
@@ -60,7 +71,8 @@ def gather(
         columns,
         days=matrices.pop("date"),
         average=average,
-        cost_unit=found.get("cost"),
+        cost_unit=units.get("cost"),
+        flagged=marked,
         reported=reported,
         notes=notes,
         warnings=warnings,
@@ -89,6 +101,8 @@ def _one_each(series: Series) -> tuple[NDArray[np.intp], dict[int, list[float]]]
 
 def _column(series: Series, table: Table) -> Column:
     facts: dict[str, Any] = {}
+    if items := stated_items(series.name):
+        facts = {"items": items, "items_from": "file"}
     for part in ("chance", "items"):
         values = series.parts.get(part, np.empty(0))
         if not len(stated := np.unique(values[~np.isnan(values)])):

@@ -1,5 +1,6 @@
 """Long, wide and transposed leaderboards, each as one series of scores for each benchmark."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,12 +12,13 @@ from ownbench.core.score_table import Floats
 from ownbench.core.text import count, listing, name_key
 from ownbench.files import board_names as names
 from ownbench.files.table import Table
-from ownbench.files.values import Kind, NumberReader, readable_share
+from ownbench.files.values import DOLLARS, SECONDS, Kind, NumberReader, readable_share
 
 NUMBERS = Kind("a score (a number or a percentage)", {"%": 100}, negative=True)
-_COUNTS = Kind("a number of items", {})
+COUNTS = Kind("a number of items", {})
 _SHARES = Kind("a number or a percentage", {"%": 100})
-_KINDS = {"items": _COUNTS, "stderr": _SHARES, "chance": _SHARES}
+EXPENSES = {"cost": DOLLARS, "latency": SECONDS}
+_KINDS = {"items": COUNTS, "stderr": _SHARES, "chance": _SHARES}
 
 
 @dataclass(eq=False)
@@ -52,14 +54,16 @@ class Layout:
     series: list[Series]
     warnings: list[str] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
+    expenses: dict[str, Series] = field(default_factory=dict)
+    """Cost and latency, where they are listed among the benchmarks."""
 
 
 def numeric(table: Table, columns: Sequence[str]) -> list[str]:
     return [name for name in columns if (readable_share(table, name, NUMBERS) or 0) >= 0.5]
 
 
-def long_layout(table: Table, found: Mapping[str, str]) -> Layout:
-    models = _names(table, found["candidate"], "model")
+def long_layout(table: Table, found: Mapping[str, str], is_score: Callable[[str], bool]) -> Layout:
+    models = _same_spelling(_names(table, found["candidate"], "model"), str.casefold)
     benchmarks = _same_spelling(_names(table, found["benchmark"], "benchmark"))
     labels, warnings = list(models), []
     if "setting" in found:
@@ -75,15 +79,16 @@ def long_layout(table: Table, found: Mapping[str, str]) -> Layout:
     who = np.array([codes[label] for label in labels], dtype=np.intp)
     columns = {"raw": found["score"]} | {part: found[part] for part in _KINDS if part in found}
     reader = NumberReader(table, list(columns.values()))
-    series = []
+    pieces = []
     for name, rows in _grouped(benchmarks).items():
         own = Series(name, np.array(rows), who[rows], columns=columns)
         # One benchmark may be in percent and the next not.
         cells = {column: [table.columns[column][r] for r in rows] for column in columns.values()}
         piece = Table(table.reading, [table.rows[row] for row in rows], cells)
-        series.append(_read(own, reader.on(piece)))
+        pieces.append((own, piece))
     model_of = dict(zip(labels, models, strict=True))
-    return Layout("long", list(codes), list(model_of.values()), series, warnings)
+    layout = Layout("long", list(codes), list(model_of.values()), [], warnings)
+    return _with_listed(layout, pieces, reader, is_score)
 
 
 def wide_layout(table: Table, found: Mapping[str, str], is_score: Callable[[str], bool]) -> Layout:
@@ -94,10 +99,12 @@ def wide_layout(table: Table, found: Mapping[str, str], is_score: Callable[[str]
     stems: dict[str, str] = {}
     left_out = []
     numbers = numeric(table, table.free())
+    words = {frozenset(names.tokens(column)) for column in numbers}
     for column in numbers:
         stem, part = names.split_part(column)
         key = name_key(stem)
-        if names.is_metadata(stem) and not (is_score(stem) or is_score(column)):
+        describes = names.is_metadata(stem) or names.is_companion(stem, words)
+        if describes and not (is_score(stem) or is_score(column)):
             left_out.append(column)
         elif part in groups[key]:
             cause = f"'{groups[key][part]}' and '{column}' name the same benchmark."
@@ -119,18 +126,26 @@ def wide_layout(table: Table, found: Mapping[str, str], is_score: Callable[[str]
     warnings = _stand_apart(repeated) + [
         f"The column '{name}' is left out, since most of its cells are not numbers."
         for name in table.free()
-        if name not in numbers and is_score(name)
+        if name not in numbers and (is_score(name) or _nearly_numbers(table, name))
     ]
     return Layout("wide", labels, models, series, warnings, left_out)
 
 
-def transposed_layout(table: Table, found: Mapping[str, str]) -> Layout:
+def transposed_layout(
+    table: Table, found: Mapping[str, str], is_score: Callable[[str], bool]
+) -> Layout:
     """A row for each benchmark and a column for each model, as in a vendor's announcement."""
-    numbers = numeric(table, table.free())
-    models = [name for name in numbers if not names.is_metadata(name)]
+    # Rows such as 'Architecture' or 'Context' have no say in which columns hold scores.
+    labels = table.labels(found["benchmark"])
+    scored = [
+        at for at, name in enumerate(labels) if is_score(name) or not names.is_listed_metadata(name)
+    ]
+    part = {name: [table.columns[name][at] for at in scored] for name in table.free()}
+    numbers = numeric(Table(table.reading, scored, part), table.free())
+    models = [name for name in numbers if not names.is_beside_models(name)]
     reader = NumberReader(table, [*models, *(found[part] for part in _KINDS if part in found)])
     benchmarks = _same_spelling(_names(table, found["benchmark"], "benchmark"))
-    series = []
+    pieces = []
     for name, own in _grouped(benchmarks).items() if models else ():
         rows, who = np.repeat(own, len(models)), np.tile(np.arange(len(models)), len(own))
         cells = {name: [table.columns[model][row] for row in own for model in models]}
@@ -138,9 +153,50 @@ def transposed_layout(table: Table, found: Mapping[str, str]) -> Layout:
         cells |= {c: [table.columns[c][row] for row in rows] for c in columns.values()}
         piece = Table(table.reading, [table.rows[row] for row in rows], cells)
         entries = Series(name, rows, who, columns={"raw": name} | columns)
-        series.append(_read(entries, reader.on(piece)))
+        pieces.append((entries, piece))
     left_out = [name for name in numbers if name not in models]
-    return Layout("transposed", models, models, series, left_out=left_out)
+    layout = Layout("transposed", models, models, [], left_out=left_out)
+    layout.warnings += [
+        f"The column '{name}' is left out, since most of its cells are not numbers."
+        for name in table.free()
+        if name not in numbers and _nearly_numbers(table, name)
+    ]
+    return _with_listed(layout, pieces, reader, is_score)
+
+
+def _with_listed(
+    layout: Layout,
+    pieces: Sequence[tuple[Series, Table]],
+    reader: NumberReader,
+    is_score: Callable[[str], bool],
+) -> Layout:
+    """Where benchmarks are listed down a column, prices and sizes are often listed among them."""
+    others = [own.name for own, _ in pieces if names.is_listed_metadata(own.name)]
+    others = [name for name in others if not is_score(name)]
+    roles = {tuple(names.loosely(role, others)): role for role in EXPENSES}
+    for own, piece in pieces:
+        column = own.columns["raw"]
+        if role := roles.get((own.name,)):
+            # The heading, which may say 'ms', is the row's.
+            alone = Table(piece.reading, piece.rows, {own.name: piece.columns[column]})
+            own.parts["raw"] = reader.on(alone).read(own.name, EXPENSES[role])
+            layout.expenses[role] = own
+        elif own.name in others:
+            layout.warnings.append(
+                f"{own.name} is left out: it is named like metadata. --benchmark overrules that."
+            )
+        elif layout.kind == "transposed" and readable_share(piece, column, NUMBERS) == 0:
+            layout.warnings.append(f"The row '{own.name}' is left out, since it has no numbers.")
+        else:
+            layout.series.append(_read(own, reader.on(piece)))
+    return layout
+
+
+def _nearly_numbers(table: Table, column: str) -> bool:
+    """Cells such as 24/30 or <1: meant as scores, but not readable as one."""
+    texts = [text for text in table.texts(column)[:200] if text]
+    alike = sum(bool(re.fullmatch(r"[<>~≈]?\d[\d.,%/() ]*[a-z]?", text)) for text in texts)
+    return 2 * alike > len(texts) and not names.is_metadata(column)
 
 
 def _read(series: Series, reader: NumberReader) -> Series:
@@ -155,9 +211,9 @@ def _names(table: Table, column: str, what: str) -> list[str]:
     return table.filled(column, table.labels(column), f"Name the {what}, or delete the row.")
 
 
-def _same_spelling(labels: Sequence[str]) -> list[str]:
+def _same_spelling(labels: Sequence[str], key: Callable[[str], str] = name_key) -> list[str]:
     first: dict[str, str] = {}
-    spelt = {label: first.setdefault(name_key(label), label) for label in dict.fromkeys(labels)}
+    spelt = {label: first.setdefault(key(label), label) for label in dict.fromkeys(labels)}
     return [spelt[label] for label in labels]
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from ownbench.core.errors import InputError
 from ownbench.core.figures import Scale
 from ownbench.core.score_table import Floats
+from ownbench.core.text import listing
 from ownbench.files import board_names as names
 from ownbench.files.board_layouts import Layout, Series
 from ownbench.files.table import Table
@@ -24,15 +25,49 @@ def why_no_benchmark(series: Series, layout: Layout, is_known: Callable[[str], b
     if np.mean((scores < 0) | (scores > 100)) > 0.25:
         return f"its numbers lie outside 0 to 100. To count it, pass --scale '{name}=LOW:HIGH'"
     others = [own for own in layout.series if own is not series]
-    if layout.kind != "wide" or is_known(name) or series.percent or not _whole(scores):
+    if parts := _averaged(series, layout):
+        return f"it is the mean of {listing(parts)}, which would count twice"
+    if layout.kind != "wide" or series.percent or not _whole(scores):
         return None
+    if set(scores.tolist()) <= {0, 1} and scores.any() and _are_ticks(scores, others):
+        return f"it holds only 0 and 1, like a yes or no. To count it, pass --scale '{name}=0:1'"
     odd = len(scores) >= _ROWS_FOR_WHOLE or (scores.max() > 1 and _mostly_shares(others))
+    odd = odd and not is_known(name)
     if odd and scores.any() and 2 * sum(not _whole(own.scores) for own in others) > len(others):
         return (
             "it holds only whole numbers, unlike the scores. To count it, pass "
             f"--scale '{name}=0:100'"
         )
     return None
+
+
+def _are_ticks(scores: Floats, others: Sequence[Series]) -> bool:
+    if any(own.scores.max() > 1 for own in others):
+        return True
+    return not scores.all() and any(not _whole(own.scores) for own in others)
+
+
+def _averaged(series: Series, layout: Layout) -> list[str]:
+    """The neighbours of which a series such as 'Knowledge avg' is the mean."""
+    if not names.has_average(series.name):
+        return []
+
+    def spread(own: Series) -> Floats:
+        values = np.full(len(layout.candidates), np.nan)
+        values[own.who] = own.parts[own.main]
+        return values
+
+    at, target = layout.series.index(series), spread(series)
+    allowed = 0.001 * _top([series.scores])
+    for side in (layout.series[:at][::-1], layout.series[at + 1 :]):
+        total = np.zeros(len(target))
+        for k, own in enumerate(side, 1):
+            total += spread(own)
+            gaps = np.abs(total / k - target)
+            gaps = gaps[~np.isnan(gaps)]
+            if k > 1 and len(gaps) > 1 and gaps.max() <= allowed:
+                return [own.name for own in layout.series if own in side[:k]]
+    return []
 
 
 def mean_of_others(series: Sequence[Series]) -> Series | None:
@@ -57,15 +92,23 @@ def _mostly_shares(series: Sequence[Series]) -> bool:
 
 def to_shares(series: Sequence[Series], given: Mapping[str, Scale], table: Table) -> list[str]:
     """Put every part on the scale of 0 to 1, in place. Returns the doubts about that."""
+    stated = _by_heading([own for own in series if own.name not in given], series)
+    given = {**stated, **given}
     guessed = [own for own in series if own.name not in given and own.main not in own.percent]
-    in_percent = any(own.scores.max() > 1 for own in guessed)
+    in_percent = any(own.scores.max() > 1 for own in guessed) or any(
+        own.main in own.percent for own in series
+    )
     normalised_top = _top([own.parts["normalised"] for own in series if "normalised" in own.parts])
     with_strays = [own for own in guessed if _has_strays(own, guessed)]
-    warnings = []
+    warnings = [
+        f"{name} is read on a scale of {low:g} to {high:g}, going by its name. --scale changes it."
+        for name, (low, high) in stated.items()
+        if high != 100
+    ]
     for own in series:
         if own.main in own.percent:
             low, high = given.get(own.name, (0.0, 1.0))
-            low, high = (0.0, 1.0) if low < high else (1.0, 0.0)
+            low, high = (low / 100, high / 100) if max(low, high) > 1 else (low, high)
         elif own.name in given:
             low, high = given[own.name]
         else:
@@ -74,12 +117,30 @@ def to_shares(series: Sequence[Series], given: Mapping[str, Scale], table: Table
                 high = normalised_top
             elif doubt := _doubt(own, high, in_percent):
                 warnings.append(f"{own.name} {doubt} --scale '{own.name}=0:TOP' settles it.")
+        if low < high and names.is_lower_better(own.name):
+            warnings.append(
+                f"Higher counts as better on {own.name}. If it is not, pass "
+                f"--scale '{own.name}={high:g}:{low:g}'."
+            )
         _rescale(own, own.main, (low, high), table)
         if own.main == "raw" and "normalised" in own.parts:
             top = 1.0 if "normalised" in own.percent else normalised_top
             _rescale(own, "normalised", (0.0, top), table)
         _rescale_facts(own, abs(high - low), table)
     return warnings
+
+
+def _by_heading(series: Sequence[Series], every: Sequence[Series]) -> dict[str, Scale]:
+    """Spreadsheets store 80% as 0.8, so '(%)' alone does not say that 0.8 is under one percent."""
+    hundreds = any(own.scores.max() > 1 for own in every)
+    scales: dict[str, Scale] = {}
+    for own in (own for own in series if own.main == "raw" and not own.percent):
+        scale, scores = names.stated_scale(own.name), own.scores
+        if scale and scale[0] <= scores.min() and 1 < scores.max() <= scale[1]:
+            scales[own.name] = scale
+        elif hundreds and scores.max() <= 10 and set(own.name) & set("%٪"):
+            scales[own.name] = (0.0, 100.0)
+    return scales
 
 
 def _has_strays(series: Series, every: Sequence[Series]) -> bool:

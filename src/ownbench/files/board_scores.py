@@ -12,7 +12,7 @@ from ownbench.core.score_table import Floats, ScoreTable
 from ownbench.core.text import listing, name_key
 from ownbench.files import board_layouts as layouts
 from ownbench.files import board_names as names
-from ownbench.files import roles
+from ownbench.files import board_tidy, roles
 from ownbench.files.board_cells import gather
 from ownbench.files.board_layouts import Layout, Series
 from ownbench.files.board_scales import mean_of_others, to_shares, why_no_benchmark
@@ -23,6 +23,7 @@ from ownbench.files.table import Table, vocabulary
 MOST_CANDIDATES, MOST_BENCHMARKS, MOST_CELLS = 50_000, 500, 2_000_000
 _BITS = {"", "2", "4", "8", "16", "32"}
 _WIDE_ROLES = {"candidate", "items", "date", "cost", "latency", "source", "setting", "average"}
+_WIDE_ROLES |= {"flagged"}
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,10 @@ def read_board(source: Any, options: BoardOptions, read: ReadOptions | None = No
     by_key = {name_key(column): column for column in table.columns}
     dropped = [name for name in options.ignore if name_key(name) in by_key]
     table.taken |= {by_key[name_key(name)]: "ignored" for name in dropped}
-    found = _roles(table, chosen)
+    if not chosen.keys() & {"score", "items"}:
+        board_tidy.count_correct(table)
+    found = _roles(table, chosen, options.is_known)
+    board_tidy.name_metrics(table, found)
     layout = _layout(table, found, options)
     size = len(layout.candidates), len(layout.series)
     if size[0] > MOST_CANDIDATES or size[1] > MOST_BENCHMARKS or size[0] * size[1] > MOST_CELLS:
@@ -72,16 +76,25 @@ def read_board(source: Any, options: BoardOptions, read: ReadOptions | None = No
             "Give it a column for each benchmark, or the columns benchmark, model and score.",
         )
     if "" in scales:
-        scales = {own.name: scales[""] for own in layout.series} | scales
+        # A % sign says more of a column than a scale for all does, but not which way is up.
+        signed = (0.0, 1.0) if scales[""][0] < scales[""][1] else (1.0, 0.0)
+        every = {s.name: signed if s.main in s.percent else scales[""] for s in layout.series}
+        scales = every | scales
     layout.warnings += to_shares(layout.series, scales, table)
     name = file_stem(source) if is_path(source) else "data"
     notes = list(_described(layout, found, average))
     return gather(name, table, found, layout, _published(average, layout), notes)
 
 
-def _roles(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
+def _roles(
+    table: Table, chosen: Mapping[str, str], is_known: Callable[[str], bool]
+) -> dict[str, str]:
     before = dict(table.taken)
     found = table.assign(names.ROLES, chosen)
+    if "benchmark" not in found and "benchmark" not in chosen:
+        column = board_tidy.benchmark_column(table, found, is_known)
+        if column is not None and column != (found["candidate"] if "candidate" in chosen else None):
+            found = {r: c for r, c in found.items() if c != column} | {"benchmark": column}
     if "benchmark" not in found or ("candidate" in found and "score" not in found):
         if "benchmark" in found and not names.BENCHMARK.is_last_resort(found["benchmark"]):
             table.require(found, names.SCORE, "the scores")
@@ -95,6 +108,13 @@ def _roles(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
             r: c for r, c in found.items() if r != "setting" or not layouts.numeric(table, [c])
         }
     table.taken = before | {c: role for role, c in found.items() if role != "average"}
+    board_tidy.strip_marks(table)
+    if "benchmark" not in found or "score" in found:
+        _add_loose_roles(table, found, chosen)
+    return found
+
+
+def _add_loose_roles(table: Table, found: dict[str, str], chosen: Mapping[str, str]) -> None:
     for role in (r for r in ("cost", "latency", "date") if r not in found and r not in chosen):
         loose = names.loosely(role, table.free())
         loose = loose if role == "date" else layouts.numeric(table, loose)
@@ -102,12 +122,16 @@ def _roles(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
             found[role], table.taken[loose[0]] = loose[0], role
         elif loose:
             table.reading.note(f"{listing(loose)} could each be the {role}. Pass --column {role}=.")
-    return found
 
 
 def _layout(table: Table, found: dict[str, str], options: BoardOptions) -> Layout:
+    asked = {name_key(name) for name in (*options.benchmarks, *options.scales, *options.ignore)}
+
+    def is_score(name: str) -> bool:
+        return name_key(name) in asked or options.is_known(name)
+
     if "benchmark" in found and "score" not in found:
-        return layouts.transposed_layout(table, found)
+        return layouts.transposed_layout(table, found, is_score)
     if "candidate" not in found and "benchmark" not in found:
         first = next(iter(table.columns))
         if first in table.free() and not layouts.numeric(table, [first]):
@@ -119,11 +143,9 @@ def _layout(table: Table, found: dict[str, str], options: BoardOptions) -> Layou
             f"its column '{column}' suggests scores of single items, not of whole benchmarks.",
             f"Pass the file to `ownbench compare`, or else add --ignore '{column}'.",
         )
-    if "benchmark" in found:
-        return layouts.long_layout(table, found)
-    asked = {name_key(name) for name in (*options.benchmarks, *options.scales)}
-    return layouts.wide_layout(
-        table, found, lambda name: name_key(name) in asked or options.is_known(name)
+    board_tidy.drop_summary_rows(table, found)
+    return (layouts.long_layout if "benchmark" in found else layouts.wide_layout)(
+        table, found, is_score
     )
 
 
@@ -168,6 +190,7 @@ def _published(average: Series | None, layout: Layout) -> Floats | None:
 
 def _described(layout: Layout, found: Mapping[str, str], average: Series | None) -> Iterator[str]:
     used = {role: column for role, column in found.items() if role != "average"}
+    used = {role: own.name for role, own in layout.expenses.items()} | used
     used |= {"published average": average.name} if average else {}
     roles_ = ", ".join(f"{role} from '{column}'" for role, column in used.items())
     yield f"Read as a {layout.kind} table: {roles_}."

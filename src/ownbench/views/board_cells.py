@@ -43,6 +43,10 @@ def shown(result: Board, most: int) -> list[Row]:
     return [row for at, row in enumerate(result.ranked) if at < most or row.candidate in picks]
 
 
+def label(row: Row) -> str:
+    return row.candidate + " (flagged)" * row.flagged
+
+
 def percent(value: float | None) -> str:
     return UNKNOWN if value is None else f"{value * 100:.1f}"
 

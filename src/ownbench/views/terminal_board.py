@@ -41,7 +41,7 @@ def _scores(result: Board) -> Iterator[RenderableType]:
         return
     columns = {
         "Rank": [cells.span(row.rank) for row in rows],
-        "Candidate": [row.candidate for row in rows],
+        "Candidate": list(map(cells.label, rows)),
         "Score": [cells.percent(row.score.value) for row in rows],
         "95% interval": [cells.interval(row.score) for row in rows],
         "Other ways": [cells.span(row.places) * bool(result.sensitivity) for row in rows],

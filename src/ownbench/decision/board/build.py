@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -37,7 +38,16 @@ def build_board(
         )
     standing = Standing(grid, shares, method)
     variants, places = sensitivity(standing)
-    rows = rows_of(standing, places)
+    marked = {table.candidates[row] for row in table.flagged}
+    rows = [
+        replace(row, flagged=True) if row.candidate in marked else row
+        for row in rows_of(standing, places)
+    ]
+    if marked:
+        warnings.append(
+            f"The file flags {listing([row.candidate for row in rows if row.flagged], 3)}, whose "
+            "scores may be contaminated. They count all the same."
+        )
     ranked = rows[: len(standing.rows)]
     benchmarks = [health(grid, b, float(share)) for b, share in enumerate(shares / shares.sum())]
     counted = [benchmark for benchmark in benchmarks if benchmark.weight]
@@ -69,7 +79,7 @@ def _reason(ranked: Sequence[Row], variants: Sequence[Variant], method: Method) 
     if len(ranked) < 2:
         who = f"Only {ranked[0].candidate} has" if ranked else "Fewer than two candidates have"
         return f"{who} every benchmark that counts, so there is no order."
-    first = [row.candidate for row in ranked if row.place == 1]
+    first = [row.candidate + " (flagged)" * row.flagged for row in ranked if row.place == 1]
     words = (
         f"{listing(first, 3)} {'has' if len(first) == 1 else 'share'} the highest {METHODS[method]}"
     )

@@ -51,6 +51,7 @@ class Row:
     best_case: float | None
     cost: Estimate
     latency: Estimate
+    flagged: bool = False
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,8 @@ def shortlist(
             entry.setdefault(models[candidate], candidate)
         if entry.get(models[candidate]) == candidate:
             reasons[candidate].append(reason)
+    for row in (row for row in ranked if row.flagged and row.candidate in reasons):
+        reasons[row.candidate].append("flagged in the file")
     return [Pick(candidate, "; ".join(own)) for candidate, own in reasons.items()]
 
 
