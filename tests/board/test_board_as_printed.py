@@ -23,6 +23,11 @@ SAME = {
     "long with facts": f"model,benchmark,score\n{LONG}A,tokens per second,55\nB,params,7\n",
     "long by metric": f"model,metric,value\n{LONG}",
     "two metrics": "model,task,metric,value\nA,x,acc,.655\nA,x,acc_stderr,.01\nB,x,acc,.555\n",
+    "by category": "Category,#Items,A,B\nlaw,90,80.5,70.5\ncode,80,50.5,40.5\n",
+    "by setting": "Benchmark,Setting,A,B\nx,0-shot,50.5,40.5\nx,CoT,80.5,70.5\n",
+    "long with its own score": f"model,dataset,F1 (%)\n{LONG}",
+    "metrics": "model,precision,recall\nA,80.5,50.5\nB,70.5,40.5\n",
+    "scores, not flags": "model,contaminated,clean\nA,80.5,50.5\nB,70.5,40.5\n",
     "counts": "model,correct,total\nA,131,200\nB,555,1000\n",
     "group mean": "model,x,y,Knowledge avg\nA,80.5,50.5,65.5\nB,70.5,40.5,55.5\n",
     "ticks": "model,x,y,open,vision\nA,80.5,50.5,1,1\nB,70.5,40.5,0,1\n",
@@ -93,6 +98,12 @@ def test_a_stated_scale_and_direction_are_kept():
     assert values(board(text, scale={"wer": (50, 0)})) == pytest.approx({"a": 0.8, "b": 0.6})
     assert "Higher counts as better" in board(text, benchmarks=["wer"]).warnings[0]
     assert values(board("model,x,y\na,50%,10\n", scale=(1, 10))) == {"a": 0.75}
+
+
+def test_figures_in_another_unit_are_not_taken_on_trust():
+    assert "too narrow" in board("model,x,x_stderr\na,80,0.01\n").warnings[0]
+    assert not board("model,x,x_stderr\na,70,1\n").warnings
+    assert board("model,x,latency (min)\na,80,2\n").scores[0].latency.value is None
 
 
 def test_flagged_entries_are_marked_unless_most_are():

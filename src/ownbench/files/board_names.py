@@ -67,7 +67,7 @@ _METADATA = set(
 _PERHAPS_METADATA = set(
     "id idx index row column no n count b bn m k t year month date time s context window "
     "length token generation version position place memory energy runs epochs samples items "
-    "questions chance floor baseline bits precision age days hours minutes rating hub gpu "
+    "questions chance floor baseline bits age days hours minutes rating hub gpu "
     "gpus len ctx p50 p90 p95 p99 req requests weight weights diff difference gap change gain "
     "improvement margin err sem moe experts words chars characters calls attempts trials "
     "steps turns examples tasks pricing lower upper الوقت وقت طول السياق عدد سنة "
@@ -93,7 +93,7 @@ _COMPANIONS = set("count lower upper low high lo hi err error sem min max margin
 _BESIDE_MODELS = set(
     "shots shot fewshot few num number of no id idx index row unnamed weight weights delta δ diff "
     "difference gap change gain improvement margin size count samples examples year rank stderr "
-    "std ci max min best الوزن الفرق".split()
+    "std ci max min best n items questions problems test total عدد الاسئلة الوزن الفرق".split()
 )
 _PEOPLE = set("human humans البشر الانسان".split())
 _AROUND_PEOPLE = set("expert experts baseline performance level average اداء".split())
@@ -150,6 +150,8 @@ def is_lower_better(name: str) -> bool:
 def is_companion(name: str, others: Collection[frozenset[str]]) -> bool:
     """`others` are the words of each column's name."""
     words = tokens(name)
+    if words == {"precision"}:  # a metric beside recall, and otherwise a number of bits
+        return not any(own & {"recall", "f1"} for own in others)
     if words in ({"low"}, {"high"}):
         return not any(own & {"medium", "mid"} for own in others)
     return bool(words & _COMPANIONS) and frozenset(words - _COMPANIONS) in others
@@ -207,7 +209,8 @@ def loosely(role: str, names: list[str]) -> list[str]:
         "latency": {"latency", "زمن"},
         "date": {"date", "released"},
     }[role]
-    found = [n for n in names if tokens(n) & wanted and not tokens(n) & {"co2", "carbon"}]
+    other_units = {"co2", "carbon", "min", "minutes", "hours"}
+    found = [n for n in names if tokens(n) & wanted and not tokens(n) & other_units]
     if role != "date":
         return found
     found = [name for name in found if not tokens(name) & {"cutoff", "knowledge"}]

@@ -15,6 +15,7 @@ from ownbench.files.table import Table
 
 # With fewer rows, a column of scores may well hold only whole numbers.
 _ROWS_FOR_WHOLE = 8
+_MOST_ITEMS = 500_000
 
 
 def why_no_benchmark(series: Series, layout: Layout, is_known: Callable[[str], bool]) -> str | None:
@@ -127,6 +128,7 @@ def to_shares(series: Sequence[Series], given: Mapping[str, Scale], table: Table
             top = 1.0 if "normalised" in own.percent else normalised_top
             _rescale(own, "normalised", (0.0, top), table)
         _rescale_facts(own, abs(high - low), table)
+        warnings += _too_precise(own)
     return warnings
 
 
@@ -138,7 +140,7 @@ def _by_heading(series: Sequence[Series], every: Sequence[Series]) -> dict[str, 
         scale, scores = names.stated_scale(own.name), own.scores
         if scale and scale[0] <= scores.min() and 1 < scores.max() <= scale[1]:
             scales[own.name] = scale
-        elif hundreds and scores.max() <= 10 and set(own.name) & set("%٪"):
+        elif hundreds and scores.max() <= 10 and set(own.name + own.columns["raw"]) & set("%٪"):
             scales[own.name] = (0.0, 100.0)
     return scales
 
@@ -199,6 +201,20 @@ def _rescale_facts(series: Series, span: float, table: Table) -> None:
         for at in np.flatnonzero(test(parts[part]))[:1] if part in parts else ():
             fix = f"Correct it, or pass --ignore '{series.columns[part]}'."
             raise _error(series, part, at, table, f"it is {what}.", fix)
+
+
+def _too_precise(series: Series) -> list[str]:
+    """An error of 0.01 beside a score of 80 is likelier one point than a hundredth of one."""
+    errors, scores = series.parts.get("stderr"), series.parts[series.main]
+    if (
+        errors is None
+        or not ((errors > 0) & (scores * (1 - scores) > _MOST_ITEMS * errors**2)).any()
+    ):
+        return []
+    return [
+        f"The standard errors on {series.name} would take over {_MOST_ITEMS:,} items, so its "
+        "intervals may be far too narrow. Write them on the scale of the scores."
+    ]
 
 
 def _error(series: Series, part: str, at: int, table: Table, cause: str, fix: str) -> InputError:

@@ -95,22 +95,35 @@ def _roles(
         column = board_tidy.benchmark_column(table, found, is_known)
         if column is not None and column != (found["candidate"] if "candidate" in chosen else None):
             found = {r: c for r, c in found.items() if c != column} | {"benchmark": column}
+    if "score" not in chosen and (lone := board_tidy.lone_score(table, found)):
+        found["score"] = lone
     if "benchmark" not in found or ("candidate" in found and "score" not in found):
         if "benchmark" in found and not names.BENCHMARK.is_last_resort(found["benchmark"]):
             table.require(found, names.SCORE, "the scores")
         found = {role: column for role, column in found.items() if role in _WIDE_ROLES}
+    found = _without_scores(table, found, chosen)
+    table.taken = before | {c: role for role, c in found.items() if role != "average"}
+    board_tidy.strip_marks(table)
+    if "benchmark" not in found or "score" in found:
+        _add_loose_roles(table, found, chosen)
+    return found
+
+
+def _without_scores(
+    table: Table, found: dict[str, str], chosen: Mapping[str, str]
+) -> dict[str, str]:
+    """The roles, less those that went to a column of scores for its name alone."""
     if "average" in found and "average" not in chosen:
         del found["average"]
+    flags = [found["flagged"]] if "flagged" in found and "flagged" not in chosen else []
+    if any(set(table.labels(c)) - {"", "0", "1"} for c in layouts.numeric(table, flags)):
+        del found["flagged"]
     # In a table of metrics, precision is a score.
     precision = "setting" not in chosen and name_key(found.get("setting", "")) == "precision"
     if precision and not set(table.labels(found["setting"])) <= _BITS:
         found = {
             r: c for r, c in found.items() if r != "setting" or not layouts.numeric(table, [c])
         }
-    table.taken = before | {c: role for role, c in found.items() if role != "average"}
-    board_tidy.strip_marks(table)
-    if "benchmark" not in found or "score" in found:
-        _add_loose_roles(table, found, chosen)
     return found
 
 

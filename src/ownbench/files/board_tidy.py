@@ -21,6 +21,7 @@ _MARK = rf"[*†‡§¶★☆⋆∗⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈᵉ]|\
 _MARKED = re.compile(rf"[*_†‡]{{0,3}}(\$?\d[\d.,٫]*+ ?[%٪]?)_{{0,2}}((?: ?(?:{_MARK}))*+)([%٪]?)")
 _GAPS = {"tbd", "tba", "?", "n.a.", "n.a", "nr", "n/r", "/", "---", "not reported", "pending"}
 _GAPS |= {"غير متاح", "غير متوفر", "لا يوجد"}
+_TOPICS = {"category", "subject", "domain", "skill", "capability", "subset", "المهمة", "المجال"}
 _OTHER_HEADINGS = {"evaluation", "evals", "benchmarks", "metric", "test", "المقياس"}
 
 
@@ -53,6 +54,8 @@ def benchmark_column(
     if "score" in found or "candidate" not in found:
         for column in (c for c in texts if name_key(c) in _OTHER_HEADINGS):
             return column
+    if "candidate" not in found and len(texts) == 1 and name_key(texts[0]) in _TOPICS:
+        return None if "score" in found else texts[0]
     if "score" in found or len(table.rows) > 1000:
         return None
     across = sum(map(is_known, table.free()))
@@ -65,9 +68,23 @@ def benchmark_column(
     return None
 
 
+def lone_score(table: Table, found: Mapping[str, str]) -> str | None:
+    """Where models recur with several benchmarks, the only other column of numbers, such as F1."""
+    if not {"candidate", "benchmark"} <= found.keys() or "score" in found:
+        return None
+    models = [label.casefold() for label in table.labels(found["candidate"])]
+    pairs = set(zip(models, table.labels(found["benchmark"]), strict=True))
+    columns = [c for c in numeric(table, table.free()) if not names.is_metadata(c)]
+    alone = len(columns) == 1 and not names.is_lower_better(columns[0])
+    return columns[0] if alone and len(pairs) > len(set(models)) else None
+
+
 def name_metrics(table: Table, found: Mapping[str, str]) -> None:
     """Two metrics of one benchmark are two series, not two reports of one score."""
     metric = next((c for c in table.free() if name_key(c) in ("metric", "المقياس")), None)
+    if "candidate" not in found:
+        shots = found["source"] if "shot" in fold(found.get("source", "")) else None
+        metric = found.get("setting") or metric or shots
     if metric is None or "benchmark" not in found:
         return
     pairs = list(zip(table.labels(found["benchmark"]), table.labels(metric), strict=True))
@@ -77,7 +94,9 @@ def name_metrics(table: Table, found: Mapping[str, str]) -> None:
         seen[model, benchmark].add(own)
     split = {benchmark for (_, benchmark), own in seen.items() if len(own) > 1}
     table.columns[found["benchmark"]] = [
-        f"{name} {own}".strip() if name and (name in split or names.is_metadata(own)) else name
+        f"{name} {own}".strip()
+        if name and (name in split or names.is_listed_metadata(own or name))
+        else name
         for name, own in pairs
     ]
 
