@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
+from ownbench.api.advice import advise, check_method
 from ownbench.api.candidates import Entrant, Models, resolve
 from ownbench.api.judges import make_panel
 from ownbench.api.own_runs import Half, is_own, open_half
@@ -19,7 +20,6 @@ from ownbench.core.errors import InputError
 from ownbench.core.fingerprint import fingerprint
 from ownbench.core.plain import plain
 from ownbench.core.rules import Rules
-from ownbench.core.text import listing
 from ownbench.core.types import Benchmark, Candidate
 from ownbench.curation.workbench import split_name
 from ownbench.decision.race import contenders
@@ -33,7 +33,6 @@ from ownbench.running.panel import Panel
 from ownbench.running.plan import Plan, plan
 from ownbench.running.progress import Progress
 from ownbench.running.runner import RunSpec
-from ownbench.scoring.inference import labels_of
 from ownbench.scoring.judges.base import ModelJudge
 from ownbench.scoring.registry import ScorerSpec
 from ownbench.store.seals import Sealed
@@ -125,7 +124,7 @@ def prepared(target: Any, models: Models, options: Options) -> Iterator[Prepared
             entrants = list(map(_greedy, entrants))
         check_prompts(benchmark, candidates, sealed)
         plans = _planned(benchmark, entrants, options.repeats, log)
-        _advise(benchmark, candidates, log)
+        advise(benchmark, candidates, log)
         panel = None
         if isinstance(judge, ModelJudge):
             panel = make_panel(judge, options.judges, plans, home, options.settings or {}, log)
@@ -230,27 +229,12 @@ def _planned(
 ) -> list[Plan]:
     plans = [plan(benchmark, c, make_provider(c, folder), repeats) for c, folder in entrants]
     for each in plans:
-        _check_method(benchmark, each, log)
+        check_method(benchmark, each, log)
         check_window(each.candidate, each.provider)
         check = getattr(each.provider, "check", lambda _: ())
         for warning in check([job.request for job in each.jobs]):
             log.warn(warning)
     return plans
-
-
-def _check_method(benchmark: Benchmark, plan: Plan, log: Progress) -> None:
-    name, method = plan.candidate.name, benchmark.method
-    if benchmark.delivery.continuations and not getattr(plan.provider, "scores_continuations", 0):
-        raise InputError(f"{name} gives no log-probabilities of a prompt.", "Use --mode generate.")
-    if not method or split_model(plan.candidate)[0] != "file":
-        return
-    if not method.get("recorded"):
-        log.warn(f"{name} was recorded elsewhere, perhaps under another protocol than this.")
-    if method["shuffle"] and method["answer"] == "letter":
-        log.warn(
-            f"{name} holds recorded letters, and the choices are shuffled here. Its score means "
-            "nothing unless it saw them in this very order; --no-shuffle keeps the data's."
-        )
 
 
 def _protocol(benchmark: Benchmark) -> dict[str, str]:
@@ -262,29 +246,6 @@ def _protocol(benchmark: Benchmark) -> dict[str, str]:
         "scorer": fingerprint(scorer),
         "task": fingerprint([scorer, benchmark.prompt, benchmark.system, *method]),
     }
-
-
-def _advise(benchmark: Benchmark, candidates: Sequence[Candidate], log: Progress) -> None:
-    """Point out, before any call, what would make a good candidate look bad."""
-    kinds = {candidate.name: split_model(candidate)[0] for candidate in candidates}
-    unprompted = [
-        c.name
-        for c in candidates
-        if kinds[c.name] in (*SERVED, "hf") and not (c.prompt or c.system or c.examples)
-    ]
-    bare = all(len(item.messages) == 1 and not item.choices for item in benchmark.items)
-    instructed = benchmark.prompt or benchmark.system
-    if unprompted and bare and not instructed and labels_of(benchmark.items):
-        log.note(
-            f"{listing(unprompted)} will see each request with no instructions. To ask for a "
-            "label, add --prompt 'Reply with one of: {{ labels }}. Request: {{ input }}'."
-        )
-    functions = [c.name for c in candidates if kinds[c.name] == "python" and not c.prompt]
-    if functions and benchmark.prompt and not benchmark.method:
-        log.note(
-            f"{listing(functions)} will get the whole prompt as its text. For the bare request, "
-            'give it `prompt: "{{ input }}"` in ownbench.yaml.'
-        )
 
 
 class _Recorder(Progress):
