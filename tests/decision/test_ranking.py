@@ -48,6 +48,19 @@ def test_an_unbeaten_candidate_is_first_with_a_finite_rating():
     assert ownbench.rank(games(("A", "B", 20, 0))).ratings[0].rank == (1, 1)
 
 
+def test_in_a_chain_of_unbeaten_candidates_no_gap_has_a_ceiling():
+    found = ownbench.rank(games(("A", "B", 30, 0), ("B", "C", 30, 0), ("C", "D", 30, 0)))
+    open_sides = [(row.rating.low is None, row.rating.high is None) for row in found.ratings]
+    assert open_sides == [(False, True), (True, True), (True, True), (True, False)]
+    middle = found.win_chances[1][2]
+    assert (middle.high, middle.low > 0.5) == (1, True)
+    assert "one-sided votes: B and C." in found.warnings[0]
+
+
+def test_equal_ratings_name_no_leader():
+    assert ownbench.rank(games(("A", "B", 4, 4))).summary == "A and B share the highest rating."
+
+
 def test_an_unbeaten_newcomer_leaves_the_others_gaps_alone():
     before = ratings_of(ownbench.rank(games(*CYCLE)))
     found = ownbench.rank(games(*CYCLE, ("new", "ant", 3, 0)))

@@ -42,6 +42,11 @@ def read(source, **options):
         ("model_a,model_b,winner\nx,y,0.75\nx,y,model_b\nx,y,1", [0.75, 0, 1]),
         ("model_a,model_b,verdict\nx,y,[[A>>B]]\nx,y,B>A\nx,y,A=B", [1, 0, 0.5]),
         ("winner,loser\nx,y", [1]),
+        ("winner,loser,tie\nx,y,FALSE\nx,y,TRUE\nx,y,", [1, 0.5, 1]),
+        ("a,b,winner,draw\nx,y,,1\nx,y,y,0", [0.5, 0]),
+        ("a,b,p_a,p_b,p_tie\nx,y,0.25,0.25,0.5\nx,y,,0.5,0.25", [0.5, 0.375]),
+        ("a,b,prob_a,prob_b\nx,y,0.5,0.25\nx,y,0.25,0.75", [0.625, 0.25]),
+        ("a,b,p_b,p_tie\nx,y,0.25,0.5", [0.5]),
         ("النموذج أ,النموذج ب,الفائز\nx,y,أ\nx,y,ب\nx,y,تعادل", [1, 0, 0.5]),
     ],
 )
@@ -66,6 +71,10 @@ def test_candidates_that_are_named_like_sides():
         ("a,b,winner\nx,y,1\nx,y,0", "row 3.*p_a=NAME"),
         ("a,b,p_a\nx,y,0.5\nx,y,62", "row 3.*from 0 to 1"),
         ("a,b,winner_model_a,winner_model_b,winner_tie\nx,y,1,1,0", "row 2.*add up to 2"),
+        ("a,b,p_a,p_b\nx,y,0.7,0.7", "row 2.*do not add up to 1"),
+        ("a,b,wins_a,wins_b\nx,y,0.7,0.3", "row 2.*not a number of votes"),
+        ("a,b,wins_a,wins_b,votes\nx,y,7,3,12", "row 2.*--column ties=NAME"),
+        ("winner,loser,tie\nx,y,3", "row 2.*winner_tie=none"),
         ("a,b,winner\nx,,tie", "row 2, column 'b': it is blank"),
         ("a,b,winner\nx,x,tie", "no vote in it"),
         ("a,b,winner,count\nx,y,a,-1", "row 2.*not a count"),
@@ -92,6 +101,24 @@ def test_rows_that_compare_nothing_are_skipped_aloud():
 def test_names_that_differ_only_in_spelling_are_pointed_out():
     (note,) = read("a,b,winner\nGPT-4,y,a\ngpt-4,y,b").notes
     assert "'GPT-4' and 'gpt-4' are rated apart" in note
+    assert len(read("a,b,winner\ngpt-4,gpt 4.,a\ngpt-4.1,gpt-41,b").notes) == 1
+
+
+def test_a_second_column_of_outcomes_is_pointed_out():
+    text = "a,b,winner,p_a,p_tie,mine\nx,y,y,0.5,0.5,0.25"
+    assert "--column winner=winner" in read(text).notes[0]
+    for role, column, share in [
+        ("winner", "winner", 0),
+        ("p_a", "p_a", 0.75),
+        ("p_a", "mine", 0.25),
+    ]:
+        votes = read(text, columns={role: column})
+        assert (list(votes.y), votes.notes) == ([share], [])
+
+
+def test_votes_that_were_not_blind_are_pointed_out():
+    assert "not blind" in read("a,b,winner,anony\nx,y,a,True\nx,y,a,False").notes[0]
+    assert not read("a,b,winner,anony\nx,y,a,True").notes
 
 
 def test_counts_are_so_many_votes():
@@ -100,6 +127,71 @@ def test_counts_are_so_many_votes():
     spelled = ownbench.rank(write("all.csv", "a,b,winner\n" + "x,y,a\n" * 30 + "x,y,b\n" * 10))
     for text in ("a,b,winner,count\nx,y,a,30\nx,y,b,10\nx,y,tie,0", "a,b,p_a,count\nx,y,0.75,40"):
         assert ownbench.rank(write("some.csv", text)).ratings == spelled.ratings
+
+
+@pytest.mark.parametrize(
+    ("text", "tally"),
+    [
+        ("a,b,wins_a,wins_b,ties\nx,y,24,10,6\nx,y,0,0,0\nx,x,1,1,1", {1: 24, 0.5: 6, 0: 10}),
+        ("a,b,votes_a,votes_b,tie,votes\nx,y,29,0,20,49", {1: 29, 0.5: 20}),
+        ("a,b,p_a,p_b,count\nx,y,0.6,0.25,40", {1: 24, 0.5: 6, 0: 10}),
+        ("a,b,winner_a,winner_b,winner_tie,count\nx,y,0,0,1,6", {0.5: 6}),
+        ("a,b,preference,count\nx,y,0.75,40", {1: 30, 0: 10}),
+    ],
+)
+def test_a_row_of_many_votes_is_split_into_them(text, tally):
+    votes = read(text)
+    assert dict(zip(votes.y, votes.count, strict=True)) == tally
+
+
+def test_style_columns_that_cannot_be_used():
+    assert not read("winner,loser,length_a,length_b\nx,y,1,3").style
+    assert read("winner,loser,winner_length,loser_length\nx,y,1,3").style["length"] == -0.5
+    votes = read("a,b,winner,length_a,length_b,bold_a,bold_b\nx,y,a,1,3,,")
+    assert (list(votes.style), "bold" in votes.notes[0]) == (["length"], True)
+
+
+@pytest.mark.parametrize("left_out", ["conv_metadata", "conversation_a"])
+def test_arenas_export_reads_the_same_after_pandas(left_out, quick):
+    draw = random.Random(0)
+    bits = ["# h\n", "- it's\n", '**"b"**', "} {", "array(", ", dtype=object", "\\", "nan", "نص"]
+
+    def talk():
+        texts = ("".join(draw.choices(bits, k=6)) for _ in range(2))
+        return [
+            {"role": role, "content": [{"text": text, "image": None}] * 2}
+            for role, text in zip(("user", "assistant"), texts, strict=True)
+        ]
+
+    def vote(i):
+        counts = {f"list_count_{s}": {"ordered": draw.randrange(4), "other": 1} for s in "ab"}
+        counts |= {"sum_assistant_a_tokens": i, "sum_assistant_b_tokens": 7}
+        row = {"model_a": "x", "model_b": "y", "winner": "tie", "evaluation_session_id": i // 2}
+        row |= {"conversation_a": talk(), "conversation_b": talk(), "conv_metadata": counts}
+        row["category_tag"] = {"math_v0.1": {"math": i % 2 == 0}}
+        return {name: cell for name, cell in row.items() if name != left_out}
+
+    def with_arrays(value):
+        """As `pandas.read_parquet` gives lists."""
+        if isinstance(value, list):
+            return np.array(list(map(with_arrays, value)), dtype=object)
+        return {k: with_arrays(v) for k, v in value.items()} if isinstance(value, dict) else value
+
+    rows, by = [vote(i) for i in range(30)], "category_tag.math_v0.1.math"
+    frames = [pd.DataFrame(rows), pd.DataFrame(map(with_arrays, rows)), pd.json_normalize(rows)]
+    expected = read(rows).style
+    assert len(expected) == (4 if left_out == "conv_metadata" else 2)
+    for source in [as_parquet(rows), *frames, *(frame.to_csv() for frame in frames)]:
+        votes = read(source, by=[by])
+        np.testing.assert_equal(votes.style, expected)
+        assert list(votes.slices[by][1]) == [0, 1] * 15
+        assert len(set(votes.clusters["evaluation_session_id"])) == 15
+
+
+def test_a_conversation_that_was_cut_short_has_no_style():
+    vote = {"a": "x", "b": "y", "winner": "tie", "conversation_b": "text"}
+    cut = vote | {"conversation_a": "[{'role': 'user', 'content': 'he"}
+    assert np.isnan(read([cut]).style["length"]).all()
 
 
 def test_style_is_counted_in_english_and_arabic():

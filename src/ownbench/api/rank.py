@@ -24,7 +24,7 @@ from ownbench.store.seals import Sealed
 Names = str | Sequence[str]
 # An item's slice may be called `count` or `p_a`, and is no more than a slice.
 _OWN_COLUMNS = {name: name for name in ("winner", "prompt", "voter")}
-_OWN_COLUMNS |= {"count": "none", "weight": "none"}
+_OWN_COLUMNS |= dict.fromkeys(("count", "weight", "winner_tie"), "none")
 
 
 def rank(

@@ -1,5 +1,6 @@
 """Tables of pairwise votes."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
@@ -21,7 +22,6 @@ from ownbench.files.votes_batches import Batch, batches
 from ownbench.files.votes_columns import VOCABULARY, Layout, find_layout
 
 MOST_CANDIDATES = 1000
-_LARGEST_AMOUNT = 1e12
 _AMOUNTS = {
     role: Kind(f"a {role}", {}, fix=f"Correct it, or pass --column {role}=none to ignore it.")
     for role in ("count", "weight")
@@ -59,14 +59,17 @@ def read_votes(source: Any, options: VoteOptions, read: ReadOptions | None = Non
         for batch in cast(Iterator[Batch], found):
             gathered.add(batch)
     rows = gathered.take("rows")
-    votes = _counted(gathered.votes(rows, reading), rows, reading)
+    votes = gathered.votes(rows, reading)
+    tied = gathered.tied(votes)
+    votes, kept = _counted(votes, rows, reading)
+    _drop_blank_styles(votes)
     _note_look_alikes(votes.candidates, reading)
     if absent := [name for name in options.style or () if name not in (*votes.style, "none")]:
         raise reading.error(
             f"nothing tells the {listing(absent)} of the answers.",
             "Add the columns response_a and response_b, or pass --responses FILE.",
         )
-    return votes if "winner" in layout.roles else _shares_as_wins(votes)
+    return votes if tied is None else _shares_as_wins(votes, tied[kept])
 
 
 class _Gathered:
@@ -84,9 +87,11 @@ class _Gathered:
             found[side] = self._numbered(batch, roles[side], "candidates")
         if "winner" in roles:
             found["winner"] = self._numbered(batch, roles["winner"], "winner")
+            if "winner_tie" in roles:
+                found["marked"] = votes_outcomes.marked_ties(batch, roles["winner_tie"])
         else:
-            found["y"] = votes_outcomes.from_numbers(batch, roles)
-        for role in _AMOUNTS.keys() & roles.keys():
+            found |= votes_outcomes.from_numbers(batch, roles)
+        for role in (_AMOUNTS.keys() & roles.keys()) - found.keys():
             found[role] = _amounts(batch, roles[role], _AMOUNTS[role])
         for column in layout.slices:
             found["by", column] = self._numbered(batch, column, ("by", column))
@@ -118,6 +123,14 @@ class _Gathered:
     def take(self, key: Any) -> NDArray[Any]:
         return np.concatenate(self._parts.pop(key))
 
+    def tied(self, votes: Votes) -> NDArray[np.float64] | None:
+        """The share of each row's votes that were ties, where rows hold shares of many votes."""
+        if "tied" in self._parts:
+            return self.take("tied")
+        if votes.count is None or not (votes.y % 0.5 > 0).any():
+            return None
+        return np.zeros(len(votes.y))
+
     def votes(self, rows: NDArray[Any], reading: Reading) -> Votes:
         layout, options, met = self._layout, self._options, list(self._labels["candidates"])
         names = sorted(met)
@@ -126,13 +139,15 @@ class _Gathered:
         if "winner" in layout.roles:
             labels, said = list(self._labels["winner"]), self.take("winner")
             y = votes_outcomes.from_labels(labels, said, (names, a, b), rows, layout.roles, reading)
+            if "marked" in self._parts:
+                y[self.take("marked")] = 0.5
         else:
             y = self.take("y")
         style = {name: self.take(name) for name in STYLES if name in self._parts}
         if options.responses is not None and options.features:
             prompts = self.take("prompt")
             style = votes_style.joined(options.responses, options.features, names, prompts, (a, b))
-        amount, weight = (self.take(role) if role in layout.roles else None for role in _AMOUNTS)
+        amount, weight = (self.take(role) if role in self._parts else None for role in _AMOUNTS)
         clusters = {name: self.take(("cluster", name)) for name in layout.clusters}
         slices = {
             name: (list(self._labels["by", name]), self.take(("by", name)))
@@ -144,7 +159,8 @@ class _Gathered:
 def _note_look_alikes(names: Sequence[str], reading: Reading) -> None:
     seen: dict[str, str] = {}
     for name in names:
-        if (first := seen.setdefault(fold(name), name)) != name:
+        key = re.sub(r"[\s_-]+", " ", fold(name)).strip(" .,،")
+        if (first := seen.setdefault(key, name)) != name:
             reading.note(
                 f"'{first}' and '{name}' are rated apart. If they are one, spell them alike."
             )
@@ -152,7 +168,7 @@ def _note_look_alikes(names: Sequence[str], reading: Reading) -> None:
 
 def _amounts(batch: Batch, column: str, kind: Kind) -> NDArray[np.float64]:
     amounts = batch.numbers(column, kind)
-    wrong = ~(amounts <= _LARGEST_AMOUNT)
+    wrong = ~(amounts <= votes_outcomes.LARGEST_AMOUNT)
     if kind is _AMOUNTS["count"]:
         wrong |= amounts != amounts.round()
     for index in np.flatnonzero(wrong)[:1]:
@@ -162,8 +178,8 @@ def _amounts(batch: Batch, column: str, kind: Kind) -> NDArray[np.float64]:
     return amounts
 
 
-def _counted(votes: Votes, rows: NDArray[Any], reading: Reading) -> Votes:
-    """Without the rows that compare nothing."""
+def _counted(votes: Votes, rows: NDArray[Any], reading: Reading) -> tuple[Votes, NDArray[Any]]:
+    """Without the rows that compare nothing, and which rows are kept."""
     kept = np.ones(len(rows), dtype=bool)
     for amounts in (votes.count, votes.weight):
         if amounts is not None:
@@ -180,19 +196,30 @@ def _counted(votes: Votes, rows: NDArray[Any], reading: Reading) -> Votes:
             "Each row needs two different candidates and an outcome.",
         )
     if kept.all():
-        return votes
+        return votes, kept
     rest = votes.rows(kept)
     if lost := sorted(set(votes.candidates) - set(rest.candidates)):
         reading.note(f"no vote counts for {listing(lost)}, so there is no rating.")
-    return rest
+    return rest, kept
 
 
-def _shares_as_wins(votes: Votes) -> Votes:
-    """A share of many votes is so many wins and losses, which vary more than their mean does."""
+def _drop_blank_styles(votes: Votes) -> None:
+    """One empty column must not cost every vote its other features."""
+    known = {name: x for name, x in votes.style.items() if not np.isnan(x).all()}
+    if known and (blank := [name for name in votes.style if name not in known]):
+        votes.notes.append(f"Not controlled for {listing(blank)}: no vote has both counts.")
+        votes.style = known
+
+
+def _shares_as_wins(votes: Votes, tied: NDArray[np.float64]) -> Votes:
+    """A share of many votes is so many wins, ties and losses, which vary more than their mean."""
     if votes.count is None or not (many := np.flatnonzero(votes.count > 1)).size:
         return votes
-    split = votes.rows(np.concatenate([np.arange(len(votes.y)), many]))
-    counts = np.concatenate([votes.count, votes.count[many] * (1 - votes.y[many])])
-    counts[many] *= votes.y[many]
-    split.y[many], split.y[len(votes.y) :], split.count = 1, 0, counts
-    return split.rows(counts > 0)
+    single, y, tied = np.flatnonzero(votes.count <= 1), votes.y[many], tied[many]
+    split = votes.rows(np.concatenate([single, many, many, many]))
+    split.y[len(single) :] = np.repeat([1, 0.5, 0], len(many))
+    # Rounded, or a trace of a loss would stand between a candidate and "unbeaten".
+    parts = np.array([y - tied / 2, tied, 1 - y - tied / 2])
+    counts = (parts * (parts > 1e-14) * votes.count[many]).round(9)
+    split.count = np.concatenate([votes.count[single], *counts])
+    return split.rows(split.count > 0)

@@ -12,13 +12,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ownbench.core.errors import InputError
+from ownbench.core.text import name_key
 from ownbench.files import frames, limits
 from ownbench.files.reader import stream
 from ownbench.files.records import Reading, Record, Records
 from ownbench.files.table import Table
 from ownbench.files.values import Kind, NumberReader
 from ownbench.files.votes_frames import UncleanError, clean_frames, without_gaps
+from ownbench.files.votes_nested import outer_column, reach, unpacked
 
 ROWS = 2_000
 
@@ -26,10 +27,11 @@ ROWS = 2_000
 class Batch:
     def __init__(self, table: Table) -> None:
         self.reading, self.rows, self._table = table.reading, np.array(table.rows), table
+        self._names = list(table.columns)
 
     def cells(self, column: str) -> list[Any]:
         """`column` may be a path such as `a.b`. Records may lack it."""
-        return _reach(self._table, column)
+        return reach(self._table, column)
 
     def distinct(self, column: str) -> tuple[Table, NDArray[Any]]:
         """A table of the column's different cells, and each row's place in it."""
@@ -46,6 +48,14 @@ class Batch:
 
     def numbers(self, column: str, kind: Kind) -> NDArray[np.float64]:
         """NaN for blanks. Counts by kind, such as `{"h1": 1, "h2": 3}`, are added up."""
+        kinds = [name for name in self._names if name.startswith(f"{column}.")]
+        if column in self._names or not kinds:
+            return self._numbers(column, kind)
+        # A flattened table has a column for each kind.
+        parts = np.array([self._numbers(name, kind) for name in kinds])
+        return np.where(np.isnan(parts).all(axis=0), np.nan, np.nansum(parts, axis=0))
+
+    def _numbers(self, column: str, kind: Kind) -> NDArray[np.float64]:
         table, places = self.distinct(column)
         table.columns[column] = list(map(_added, table.columns[column]))
         return NumberReader(table, [column]).read(column, kind).take(places)
@@ -62,6 +72,7 @@ class Batch:
 class _FrameBatch(Batch):
     def __init__(self, reading: Reading, rows: NDArray[Any], frame: Any) -> None:
         self.reading, self.rows, self._frame = reading, rows, frame
+        self._names, self._table = frame.columns, Table(reading, [], {})
 
     def _series(self, column: str) -> Any:
         """None where the cells need the general reader's care."""
@@ -83,9 +94,12 @@ class _FrameBatch(Batch):
     def cells(self, column: str) -> list[Any]:
         if (series := self._series(column)) is not None:
             return list(series.to_list())
-        outer = column.partition(".")[0]
-        columns = {outer: self._frame[outer].to_list()} if outer in self._frame.columns else {}
-        return _reach(Table(self.reading, self.rows.tolist(), columns), column)
+        alike = [name for name in self._names if name_key(name) == name_key(column)]
+        for name in [outer] if (outer := outer_column(self._names, column)) else alike:
+            if name not in self._table.columns:
+                self._table.columns[name] = self._frame[name].to_list()
+        self._table.rows = self.rows.tolist()
+        return super().cells(column)
 
     def distinct(self, column: str) -> tuple[Table, NDArray[Any]]:
         import polars as pl
@@ -97,7 +111,7 @@ class _FrameBatch(Batch):
         places = texts.cast(pl.Enum(cells)).to_physical().to_numpy()
         return self._of(column, cells.to_list(), kept), places
 
-    def numbers(self, column: str, kind: Kind) -> NDArray[np.float64]:
+    def _numbers(self, column: str, kind: Kind) -> NDArray[np.float64]:
         import polars as pl
 
         series = self._series(column)
@@ -111,7 +125,7 @@ class _FrameBatch(Batch):
             # NaN fails both tests.
             if numbers.min() >= 0 and numbers.max() < np.inf:
                 return numbers
-        return super().numbers(column, kind)
+        return super()._numbers(column, kind)
 
     def hashes(self, column: str) -> NDArray[np.int64]:
         if (texts := self._texts(column)) is None or texts.str.contains("[^A-Za-z0-9_:/-]").any():
@@ -128,14 +142,8 @@ class _FrameBatch(Batch):
         return series.cast(pl.String).fill_null("")
 
 
-def _reach(table: Table, column: str) -> list[Any]:
-    try:
-        return table.columns[table.named(column)]
-    except InputError:
-        return [None] * len(table.rows)
-
-
 def _added(cell: Any) -> Any:
+    cell = unpacked(cell)
     if isinstance(cell, dict) and all(isinstance(n, int | float | None) for n in cell.values()):
         return sum(filter(None, cell.values()))
     return cell

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from ownbench.core.errors import InputError
 from ownbench.core.text import name_key
 from ownbench.core.votes import STYLES
-from ownbench.files.json_text import embedded
-from ownbench.files.table import Role, Table
+from ownbench.files.table import Role, Table, as_label
+from ownbench.files.votes_nested import reach, unpacked
 
 
 def _role(name: str, *tiers: str) -> Role:
@@ -48,18 +48,32 @@ ROLES = [
     _role("loser", "الخاسر"),
     _role("p_a", "p_model_wins p_a_wins p_model_a prob_a p_left p_left_wins"),
     _role("p_b", "p_b_wins p_model_b prob_b p_right p_right_wins"),
+    _role("p_tie", "prob_tie p_draw"),
+    _role("wins_a", "votes_a a_wins model_a_wins wins_left left_wins"),
+    _role("wins_b", "votes_b b_wins model_b_wins wins_right right_wins"),
+    _role("ties", "draws n_ties votes_tie"),
     _role("winner_model_a", "winner_a"),
     _role("winner_model_b", "winner_b"),
-    _role("winner_tie"),
+    _role("winner_tie", "tie is_tie tied draw is_draw تعادل"),
     PROMPT,
     _role(
         "voter",
         "voter_id rater rater_id annotator annotator_id worker worker_id المصوت المقيم",
         "judge judge_hash user user_id",
+        "evaluation_session_id session_id",
     ),
     _role("count", "votes n_votes num_votes العدد"),
     _role("weight", "sample_weight الوزن"),
 ]
+# Each way of giving outcomes, with the roles that it reads. The first says most.
+_WAYS = {
+    "wins_a": ("wins_a", "wins_b", "ties", "winner_tie"),
+    "p_a": ("p_a", "p_b", "p_tie"),
+    "p_b": ("p_a", "p_b", "p_tie"),
+    "winner": ("winner", "winner_tie"),
+    "winner_model_a": ("winner_model_a", "winner_model_b", "winner_tie"),
+}
+_PARTNERS = {"wins_a": "wins_b", "winner_model_a": "winner_model_b"}
 _TEXTS = "response answer output completion conversation text الرد الإجابة".split()
 _COUNTS = {
     "length": "length chars characters len tokens sum_assistant_{}_tokens words".split(),
@@ -87,7 +101,8 @@ def find_layout(
 ) -> Layout:
     # These are found as pairs, below, so alone they only answer to the user's choice.
     roles = table.assign([*ROLES, *(Role(name, "", ()) for name in _SIDED)], chosen)
-    if "loser" in roles and "winner" in roles and "model_a" not in roles:
+    sideless = "loser" in roles and "winner" in roles and "model_a" not in roles
+    if sideless:
         roles["model_a"], roles["model_b"] = roles["winner"], roles["loser"]
     table.require(roles, MODEL_A, "the first candidate of each vote")
     table.require(roles, MODEL_B, "the second candidate of each vote")
@@ -95,7 +110,9 @@ def find_layout(
     own = roles["model_a"], roles["model_b"]
     sides = [("a", "b"), ("left", "right"), own, ("1", "2"), ("أ", "ب")]
     sides += [(f"{word}_a", f"{word}_b") for word in ("model", "response")]
-    names = _paths(table)
+    # With only a winner and a loser, nothing says whose answer A was.
+    sides, names = [own] if sideless else sides, _paths(table)
+    _note_open_votes(table)
 
     def pair(what: str, words: Sequence[str]) -> tuple[str, str] | None:
         wanted = f"{what}_a", f"{what}_b"
@@ -111,26 +128,52 @@ def find_layout(
         counts,
         pair("response", _TEXTS),
         _clusters(table, roles, clusters),
-        list(dict.fromkeys(map(table.named, by))),
+        list(dict.fromkeys(_named(table, name) for name in by)),
     )
 
 
 def _keep_one_outcome(table: Table, roles: dict[str, str], chosen: Mapping[str, str]) -> None:
     """The user's choice, or else the way of giving outcomes that says most."""
-    ways = [way for way in ("p_a", "p_b", "winner", "winner_model_a") if way in roles]
-    ways = [way for way in ways if way != "winner_model_a" or "winner_model_b" in roles]
+    ways = [way for way in _WAYS if way in roles and _PARTNERS.get(way, way) in roles]
     ways.sort(key=lambda way: (way not in chosen, table.is_empty(roles[way])))
     if not ways:
         table.require({}, WINNER, "the outcome of each vote")
-    for way in {"p_a", "p_b", "winner", "winner_model_a"} - {ways[0]}:
-        roles.pop(way, None)
+    way, used = ways[0], _WAYS[ways[0]]
+    if way in ("p_a", "p_b") and name_key(roles[way]) not in map(name_key, VOCABULARY):
+        # A column of the user's own has nothing to do with those that were found by name.
+        used = tuple(role for role in used if role in chosen)
+    rivals = [other for other in ways if other not in used and not table.is_empty(roles[other])]
+    for other in rivals[:1] if way not in chosen else ():
+        table.reading.note(
+            f"outcomes are read from '{roles[way]}'. To use '{roles[other]}' instead, pass "
+            f"--column {other}={roles[other]}."
+        )
+    for role in {role for own in _WAYS.values() for role in own} - set(used):
+        roles.pop(role, None)
+
+
+def _note_open_votes(table: Table) -> None:
+    """Arena's older exports include votes that its own board leaves out."""
+    if any(as_label(cell).lower() in ("false", "0") for cell in table.columns.get("anony", ())):
+        table.reading.note(
+            "votes where 'anony' is false were not blind, and are counted. --by anony rates the "
+            "blind ones apart."
+        )
+
+
+def _named(table: Table, name: str) -> str:
+    if name not in table.columns and "." in name:
+        cells = reach(table, name)
+        if any(cell is not None for cell in cells):
+            return name
+    return table.named(name)
 
 
 def _clusters(table: Table, roles: Mapping[str, str], given: Sequence[str] | None) -> list[str]:
     if given is None:
         found = [roles[role] for role in ("prompt", "voter") if role in roles]
         return [column for column in found if not table.is_empty(column)]
-    columns = list(dict.fromkeys(table.named(name) for name in given if name != "none"))
+    columns = list(dict.fromkeys(_named(table, name) for name in given if name != "none"))
     if len(columns) > 2:
         raise InputError("votes can be clustered in two ways at most.", "Pass fewer to --cluster.")
     return columns
@@ -141,9 +184,12 @@ def _paths(table: Table) -> dict[str, str]:
     names = {name_key(name): name for name in table.free()}
     for outer in [name for name in table.free() if re.search("meta", name, re.IGNORECASE)]:
         names.setdefault(name_key(outer.rpartition(".")[2]), outer)
-        for cell in map(embedded, table.columns[outer][:100]):
+        if outer.count(".") > 1:
+            kinds = outer.rpartition(".")[0]
+            names.setdefault(name_key(kinds.rpartition(".")[2]), kinds)
+        for cell in map(unpacked, table.columns[outer][:100]):
             for inner in cell if isinstance(cell, dict) else ():
-                names.setdefault(name_key(inner), f"{outer}.{inner}")
+                names.setdefault(name_key(str(inner)), f"{outer}.{inner}")
     return names
 
 

@@ -29,20 +29,70 @@ _CHANCE = Kind(
     "a chance from 0 to 1", {"%": 100}, SCORES.words, fix="Correct it, or leave it blank."
 )
 _MARK = Kind("1 or 0", {}, SCORES.words, fix="Mark the winner's column with 1 and the others 0.")
+_TIE = Kind("1 or 0", {}, SCORES.words, fix="Correct it, or pass --column winner_tie=none.")
+_TALLY = Kind("a number of votes", {}, SCORES.words, fix="Write a whole number.")
+_ROUNDING = 0.011
+LARGEST_AMOUNT = 1e12
 _FIX = (
     "Write model_a, model_b, tie or the winner's name. If the column holds the chance that "
     "one side wins, pass --column p_a=NAME or --column p_b=NAME."
 )
 
 
-def from_numbers(batch: Batch, roles: Mapping[str, str]) -> Floats:
-    """A soft preference, or one column of marks for each outcome."""
-    if column := roles.get("p_a", roles.get("p_b")):
-        chance = batch.numbers(column, _CHANCE)
-        for index in np.flatnonzero(chance > 1)[:1]:
-            cause = f"'{chance[index]:g}' is not {_CHANCE.what}."
-            raise batch.reading.error(cause, "Add its % sign.", int(batch.rows[index]), column)
-        return chance if "p_a" in roles else 1 - chance
+def from_numbers(batch: Batch, roles: Mapping[str, str]) -> dict[str, Floats]:
+    """`y`, the share that was `tied`, and for tallies the `count` of votes."""
+    if "wins_a" in roles:
+        return _from_tallies(batch, roles)
+    y, tied = (_from_marks if "winner_model_a" in roles else _from_chances)(batch, roles)
+    return {"y": y, "tied": tied} if "count" in roles else {"y": y}
+
+
+def marked_ties(batch: Batch, column: str) -> NDArray[np.bool_]:
+    marks = np.nan_to_num(batch.numbers(column, _TIE))
+    _refuse(batch, (marks != 0) & (marks != 1), f"it is not {_TIE.what}.", _TIE.fix, column)
+    return np.asarray(marks == 1)
+
+
+def _refuse(batch: Batch, wrong: Any, cause: str, fix: str, column: str | None = None) -> None:
+    if wrong.any():
+        raise batch.reading.error(cause, fix, int(batch.rows[wrong.argmax()]), column)
+
+
+def _from_tallies(batch: Batch, roles: Mapping[str, str]) -> dict[str, Floats]:
+    columns = roles["wins_a"], roles["wins_b"], roles.get("ties", roles.get("winner_tie"))
+    tallies = np.zeros((3, len(batch.rows)))
+    for tally, column in zip(tallies, columns, strict=True):
+        if column is not None:
+            tally[:] = np.nan_to_num(batch.numbers(column, _TALLY))
+            wrong = (tally != tally.round()) | (tally > LARGEST_AMOUNT)
+            _refuse(batch, wrong, f"it is not {_TALLY.what}.", _TALLY.fix, column)
+    total = tallies.sum(axis=0)
+    if column := roles.get("count"):
+        fix = "Name the column of ties with --column ties=NAME, or pass --column count=none."
+        wrong = np.abs(batch.numbers(column, _TALLY) - total) > 0
+        _refuse(batch, wrong, "it is not the sum of the wins and ties.", fix, column)
+    won, _, tied = tallies / np.where(total > 0, total, np.nan)
+    return {"y": won + tied / 2, "tied": tied, "count": np.maximum(total, 1)}
+
+
+def _from_chances(batch: Batch, roles: Mapping[str, str]) -> tuple[Floats, Floats]:
+    """What the chances of both sides leave over is a tie."""
+    chances, named = np.full((3, len(batch.rows)), np.nan), []
+    for chance, role in zip(chances, ("p_a", "p_b", "p_tie"), strict=True):
+        if column := roles.get(role):
+            chance[:] = batch.numbers(column, _CHANCE)
+            cause = f"'{chance[(chance > 1).argmax()]:g}' is not {_CHANCE.what}."
+            _refuse(batch, chance > 1, cause, "Add its % sign.", column)
+            named.append(column)
+    (a, b, tied), total = chances, np.nansum(chances, axis=0)
+    wrong = (total > 1 + _ROUNDING) | (a + b + tied < 1 - _ROUNDING)
+    _refuse(batch, wrong, f"{', '.join(named)} do not add up to 1.", "Correct them.")
+    tied = np.where(np.isnan(a + b), np.nan_to_num(tied), (1 - a - b).round(12).clip(0))
+    y = np.where(np.isnan(a), 1 - b - tied / 2, a + tied / 2)
+    return y.clip(0, 1), tied
+
+
+def _from_marks(batch: Batch, roles: Mapping[str, str]) -> tuple[Floats, Floats]:
     columns = [
         roles[role] for role in ("winner_model_a", "winner_model_b", "winner_tie") if role in roles
     ]
@@ -50,10 +100,12 @@ def from_numbers(batch: Batch, roles: Mapping[str, str]) -> Floats:
     blank, marks = np.isnan(marks).all(axis=0), np.nan_to_num(marks)
     total = marks.sum(axis=0)
     # Shares that add up to 1 are a soft preference.
-    for index in np.flatnonzero((np.abs(total - 1) > 0.011) & ~blank)[:1]:
+    for index in np.flatnonzero((np.abs(total - 1) > _ROUNDING) & ~blank)[:1]:
         cause = f"{', '.join(columns)} add up to {total[index]:g}, so the outcome is unknown."
         raise batch.reading.error(cause, _MARK.fix, int(batch.rows[index]))
-    return np.asarray((marks[0] + marks[2:].sum(axis=0) / 2) / np.where(blank, np.nan, total))
+    shares = marks / np.where(blank, np.nan, total)
+    tied = shares[2:].sum(axis=0)
+    return shares[0] + tied / 2, tied
 
 
 def from_labels(

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from ownbench.core.text import name_key, shorten
 from ownbench.core.votes import STYLES
-from ownbench.files.json_text import embedded
 from ownbench.files.reader import start_reading
 from ownbench.files.records import Reading
 from ownbench.files.roles import OUTPUT
@@ -17,6 +16,7 @@ from ownbench.files.table import Role, Table, as_text
 from ownbench.files.values import Kind
 from ownbench.files.votes_batches import Batch, batches
 from ownbench.files.votes_columns import PROMPT, Layout, count_column
+from ownbench.files.votes_nested import unpacked
 
 Floats = NDArray[np.float64]
 
@@ -26,6 +26,7 @@ _START = "^[ \t\u200e\u200f\u061c\u202a-\u202e\u2066-\u2069]*"
 _HEADER = re.compile(rf"{_START}#{{1,6}}[ \t]", re.MULTILINE)
 _LIST_ITEM = re.compile(rf"{_START}(?:[-*+•]|\d+[.)]|[٠-٩۰-۹]+ ?[-–ـ])[ \t]", re.MULTILINE)
 _BOLD = re.compile(r"\*\*[^*\n]+\*\*|__[^_\n]+__")
+_CONVERSATION = re.compile(r"""\[\s*\{\s*['"](?:role|content|from)['"]:""")
 _TEXT = Role("response", "a column named 'response'", (*OUTPUT.tiers, "text"))
 _NAMES = ("candidate", "model", "model_name", "name", "system", "generator", "النموذج")
 
@@ -38,18 +39,22 @@ def style_of(text: str) -> tuple[int, int, int, int]:
 
 def _said(value: Any) -> Iterator[str]:
     """The assistant's part of a text, a list of texts, or a conversation."""
-    if isinstance(value, list):
+    if isinstance(value, list | tuple | np.ndarray):
         for part in value:
             yield from _said(part)
     elif isinstance(value, dict):
         if str(value.get("role", value.get("from"))).lower() not in ("user", "human", "system"):
-            yield from _said(value.get("content") or value.get("text") or value.get("value"))
+            held = (list(_said(value.get(key))) for key in ("content", "text", "value"))
+            yield from next(filter(None, held), ())
     elif text := as_text(value):
         yield text
 
 
 def _style_of_cell(cell: Any) -> Sequence[float]:
-    value = embedded(cell)
+    value = unpacked(cell)
+    if isinstance(value, str) and _CONVERSATION.match(value):
+        # It was cut short, as by a spreadsheet, so its style is not known.
+        return [np.nan] * len(STYLES)
     turns = isinstance(value, list) and all(
         isinstance(turn, str | None) or (isinstance(turn, dict) and turn.keys() & {"role", "from"})
         for turn in value

@@ -106,6 +106,8 @@ class WinGraph(NamedTuple):
     ties: Floats
     no_ceiling: Flags
     no_floor: Flags
+    # Whether no chain of wins leads from the column to the row, which may then be any way ahead.
+    unchecked: Flags
 
     @property
     def together(self) -> Flags:
@@ -120,18 +122,20 @@ def win_graph(wins: Floats) -> WinGraph:
     # A tier gets about one tie in all, shared among the outsiders that it met.
     outside = np.bincount(tier, across.sum(axis=1))[tier]
     ties = np.divide(across, np.minimum.outer(outside, outside), where=across > 0, out=0 * across)
-    return WinGraph(
-        group, tier, ties, _unbounded(beat, group, tier), _unbounded(beat.T, group, tier)
-    )
+    unchecked = np.zeros_like(beat)
+    if ties.any():
+        # Among tiers, which are far fewer than candidates.
+        above = np.zeros((tier.max() + 1,) * 2, dtype=bool)
+        above[tuple(tier[side] for side in beat.nonzero())] = True
+        steps = scipy.sparse.csgraph.shortest_path(above, "D", unweighted=True)
+        unchecked = np.isinf(steps.T)[np.ix_(tier, tier)] & np.equal.outer(group, group)
+    open_sides = (_unbounded(way, group, tier) for way in (unchecked, unchecked.T))
+    return WinGraph(group, tier, ties, next(open_sides), next(open_sides), unchecked)
 
 
-def _unbounded(beat: Flags, group: Codes, tier: Codes) -> Flags:
+def _unbounded(unchecked: Flags, group: Codes, tier: Codes) -> Flags:
     """Who could be any distance above the rest of its group."""
-    lost_outside = (beat & np.not_equal.outer(tier, tier)).any(axis=0)
-    free = np.bincount(tier, lost_outside)[tier] == 0
     # A tier that holds most of its group is what the others are measured from.
     core = 2 * np.bincount(tier)[tier] > np.bincount(group)[group]
-    for start in np.flatnonzero(core)[np.unique(group[core], return_index=True)[1]]:
-        free[group == group[start]] = True
-        free[scipy.sparse.csgraph.breadth_first_order(beat, int(start))[0]] = False
-    return np.asarray(free)
+    yardstick = core | (np.bincount(group, core)[group] == 0)
+    return np.asarray((unchecked & yardstick).any(axis=1))

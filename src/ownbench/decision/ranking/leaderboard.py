@@ -107,6 +107,10 @@ def _standing(ratings: Sequence[Rating]) -> str:
     first, *others = ratings
     if not (rivals := [row.candidate for row in others if row.rank[0] == 1]):
         return f"{first.candidate} is first, beyond noise."
+    if len(level := [r.candidate for r in ratings if r.rating.value == first.rating.value]) > 1:
+        more = len(rivals) + 1 - len(level)
+        rest = f", and {count(more, 'other')} could be first too" if more > 0 else ""
+        return f"{listing(level, 4)} share the highest rating{rest}."
     who = listing(rivals) if len(rivals) <= 4 else f"any of {count(len(rivals), 'other')}"
     return f"{first.candidate} has the highest rating, but {who} could be first too."
 

@@ -119,9 +119,8 @@ class Rated:
         gaps = self.fit.theta[:, None] - self.fit.theta
         graph, margins = self.fit.graph, self.gap_margins
         # Across tiers the gap may be any size.
-        above = (graph.no_ceiling[:, None] | graph.no_floor) & (graph.tier[:, None] != graph.tier)
-        low = np.where(above.T, 0, logistic(gaps - margins))
-        high = np.where(above, 1, logistic(gaps + margins))
+        low = np.where(graph.unchecked.T, 0, logistic(gaps - margins))
+        high = np.where(graph.unchecked, 1, logistic(gaps + margins))
         figures = (x[ordered].round(6).tolist() for x in (logistic(gaps), low, high))
         met, together = self.fit.votes.met[ordered].round().astype(int), graph.together[ordered]
         apart = Estimate.undefined("no votes link their groups")
@@ -145,11 +144,13 @@ class Rated:
             return
         wins, graph = self.fit.votes.wins, self.fit.graph
         unbeaten, winless = wins.sum(axis=0) == 0, wins.sum(axis=1) == 0
+        adrift = graph.no_ceiling & graph.no_floor & ~unbeaten & ~winless
         kinds = {
             "Unbeaten": unbeaten,
             "Never won": winless,
-            "Never beaten by the main field": graph.no_ceiling & ~unbeaten,
-            "Never beat the main field": graph.no_floor & ~winless,
+            "Never beaten by the main field": graph.no_ceiling & ~graph.no_floor & ~unbeaten,
+            "Never beat the main field": graph.no_floor & ~graph.no_ceiling & ~winless,
+            "Linked to the rest only by one-sided votes": adrift,
         }
         facts = [
             f"{kind}: {listing([self.names[i] for i in self.order if among[i]])}."
