@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+import pandas as pd
 import polars as pl
 import pytest
 from support.helpers import cli, cli_json, jsonl, values, write
@@ -192,3 +193,9 @@ def test_list_shows_cards_and_a_wrong_name_gets_a_hint():
     for name, hint in {"mmul": "Did you mean 'mmlu'", "arc": "arc-challenge, arc-easy"}.items():
         with pytest.raises(InputError, match=hint):
             ownbench.run(name, guesses)
+
+
+def test_a_pandas_frame_of_nested_rows_is_the_same_as_its_file():
+    file = write_hub_copy("arc-easy") / "ARC-Easy/test-00000-of-00001.parquet"
+    runs = [ownbench.run("arc-easy", knows, data=data) for data in (file, pd.read_parquet(file))]
+    assert runs[0].run.protocol == runs[1].run.protocol

@@ -11,6 +11,7 @@ import polars as pl
 import pytest
 from support.helpers import jsonl, write
 
+import ownbench
 from ownbench import InputError
 from ownbench.files import votes_batches, votes_frames
 from ownbench.files.votes import VoteOptions, read_votes
@@ -341,3 +342,8 @@ def test_arenas_metadata_in_a_large_table(quick):
     rows = [vote | {"conv_metadata": metadata(i)} for i in range(100)]
     np.testing.assert_equal(plain(as_parquet(rows)), plain(rows))
     assert sum(quick) == 80
+
+
+def test_ties_in_another_column_of_a_winner_loser_table_are_pointed_out():
+    path = write("votes.csv", "winner,loser,outcome\nx,y,win\ny,x,draw\n")
+    assert any("'outcome' speaks of ties" in text for text in ownbench.rank(path).warnings)

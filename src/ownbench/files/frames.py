@@ -85,7 +85,12 @@ def _rows(data: Any, reading: Reading) -> Iterable[Any]:
     return rows
 
 
-def _plain(cell: Any) -> Any:
-    if isinstance(cell, tuple):
-        return list(cell)
-    return cell.tolist() if hasattr(cell, "tolist") else cell
+def _plain(cell: Any, depth: int = 0) -> Any:
+    """pandas holds the lists of a Parquet file as NumPy arrays, at any depth."""
+    if hasattr(cell, "tolist"):
+        cell = cell.tolist()
+    if depth < limits.NESTING and isinstance(cell, tuple | list):
+        return [_plain(inner, depth + 1) for inner in cell]
+    if depth < limits.NESTING and isinstance(cell, dict):
+        return {key: _plain(inner, depth + 1) for key, inner in cell.items()}
+    return cell

@@ -104,6 +104,7 @@ def find_layout(
     sideless = "loser" in roles and "winner" in roles and "model_a" not in roles
     if sideless:
         roles["model_a"], roles["model_b"] = roles["winner"], roles["loser"]
+        _note_hidden_ties(table)
     table.require(roles, MODEL_A, "the first candidate of each vote")
     table.require(roles, MODEL_B, "the second candidate of each vote")
     _keep_one_outcome(table, roles, chosen)
@@ -150,6 +151,16 @@ def _keep_one_outcome(table: Table, roles: dict[str, str], chosen: Mapping[str, 
         )
     for role in {role for own in _WAYS.values() for role in own} - set(used):
         roles.pop(role, None)
+
+
+def _note_hidden_ties(table: Table) -> None:
+    for name in table.free():
+        said = {name_key(cell) for cell in table.columns[name] if isinstance(cell, str)}
+        if said & {"tie", "tied", "draw", "تعادل"}:
+            table.reading.note(
+                f"'{name}' speaks of ties, but each row counts as a win for its winner. Mark "
+                "ties with 1 in a column 'tie'."
+            )
 
 
 def _note_open_votes(table: Table) -> None:
