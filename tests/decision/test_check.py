@@ -9,6 +9,7 @@ import pytest
 from markdown_it import MarkdownIt
 from scipy.stats import binomtest
 from support.helpers import cli, cli_json, jsonl, write
+from support.traffic import drawn, oracle, requests
 
 import ownbench
 from ownbench import IncompleteError, InputError
@@ -190,3 +191,34 @@ def test_names_stay_text():
     assert not any(markup in html for markup in ("<img", "<a ", "<code", "@all", "\x1b"))
     assert html.count("<td") == html.count("<th>") + html.count("<th ")
     assert "<img src=x>" in ElementTree.parse("j.xml").find(".//testcase").get("name")
+
+
+def test_a_run_that_lacks_most_of_the_baseline_does_not_pass():
+    with pytest.raises(InputError, match="only 150 of the baseline's 600"):
+        ownbench.check(table([1] * 150), baseline=table([1] * 600))
+
+
+def test_a_renamed_candidate_does_not_slip_through():
+    before = [*table([1] * 200, "a"), *table([1] * 200, "b")]
+    after = [*table([1] * 200, "a"), *table([0] * 200, "b2")]
+    with pytest.raises(InputError, match="this run has b2 instead"):
+        ownbench.check(after, baseline=before)
+    assert ownbench.check(after, baseline=before, candidates=["a"]).passed
+
+
+def test_a_floor_is_on_the_scale_of_the_scores():
+    rows = table([2, 3] * 20)
+    for floor in ("85%", 0.85):
+        with pytest.raises(InputError, match="reads as a share"):
+            ownbench.check(rows, floor=floor, scale=(0, 10))
+    assert not ownbench.check(rows, floor="85%", scale=(0, 100)).passed
+
+
+def test_an_older_sealed_run_does_not_stand_in_for_the_latest():
+    rows = requests(300)
+    drawn(rows, n=60)
+    ownbench.seal()
+    ownbench.run("support", oracle(rows, "m"), half="sealed")
+    ownbench.run("support", oracle(rows, "m", lambda text: False))
+    for target in ("support", "support@1"):
+        assert ownbench.check(target, floor=0.9).status == "failed"

@@ -14,6 +14,8 @@ from ownbench.api.project import Folder, Project
 from ownbench.core.baseline import Baseline
 from ownbench.core.errors import IncompleteError, InputError, did_you_mean
 from ownbench.core.text import fold, name_key
+from ownbench.curation.workbench import split_name
+from ownbench.decision.regression.floors import floor_on
 from ownbench.decision.regression.pairing import earlier_scores
 from ownbench.decision.regression.results import WORST_FIRST, Check, Finding, Standing
 from ownbench.decision.regression.tests import Scope, Tests
@@ -21,8 +23,10 @@ from ownbench.decision.results import Comparison
 from ownbench.files.baselines import is_baseline, read_baseline, write_baseline
 from ownbench.files.reader import is_path
 from ownbench.files.records import ReadOptions
+from ownbench.store import runs
+from ownbench.store.database import Database, open_store, store_path
 
-Slices = Sequence[str] | Mapping[str, float | None]
+Slices = Sequence[str] | Mapping[str, float | str | None]
 
 
 def check(
@@ -30,7 +34,7 @@ def check(
     *,
     baseline: Any = None,
     save: bool = False,
-    floor: float | None = None,
+    floor: float | str | None = None,
     slices: Slices = (),
     margin: float | None = None,
     candidates: Sequence[str] = (),
@@ -47,7 +51,7 @@ def check(
         baseline: A saved baseline, anything that `compare` takes, an earlier run's number, or
             one of the target's candidates. By default `baselines/NAME.json` in the project.
         save: Write the target's scores as that baseline, and test the floors alone.
-        floor: The lowest overall score that passes.
+        floor: The lowest overall score that passes, on the scores' own scale, or as "85%".
         slices: Those that must not fail, as `COLUMN=VALUE`, or `COLUMN` for each of its values.
             A dict gives each a floor.
         margin: The drop that should be ruled out. The decision's margin if left out.
@@ -59,8 +63,13 @@ def check(
     reading: dict[str, Any] = {"columns": columns, "scale": scale, "read": read, "project": project}
     by = list(dict.fromkeys(name.partition("=")[0].strip() for name in floors))
     decision = {} if margin is None else {"margin": margin}
-    result = _whole(compare(target, by=by, decision=decision, **reading))
-    now, warnings = Baseline.of(result.name, result.outcomes, result.run), _caveats(result)
+    result = _whole(
+        compare(target, run=_latest(target, project), by=by, decision=decision, **reading)
+    )
+    now, warnings = (
+        Baseline.of(result.name, result.outcomes, result.run, result.members),
+        _caveats(result),
+    )
     if baseline is None:
         baseline = Project.find(project).root / "baselines" / f"{_file_name(result.name)}.json"
         absent = not (save or baseline.exists())
@@ -87,6 +96,22 @@ def check(
         result.name, status, passed, strict, source, tests.margin, now.scale, findings, warnings
     )
     return _saved(found, baseline, now, names) if save else found
+
+
+def _latest(target: Any, project: Folder) -> int | None:
+    """By name, `compare` prefers a sealed run, which may be from before the change."""
+    root = Project.find(project).root
+    if not is_path(target) or Path(target).is_file() or not store_path(root).exists():
+        return None
+    name, version = split_name(os.fspath(target))
+    with open_store(root) as db:
+        found = runs.latest(db, name) if version is None else _on_version(db, name, version)
+    return found.id if found else None
+
+
+def _on_version(db: Database, name: str, version: int) -> runs.StoredRun | None:
+    own = runs.finished(db, name)
+    return next((r for r in own if (r.spec.get("set") or {}).get("version") == version), None)
 
 
 def _several(names: Sequence[str]) -> list[str]:
@@ -154,18 +179,16 @@ def _earlier(
         then = compare(baseline, **reading)
     if then.run and result.run and then.run.id == result.run.id:
         raise InputError("the baseline is the very run that is checked.", "Name an earlier one.")
-    return Baseline.of(then.name, _whole(then).outcomes, then.run)
+    return Baseline.of(then.name, _whole(then).outcomes, then.run, then.members)
 
 
 def _scopes(
-    result: Comparison, floor: float | None, slices: Mapping[str, float | None]
+    result: Comparison, floor: float | str | None, slices: Mapping[str, float | str | None]
 ) -> Iterator[Scope]:
-    items, (low, high) = result.outcomes.items, result.outcomes.scale
-    for limit in (x for x in (floor, *slices.values()) if x is not None and not low <= x <= high):
-        fix = "Write 85% as 0.85." if high == 1 else f"Scores run from {low:g} to {high:g}."
-        raise InputError(f"the floor {limit:g} is no possible score.", fix)
-    yield Scope(None, np.arange(len(items)), floor)
-    for spec, own in slices.items():
+    items, scale = result.outcomes.items, result.outcomes.scale
+    yield Scope(None, np.arange(len(items)), floor_on(floor, scale))
+    for spec, given in slices.items():
+        own = floor_on(given, scale)
         column, named, value = map(str.strip, spec.partition("="))
         by = next((by for by in items[0].slices if name_key(by) == name_key(column)), column)
         labels = np.array([item.slices.get(by, "") for item in items])

@@ -11,7 +11,7 @@ from ownbench.cli import options as o
 from ownbench.cli.options import Texts, flag
 from ownbench.core.errors import GateError, IncompleteError, InputError
 
-_SCORE = r"(-?\d*\.?\d+)(%?)"
+_SCORE = r"-?\d*\.?\d+%?"
 
 
 def check(
@@ -74,7 +74,7 @@ def check(
     from ownbench.files.writer import write_bytes
     from ownbench.views import check_files, terminal_check
 
-    for path in filter(None, [markdown, junit]):
+    for path in filter(None, [markdown, junit, output]):
         if path.resolve() in [Path(read).resolve() for read in (target, baseline) if read]:
             raise InputError("it is a file being read.", "Write to another.", where=str(path))
     numbered = baseline and baseline.isdecimal() and not Path(baseline).exists()
@@ -82,7 +82,7 @@ def check(
         target,
         baseline=int(str(baseline)) if numbered else baseline,
         save=save,
-        floor=None if floor is None else _score(floor),
+        floor=floor,
         slices=dict(map(_slice, slice_ or ())),
         margin=margin,
         candidates=candidate or (),
@@ -112,12 +112,6 @@ def check(
     screen.note(f"Next: {again if save else 'if this is the new normal, the same with --save.'}")
 
 
-def _score(text: str) -> float:
-    if not (found := re.fullmatch(_SCORE, text.strip())):
-        raise InputError(f"'{text}' is no score.", "Write it as 0.85 or 85%.")
-    return float(found[1]) / (100 if found[2] else 1)
-
-
-def _slice(text: str) -> tuple[str, float | None]:
+def _slice(text: str) -> tuple[str, str | None]:
     name, _, floor = text.rpartition(":")
-    return (name, _score(floor)) if name and re.fullmatch(_SCORE, floor) else (text, None)
+    return (name, floor) if name and re.fullmatch(_SCORE, floor) else (text, None)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 from ownbench.core.fingerprint import fingerprint
 from ownbench.core.outcomes import Outcomes
@@ -30,21 +30,24 @@ class Baseline:
     scores: Mapping[str, Sequence[float | None]]
 
     @classmethod
-    def of(cls, name: str, outcomes: Outcomes, run: RunInfo | None) -> Self:
+    def of(
+        cls, name: str, outcomes: Outcomes, run: RunInfo | None, members: Sequence[RunInfo] = ()
+    ) -> Self:
         scorer = task = None
         if run is not None:
-            grading, method = (
-                {key: value for key, value in settings.items() if key not in _FROM_ITEMS}
-                for settings in (run.scorer, run.method)
-            )
-            scorer, task = (
-                fingerprint(grading)[:12],
-                fingerprint([run.prompt, run.system, method])[:12],
-            )
+            # A suite has no scorer or prompt of its own, and its method numbers its runs.
+            parts = members or [run]
+            scorer = fingerprint([_settled(part.scorer) for part in parts])[:12]
+            asked = [[part.prompt, part.system, _settled(part.method)] for part in parts]
+            task = fingerprint(asked)[:12]
         rows = zip(outcomes.candidates, outcomes.per_item(outcomes.score).tolist(), strict=True)
         scores = {c.name: [None if math.isnan(x) else x for x in row] for c, row in rows}
         items = {item.id: _content(item) if run else None for item in outcomes.items}
         return cls(name, outcomes.scale, scorer, task, items, scores)
+
+
+def _settled(settings: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in settings.items() if key not in _FROM_ITEMS}
 
 
 def _content(item: Item) -> str | None:

@@ -10,6 +10,8 @@ from ownbench.core.text import count, listing
 from ownbench.stats.sample import Floats
 
 _SAVE_AGAIN = "If the change is meant, make this run the baseline with --save."
+# A refreshed benchmark keeps about half of its items, and can still be checked.
+_LEAST_SHARED = 1 / 3
 
 
 def earlier_scores(
@@ -31,7 +33,20 @@ def earlier_scores(
         raise InputError(
             f"no item of {now.benchmark} is in the baseline as it is now.", _SAVE_AGAIN
         )
+    if len(shared) < _LEAST_SHARED * len(then.items):
+        raise InputError(
+            f"this run has only {len(shared):,} of the baseline's {len(then.items):,} items as "
+            "they were, so it cannot show that nothing dropped.",
+            f"Run the same items, on the same half and with the same --limit. {_SAVE_AGAIN}",
+        )
     rivals = _rivals(candidates, list(then.scores))
+    unheld = [name for name in candidates if name not in rivals]
+    if unheld and (absent := [name for name in then.scores if name not in now.scores]):
+        # Most likely renamed, and the others would pass in its place.
+        raise InputError(
+            f"the baseline has {listing(absent)}, and this run has {listing(unheld)} instead.",
+            f"Keep the names (-m NAME=SPEC), or pick some with --candidate. {_SAVE_AGAIN}",
+        )
     warnings += _differences(now, then, len(changed), rivals, candidates)
     return {
         name: np.array(
