@@ -20,11 +20,11 @@ if TYPE_CHECKING:
     from ownbench.api.judge import judge
     from ownbench.api.labels import define_labels, export_labels, import_labels
     from ownbench.api.ledger import ledger
-    from ownbench.api.project_votes import export_votes
     from ownbench.api.listing import available
     from ownbench.api.plan import plan
     from ownbench.api.predictions import write_predictions
     from ownbench.api.preview import preview
+    from ownbench.api.project_votes import export_votes
     from ownbench.api.rank import rank
     from ownbench.api.renew import drift, refresh
     from ownbench.api.report import report, write_outcomes

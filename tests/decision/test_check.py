@@ -9,6 +9,8 @@ import pytest
 from markdown_it import MarkdownIt
 from scipy.stats import binomtest
 from support.helpers import cli, cli_json, jsonl, write
+from support.hub_rows import write_hub_copy
+from support.takers import guesses, knows
 from support.traffic import drawn, oracle, requests
 
 import ownbench
@@ -222,3 +224,22 @@ def test_an_older_sealed_run_does_not_stand_in_for_the_latest():
     ownbench.run("support", oracle(rows, "m", lambda text: False))
     for target in ("support", "support@1"):
         assert ownbench.check(target, floor=0.9).status == "failed"
+
+
+def test_tables_under_different_protocols_get_a_warning():
+    old, new = (
+        [row | {"protocol": how} for row in table([1] * 200)] for how in ("5-shot", "0-shot")
+    )
+    assert any("the protocol is not" in text for text in ownbench.check(new, baseline=old).warnings)
+    assert not ownbench.check(old, baseline=old).warnings
+
+
+def test_a_suite_on_a_sample_is_checked():
+    for name in ("copa", "gsm8k"):
+        write_hub_copy(name)
+    write("catalog/mine.yaml", "members: [{run: copa, chance: 0.5}, {run: gsm8k}]")
+    for candidate, save, status in [(knows, True, "passed"), (guesses, False, "failed")]:
+        ownbench.run("mine", {"m": candidate}, data="hub", limit=20)
+        check = ownbench.check(save=save, floor=0.9)
+        assert {finding.status for finding in check.findings} == {status}
+    assert [finding.kind for finding in check.findings] == ["drop", "floor"]

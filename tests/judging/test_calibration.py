@@ -355,3 +355,15 @@ def test_categories_have_a_kappa_and_no_mean():
 def test_a_file_that_cannot_be_read_says_why(rows, options, error):
     with pytest.raises(InputError, match=error):
         ownbench.judge(rows, **options)
+
+
+def test_claims_and_checks_go_by_the_corrected_scores():
+    run()
+    claim = ["claim", "-m", "boastful", "--rival", "honest", "--score", "90", "--rival-score", "60"]
+    assert "uncalibrated" in cli(*claim, "-n", "500").stdout
+    assert ownbench.check(floor=0.9, candidates=["boastful"], save=True).passed
+    found, _ = grade()
+    assert f"kappa {found.kappa.value:.2f}" in cli(*claim, "-n", "500").stdout
+    drop, floor = ownbench.check(floor=0.9, candidates=["boastful"]).findings
+    assert (drop.status, floor.status, floor.score.value < 0.75) == ("passed", "failed", True)
+    assert "judge" in cli("plan", "data").stderr

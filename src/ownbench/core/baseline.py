@@ -34,6 +34,8 @@ class Baseline:
         cls, name: str, outcomes: Outcomes, run: RunInfo | None, members: Sequence[RunInfo] = ()
     ) -> Self:
         scorer = task = None
+        if outcomes.protocols:
+            task = fingerprint(outcomes.protocols)[:12]
         if run is not None:
             # A suite has no scorer or prompt of its own, and its method numbers its runs.
             parts = members or [run]

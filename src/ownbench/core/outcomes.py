@@ -51,6 +51,8 @@ class Outcomes:
     scale: tuple[float, float] = (0.0, 1.0)
     raced: bool = False
     measures: Mapping[str, Measure] = field(default_factory=dict)
+    protocols: tuple[str, ...] = ()
+    """What a table's own column says of them."""
 
     def per_item(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
         """Average a column over repeats into a candidates × items matrix."""

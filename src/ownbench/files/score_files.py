@@ -40,6 +40,7 @@ def read_score_files(
         notes += _doubts(files)
         outcomes, protocols = _joined(files, notes)
     names = [candidate.name for candidate in outcomes.candidates]
+    outcomes = replace(outcomes, protocols=tuple(sorted(filter(None, protocols))))
     return outcomes, [*check_protocol_column(protocols, names, mix_protocols), *notes]
 
 

@@ -71,7 +71,9 @@ def _rivals(candidates: Sequence[str], earlier: Sequence[str]) -> dict[str, str]
 def _differences(
     now: Baseline, then: Baseline, changed: int, rivals: Mapping[str, str], asked: Sequence[str]
 ) -> Iterator[str]:
-    if now.task and then.task and now.task != then.task:
+    # A table has no scorer, and names its protocol in another way than a run does.
+    alike = (now.scorer is None) == (then.scorer is None)
+    if alike and now.task and then.task and now.task != then.task:
         yield "The prompt or the protocol is not the baseline's, and is a part of any change."
     if changed:
         yield f"{count(changed, 'item')} changed since the baseline and cannot be compared with it."
