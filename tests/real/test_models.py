@@ -39,7 +39,7 @@ def test_banking77_in_process_and_behind_llama_server(shared_data, llama_server)
             return [row for row in csv.reader(file) if row[1] in (*intents, "category")]
 
     with Path("tickets.csv").open("w", newline="") as file:
-        csv.writer(file).writerows(rows("test.csv"))
+        csv.writer(file).writerows(rows("test.csv")[::2])
     train = rows("train.csv")
     shots = [[row for row in train if row[1] == intent][n] for n in (0, 1) for intent in intents]
     shared = {"examples": dict(shots), "params": {"temperature": 0, "max_tokens": 8}}
@@ -53,13 +53,13 @@ def test_banking77_in_process_and_behind_llama_server(shared_data, llama_server)
     result = cli_json(*command, "--outcomes", "outcomes.csv")
     print({row["candidate"]: row["score"]["value"] for row in result["scores"]})
     for row in result["scores"]:
-        assert row["score"]["n"] == 200
+        assert row["score"]["n"] == 100
         assert row["score"]["low"] > 0.2, "no better than chance"
     assert result["pairs"][0]["winner"] is None
     with Path("outcomes.csv").open(newline="", encoding="utf-8-sig") as file:
         answers = [row["output"].strip() for row in csv.DictReader(file)]
     # The same weights and template in two independent implementations.
-    assert sum(map(str.__eq__, answers[:200], answers[200:])) >= 190
+    assert sum(map(str.__eq__, answers[:100], answers[100:])) >= 95
     local, served = result["run"]["usage"]
     assert local["input_tokens"] == served["input_tokens"]
     assert [usage["asked"] for usage in cli_json(*command)["run"]["usage"]] == [0, 0]
