@@ -63,8 +63,7 @@ def under_protocol(
 
 
 def _needs_choices(asked: ProtocolConfig) -> bool:
-    implied = asked.normalise or asked.chat_template is not None
-    return bool(asked.mode == "logprob" or implied or asked.answer or asked.shuffle)
+    return bool(asked.mode == "logprob" or asked.implies_logprob or asked.answer or asked.shuffle)
 
 
 def _labels(items: Sequence[Item], scorer: Scorer) -> tuple[str, ...]:

@@ -1,7 +1,6 @@
 """`ownbench check`."""
 
 import os
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +12,7 @@ from ownbench.api.compare import compare
 from ownbench.api.project import Folder, Project
 from ownbench.core.baseline import Baseline
 from ownbench.core.errors import IncompleteError, InputError, did_you_mean
-from ownbench.core.text import fold, name_key
+from ownbench.core.text import file_name, fold, name_key
 from ownbench.curation.workbench import split_name
 from ownbench.decision.regression.floors import floor_on
 from ownbench.decision.regression.pairing import earlier_scores
@@ -24,7 +23,7 @@ from ownbench.files.baselines import is_baseline, read_baseline, write_baseline
 from ownbench.files.reader import is_path
 from ownbench.files.records import ReadOptions
 from ownbench.store import runs
-from ownbench.store.database import Database, open_store, store_path
+from ownbench.store.database import open_store, store_path
 
 Slices = Sequence[str] | Mapping[str, float | str | None]
 
@@ -105,13 +104,8 @@ def _latest(target: Any, project: Folder) -> int | None:
         return None
     name, version = split_name(os.fspath(target))
     with open_store(root) as db:
-        found = runs.latest(db, name) if version is None else _on_version(db, name, version)
+        found = runs.latest(db, name) if version is None else runs.on_version(db, name, version)
     return found.id if found else None
-
-
-def _on_version(db: Database, name: str, version: int) -> runs.StoredRun | None:
-    own = runs.finished(db, name)
-    return next((r for r in own if (r.spec.get("set") or {}).get("version") == version), None)
 
 
 def _several(names: Sequence[str]) -> list[str]:
@@ -139,7 +133,7 @@ def _caveats(result: Comparison) -> list[str]:
 
 
 def _file_name(name: str) -> str:
-    return re.sub(r"[^\w.-]+", "_", name).strip("._") or "baseline"
+    return file_name(name) or "baseline"
 
 
 def _label(baseline: Any) -> str:

@@ -141,12 +141,7 @@ def find_run(db: Database, target: Any, id_: int | None) -> StoredRun | None:
     name, version = split_name(name)
     stored = runs.latest(db, name, id_)
     if version is not None:
-        on_version = (
-            r
-            for r in runs.finished(db, name)
-            if (r.spec.get("set") or {}).get("version") == version
-        )
-        stored = next(on_version, None)
+        stored = runs.on_version(db, name, version)
     if stored is not None and id_ is None:
         return deciding_run(db, name, stored)
     if stored is None and not path.suffix and id_ is None and not path.is_dir():

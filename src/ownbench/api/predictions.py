@@ -2,12 +2,12 @@
 
 import json
 import os
-import re
 from collections import defaultdict
 from pathlib import Path
 
 from ownbench.core.errors import InputError
 from ownbench.core.outcomes import STATUSES
+from ownbench.core.text import file_name
 from ownbench.core.thinking import visible
 from ownbench.core.types import Status
 from ownbench.decision.results import Comparison
@@ -42,7 +42,7 @@ def write_predictions(result: Comparison, folder: str | os.PathLike[str]) -> lis
 
 def _file_names(candidates: list[str]) -> list[str]:
     """The harness makes folders and reports of these names too."""
-    names = [re.sub(r"[^\w.-]+", "_", name).strip("._")[:100] or "model" for name in candidates]
+    names = [file_name(name)[:100] or "model" for name in candidates]
     folded = [name.casefold() for name in names]
     return [
         f"{name}_{place}" if folded.count(name.casefold()) > 1 else name

@@ -42,7 +42,7 @@ class Public(NamedTuple):
 
 def find_public(target: Any, home: Project) -> Public | None:
     """A file, and a benchmark of the project's own, come before the catalog."""
-    configured, catalog = home.config.benchmarks, Catalog(home.root)
+    configured = home.config.benchmarks
     if target is None and len(configured) == 1:
         target = next(iter(configured))
     if not is_path(target):
@@ -50,7 +50,9 @@ def find_public(target: Any, home: Project) -> Public | None:
     name, path = str(target), Path(target)
     if name in configured and not path.is_file():
         config = configured[name]
-        return Public(name, catalog.get(config.catalog), config) if config.catalog else None
+        return (
+            Public(name, Catalog(home.root).get(config.catalog), config) if config.catalog else None
+        )
     if (path.is_file() and path.suffix.lower() not in (".yaml", ".yml")) or is_own(target, home):
         return None
     return in_catalog(name, home)

@@ -41,9 +41,8 @@ def settle(entry: Entry, asked: ProtocolConfig, items: Sequence[Item], in_proces
     if len(sizes) > 1 and 0 in sizes:
         raise InputError("some items have choices and some have none.", "Run the two kinds apart.")
     has_choices = sizes != {0}
-    implied = asked.normalise or asked.chat_template is not None
     usual = entry.protocol.mode == "logprob" and in_process and has_choices and not asked.cot
-    mode = asked.mode or ("logprob" if implied or usual else "generate")
+    mode = asked.mode or ("logprob" if asked.implies_logprob or usual else "generate")
     _check(entry, asked, mode, has_choices)
     answer: str | None = None
     if has_choices:
@@ -92,7 +91,7 @@ def _check(entry: Entry, asked: ProtocolConfig, mode: str, has_choices: bool) ->
         )
     if asked.cot and mode == "logprob":
         raise InputError("log-probabilities leave no room for reasoning.", "Use --mode generate.")
-    if mode == "generate" and (asked.normalise or asked.chat_template is not None):
+    if mode == "generate" and asked.implies_logprob:
         cause = "--normalise and --chat-template are for --mode logprob."
         raise InputError(cause, "Leave them out.")
     if asked.cot and not has_choices and entry.form not in WORDINGS[entry.language].reasoned:

@@ -100,6 +100,11 @@ def name_key(name: str) -> str:
     return re.sub(r"[\s_\-.:()\[\]]+", "", fold(name))
 
 
+def file_name(name: str) -> str:
+    """A name with nothing that a path would read as a folder. It may come out empty."""
+    return re.sub(r"[^\w.-]+", "_", name).strip("._")
+
+
 def is_arabic(text: str) -> bool:
     """Whether most letters are in Arabic script."""
     letters = [char for char in text[:2000] if char.isalpha()]

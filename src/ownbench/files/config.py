@@ -152,6 +152,10 @@ class ProtocolConfig(Strict):
     revision: Label | None = None
     """The branch, tag or commit of its data on the hub."""
 
+    @property
+    def implies_logprob(self) -> bool:
+        return bool(self.normalise) or self.chat_template is not None
+
     def over(self, other: "ProtocolConfig") -> "ProtocolConfig":
         return other.model_copy(update=self.model_dump(exclude_none=True))
 

@@ -104,6 +104,12 @@ def finished(db: Database, name: str) -> list[StoredRun]:
     ]
 
 
+def on_version(db: Database, name: str, version: int) -> StoredRun | None:
+    """The newest finished run on one version of an own benchmark."""
+    own = finished(db, name)
+    return next((r for r in own if (r.spec.get("set") or {}).get("version") == version), None)
+
+
 def has_errors(db: Database, run: int) -> bool:
     query = (
         "SELECT EXISTS (SELECT 1 FROM outcomes LEFT JOIN judgments ON judgments.id = judgment "
