@@ -49,10 +49,10 @@ def main(job: str = "", *arguments: str) -> None:
         install(*["local"] * needs_torch)
         run(BIN / "ownbench", "demo", *arguments)
     elif job == "test":
-        install("local", "litellm", "test")
+        install("cluster", "local", "litellm", "test")
         run(BIN / "python", "-m", "pytest", *arguments, cwd=ROOT)
     elif job == "lint":
-        install("local", "lint")
+        install("cluster", "local", "lint")
         run(BIN / "ruff", "check", ".", cwd=ROOT)
         run(BIN / "ruff", "format", "--check", ".", cwd=ROOT)
         run(BIN / "mypy", cwd=ROOT)

@@ -10,6 +10,7 @@ from ownbench.core.version import __version__
 
 if TYPE_CHECKING:
     from ownbench.api.agreement import agreement
+    from ownbench.api.audit import audit
     from ownbench.api.backup import backup, restore
     from ownbench.api.board import board
     from ownbench.api.check import check
@@ -24,12 +25,14 @@ if TYPE_CHECKING:
     from ownbench.api.plan import plan
     from ownbench.api.predictions import write_predictions
     from ownbench.api.preview import preview
+    from ownbench.api.probe import probe
     from ownbench.api.project_votes import export_votes
     from ownbench.api.rank import rank
     from ownbench.api.renew import drift, refresh
     from ownbench.api.report import report, write_outcomes
     from ownbench.api.run import run
     from ownbench.api.sample import sample
+    from ownbench.api.scan import scan
     from ownbench.api.sealing import export, release, retire, seal, status
     from ownbench.core.errors import (
         GateError,
@@ -86,6 +89,7 @@ __all__ = [
     "TransientError",
     "__version__",
     "agreement",
+    "audit",
     "available",
     "backup",
     "board",
@@ -104,6 +108,7 @@ __all__ = [
     "ledger",
     "plan",
     "preview",
+    "probe",
     "rank",
     "refresh",
     "release",
@@ -112,6 +117,7 @@ __all__ = [
     "retire",
     "run",
     "sample",
+    "scan",
     "seal",
     "serve",
     "status",
@@ -130,6 +136,9 @@ _MODULES = {
     "decision.results": "Comparison",
     "api.agreement": "agreement",
     "api.backup": "backup restore",
+    "api.scan": "scan",
+    "api.probe": "probe",
+    "api.audit": "audit",
     "api.rank": "rank",
     "api.board": "board",
     "api.plan": "plan",

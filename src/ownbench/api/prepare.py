@@ -1,29 +1,24 @@
 """From what a user asked for to a run that is ready to start. Nothing is bought here."""
 
-import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
 from ownbench.api.advice import advise, check_method
 from ownbench.api.candidates import Entrant, Models, resolve
 from ownbench.api.judges import make_panel
-from ownbench.api.own_runs import Half, is_own, open_half
+from ownbench.api.options import Options
 from ownbench.api.privacy import check_prompts, discreet
-from ownbench.api.project import Folder, Project
-from ownbench.api.public import build_public, find_public, in_catalog
-from ownbench.api.tasks import Built, Task, build, locate
-from ownbench.catalog.index import Catalog
+from ownbench.api.project import Project
+from ownbench.api.targets import build_target
 from ownbench.core.errors import InputError
 from ownbench.core.fingerprint import fingerprint
 from ownbench.core.plain import plain
 from ownbench.core.rules import Rules
-from ownbench.core.types import Benchmark, Candidate
-from ownbench.curation.workbench import split_name
+from ownbench.core.types import Benchmark
 from ownbench.decision.race import contenders
-from ownbench.files.config import BenchmarkConfig, ProtocolConfig, validated
 from ownbench.files.reader import file_fingerprint
 from ownbench.files.records import ReadOptions
 from ownbench.models.registry import SERVED, make_provider, split_model
@@ -34,67 +29,7 @@ from ownbench.running.plan import Plan, plan
 from ownbench.running.progress import Progress
 from ownbench.running.runner import RunSpec
 from ownbench.scoring.judges.base import ModelJudge
-from ownbench.scoring.registry import ScorerSpec
 from ownbench.store.seals import Sealed
-
-
-@dataclass(frozen=True, kw_only=True)
-class Options:
-    """The keyword arguments of `ownbench.run`, which explains them."""
-
-    data: Any = None
-    scorer: ScorerSpec | None = None
-    scorer_options: Mapping[str, Any] | None = None
-    judges: Models = ()
-    prompt: str | None = None
-    system: str | None = None
-    columns: Mapping[str, str] | None = None
-    by: Sequence[str] = ()
-    separator: str | None = None
-    settings: Mapping[str, Any] | None = None
-    protocol: Mapping[str, Any] | None = None
-    repeats: int = 1
-    limit: int | None = None
-    fresh: bool = False
-    budget: float | None = None
-    batch: bool = False
-    until_decided: bool = False
-    half: str | None = None
-    override: str | None = None
-    decision: Mapping[str, Any] | None = None
-    read: ReadOptions | None = None
-    project: Folder = None
-    progress: Progress | None = None
-    member: ProtocolConfig | None = None
-    """A suite's protocol for this benchmark, which takes the place of the standard one."""
-
-    def __post_init__(self) -> None:
-        if self.repeats < 1 or (self.limit is not None and self.limit < 1):
-            raise InputError("repeats and limit must be at least 1.", "Raise it or leave it out.")
-        if self.budget is not None and not 0 <= self.budget < math.inf:
-            raise InputError("a budget is an amount of US dollars.", "Write it as --budget 2.50.")
-        if self.batch and self.until_decided:
-            raise InputError(
-                "--until-decided needs answers round by round, and each batch may take a day.",
-                "Leave out one of --batch and --until-decided.",
-            )
-
-    @property
-    def task(self) -> Task:
-        return Task(
-            self.data,
-            self.scorer,
-            self.scorer_options or {},
-            self.prompt,
-            self.system,
-            self.columns or {},
-            [self.by] if isinstance(self.by, str) else self.by,
-            self.separator,
-            self.limit,
-            self.read,
-            bool(self.judges) or (not self.scorer and "rubric" in (self.scorer_options or {})),
-            validated(ProtocolConfig, dict(self.protocol or {}), "the protocol"),
-        )
 
 
 class Prepared(NamedTuple):
@@ -119,7 +54,9 @@ def prepared(target: Any, models: Models, options: Options) -> Iterator[Prepared
         candidates = [entrant.candidate for entrant in entrants]
         if options.until_decided and len(candidates) < 2:
             raise InputError("a race needs two candidates.", "Add one, or drop --until-decided.")
-        (benchmark, judge, own, origin), task = _built(target, options, candidates, home, log)
+        (benchmark, judge, own, origin), task = build_target(target, options, candidates, home, log)
+        if options.alter:
+            benchmark = options.alter(benchmark)
         if origin and options.repeats == 1 and benchmark.method["mode"] == "generate":
             entrants = list(map(_greedy, entrants))
         check_prompts(benchmark, candidates, sealed)
@@ -136,6 +73,7 @@ def prepared(target: Any, models: Models, options: Options) -> Iterator[Prepared
             "decision": dict(options.decision or {}),
             "warnings": log.warnings,
             "set": own and own.record | _protocol(benchmark),
+            "purpose": options.purpose,
         }
         spec = RunSpec(
             benchmark,
@@ -150,22 +88,6 @@ def prepared(target: Any, models: Models, options: Options) -> Iterator[Prepared
             panel,
         )
         yield Prepared(home, spec, rules, task.by if own or origin else (), log)
-
-
-def _built(
-    target: Any, options: Options, candidates: Sequence[Candidate], home: Project, log: Progress
-) -> tuple[Built, Task]:
-    in_process = all(split_model(candidate)[0] == "hf" for candidate in candidates)
-    task = replace(options.task, in_process=in_process)
-    public = in_catalog(target, home) if options.member else find_public(target, home)
-    if public and not (options.half or options.override):
-        task = replace(task, by=task.by or public.config.by or (), member=options.member)
-        return build_public(public, task, candidates, home, log), task
-    name, entry, task = _targeted(target, task, home, options.half, options.override, candidates)
-    unknown = options.data is not None and name not in home.config.benchmarks
-    if unknown and (near := Catalog(home.root).near(name)):
-        log.warn(f"'{name}' is not in the catalog, so the file is read as your own. {near}")
-    return build(name, entry, task, candidates, home, log), task
 
 
 def _greedy(entrant: Entrant) -> Entrant:
@@ -189,39 +111,6 @@ def _check_money(plans: list[Plan], panel: Panel | None, options: Options, log: 
         check_batch(callers, log)
     if options.budget is not None:
         check_budget(callers, options.batch, log)
-
-
-def _targeted(
-    target: Any,
-    task: Task,
-    home: Project,
-    half: str | None,
-    override: str | None,
-    candidates: Sequence[Candidate],
-) -> tuple[str, BenchmarkConfig, Task]:
-    if task.data is None and target is None and len(home.config.benchmarks) == 1:
-        target = next(iter(home.config.benchmarks))
-    if task.data is None and is_own(target, home):
-        name = split_name(target)[0]
-
-        def own(needs_reference: bool | None, other: str | None) -> Half:
-            return open_half(
-                home,
-                target,
-                other or half or "open",
-                override,
-                candidates,
-                needs_reference=needs_reference,
-            )
-
-        return name, home.config.benchmarks.get(name, BenchmarkConfig()), replace(task, own=own)
-    if half or override:
-        raise InputError(
-            "--half and --override are for a benchmark drawn with `ownbench sample`.",
-            "Leave them out.",
-        )
-    name, entry, source = locate(target, task.data, home)
-    return name, entry, replace(task, data=source)
 
 
 def _planned(

@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from ownbench.api.candidates import Models
+from ownbench.api.options import Options
 from ownbench.api.own_runs import exposure_warnings
-from ownbench.api.prepare import Options, Prepared, prepared
+from ownbench.api.prepare import Prepared, prepared
 from ownbench.api.suites import find_suite, preview_suite
 from ownbench.core import figures
 from ownbench.core.text import listing
@@ -26,11 +27,11 @@ def preview(target: Any = None, models: Models = (), **options: Any) -> Preview:
     """The calls, tokens and cost of `run` with the same arguments. Needs no key, makes no call."""
     given = Options(**options)
     if suite := find_suite(target, given):
-        return preview_suite(suite, models, given, _preview)
-    return _preview(target, models, given)
+        return preview_suite(suite, models, given, preview_one)
+    return preview_one(target, models, given)
 
 
-def _preview(target: Any, models: Models, options: Options) -> Preview:
+def preview_one(target: Any, models: Models, options: Options) -> Preview:
     with prepared(target, models, options) as ready:
         spec = ready.spec
         answers, ordered, spent = _in_store(ready)

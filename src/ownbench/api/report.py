@@ -21,6 +21,9 @@ _PAGES = {
     "Planning": "page_plan",
     "Claim": "page_claim",
     "Check": "page_check",
+    "Scan": "page_scan",
+    "Probe": "page_probe",
+    "Audit": "page_audit",
 }
 
 

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from ownbench.api.candidates import Models
+from ownbench.api.options import Options
 from ownbench.api.own_runs import exposure_warnings
-from ownbench.api.prepare import Options, prepared
+from ownbench.api.prepare import prepared
 from ownbench.api.project import Folder
 from ownbench.api.stored import compare_stored
 from ownbench.api.suites import find_suite, run_suite
@@ -97,11 +98,11 @@ def run(
         progress=progress,
     )
     if suite := find_suite(target, options):
-        return run_suite(suite, models, options, _run)
-    return _run(target, models, options)
+        return run_suite(suite, models, options, run_one)
+    return run_one(target, models, options)
 
 
-def _run(target: Any, models: Models, options: Options) -> Comparison:
+def run_one(target: Any, models: Models, options: Options) -> Comparison:
     with prepared(target, models, options) as (home, spec, rules, slices, log):
         _check_keys(home.root, spec.plans, options.fresh)
         for juror in spec.jurors:

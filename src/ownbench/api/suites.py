@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from ownbench.api.candidates import Models
-from ownbench.api.prepare import Options, prepared
+from ownbench.api.options import Options
+from ownbench.api.prepare import prepared
 from ownbench.api.project import Project
 from ownbench.api.public import Public, find_public
 from ownbench.api.stored import compare_stored

@@ -1,13 +1,13 @@
 """`board`."""
 
 import re
-from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument
 
 import ownbench
 from ownbench.cli import options as o
+from ownbench.cli.groups import grouped
 from ownbench.cli.options import Texts, flag
 from ownbench.core.errors import IncompleteError, InputError
 
@@ -37,9 +37,6 @@ Scale = Annotated[
     Texts,
     flag("--scale", "NAME=WORST:BEST", "A benchmark's possible scores. Without NAME=, everyone's."),
 ]
-Page = Annotated[
-    Path | None, Option("--output", "-o", metavar="FILE", help="Also write a page with charts.")
-]
 
 
 def _numbers(entries: Texts, flag: str) -> dict[str, Any]:
@@ -63,7 +60,9 @@ def _scales(entries: Texts) -> dict[str, tuple[float, float]]:
     return {name: scale for name, _, text in parts if (scale := o.scale(text))}
 
 
+@grouped
 def board(
+    *,
     source: Source = None,
     method: Method = "normalised",
     weight: Weight = None,
@@ -74,13 +73,9 @@ def board(
     against: Against = None,
     column: o.Column = None,
     scale: Scale = None,
-    sheet: o.Sheet = None,
-    encoding: o.Encoding = None,
-    delimiter: o.Delimiter = None,
-    header_row: o.HeaderRow = None,
-    decimal: o.Decimal = None,
+    read: o.ReadFlags,
     as_json: o.Json = False,
-    output: Page = None,
+    output: o.Page = None,
     project: o.ProjectFolder = None,
 ) -> None:
     """Aggregate several benchmarks, and say how far the order can be trusted."""
@@ -100,7 +95,7 @@ def board(
         against=against,
         columns=o.columns(column),
         scale=_scales(scale),
-        read=o.read_options(sheet, encoding, delimiter, header_row, decimal),
+        read=read.options(),
         project=project,
     )
     page = ownbench.report(result, output) if output else None

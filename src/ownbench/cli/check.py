@@ -8,13 +8,16 @@ from typer import Argument, Option
 
 import ownbench
 from ownbench.cli import options as o
+from ownbench.cli.groups import grouped
 from ownbench.cli.options import Texts, flag
 from ownbench.core.errors import GateError, IncompleteError, InputError
 
 _SCORE = r"-?\d*\.?\d+%?"
 
 
+@grouped
 def check(
+    *,
     target: Annotated[
         str | None,
         Argument(
@@ -54,18 +57,12 @@ def check(
         Path | None, flag("--markdown", "FILE", "Write a comment for a pull request.")
     ] = None,
     junit: Annotated[Path | None, flag("--junit", "FILE", "Write JUnit XML.")] = None,
-    output: Annotated[
-        Path | None, Option("--output", "-o", metavar="FILE", help="Write a page.")
-    ] = None,
+    output: o.Page = None,
     column: o.Column = None,
     scale: Annotated[
         str | None, flag("--scale", "LOW:HIGH", "The scale of a file's scores.")
     ] = None,
-    sheet: o.Sheet = None,
-    encoding: o.Encoding = None,
-    delimiter: o.Delimiter = None,
-    header_row: o.HeaderRow = None,
-    decimal: o.Decimal = None,
+    read: o.ReadFlags,
     as_json: o.Json = False,
     project: o.ProjectFolder = None,
 ) -> None:
@@ -89,7 +86,7 @@ def check(
         strict=strict,
         columns=o.columns(column),
         scale=o.scale(scale),
-        read=o.read_options(sheet, encoding, delimiter, header_row, decimal),
+        read=read.options(),
         project=project,
     )
     screen = Screen()

@@ -7,14 +7,16 @@ from typer import Argument, Option
 
 import ownbench
 from ownbench.cli import options as o
+from ownbench.cli.groups import grouped
 from ownbench.cli.options import flag
-from ownbench.cli.plan import Page
 
 Text = str | None
 Count = int | None
 
 
+@grouped
 def claim(
+    *,
     file: Annotated[
         Text,
         Argument(
@@ -74,13 +76,9 @@ def claim(
         Text, flag("--rival-candidate", "NAME", "The rival's name in your own results.")
     ] = None,
     column: o.Column = None,
-    sheet: o.Sheet = None,
-    encoding: o.Encoding = None,
-    delimiter: o.Delimiter = None,
-    header_row: o.HeaderRow = None,
-    decimal: o.Decimal = None,
+    read: o.ReadFlags,
     as_json: o.Json = False,
-    output: Page = None,
+    output: o.Page = None,
     project: o.ProjectFolder = None,
 ) -> None:
     """Test a vendor's claim, and restate it on your own set. Leave out what was not disclosed."""
@@ -107,7 +105,7 @@ def claim(
         candidate=candidate,
         rival_candidate=rival_candidate,
         columns=o.columns(column),
-        read=o.read_options(sheet, encoding, delimiter, header_row, decimal),
+        read=read.options(),
         project=project,
     )
     screen = Screen()

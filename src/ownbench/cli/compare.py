@@ -8,6 +8,7 @@ from typer import Argument, Context, Option
 
 import ownbench
 from ownbench.cli import options as o
+from ownbench.cli.groups import grouped
 from ownbench.cli.options import Texts, flag
 from ownbench.core.errors import IncompleteError, InputError
 
@@ -41,7 +42,9 @@ Mix = Annotated[
 ]
 
 
+@grouped
 def compare(
+    *,
     context: Context,
     target: Target = None,
     run: Run = None,
@@ -60,11 +63,7 @@ def compare(
     metric: Metric = None,
     task: Task = None,
     mix_protocols: Mix = False,
-    sheet: o.Sheet = None,
-    encoding: o.Encoding = None,
-    delimiter: o.Delimiter = None,
-    header_row: o.HeaderRow = None,
-    decimal: o.Decimal = None,
+    read: o.ReadFlags,
     as_json: o.Json = False,
     outcomes: o.Outcomes = None,
     output: Annotated[
@@ -99,7 +98,7 @@ def compare(
         task=task,
         mix_protocols=mix_protocols,
         decision=o.decision(require, prefer, margin),
-        read=o.read_options(sheet, encoding, delimiter, header_row, decimal),
+        read=read.options(),
         project=project,
     )
     screen = Screen()

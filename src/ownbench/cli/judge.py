@@ -7,10 +7,13 @@ from typer import Argument, Option
 
 import ownbench
 from ownbench.cli import options as o
+from ownbench.cli.groups import grouped
 from ownbench.cli.options import Texts, flag
 
 
+@grouped
 def judge(
+    *,
     target: Annotated[
         str | None,
         Argument(
@@ -50,11 +53,7 @@ def judge(
     cluster: o.Cluster = None,
     weight: o.Weight = None,
     column: o.Column = None,
-    sheet: o.Sheet = None,
-    encoding: o.Encoding = None,
-    delimiter: o.Delimiter = None,
-    header_row: o.HeaderRow = None,
-    decimal: o.Decimal = None,
+    read: o.ReadFlags,
     as_json: o.Json = False,
     project: o.ProjectFolder = None,
 ) -> None:
@@ -78,7 +77,7 @@ def judge(
         by=o.listed(by),
         kind=kind,
         scale=o.scale(scale),
-        read=o.read_options(sheet, encoding, delimiter, header_row, decimal),
+        read=read.options(),
         project=project,
         progress=screen,
     )

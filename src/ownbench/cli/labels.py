@@ -165,7 +165,7 @@ def import_(
     """Add labels from a file. One bad row refuses the whole file."""
     from ownbench.cli.output import Screen
 
-    read = o.read_options(sheet, encoding, delimiter, header_row, None)
+    read = o.ReadFlags(sheet, encoding, delimiter, header_row).options()
     result = ownbench.import_labels(
         name, file, rater=rater, columns=o.columns(column, label=label), read=read, project=project
     )
@@ -201,7 +201,7 @@ def agreement(
     from ownbench.cli.output import Screen
     from ownbench.views import terminal_sets
 
-    read = o.read_options(sheet, encoding, delimiter, header_row, None)
+    read = o.ReadFlags(sheet, encoding, delimiter, header_row).options()
     report = ownbench.agreement(
         target,
         kind=kind,

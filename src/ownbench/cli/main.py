@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from ownbench.cli import (
+    audit,
     board,
     catalog,
     check,
@@ -19,9 +20,11 @@ from ownbench.cli import (
     judge,
     labels,
     plan,
+    probe,
     rank,
     run,
     sample,
+    scan,
     sealing,
 )
 from ownbench.core.errors import OwnbenchError
@@ -48,6 +51,9 @@ app.command()(board.board)
 app.command()(plan.plan)
 app.command()(claim.claim)
 app.command()(judge.judge)
+app.command()(scan.scan)
+app.command()(probe.probe)
+app.command()(audit.audit)
 app.command()(sample.sample)
 app.command()(labels.serve)
 _labels = typer.Typer(

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -134,6 +135,9 @@ Output = Annotated[
         help="A .csv, .tsv, .xlsx, .json, .jsonl or .parquet file.",
     ),
 ]
+Page = Annotated[
+    Path | None, Option("--output", "-o", metavar="FILE", help="Also write an HTML page.")
+]
 Seed = Annotated[int, Option(metavar="N", min=0, help="The same seed gives the same draw.")]
 Override = Annotated[
     str | None,
@@ -227,13 +231,15 @@ def columns(column: Texts, **roles: str | None) -> Mapping[str, str]:
     return pairs(column, "--column") | given(**roles)
 
 
-def read_options(
-    sheet: str | None,
-    encoding: str | None,
-    delimiter: str | None,
-    header_row: int | None,
-    decimal: str | None,
-) -> "ReadOptions":
-    from ownbench.files.records import ReadOptions
+@dataclass(frozen=True)
+class ReadFlags:
+    sheet: Sheet = None
+    encoding: Encoding = None
+    delimiter: Delimiter = None
+    header_row: HeaderRow = None
+    decimal: Decimal = None
 
-    return ReadOptions(sheet, encoding, delimiter, header_row, decimal)
+    def options(self) -> "ReadOptions":
+        from ownbench.files.records import ReadOptions
+
+        return ReadOptions(**asdict(self))

@@ -1,6 +1,5 @@
 """`plan`."""
 
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -8,14 +7,13 @@ from typer import Argument, Option
 import ownbench
 from ownbench.cli import compare as c
 from ownbench.cli import options as o
+from ownbench.cli.groups import grouped
 from ownbench.cli.options import Texts, flag
 
-Page = Annotated[
-    Path | None, Option("--output", "-o", metavar="FILE", help="Also write an HTML page here.")
-]
 
-
+@grouped
 def plan(
+    *,
     pilot: Annotated[
         list[str] | None,
         Argument(
@@ -64,13 +62,9 @@ def plan(
     scale: c.Scale = None,
     metric: c.Metric = None,
     task: c.Task = None,
-    sheet: o.Sheet = None,
-    encoding: o.Encoding = None,
-    delimiter: o.Delimiter = None,
-    header_row: o.HeaderRow = None,
-    decimal: o.Decimal = None,
+    read: o.ReadFlags,
     as_json: o.Json = False,
-    output: Page = None,
+    output: o.Page = None,
     project: o.ProjectFolder = None,
 ) -> None:
     """Say what a number of items can show, and how many it takes to see a gap.
@@ -96,7 +90,7 @@ def plan(
         scale=o.scale(scale),
         metric=metric,
         task=task,
-        read=o.read_options(sheet, encoding, delimiter, header_row, decimal),
+        read=read.options(),
         project=project,
     )
     screen = Screen()

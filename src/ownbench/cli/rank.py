@@ -1,18 +1,20 @@
 """`rank`."""
 
 import sys
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 import ownbench
 from ownbench.cli import options as o
+from ownbench.cli.groups import grouped
 from ownbench.cli.options import Texts, flag
 from ownbench.core.errors import InputError
 
 
+@grouped
 def rank(
+    *,
     target: Annotated[
         str | None,
         Argument(
@@ -53,15 +55,9 @@ def rank(
         str | None,
         flag("--voters", "WHO", "In a project: people or judge. Default: people, if any voted."),
     ] = None,
-    output: Annotated[
-        Path | None, Option("--output", "-o", metavar="FILE", help="Also write an HTML page.")
-    ] = None,
+    output: o.Page = None,
     column: o.Column = None,
-    sheet: o.Sheet = None,
-    encoding: o.Encoding = None,
-    delimiter: o.Delimiter = None,
-    header_row: o.HeaderRow = None,
-    decimal: o.Decimal = None,
+    read: o.ReadFlags,
     as_json: o.Json = False,
     project: o.ProjectFolder = None,
 ) -> None:
@@ -80,7 +76,7 @@ def rank(
         variants=dict(map(_variants, variants or [])),
         voters=voters,
         columns=o.columns(column),
-        read=o.read_options(sheet, encoding, delimiter, header_row, decimal),
+        read=read.options(),
         project=project,
     )
     screen.present(found, "" if as_json else terminal_rank.ranking(found), as_json, found.warnings)

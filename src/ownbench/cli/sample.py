@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 import ownbench
 from ownbench.cli import options as o
+from ownbench.cli.groups import grouped
 from ownbench.cli.options import Texts, flag
 from ownbench.core.errors import InputError
 
@@ -34,7 +35,9 @@ Tagger = Annotated[
 ]
 
 
+@grouped
 def sample(
+    *,
     log: Log,
     into: Annotated[str, flag("--into", "NAME", "The new benchmark's name.")],
     n: Annotated[int, Option("-n", "--items", metavar="N", help="How many items to draw.")] = 500,
@@ -91,11 +94,7 @@ def sample(
     cluster: o.Cluster = None,
     weight: o.Weight = None,
     column: o.Column = None,
-    sheet: o.Sheet = None,
-    encoding: o.Encoding = None,
-    delimiter: o.Delimiter = None,
-    header_row: o.HeaderRow = None,
-    decimal: o.Decimal = None,
+    read: o.ReadFlags,
     as_json: o.Json = False,
     project: o.ProjectFolder = None,
 ) -> None:
@@ -125,7 +124,7 @@ def sample(
             tagger=tagger,
             mask=mask,
             scheme=o.scheme(kind, options, scale, rubric),
-            read=o.read_options(sheet, encoding, delimiter, header_row, decimal),
+            read=read.options(),
             project=project,
             progress=screen,
         )
@@ -141,18 +140,16 @@ def _oversampled(entry: str) -> tuple[str, float]:
     )
 
 
+@grouped
 def drift(
+    *,
     name: Name,
     log: Log,
     since: Since = None,
     until: Until = None,
     input_: Input = None,
     column: o.Column = None,
-    sheet: o.Sheet = None,
-    encoding: o.Encoding = None,
-    delimiter: o.Delimiter = None,
-    header_row: o.HeaderRow = None,
-    decimal: o.Decimal = None,
+    read: o.ReadFlags,
     as_json: o.Json = False,
     project: o.ProjectFolder = None,
 ) -> None:
@@ -160,14 +157,13 @@ def drift(
     from ownbench.cli.output import Screen
     from ownbench.views import terminal_sets
 
-    read = o.read_options(sheet, encoding, delimiter, header_row, decimal)
     result = ownbench.drift(
         name,
         log,
         since=since,
         until=until,
         columns=o.columns(column, input=input_),
-        read=read,
+        read=read.options(),
         project=project,
     )
     screen = Screen()
@@ -182,7 +178,9 @@ def drift(
     )
 
 
+@grouped
 def refresh(
+    *,
     name: Name,
     log: Log,
     n: Annotated[
@@ -204,11 +202,7 @@ def refresh(
     tagger: Tagger = None,
     input_: Input = None,
     column: o.Column = None,
-    sheet: o.Sheet = None,
-    encoding: o.Encoding = None,
-    delimiter: o.Delimiter = None,
-    header_row: o.HeaderRow = None,
-    decimal: o.Decimal = None,
+    read: o.ReadFlags,
     as_json: o.Json = False,
     project: o.ProjectFolder = None,
 ) -> None:
@@ -229,7 +223,7 @@ def refresh(
             until=until,
             columns=o.columns(column, input=input_, reference=reference),
             tagger=tagger,
-            read=o.read_options(sheet, encoding, delimiter, header_row, decimal),
+            read=read.options(),
             project=project,
             progress=screen,
         )

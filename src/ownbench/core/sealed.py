@@ -70,7 +70,12 @@ class Passages(Generic[Owner]):
             )
 
     def holding(self, item: Item) -> Owner | None:
-        return next(self.matches(request_form(item.messages)), None) if self else None
+        if not self:
+            return None
+        own = next(self.matches(request_form(item.messages)), None)
+        if own is None and item.original:
+            return next(self.matches(request_form(item.original)), None)
+        return own
 
     def touching(self, item: Item, *more: str) -> Owner | None:
         """Also where the text stands in a system message, another column or a reference."""
@@ -118,5 +123,6 @@ def hidden(item: Item, sealed: Passages[Owner]) -> Item:
         fields={},
         follow_ups=(),
         earlier_references=(),
+        original=(),
         half="sealed",
     )

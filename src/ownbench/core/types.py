@@ -63,6 +63,8 @@ class Item:
     """The user's later turns, each asked after the candidate's answer to the one before."""
     earlier_references: tuple[str, ...] = ()
     """For each turn but the last, which `references` are for. Blank where there is none."""
+    original: tuple[Message, ...] = ()
+    """The request that this is a variant of. A variant of a sealed item is sealed too."""
 
     @property
     def input(self) -> str:

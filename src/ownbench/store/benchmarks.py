@@ -90,6 +90,7 @@ def item_data(item: Item) -> dict[str, Any]:
 
 
 def item_from(body: dict[str, Any]) -> Item:
-    body["messages"] = [Message(*turn) for turn in body.get("messages", ())]
+    for name in ("messages", "original"):
+        body[name] = [Message(*turn) for turn in body.get(name, ())]
     body.update({name: tuple(body[name]) for name in _TUPLES if name in body})
     return Item(**body)

@@ -239,4 +239,14 @@ MIGRATIONS = (
     );
     CREATE UNIQUE INDEX votes_that_stand ON votes (ballot) WHERE undone IS NULL;
     """,
+    """
+    CREATE TABLE audits (
+        id INTEGER PRIMARY KEY,
+        name TEXT NOT NULL,
+        command TEXT NOT NULL,
+        created REAL NOT NULL,
+        items TEXT NOT NULL,        -- fingerprint of their ids
+        findings TEXT NOT NULL      -- JSON
+    );
+    """,
 )

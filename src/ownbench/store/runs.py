@@ -11,6 +11,9 @@ from ownbench.core.types import Candidate, Judgment, Price, Reply, Status
 from ownbench.store import responses
 from ownbench.store.database import Database, inserted_id, to_json, transaction
 
+# A probe's or an audit's run is never the one that a verdict rests on.
+_FOR_A_VERDICT = "json_extract(spec, '$.purpose') IS NULL"
+
 
 @dataclass(frozen=True)
 class StoredRun:
@@ -83,7 +86,8 @@ def latest(
     row = db.execute(
         "SELECT runs.id, benchmark, started, finished, spec FROM runs "
         "JOIN benchmarks ON benchmarks.id = benchmark "
-        "WHERE (:name IS NULL OR name = :name) AND (:id IS NULL OR runs.id = :id) "
+        "WHERE (:name IS NULL OR name = :name) "
+        f"AND (runs.id = :id OR :id IS NULL AND {_FOR_A_VERDICT}) "
         "AND (:source IS NULL OR json_extract(spec, '$.source') = :source) "
         "ORDER BY runs.id DESC LIMIT 1",
         {"name": name, "id": id_, "source": source},
@@ -96,7 +100,7 @@ def finished(db: Database, name: str) -> list[StoredRun]:
     rows = db.execute(
         "SELECT runs.id, benchmark, started, finished, spec FROM runs "
         "JOIN benchmarks ON benchmarks.id = benchmark "
-        "WHERE name = ? AND finished IS NOT NULL ORDER BY runs.id DESC",
+        f"WHERE name = ? AND finished IS NOT NULL AND {_FOR_A_VERDICT} ORDER BY runs.id DESC",
         (name,),
     )
     return [

@@ -1,0 +1,5 @@
+"""`ownbench audit`."""
+
+
+def audit() -> None:
+    raise NotImplementedError

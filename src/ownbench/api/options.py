@@ -1,0 +1,79 @@
+"""All that can be said about a run, beyond its target and its models."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ownbench.api.candidates import Models
+from ownbench.api.project import Folder
+from ownbench.api.tasks import Task
+from ownbench.core.errors import InputError
+from ownbench.core.types import Benchmark
+from ownbench.files.config import ProtocolConfig, validated
+from ownbench.files.records import ReadOptions
+from ownbench.running.progress import Progress
+from ownbench.scoring.registry import ScorerSpec
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """The keyword arguments of `ownbench.run`, which explains them."""
+
+    data: Any = None
+    scorer: ScorerSpec | None = None
+    scorer_options: Mapping[str, Any] | None = None
+    judges: Models = ()
+    prompt: str | None = None
+    system: str | None = None
+    columns: Mapping[str, str] | None = None
+    by: Sequence[str] = ()
+    separator: str | None = None
+    settings: Mapping[str, Any] | None = None
+    protocol: Mapping[str, Any] | None = None
+    repeats: int = 1
+    limit: int | None = None
+    fresh: bool = False
+    budget: float | None = None
+    batch: bool = False
+    until_decided: bool = False
+    half: str | None = None
+    override: str | None = None
+    decision: Mapping[str, Any] | None = None
+    read: ReadOptions | None = None
+    project: Folder = None
+    progress: Progress | None = None
+    member: ProtocolConfig | None = None
+    """A suite's protocol for this benchmark, which takes the place of the standard one."""
+    purpose: str | None = None
+    """Marks a run for a probe or an audit, which no verdict is to rest on."""
+    alter: Callable[[Benchmark], Benchmark] | None = None
+    """Changes the benchmark once it is built, as by rewording its items."""
+
+    def __post_init__(self) -> None:
+        if self.repeats < 1 or (self.limit is not None and self.limit < 1):
+            raise InputError("repeats and limit must be at least 1.", "Raise it or leave it out.")
+        if self.budget is not None and not 0 <= self.budget < math.inf:
+            raise InputError("a budget is an amount of US dollars.", "Write it as --budget 2.50.")
+        if self.batch and self.until_decided:
+            raise InputError(
+                "--until-decided needs answers round by round, and each batch may take a day.",
+                "Leave out one of --batch and --until-decided.",
+            )
+
+    @property
+    def task(self) -> Task:
+        return Task(
+            self.data,
+            self.scorer,
+            self.scorer_options or {},
+            self.prompt,
+            self.system,
+            self.columns or {},
+            [self.by] if isinstance(self.by, str) else self.by,
+            self.separator,
+            self.limit,
+            self.read,
+            bool(self.judges) or (not self.scorer and "rubric" in (self.scorer_options or {})),
+            validated(ProtocolConfig, dict(self.protocol or {}), "the protocol"),
+        )

@@ -1,0 +1,5 @@
+"""`ownbench probe`."""
+
+
+def probe() -> None:
+    raise NotImplementedError

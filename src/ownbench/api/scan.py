@@ -1,0 +1,5 @@
+"""`ownbench scan`."""
+
+
+def scan() -> None:
+    raise NotImplementedError

@@ -1,0 +1,1 @@
+"""Whether to believe a score: contamination, brittleness, calibration and item health."""

@@ -1,0 +1,1 @@
+"""Faults of the items, the harness and the outcomes."""

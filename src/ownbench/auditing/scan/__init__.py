@@ -1,0 +1,1 @@
+"""Looking for items in a corpus."""

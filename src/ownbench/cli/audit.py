@@ -1,0 +1,5 @@
+"""`audit`."""
+
+
+def audit() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`scan`."""
+
+
+def scan() -> None:
+    raise NotImplementedError
