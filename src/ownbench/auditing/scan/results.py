@@ -1,0 +1,76 @@
+"""What a scan found."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ownbench.core.estimate import Estimate
+from ownbench.core.findings import Finding
+
+Kind = Literal["verbatim", "partial", "semantic"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Match:
+    """One item at one place in the corpus.
+
+    `similarity` is the share of the item's words that were found (`verbatim` and `partial`), or a
+    cosine (`semantic`). `text` is the item's and `passage` the corpus's; both are None for a
+    sealed item. `confirmed` is a model's verdict, or None if none was given.
+    """
+
+    item: str
+    source: str
+    place: str
+    kind: Kind
+    similarity: float
+    text: str | None = None
+    passage: str | None = None
+    sealed: bool = False
+    confirmed: bool | None = None
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    """A file that was not scanned, or with `partly`, not all of it."""
+
+    source: str
+    reason: str
+    partly: bool = False
+
+
+@dataclass(frozen=True)
+class Rescored:
+    """A candidate's score with and without the `removed` items. `change` is after minus before."""
+
+    candidate: str
+    before: Estimate
+    after: Estimate
+    change: Estimate
+    removed: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scan:
+    """`matches` holds each item's best few; `counts` has the number of places for each item.
+
+    `found` lists the items with a match that no model rejected, and `share` is their share of
+    the `items` that were looked for. `unsearched` items are too short or too common to look for.
+    `next` is the command that deals with what was found.
+    """
+
+    name: str
+    items: int
+    matches: list[Match]
+    found: list[str] = field(default_factory=list)
+    counts: dict[str, int] = field(default_factory=dict)
+    share: Estimate = field(default_factory=lambda: Estimate.undefined("nothing was scanned"))
+    unsearched: list[str] = field(default_factory=list)
+    files: int = 0
+    bytes: int = 0
+    unreadable: list[Unreadable] = field(default_factory=list)
+    semantic: bool = False
+    findings: list[Finding] = field(default_factory=list)
+    rescored: list[Rescored] = field(default_factory=list)
+    retired: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    next: str | None = None
