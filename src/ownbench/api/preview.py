@@ -33,19 +33,24 @@ def preview(target: Any = None, models: Models = (), **options: Any) -> Preview:
 
 def preview_one(target: Any, models: Models, options: Options) -> Preview:
     with prepared(target, models, options) as ready:
-        spec = ready.spec
-        answers, ordered, spent = _in_store(ready)
-        counted = ordered if spec.fresh else ordered | answers.keys()
-        forecasts = [forecast(plan, answers, counted, spec.batch) for plan in spec.plans]
-        forecasts += _judging(ready, answers, counted)
-        return Preview(
-            name=spec.benchmark.name,
-            items=len(spec.benchmark.items),
-            calls=sum(each.calls for each in forecasts),
-            cost=total_cost(forecasts),
-            candidates=forecasts,
-            notes=list(_notes(spec, forecasts, len(ordered), spent)),
-        )
+        return preview_prepared(ready, set())
+
+
+def preview_prepared(ready: Prepared, counted: set[Slot]) -> Preview:
+    """`counted` holds the requests that an earlier run will have asked, and gains this one's."""
+    spec = ready.spec
+    answers, ordered, spent = _in_store(ready)
+    counted |= ordered if spec.fresh else ordered | answers.keys()
+    forecasts = [forecast(plan, answers, counted, spec.batch) for plan in spec.plans]
+    forecasts += _judging(ready, answers, counted)
+    return Preview(
+        name=spec.benchmark.name,
+        items=len(spec.benchmark.items),
+        calls=sum(each.calls for each in forecasts),
+        cost=total_cost(forecasts),
+        candidates=forecasts,
+        notes=list(_notes(spec, forecasts, len(ordered), spent)),
+    )
 
 
 def _in_store(ready: Prepared) -> tuple[dict[Slot, Response], set[Slot], float]:

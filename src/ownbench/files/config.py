@@ -25,6 +25,7 @@ _SHAPES = {
 _PLAIN_BODY: dict[str, JsonValue] = {"input": "{{ input }}"}
 
 Model = TypeVar("Model", bound=BaseModel)
+Level = TypeVar("Level")
 
 
 class PriceConfig(Strict):
@@ -189,6 +190,37 @@ _Candidate = Annotated[
 ]
 
 
+def _levels(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+Levels = Annotated[list[Level], BeforeValidator(_levels), Field(min_length=1, max_length=100)]
+Noise = Literal["typos", "case", "spacing", "arabic"]
+
+
+class GridConfig(Strict):
+    """The ways of asking that `ownbench audit` tries."""
+
+    wording: Levels[str] | None = None
+    """Other prompt templates, or the built-in openings `polite`, `expert` and `terse`."""
+    shots: Levels[Annotated[int, Field(ge=0, le=1000)]] | None = None
+    seed: Levels[int] | None = None
+    """Other draws of the worked examples."""
+    cot: Levels[bool] | None = None
+    answer: Levels[Literal["letter", "text"]] | None = None
+    order: Levels[Annotated[int, Field(ge=1)]] | None = None
+    """Reorderings of the choices. 1 to N put each of N choices in each place once."""
+    mode: Levels[Literal["generate", "logprob"]] | None = None
+    noise: Levels[Noise] | None = None
+    """Harmless changes to the request."""
+
+
+class AuditConfig(Strict):
+    grid: GridConfig = GridConfig()
+    cross: bool = False
+    """Try every combination, and not one factor at a time."""
+
+
 class Config(Strict):
     """An ownbench project."""
 
@@ -197,6 +229,7 @@ class Config(Strict):
     """Models that grade answers. A scorer that names none is judged by all of these."""
     benchmarks: dict[str, BenchmarkConfig] = Field(default_factory=dict)
     decision: Rules = Rules()
+    audit: AuditConfig = AuditConfig()
 
 
 def read_config(path: Path) -> Config:

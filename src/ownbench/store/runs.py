@@ -149,6 +149,12 @@ def spent_before(db: Database, job: str) -> float:
     return total
 
 
+def spent_on_audit(db: Database, audit: str) -> float:
+    """What all the runs of one audit spent under its budget, earlier tries included."""
+    query = "SELECT total(spent) FROM runs WHERE json_extract(spec, '$.audit') = ?"
+    return float(db.execute(query, (audit,)).fetchone()[0])
+
+
 def outcomes(db: Database, run: int) -> Iterator[StoredOutcome]:
     rows = db.execute(
         "SELECT o.candidate, o.position, o.repeat, o.response, o.judgment, o.reused, "
