@@ -49,6 +49,8 @@ class Options:
     """Marks a run for a probe or an audit, which no verdict is to rest on."""
     alter: Callable[[Benchmark], Benchmark] | None = None
     """Changes the benchmark once it is built, as by rewording its items."""
+    keep_repeats: bool = False
+    """Rows of a file that repeat a request are neither merged nor refused. For an audit."""
 
     def __post_init__(self) -> None:
         if self.repeats < 1 or (self.limit is not None and self.limit < 1):
@@ -76,4 +78,5 @@ class Options:
             self.read,
             bool(self.judges) or (not self.scorer and "rubric" in (self.scorer_options or {})),
             validated(ProtocolConfig, dict(self.protocol or {}), "the protocol"),
+            keep_repeats=self.keep_repeats,
         )

@@ -50,6 +50,7 @@ class Task:
     judged: bool = False
     protocol: ProtocolConfig = field(default_factory=ProtocolConfig)
     member: ProtocolConfig | None = None
+    keep_repeats: bool = False
     # Whether every candidate runs in this process, and so has log-probabilities.
     in_process: bool = False
     # Opens an own benchmark, given whether the scorer needs references, and which half. None
@@ -149,6 +150,7 @@ def build(
         shown=shown,
         needs_reference=not task.judged if chosen is None else chosen.needs_reference,
         lists_are_answers=isinstance(chosen, Json),
+        keep_repeats=task.keep_repeats,
     )
     needs = None if isinstance(chosen, Votes) else options.needs_reference
     half = task.own(needs, None) if task.own else None

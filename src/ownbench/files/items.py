@@ -42,6 +42,7 @@ class ItemOptions:
     """`columns` maps a role to a column. `separator` splits a cell into several references.
 
     `shown` names the other columns that prompts use, which make them a part of the request.
+    With `keep_repeats`, rows that repeat a request stay items of their own, for an audit to find.
     """
 
     columns: Mapping[str, str] = field(default_factory=dict)
@@ -50,6 +51,7 @@ class ItemOptions:
     shown: Collection[str] = ()
     needs_reference: bool = True
     lists_are_answers: bool = False
+    keep_repeats: bool = False
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,10 @@ def read_items(source: Any, options: ItemOptions, read: ReadOptions | None = Non
         for row, listed in enumerate(choices)
     ]
     ids = _ids(table, found.get("id"), messages, extras)
+    if options.keep_repeats:
+        first: dict[str, int] = {}
+        rows = zip(ids, table.rows, strict=True)
+        ids = [id_ if first.setdefault(id_, row) == row else f"{id_}@{row}" for id_, row in rows]
     items = [
         Item(
             id=ids[row],
