@@ -40,13 +40,20 @@ class Unreadable:
 
 @dataclass(frozen=True)
 class Rescored:
-    """A candidate's score with and without the `removed` items. `change` is after minus before."""
+    """A candidate's score with and without the `removed` items. `change` is after minus before.
+
+    `matched` is its score on the removed items, and `gap` is that minus `after`.
+    """
 
     candidate: str
     before: Estimate
     after: Estimate
     change: Estimate
     removed: int
+    matched: Estimate
+    gap: Estimate
+    run: int | None = None
+    scale: tuple[float, float] = (0.0, 1.0)
 
 
 @dataclass(frozen=True, kw_only=True)

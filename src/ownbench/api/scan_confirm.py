@@ -1,0 +1,119 @@
+"""`ownbench scan --confirm`: a model's verdict on each match that is not a plain copy."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from ownbench.api.candidates import Model, resolve
+from ownbench.api.project import Project
+from ownbench.auditing.scan import confirm as asking
+from ownbench.auditing.scan.results import Match
+from ownbench.core.text import count
+from ownbench.core.types import Benchmark, Candidate, Item, Provider, Reply
+from ownbench.files.records import ReadOptions
+from ownbench.models.gate import Gate
+from ownbench.models.registry import check_ready, make_provider
+from ownbench.models.trust import check_declaration, is_trusted
+from ownbench.running.plan import Job, plan
+from ownbench.running.progress import Progress
+from ownbench.store.database import open_store
+
+
+class Confirmer(NamedTuple):
+    candidate: Candidate
+    provider: Provider
+
+
+class Confirmed(NamedTuple):
+    """`failed` counts the calls that the same command would try again."""
+
+    matches: list[Match]
+    warnings: list[str]
+    failed: int
+
+
+def confirmer(model: Model, home: Project, base_url: str | None = None) -> Confirmer:
+    """Called before the scan, so that a wrong name or a missing key is found at once."""
+    home.load_env()
+    settings = {"base_url": base_url} if base_url else {}
+    ((candidate, folder),) = resolve([model], home, settings, ReadOptions())
+    # A candidate's prompt is for the team's task, and would rewrite the question.
+    candidate = replace(candidate, prompt=None, system=None, examples={})
+    provider = make_provider(candidate, folder)
+    check_ready(candidate, provider)
+    check_declaration(candidate, provider.destination)
+    return Confirmer(candidate, provider)
+
+
+def confirm(
+    matches: Sequence[Match],
+    items: Sequence[Item],
+    model: Confirmer,
+    name: str,
+    home: Project,
+    progress: Progress | None = None,
+) -> Confirmed:
+    """The matches in their order, with `confirmed` set where the model gave a verdict.
+
+    They must still have their texts: sealed ones are hidden afterwards.
+    """
+    by_id = {item.id: item for item in items}
+    questions = {
+        place: asking.question(by_id[match.item], match.text, match.passage)
+        for place, match in enumerate(matches)
+        if match.kind != "verbatim" and match.text and match.passage
+    }
+    if not questions:
+        return Confirmed(list(matches), [], 0)
+    share = plan(Benchmark(name, tuple(questions.values()), {}), *model, 1)
+    jobs = dict(zip(questions, share.jobs, strict=True))
+    with open_store(home.root) as db:
+        gate = Gate(db, name)
+        if not is_trusted(model.candidate):
+            jobs = _open_only(jobs, matches, by_id, gate)
+        share = replace(share, jobs=list(jobs.values()), role="confirmer")
+        replies = asking.ask(gate, share, progress or Progress()) if jobs else []
+    verdicts = dict(zip(jobs, map(asking.verdict, replies), strict=True))
+    return Confirmed(
+        [replace(match, confirmed=verdicts.get(place)) for place, match in enumerate(matches)],
+        _warnings(model.candidate.name, replies, len(questions) - len(jobs)),
+        sum(not reply.status.measured for reply in replies),
+    )
+
+
+def _open_only(
+    jobs: dict[int, Job], matches: Sequence[Match], items: dict[str, Item], gate: Gate
+) -> dict[int, Job]:
+    """A place that rewords a sealed item is as secret as that item, for any other item too."""
+    secret = {
+        (match.source, match.place)
+        for place, match in enumerate(matches)
+        if match.sealed
+        or items[match.item].half == "sealed"
+        or (place in jobs and gate.seal_of(jobs[place].request))
+    }
+    return {
+        p: job for p, job in jobs.items() if (matches[p].source, matches[p].place) not in secret
+    }
+
+
+def _warnings(model: str, replies: Sequence[Reply], withheld: int) -> list[str]:
+    errors = [reply.error for reply in replies if not reply.status.measured]
+    unread = sum(r.status.measured and asking.verdict(r) is None for r in replies)
+    said = []
+    if withheld:
+        said.append(
+            f"{model} is not declared controlled, so it was not sent {count(withheld, 'passage')} "
+            "with sealed text. Such matches are unconfirmed, and still count."
+        )
+    if errors:
+        said.append(
+            f"{count(len(errors), 'call')} to {model} failed ({errors[0]}). Such matches are "
+            "unconfirmed, and still count; the same command asks only for those."
+        )
+    if unread:
+        said.append(
+            f"{model} said neither yes nor no about {count(unread, 'passage')}. Such matches are "
+            "unconfirmed, and still count."
+        )
+    return said
