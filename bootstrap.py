@@ -49,10 +49,10 @@ def main(job: str = "", *arguments: str) -> None:
         install(*["local"] * needs_torch)
         run(BIN / "ownbench", "demo", *arguments)
     elif job == "test":
-        install("cluster", "local", "litellm", "test")
+        install("cluster", "fast", "local", "litellm", "test")
         run(BIN / "python", "-m", "pytest", *arguments, cwd=ROOT)
     elif job == "lint":
-        install("cluster", "local", "lint")
+        install("cluster", "fast", "local", "lint")
         run(BIN / "ruff", "check", ".", cwd=ROOT)
         run(BIN / "ruff", "format", "--check", ".", cwd=ROOT)
         run(BIN / "mypy", cwd=ROOT)

@@ -4,12 +4,14 @@ import csv
 import gzip
 import io
 import json
+import re
 import unicodedata
 
 import openpyxl
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import zstandard
 from hypothesis import given
@@ -203,3 +205,19 @@ def test_a_damaged_file_is_read_or_refused_but_never_crashes(data, at, junk, cut
         assert items(path)
     except InputError as error:
         assert "f.dat" in error.where  # noqa: PT017
+
+
+@pytest.mark.parametrize("format_", ["arrow", "arrows"])
+def test_an_arrow_length_beyond_all_memory_is_refused(format_):
+    data = bytearray(FORMATS[format_])
+    # Each such 64-bit number is a count of rows or the length of a buffer.
+    for found in re.finditer(rb"[\x04\x40]\0{7}", bytes(data)):
+        data[found.start() + 5] = 0x7F
+    with pytest.raises(InputError, match="damaged"):
+        items(write("f.dat", bytes(data)))
+
+
+def test_parquet_maps_and_narrow_floats_read_as_they_were_meant():
+    tags = pa.array([[("lang", "ar")]], pa.map_(pa.string(), pa.string()))
+    pq.write_table(pa.table({"share": pa.array([0.1], pa.float32()), "tags": tags}), "f.parquet")
+    assert read_table("f.parquet", ()).columns == {"share": [0.1], "tags": [{"lang": "ar"}]}

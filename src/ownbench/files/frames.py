@@ -1,48 +1,10 @@
-"""Parquet, Arrow, and data that is already in memory."""
+"""Data that is already in memory."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from typing import IO, Any
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from ownbench.files import limits
 from ownbench.files.records import Reading, Records
-
-PARQUET = b"PAR1"
-ARROW_FILE = b"ARROW1"
-ARROW_STREAM = b"\xff\xff\xff\xff"
-_BATCH_ROWS = 20_000
-
-
-def read(stream: IO[bytes], start: bytes, reading: Reading) -> Records:
-    import polars as pl
-
-    number = 1
-    try:
-        for frame in _batches(stream, start, reading):
-            # A 32-bit 0.1 would otherwise become 0.10000000149.
-            exact = frame.with_columns(pl.col(pl.Float32).cast(pl.String).cast(pl.Float64))
-            yield from enumerate(exact.iter_rows(named=True), number)
-            number += frame.height
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-        raise reading.error(
-            f"it is cut short or damaged ({str(error).splitlines()[0]}).", "Export it again."
-        ) from None
-
-
-def _batches(stream: IO[bytes], start: bytes, reading: Reading) -> Iterator[Any]:
-    import polars as pl
-
-    if start.startswith(PARQUET):
-        scan = pl.scan_parquet(stream)
-        # The footer gives the count, so a tiny file of a billion rows is never expanded.
-        rows = scan.select(pl.len()).collect().item()
-        check_rows(rows, reading)
-        for offset in range(0, rows, _BATCH_ROWS):
-            yield scan.slice(offset, _BATCH_ROWS).collect()
-    else:
-        data = stream.read()
-        frame = pl.read_ipc(data) if start.startswith(ARROW_FILE) else pl.read_ipc_stream(data)
-        check_rows(frame.height, reading)
-        yield frame
 
 
 def check_rows(rows: int, reading: Reading) -> None:

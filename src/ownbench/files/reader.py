@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from ownbench.core.text import name_key
-from ownbench.files import decoding, delimited, frames, json_text, limits
+from ownbench.files import columnar, decoding, delimited, frames, json_text, limits
 from ownbench.files.archives import unwrapped
 from ownbench.files.grid import is_blank
 from ownbench.files.records import Reading, ReadOptions, Record, Records
@@ -107,8 +107,8 @@ def _from_file(path: str | os.PathLike[str], reading: Reading) -> Records:
             from ownbench.files import sheets
 
             yield from sheets.read(data, reading)
-        elif start.startswith((frames.PARQUET, frames.ARROW_FILE, frames.ARROW_STREAM)):
-            yield from frames.read(data, start, reading)
+        elif start.startswith(columnar.SIGNATURES):
+            yield from columnar.read(data, start, reading)
         else:
             yield from _from_text(data, Path(path), reading)
 

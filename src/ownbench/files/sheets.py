@@ -20,6 +20,7 @@ from ownbench.files import grid, limits
 from ownbench.files.records import Reading, Records
 from ownbench.files.source import check_unpacked_size, peek, size_of
 
+_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError)
 _CELL_WITH_CONTENT = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})(\d{1,9})"[^>]*(?<!/)>')
 
 
@@ -29,7 +30,7 @@ def read(stream: IO[bytes], reading: Reading) -> Records:
             _check_size(stream, reading)
         stream.seek(0)
         sheet = _pick(CalamineWorkbook.from_filelike(stream), reading)
-    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
+    except _DAMAGE as error:
         raise reading.error(
             f"it cannot be read as a workbook ({error}).",
             "Save it again as xlsx or CSV, with no password. Unpack a zip archive first.",

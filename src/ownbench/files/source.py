@@ -10,10 +10,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO
 
-import zstandard
-
 from ownbench.core.errors import did_you_mean
-from ownbench.files import limits
+from ownbench.files import limits, zstd
 from ownbench.files.records import Reading
 
 STDIN = "-"
@@ -89,18 +87,9 @@ def _gunzip(stream: IO[bytes]) -> Iterator[bytes]:
 
 
 def _unzstd(stream: IO[bytes]) -> Iterator[bytes]:
-    # The library's stream reader ends quietly on a cut file, so frames are followed here.
-    decompressor = zstandard.ZstdDecompressor(max_window_size=1 << 31)
-    frame = decompressor.decompressobj()
-    # Small reads bound what a single step can unpack to.
-    while data := stream.read(2048):
-        while data:
-            if frame.eof:
-                frame = decompressor.decompressobj()
-            yield frame.decompress(data)
-            data = frame.unused_data if frame.eof else b""
-    if not frame.eof:
-        raise EOFError("it ends in the middle")
+    with zstd.unpacking(stream) as packed:
+        while chunk := packed.read(limits.MIB):
+            yield chunk
 
 
 def _unpack(chunks: Iterator[bytes], packed: IO[bytes], into: IO[bytes], reading: Reading) -> None:
@@ -108,7 +97,7 @@ def _unpack(chunks: Iterator[bytes], packed: IO[bytes], into: IO[bytes], reading
         for chunk in chunks:
             into.write(chunk)
             check_unpacked_size(packed.tell(), into.tell(), reading)
-    except (EOFError, gzip.BadGzipFile, zlib.error, zstandard.ZstdError) as error:
+    except (EOFError, gzip.BadGzipFile, zlib.error, zstd.ZstdError) as error:
         raise reading.error(
             f"the compressed data is cut short or damaged ({error}).", "Export or copy it again."
         ) from None

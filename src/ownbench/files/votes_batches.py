@@ -6,6 +6,7 @@ long as the data is so clean that both would read the same.
 
 from collections.abc import Generator
 from contextlib import closing
+from importlib.util import find_spec
 from itertools import islice
 from typing import Any
 
@@ -182,18 +183,28 @@ def batches(source: Any, reading: Reading) -> Generator[Table | Batch, None, Non
         if len(head.rows) < ROWS:
             return
         del head
-        import polars as pl
-
-        try:
-            for rows, frame in clean_frames(source, reading, names):
-                if (skipped := int(np.searchsorted(rows, done, "right"))) < len(rows):
-                    frames.check_rows(int(rows[-1]), reading)
-                    yield _FrameBatch(reading, rows[skipped:], without_gaps(frame.slice(skipped)))
-                    done = int(rows[-1])
-            return
-        except (UncleanError, pl.exceptions.PolarsError, pl.exceptions.PanicException):
-            pass
+        if find_spec("polars"):
+            done, whole = yield from _through_polars(source, reading, names, done)
+            if whole:
+                return
         rest = (record for record in records if record[0] > done)
         while (table := _table(rest, reading)).rows:
             frames.check_rows(table.rows[-1], reading)
             yield Batch(table)
+
+
+def _through_polars(
+    source: Any, reading: Reading, names: list[str], done: int
+) -> Generator[Batch, None, tuple[int, bool]]:
+    """The rows after `done`. Returns the last that it read, and whether that was all."""
+    import polars as pl
+
+    try:
+        for rows, frame in clean_frames(source, reading, names):
+            if (skipped := int(np.searchsorted(rows, done, "right"))) < len(rows):
+                frames.check_rows(int(rows[-1]), reading)
+                yield _FrameBatch(reading, rows[skipped:], without_gaps(frame.slice(skipped)))
+                done = int(rows[-1])
+    except (UncleanError, pl.exceptions.PolarsError, pl.exceptions.PanicException):
+        return done, False
+    return done, True

@@ -7,7 +7,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from ownbench.files import frames, limits
+from ownbench.files import columnar, limits
 from ownbench.files.reader import is_path
 from ownbench.files.records import Reading, ReadOptions
 from ownbench.files.source import open_bytes, peek
@@ -54,7 +54,7 @@ def clean_frames(source: Any, reading: Reading, names: list[str]) -> Iterator[tu
     _need(os.path.isfile(source))  # noqa: PTH113
     with open_bytes(os.fspath(source), reading) as data:
         start = peek(data, 8).removeprefix(b"\xef\xbb\xbf")
-        if start.startswith(frames.PARQUET):
+        if start.startswith(columnar.PARQUET):
             scan = pl.scan_parquet(data)
             yield from _slices(lambda start, size: scan.slice(start, size).collect())
         elif start.startswith(b"{") and reading.unit == "line":

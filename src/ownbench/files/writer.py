@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from ownbench.core.errors import InputError
 from ownbench.core.numbers import plain_number
+from ownbench.files.columnar import parquet_bytes
 
 Rows = Sequence[Mapping[str, Any]]
 
@@ -136,14 +137,6 @@ def _add_guide(book: Any, sheet: Any, rows: Rows, guide: Guide) -> None:
         sheet.data_validation(1, column, len(rows), column, {"validate": "list", "source": source})
 
 
-def _parquet(rows: Rows) -> bytes:
-    import polars as pl
-
-    data = io.BytesIO()
-    pl.DataFrame(rows, infer_schema_length=None).write_parquet(data)
-    return data.getvalue()
-
-
 def _json(value: Any) -> bytes:
     return json.dumps(value, ensure_ascii=False, allow_nan=False).encode() + b"\n"
 
@@ -154,5 +147,5 @@ _FORMATS: dict[str, Callable[[Rows], bytes]] = {
     ".json": _json,
     ".jsonl": lambda rows: b"".join(map(_json, rows)),
     ".xlsx": _workbook,
-    ".parquet": _parquet,
+    ".parquet": parquet_bytes,
 }

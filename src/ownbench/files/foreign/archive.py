@@ -1,5 +1,6 @@
 """JSON members of a ZIP file, packed with Deflate or Zstandard."""
 
+import io
 import struct
 import zipfile
 import zlib
@@ -8,11 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-import zstandard
-
 from ownbench.core.errors import InputError
 from ownbench.core.text import shorten
-from ownbench.files import limits
+from ownbench.files import limits, zstd
 from ownbench.files.foreign.documents import parse
 
 # `zipfile` knows this method only from Python 3.14.
@@ -22,7 +21,7 @@ _LOCAL_HEADER = struct.Struct("<26xHH")
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
-    zstandard.ZstdError,
+    zstd.ZstdError,
     struct.error,
     EOFError,
     NotImplementedError,
@@ -68,8 +67,7 @@ class Archive:
         self._file.seek(info.header_offset)
         self._file.seek(sum(_LOCAL_HEADER.unpack(self._file.read(_LOCAL_HEADER.size))), 1)
         packed = self._file.read(min(info.compress_size, self._packed))
-        reader = zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True)
-        data = reader.read(info.file_size)
+        data = zstd.unpacking(io.BytesIO(packed)).read(info.file_size)
         if len(data) != info.file_size or zlib.crc32(data) != info.CRC:
             raise zipfile.BadZipFile("a checksum is wrong")
         return data
