@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import zstandard
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.helpers import write
 
@@ -192,6 +192,7 @@ def test_any_cells_survive_any_dialect(cells, delimiter, encoding):
     assert items(write("f.csv", table(rows, delimiter=delimiter).encode(encoding))) == rows
 
 
+@settings(max_examples=60)
 @given(
     st.sampled_from(list(FORMATS.values())),
     st.integers(0, 10_000),

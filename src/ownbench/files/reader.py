@@ -108,7 +108,7 @@ def _from_file(path: str | os.PathLike[str], reading: Reading) -> Records:
 
             yield from sheets.read(data, reading)
         elif start.startswith(columnar.SIGNATURES):
-            yield from columnar.read(data, start, reading)
+            yield from columnar.read(data, reading)
         else:
             yield from _from_text(data, Path(path), reading)
 
