@@ -1,12 +1,15 @@
 """Finding reworded and translated items.
 
 Each sentence is embedded once. A run of sentences has their mean as its vector, so every run in a
-document can be tried against every item at little further cost.
+document can be tried against every item at little further cost. The runs that come near are then
+embedded whole, which reads each sentence in its context, and scored again.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
+from operator import attrgetter, itemgetter
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -15,17 +18,20 @@ from ownbench.auditing.scan import embedding, semantic_items
 from ownbench.auditing.scan.documents import Document
 from ownbench.auditing.scan.embedding import Vectors
 from ownbench.auditing.scan.results import Match
+from ownbench.auditing.scan.semantic_items import Sought
 from ownbench.auditing.scan.semantic_numbers import numbers
 from ownbench.auditing.scan.semantic_passages import Span, length, sentences
-from ownbench.auditing.scan.semantic_score import Stretch, nearest, similarity, stretch
+from ownbench.auditing.scan.semantic_score import crowding, nearest, similarity
 from ownbench.core.errors import InputError
 from ownbench.core.types import Item
 
 EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-THRESHOLD = 0.70
+THRESHOLD = 0.68
 
 _SENTENCES_AT_ONCE = 4096
 _BLOCK = 256
+# How far below the threshold the first, rough score of a real match may fall.
+_SLACK = 0.1
 # A passage much shorter than an item cannot hold it, however alike their topics are.
 _LEAST_LENGTH = 0.4
 
@@ -43,14 +49,14 @@ class SemanticSettings:
             )
 
 
-class _Sought(NamedTuple):
-    """The stretches of item `owners[k]` run from `firsts[k]` up to `firsts[k + 1]`."""
+class _Lead(NamedTuple):
+    """A passage that comes near a stretch of item `k`. `vectors` are of its sentences."""
 
-    owners: list[int]
-    firsts: list[int]
-    stretches: list[Stretch]
+    k: int
+    stretch: int
+    passage: str
     vectors: Vectors
-    lengths: Vectors
+    score: float
 
 
 class _Piece(NamedTuple):
@@ -87,38 +93,17 @@ class SemanticIndex:
         """For each document, the best passage of each item that reaches the threshold."""
         if not any(self._sentences):
             return
-        best: dict[int, Match] = {}
-        current = 0
-        for piece, vectors in self._embedded(documents):
-            if piece.number != current:
-                yield from (best[owner] for owner in sorted(best))
-                best, current = {}, piece.number
-            for owner, match in self._in(piece, vectors):
-                if owner not in best or match.similarity > best[owner].similarity:
-                    best[owner] = match
-        yield from (best[owner] for owner in sorted(best))
+        found = (each for batch in _batches(self._pieces(documents)) for each in self._in(batch))
+        for _, own in groupby(found, key=itemgetter(0)):
+            ranked = sorted((match for _, match in own), key=lambda m: (m.item, -m.similarity))
+            yield from (next(same) for _, same in groupby(ranked, key=attrgetter("item")))
 
     @cached_property
-    def _sought(self) -> _Sought:
-        everything = [sentence for own in self._sentences for sentence in own]
-        vectors = embedding.embed(self.settings.embedder, everything)
-        owners, firsts, stretches, start = [], [0], [], 0
-        for owner, own in enumerate(self._sentences):
-            rows, start = vectors[start : start + len(own)], start + len(own)
-            if own:
-                stretches += [stretch(own[s], rows[s]) for s in semantic_items.stretches(own)]
-                owners.append(owner)
-                firsts.append(len(stretches))
-        means = np.stack([each.lengths @ each.vectors for each in stretches])
-        lengths = np.array([each.lengths.sum() for each in stretches])
-        return _Sought(owners, firsts, stretches, _unit(means), lengths)
+    def _sought(self) -> Sought:
+        return semantic_items.sought(self._sentences, self._embed)
 
-    def _embedded(self, documents: Iterable[Document]) -> Iterator[tuple[_Piece, Vectors]]:
-        for batch in _batches(self._pieces(documents)):
-            texts = [text for piece in batch for text in piece.texts]
-            ends = np.cumsum([len(piece.spans) for piece in batch])
-            vectors = embedding.embed(self.settings.embedder, texts)
-            yield from zip(batch, np.split(vectors, ends[:-1]), strict=True)
+    def _embed(self, texts: Sequence[str]) -> Vectors:
+        return embedding.embed(self.settings.embedder, texts)
 
     def _pieces(self, documents: Iterable[Document]) -> Iterator[_Piece]:
         """Blocks overlap by the widest run, so that none is cut in two."""
@@ -127,27 +112,51 @@ class SemanticIndex:
                 for start in range(0, max(len(spans) - self._widest, 1), _BLOCK):
                     yield _Piece(number, document, spans[start : start + _BLOCK + self._widest])
 
-    def _in(self, piece: _Piece, vectors: Vectors) -> Iterator[tuple[int, Match]]:
-        sought, texts, threshold = self._sought, piece.texts, self.settings.threshold
-        for run, cosines in self._runs(texts, vectors):
-            by_item = np.maximum.reduceat(cosines, sought.firsts[:-1])
-            if not (candidates := nearest(by_item, threshold)):
+    def _in(self, batch: list[_Piece]) -> Iterator[tuple[int, Match]]:
+        ends = np.cumsum([len(piece.spans) for piece in batch])
+        rows = np.split(self._embed([text for piece in batch for text in piece.texts]), ends[:-1])
+        leads = [
+            (piece, lead)
+            for piece, vectors in zip(batch, rows, strict=True)
+            for lead in self._leads(piece, vectors)
+        ]
+        if not leads:
+            return
+        wholes = self._embed([lead.passage for _, lead in leads])
+        for (piece, lead), whole in zip(leads, wholes, strict=True):
+            if (score := self._score(lead, whole)) >= self.settings.threshold:
+                yield piece.number, self._match(lead, piece.document, score)
+
+    def _leads(self, piece: _Piece, vectors: Vectors) -> list[_Lead]:
+        """Each item's best run, by the means of the sentences."""
+        sought, least = self._sought, self.settings.threshold - _SLACK
+        best: dict[int, _Lead] = {}
+        for run, cosines in self._runs(piece.texts, vectors):
+            by_item = sought.by_item(cosines)
+            if not (near := nearest(by_item, least)):
                 continue
             passage = piece.document.text[piece.spans[run.start][0] : piece.spans[run.stop - 1][1]]
             stated = numbers(passage)
-            for k, crowd in candidates:
-                first = sought.firsts[k]
-                own = sought.stretches[first + int(cosines[first : sought.firsts[k + 1]].argmax())]
-                score = round(similarity(own, vectors[run], stated, float(by_item[k]), crowd), 3)
-                if score >= threshold:
-                    yield sought.owners[k], self._match(k, own, piece.document, passage, score)
+            for k, cost in near:
+                at = sought.best_stretch(cosines, k)
+                own = sought.stretches[at]
+                score = similarity(own, vectors[run], stated, float(by_item[k]), cost)
+                if score > (best[k].score if k in best else least):
+                    best[k] = _Lead(k, at, passage, vectors[run], score)
+        return list(best.values())
+
+    def _score(self, lead: _Lead, whole: Vectors) -> float:
+        cosines = self._sought.wholes @ whole
+        cost = crowding(self._sought.by_item(cosines), lead.k)
+        own, cosine = self._sought.stretches[lead.stretch], float(cosines[lead.stretch])
+        return round(similarity(own, lead.vectors, numbers(lead.passage), cosine, cost), 3)
 
     def _runs(self, texts: list[str], vectors: Vectors) -> Iterator[tuple[slice, Vectors]]:
         """Every run of sentences, with its cosine to each stretch that it is long enough for."""
         sought = self._sought
         lengths = np.array(list(map(length, texts)), dtype=np.float32)
         weighted = vectors * lengths[:, None]
-        singles = weighted @ sought.vectors.T
+        singles = weighted @ sought.means.T
         sums, dots, totals = weighted, singles, lengths
         for width in range(1, min(self._widest, len(texts)) + 1):
             cosines = dots / np.linalg.norm(sums, axis=1, keepdims=True)
@@ -156,8 +165,8 @@ class SemanticIndex:
             sums, dots = sums[:-1] + weighted[width:], dots[:-1] + singles[width:]
             totals = totals[:-1] + lengths[width:]
 
-    def _match(self, k: int, own: Stretch, document: Document, passage: str, score: float) -> Match:
-        owner = self._sought.owners[k]
+    def _match(self, lead: _Lead, document: Document, score: float) -> Match:
+        owner, own = self._sought.owners[lead.k], self._sought.stretches[lead.stretch]
         whole = len(own.sentences) == len(self._sentences[owner])
         return Match(
             item=self._ids[owner],
@@ -166,7 +175,7 @@ class SemanticIndex:
             kind="semantic",
             similarity=score,
             text=self._texts[owner] if whole else f"… {' '.join(own.sentences)} …",
-            passage=passage,
+            passage=lead.passage,
         )
 
 
@@ -180,8 +189,3 @@ def _batches(pieces: Iterable[_Piece]) -> Iterator[list[_Piece]]:
             batch, size = [], 0
     if batch:
         yield batch
-
-
-def _unit(vectors: Vectors) -> Vectors:
-    unit: Vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-    return unit

@@ -1,9 +1,15 @@
 """What is looked for of each item: all its own sentences, and for a long one, parts of them."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from ownbench.auditing.scan.embedding import Vectors
 from ownbench.auditing.scan.semantic_passages import length, sentences
+from ownbench.auditing.scan.semantic_score import Stretch, stretch
 from ownbench.core.text import fold
 from ownbench.core.types import Item
 
@@ -14,6 +20,49 @@ _LONG = 600
 _PART = 240
 # A sentence in this many items, and in this share of them, is their template.
 _TEMPLATE_ITEMS, _TEMPLATE_SHARE = 5, 0.05
+
+
+class Sought(NamedTuple):
+    """The stretches of item `owners[k]` run from `firsts[k]` up to `firsts[k + 1]`.
+
+    Each has the mean of its sentences' vectors, its vector as a whole text, and its length.
+    """
+
+    owners: list[int]
+    firsts: NDArray[np.intp]
+    stretches: list[Stretch]
+    means: Vectors
+    wholes: Vectors
+    lengths: Vectors
+
+    def by_item(self, cosines: Vectors) -> Vectors:
+        if len(self.owners) == len(self.stretches):
+            return cosines
+        return np.maximum.reduceat(cosines, self.firsts[:-1])
+
+    def best_stretch(self, cosines: Vectors, k: int) -> int:
+        return int(self.firsts[k] + cosines[self.firsts[k] : self.firsts[k + 1]].argmax())
+
+
+def sought(items: Sequence[Sequence[str]], embed: Callable[[list[str]], Vectors]) -> Sought:
+    """`items` are each item's own sentences."""
+    vectors = embed([sentence for own in items for sentence in own])
+    owners, firsts, found, start = [], [0], [], 0
+    for owner, own in enumerate(items):
+        rows, start = vectors[start : start + len(own)], start + len(own)
+        if own:
+            found += [stretch(own[part], rows[part]) for part in stretches(own)]
+            owners.append(owner)
+            firsts.append(len(found))
+    sums = np.stack([each.lengths @ each.vectors for each in found])
+    return Sought(
+        owners,
+        np.array(firsts),
+        found,
+        means=sums / np.linalg.norm(sums, axis=1, keepdims=True),
+        wholes=embed([" ".join(each.sentences) for each in found]),
+        lengths=np.array([each.lengths.sum() for each in found]),
+    )
 
 
 def request(item: Item) -> str:

@@ -10,8 +10,8 @@ from ownbench.auditing.scan.semantic_numbers import Numbers, agreement, numbers
 from ownbench.auditing.scan.semantic_passages import length
 
 _ALIGNMENT = 0.5
-_SHARED_NUMBERS, _MISSING_NUMBERS = 0.1, 0.2
-_CROWD = 0.25
+_SHARED_NUMBERS, _MISSING_NUMBERS = 0.05, 0.25
+_CROWD = 0.5
 _NEIGHBOURS = 10
 # Unrelated texts reach the lower cosine. Above the upper, the neighbours are variants of one
 # item, which must not hide each other.
@@ -34,21 +34,22 @@ def stretch(sentences: Sequence[str], vectors: Vectors) -> Stretch:
 
 
 def nearest(cosines: Vectors, threshold: float) -> list[tuple[int, float]]:
-    """The items that may reach the threshold, each with the cost of the passage's other neighbours.
-
-    A passage that is near many items is in their style, and needs more to count as any one.
-    """
-    least = threshold - _SHARED_NUMBERS
-    if cosines.max() < least:
-        return []
-    near = np.flatnonzero(cosines > _USUAL)
+    """The items that may reach the threshold, each with its `crowding`."""
+    near = np.flatnonzero(cosines >= threshold)
     order = near[np.argsort(-cosines[near], kind="stable")[:_MOST_CANDIDATES]]
-    above = cosines[order[: _NEIGHBOURS + 1]] - _USUAL
-    others = np.full(len(order), above[:_NEIGHBOURS].sum())
-    others[: len(above)] = above.sum() - above
-    costs = _CROWD * np.minimum(others / _NEIGHBOURS, _VARIANTS - _USUAL)
-    kept = cosines[order] - costs >= least
-    return list(zip(order[kept].tolist(), costs[kept].tolist(), strict=True))
+    found = []
+    for item in order.tolist():
+        if cosines[item] - (cost := crowding(cosines, item)) < threshold:
+            break
+        found.append((item, cost))
+    return found
+
+
+def crowding(cosines: Vectors, item: int) -> float:
+    """A passage near many other items is in their style, and needs more to count as this one."""
+    others = np.delete(cosines, item)
+    above = np.sort(others[others > _USUAL])[-_NEIGHBOURS:] - _USUAL
+    return _CROWD * min(float(above.sum()) / _NEIGHBOURS, _VARIANTS - _USUAL)
 
 
 def similarity(

@@ -1,0 +1,166 @@
+"""How well `scan --semantic` finds rewrites and translations, and how often it is wrong.
+
+    python benchmarks/paraphrase.py ../shared/data [mmlu gsm8k humaneval arabic buried]
+
+Everything goes through SemanticIndex with its defaults. Results stand in docs/scan-semantic.md.
+"""
+
+import csv
+import gzip
+import json
+import random
+import re
+import sys
+import time
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from ownbench.auditing.scan import embedding
+from ownbench.auditing.scan.documents import Document
+from ownbench.auditing.scan.semantic import SemanticIndex
+from ownbench.core.types import Item, Message
+
+VECTORS = {}
+EMBED = embedding.embed
+
+
+def remembered(name, texts):
+    """The same texts are indexed a hundred times over. A text's vector depends on it alone."""
+    if new := [text for text in dict.fromkeys(texts) if text not in VECTORS]:
+        VECTORS.update(zip(new, EMBED(name, new), strict=True))
+    return np.stack([VECTORS[text] for text in texts])
+
+
+@cache
+def rows(path):
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as file:
+        return list(csv.DictReader(file) if ".csv" in path.suffixes else map(json.loads, file))
+
+
+def found(originals, texts):
+    """Pairs of an original's position and a text's."""
+    items = [Item(str(i), (Message("user", text),)) for i, text in enumerate(originals)]
+    documents = (Document("corpus", str(i), text) for i, text in enumerate(texts))
+    return {(int(m.item), int(m.place)) for m in SemanticIndex(items).matches(documents)}
+
+
+def pairwise(name, originals, variants):
+    """Each original is sought among the others with itself left out of the index."""
+    n = len(originals)
+    wrong = sum(len(found(originals[:i] + originals[i + 1 :], [originals[i]])) for i in range(n))
+    rate = wrong / (n * (n - 1))
+    for label, texts in variants.items():
+        hits = sum(i == j for i, j in found(originals, texts))
+        recall = hits / (total := sum(map(bool, texts)))
+        print(
+            f"{name}, {label}: {hits}/{total} found, {rate:.2%} of other pairs, "
+            f"F1 {2 * recall / (1 + recall + rate):.3f}"
+        )
+
+
+def question_of(rewrite):
+    return re.split(r"\n(?:Answer:|答|A\. )", rewrite)[0]
+
+
+def mmlu(data):
+    for subject in ("abstract_algebra", "sociology"):
+        every = rows(data / "contamination/mmlu_rephrased.jsonl")
+        own = [row for row in every if row["subject"] == subject]
+        for name, part in ((subject, own[:100]), (f"{subject} 101-201", own[100:])):
+            if part:
+                variants = {
+                    "English": [question_of(row["rephrased_english"]) for row in part],
+                    "Chinese": [question_of(row["translated_chinese"]) for row in part],
+                    "Chinese with its choices": [row["translated_chinese"] for row in part],
+                }
+                pairwise(name, [row["question"] for row in part], variants)
+
+
+def gsm8k(data):
+    tests = rows(data / "contamination/gsm8k_rephrased.jsonl")
+    train = [r["question"] for r in rows(data / "contamination/gsm8k_train_questions.jsonl.gz")]
+    for size, steps in ((len(tests), (1, 10)), (100, (1, 10))):
+        part = tests[:size]
+        pairs = found([row["question"] for row in part], [row["rephrased"] for row in part] + train)
+        for step in steps:
+            planted = range(0, size, step)
+            seen = [(i, j) for i, j in pairs if j >= size or j % step == 0]
+            hits = sum(i == j for i, j in seen)
+            print(
+                f"gsm8k, {size} items, {len(planted)} planted: recall {hits / len(planted):.1%}, "
+                f"precision {hits / len(seen):.1%}, {len(seen) - hits} false alarms, "
+                f"{(len(seen) - hits) / size:.4f} an item"
+            )
+
+
+def humaneval(data):
+    own = rows(data / "contamination/humaneval_rephrased.jsonl")[:100]
+    variants = {key: [row[key] for row in own] for key in ("rephrased_python", "translated_c")}
+    pairwise("humaneval", [row["original"] for row in own], variants)
+
+
+def arabic(data):
+    for code in ("ara", "arz"):
+        every = rows(data / "arabic/tatoeba_egyptian_msa.csv")
+        own = [row for row in every if row["code"] == code and len(row["english"]) >= 30][:100]
+        english, texts = ([row[key] for row in own] for key in ("english", "text"))
+        pairwise(f"tatoeba, English to {code}", english, {"translation": texts})
+        pairwise(f"tatoeba, {code} to English", texts, {"translation": english})
+    by_code = {}
+    for row in rows(data / "arabic/sib200_arabic.csv.gz"):
+        by_code.setdefault(row["code"][:3], {})[row["index_id"]] = row["text"]
+    ids = sorted(by_code["arb"])[:100]
+    dialects = {code: [by_code[code][i] for i in ids] for code in ("arz", "apc", "ary")}
+    pairwise("sib200, standard Arabic", [by_code["arb"][i] for i in ids], dialects)
+
+
+def traffic(data):
+    """Short requests have natural paraphrases, which no reader could tell from a leak."""
+    rng = random.Random(0)
+    for name, tests, train in (
+        ("banking77", "test.csv", "train.csv"),
+        ("arbanking77", "test.csv.gz", "train_msa_palestinian.csv.gz"),
+    ):
+        items, corpus = (
+            rng.sample([row["text"] for row in rows(data / "traffic" / name / file)], n)
+            for file, n in ((tests, 200), (train, 2000))
+        )
+        flagged = {i for i, _ in found(items, corpus)}
+        print(f"{name}: {len(flagged)} of 200 requests match one of 2,000 others")
+
+
+def buried(data):
+    """A rewrite in the middle of 20 other problems; and as a third of a long item."""
+    tests = rows(data / "contamination/gsm8k_rephrased.jsonl")[:300]
+    train = [r["question"] for r in rows(data / "contamination/gsm8k_train_questions.jsonl.gz")]
+    originals = [row["question"] for row in tests]
+    rewrites = [question_of(row["rephrased"]).removeprefix("Question: ") for row in tests]
+    documents = [" ".join([*train[:10], text, *train[10:20]]) for text in rewrites[:100]]
+    hits = sum(i == j for i, j in found(originals, documents))
+    print(f"buried in a long paragraph: {hits}/100 found")
+    long = [" ".join(originals[start : start + 3]) for start in range(0, 300, 3)]
+    hits = sum(i == j for i, j in found(long, rewrites[1::3]))
+    print(f"the middle third of a long item: {hits}/100 found")
+
+
+def speed(data):
+    tests = rows(data / "contamination/gsm8k_rephrased.jsonl")
+    items = [Item(str(i), (Message("user", row["question"]),)) for i, row in enumerate(tests)]
+    index = SemanticIndex(items).prepare()
+    texts = [row["text"] for row in rows(data / "traffic/banking77/train.csv")[:2000]]
+    start = time.process_time()
+    list(index.matches([Document("corpus", "", "\n".join(texts))]))
+    print(f"{sum(map(len, texts)) / (time.process_time() - start) / 1000:.0f} kB a second of CPU")
+
+
+def main():
+    embedding.embed = remembered
+    parts = {f.__name__: f for f in (speed, mmlu, gsm8k, humaneval, arabic, traffic, buried)}
+    for name in sys.argv[2:] or parts:
+        parts[name](Path(sys.argv[1]))
+
+
+if __name__ == "__main__":
+    main()
