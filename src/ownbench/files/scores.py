@@ -74,7 +74,10 @@ class _Cells(NamedTuple):
 
 
 def read_scores(source: Any, options: ScoreOptions, read: ReadOptions | None = None) -> ScoreFile:
-    table = read_table(source, vocabulary(ROLES, options.columns), read)
+    return scores_in(read_table(source, vocabulary(ROLES, options.columns), read), options)
+
+
+def scores_in(table: Table, options: ScoreOptions) -> ScoreFile:
     for name in options.ignore:
         del table.columns[table.named(name)]
     if judged := set(table.labels("judged_by")) - {""} if "judged_by" in table.columns else None:
