@@ -37,6 +37,7 @@ class Options:
     budget: float | None = None
     batch: bool = False
     until_decided: bool = False
+    scheduler: str | None = None
     half: str | None = None
     override: str | None = None
     decision: Mapping[str, Any] | None = None
@@ -78,5 +79,6 @@ class Options:
             self.read,
             bool(self.judges) or (not self.scorer and "rubric" in (self.scorer_options or {})),
             validated(ProtocolConfig, dict(self.protocol or {}), "the protocol"),
+            elsewhere=self.scheduler is not None,
             keep_repeats=self.keep_repeats,
         )

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ownbench.api.candidates import Models
+from ownbench.api.clusters import check_cluster
 from ownbench.api.options import Options
 from ownbench.api.own_runs import exposure_warnings
 from ownbench.api.prepare import Prepared, prepared
@@ -33,6 +34,8 @@ def preview(target: Any = None, models: Models = (), **options: Any) -> Preview:
 
 def preview_one(target: Any, models: Models, options: Options) -> Preview:
     with prepared(target, models, options) as ready:
+        if options.scheduler:
+            check_cluster(options.scheduler, ready.spec.benchmark.items, ready.home)
         return preview_prepared(ready, set())
 
 

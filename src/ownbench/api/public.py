@@ -73,7 +73,7 @@ def build_public(
             "Leave out the column options. To run a file of your own, give it as the target.",
         )
     asked, templates = task.protocol.over(config.protocol), templates_of(config, task, candidates)
-    loaded = _loaded(public, task, asked, home)
+    loaded = load_public(public, task, asked, home)
     log.note(_summary(public.name, loaded))
     kept = {
         item.id
@@ -92,6 +92,7 @@ def build_public(
     context = Context(
         arranged.benchmark.items, folder, places, [*loaded.warnings, *arranged.warnings]
     )
+    context.elsewhere = task.elsewhere
     scorer = chosen.prepare(context) if isinstance(chosen, BuiltIn) else chosen
     # Published data asks some questions twice, and that is nothing for a user to mend.
     items = with_twins_clustered(context.items, templates.shown, replace(context, warnings=[]))
@@ -110,7 +111,7 @@ def build_public(
     return Built(benchmark, scorer, origin=loaded.origin)
 
 
-def _loaded(public: Public, task: Task, asked: ProtocolConfig, home: Project) -> Loaded:
+def load_public(public: Public, task: Task, asked: ProtocolConfig, home: Project) -> Loaded:
     data, entry = task.data, public.selection.entry
     if data is None and public.config.data is not None:
         data = home.root / public.config.data

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ownbench.api.candidates import Models
+from ownbench.api.clusters import graded_on
 from ownbench.api.options import Options
 from ownbench.api.own_runs import exposure_warnings
 from ownbench.api.prepare import prepared
@@ -43,6 +44,7 @@ def run(
     budget: float | None = None,
     batch: bool = False,
     until_decided: bool = False,
+    scheduler: str | None = None,
     half: str | None = None,
     override: str | None = None,
     decision: Mapping[str, Any] | None = None,
@@ -66,6 +68,7 @@ def run(
         budget: US dollars. No call is made that could pass it.
         batch: Use vendors' batch APIs, at half the price, and wait for them.
         until_decided: Stop asking a candidate once it is beaten.
+        scheduler: Test generated code on this Dask cluster: an address, or a name from the config.
         half: Of an own benchmark: `open`, the default, or `sealed`.
         override: Why to run although the raters' kappa is too low. Every report shows it.
         decision: `require`, `prefer` and `margin`, laid over those in the config.
@@ -90,6 +93,7 @@ def run(
         budget=budget,
         batch=batch,
         until_decided=until_decided,
+        scheduler=scheduler,
         half=half,
         override=override,
         decision=decision,
@@ -111,7 +115,8 @@ def run_one(target: Any, models: Models, options: Options) -> Comparison:
             candidates = [plan.candidate for plan in (*spec.plans, *spec.jurors)]
             for warning in exposure_warnings(db, spec.benchmark.items, candidates):
                 log.warn(warning)
-            finished = runs.latest(db, id_=execute(db, spec, log))
+            with graded_on(options.scheduler, spec, home, log) as ready:
+                finished = runs.latest(db, id_=execute(db, ready, log))
             assert finished is not None
             # In a large run the plans take as much memory as the comparison is about to.
             spec.plans.clear()

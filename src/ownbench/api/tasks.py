@@ -53,6 +53,8 @@ class Task:
     keep_repeats: bool = False
     # Whether every candidate runs in this process, and so has log-probabilities.
     in_process: bool = False
+    # Whether answers are graded on a cluster.
+    elsewhere: bool = False
     # Opens an own benchmark, given whether the scorer needs references, and which half. None
     # says that it needs no rubric either.
     own: Callable[[bool | None, str | None], Half] | None = None
@@ -166,7 +168,7 @@ def build(
         chosen = chosen.model_copy(update={"labels": fixed})
     if isinstance(chosen, ModelJudge) and half and not chosen.rubric:
         chosen = chosen.model_copy(update={"rubric": half.scheme.rubric})
-    context = Context(file.items, folder, file.places, list(file.warnings))
+    context = Context(file.items, folder, file.places, list(file.warnings), task.elsewhere)
     scorer: Scorer = chosen.prepare(context) if isinstance(chosen, BuiltIn) else chosen
     asked = task.protocol.over(entry.protocol)
     items = with_twins_clustered(_sample(file.items, task.limit, asked.seed), shown, context)

@@ -100,6 +100,15 @@ Decimal = Annotated[
     str | None, flag("--decimal", "MARK", "The decimal mark of the file's numbers: . or ,")
 ]
 
+Scheduler = Annotated[
+    str | None,
+    flag(
+        "--scheduler",
+        "ADDRESS",
+        "Scan, or test generated code, on this Dask cluster; or its name in ownbench.yaml.",
+    ),
+]
+
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Outcomes = Annotated[
     Path | None,

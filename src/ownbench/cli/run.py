@@ -42,6 +42,7 @@ def run(
     until_decided: Annotated[
         bool, Option("--until-decided", help="Stop asking a candidate once it is beaten.")
     ] = False,
+    scheduler: o.Scheduler = None,
     calls: f.CallFlags,
     require: o.Require = None,
     prefer: o.Prefer = None,
@@ -87,6 +88,7 @@ def run(
             budget=budget,
             batch=batch,
             until_decided=until_decided,
+            scheduler=scheduler,
             decision=o.decision(require, prefer, margin),
             project=project,
             progress=screen,

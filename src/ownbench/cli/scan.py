@@ -1,5 +1,121 @@
 """`scan`."""
 
+from pathlib import Path
+from typing import Annotated
 
-def scan() -> None:
-    raise NotImplementedError
+from typer import Argument, Option
+
+import ownbench
+from ownbench.cli import options as o
+from ownbench.cli.groups import grouped
+from ownbench.cli.options import Texts, flag
+from ownbench.core.errors import IncompleteError, InputError
+
+
+@grouped
+def scan(
+    *,
+    target: Annotated[
+        str,
+        Argument(help="A file of items, or a benchmark: your own or a public one."),
+    ],
+    corpus: Annotated[
+        list[str],
+        Argument(help="Files and folders: JSONL, Parquet, CSV, text, HTML, PDF; compressed too."),
+    ],
+    semantic: Annotated[
+        bool, Option("--semantic", help="Also look for rewordings and translations. Far slower.")
+    ] = False,
+    embedder: Annotated[
+        str | None, flag("--embedder", "MODEL", "A sentence-transformers model for --semantic.")
+    ] = None,
+    threshold: Annotated[
+        float | None, flag("--threshold", "SHARE", "The least similarity for --semantic.")
+    ] = None,
+    confirm: Annotated[
+        str | None, flag("--confirm", "SPEC", "A model that checks each match but plain copies.")
+    ] = None,
+    base_url: o.BaseUrl = None,
+    field: Annotated[
+        Texts,
+        flag("--field", "NAME", "The corpus's field or column to read; repeat for each. * is all."),
+    ] = None,
+    min_overlap: Annotated[
+        float, flag("--min-overlap", "SHARE", "Drop partial copies of less than this of an item.")
+    ] = 0.0,
+    keep: Annotated[
+        int, Option(metavar="N", min=1, help="Matches kept for each item. All are counted.")
+    ] = 5,
+    retire: Annotated[
+        bool, Option("--retire", help="Retire the found items of your own benchmark.")
+    ] = False,
+    clean: Annotated[
+        Path | None, flag("--clean", "FILE", "Write the items that were not found.")
+    ] = None,
+    workers: Annotated[
+        int | None, Option(metavar="N", min=1, help="Processes. Default: one for each core.")
+    ] = None,
+    scheduler: o.Scheduler = None,
+    fresh: Annotated[
+        bool, Option("--fresh", help="Read everything again rather than resume.")
+    ] = False,
+    half: Annotated[
+        str | None, flag("--half", "HALF", "Of your own benchmark: open or sealed. Default: both.")
+    ] = None,
+    data: Annotated[
+        str | None, flag("--data", "PATH", "The items of the benchmark that TARGET names.")
+    ] = None,
+    id_: Annotated[str | None, flag("--id", "COLUMN", "The items' ids.")] = None,
+    input_: Annotated[str | None, flag("--input", "COLUMN", "The items' text.")] = None,
+    reference: Annotated[str | None, flag("--reference", "COLUMN", "The right answers.")] = None,
+    column: o.Column = None,
+    read: o.ReadFlags,
+    output: o.Page = None,
+    as_json: o.Json = False,
+    project: o.ProjectFolder = None,
+) -> None:
+    """Look for a benchmark's items in training data, documents or prompts.
+
+    A scan that is cut short resumes with the same command.
+    """
+    from ownbench.cli.output import Screen
+    from ownbench.core.text import count
+    from ownbench.views import terminal_scan
+
+    if output and output.resolve() in [Path(path).resolve() for path in (target, *corpus)]:
+        raise InputError("it is a file being read.", "Write to another.", where=str(output))
+    screen = Screen()
+    with screen.working():
+        result = ownbench.scan(
+            target,
+            corpus,
+            semantic=semantic,
+            embedder=embedder,
+            threshold=threshold,
+            confirm=confirm,
+            base_url=base_url,
+            fields=o.listed(field),
+            min_overlap=min_overlap,
+            keep=keep,
+            retire=retire,
+            clean=clean,
+            workers=workers,
+            scheduler=scheduler,
+            fresh=fresh,
+            data=data,
+            columns=o.columns(column, id=id_, input=input_, reference=reference),
+            half=half,
+            read=read.options(),
+            project=project,
+            progress=screen,
+        )
+    screen.present(result, terminal_scan.view(result), as_json, result.warnings)
+    if output:
+        screen.note(f"Wrote {ownbench.report(result, output)}.")
+    if result.retired:
+        screen.note(f"Retired {count(len(result.retired), 'item')}, in a new version.")
+    if not result.complete:
+        raise IncompleteError(
+            "some matches could not be confirmed.", "The same command asks for just those again."
+        )
+    screen.note(f"Next: {result.next}")

@@ -221,6 +221,13 @@ class AuditConfig(Strict):
     """Try every combination, and not one factor at a time."""
 
 
+class ClusterConfig(Strict):
+    scheduler: str = Field(min_length=1)
+    """The address of a Dask scheduler, such as `tcp://10.0.0.5:8786`."""
+    controlled: bool = False
+    """Whether the team controls the scheduler, every worker, and the network between them."""
+
+
 class Config(Strict):
     """An ownbench project."""
 
@@ -228,6 +235,7 @@ class Config(Strict):
     judges: dict[str, _Candidate] = Field(default_factory=dict)
     """Models that grade answers. A scorer that names none is judged by all of these."""
     benchmarks: dict[str, BenchmarkConfig] = Field(default_factory=dict)
+    clusters: dict[str, ClusterConfig] = Field(default_factory=dict)
     decision: Rules = Rules()
     audit: AuditConfig = AuditConfig()
 

@@ -63,6 +63,12 @@ def read_text(path: Path) -> str:
         return "".join(lines(stream, find_encoding(stream, reading), reading))
 
 
+def wide_encoding(start: bytes) -> str | None:
+    """UTF-16 or UTF-32, if a file's first bytes show it."""
+    found = _marked(start) or _wide(start[:4096])
+    return None if found == "utf-8-sig" else found
+
+
 def _marked(start: bytes) -> str | None:
     return next((name for mark, name in _MARKS if start.startswith(mark)), None)
 

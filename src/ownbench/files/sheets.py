@@ -27,7 +27,7 @@ _CELL_WITH_CONTENT = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})(\d{1,9})"
 def read(stream: IO[bytes], reading: Reading) -> Records:
     try:
         if peek(stream, 2) == b"PK":
-            _check_size(stream, reading)
+            check_size(stream, reading)
         stream.seek(0)
         sheet = _pick(CalamineWorkbook.from_filelike(stream), reading)
     except _DAMAGE as error:
@@ -39,7 +39,7 @@ def read(stream: IO[bytes], reading: Reading) -> Records:
         yield from grid.records(_rows(sheet), reading, delimited=False)
 
 
-def _check_size(stream: IO[bytes], reading: Reading) -> None:
+def check_size(stream: IO[bytes], reading: Reading) -> None:
     """Refuse before parsing: a sheet is laid out in memory from its first cell to its last."""
     packed = size_of(stream)
     with zipfile.ZipFile(stream) as archive:

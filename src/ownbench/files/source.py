@@ -26,7 +26,7 @@ def open_bytes(path: str, reading: Reading) -> Iterator[IO[bytes]]:
         stream = _open(path, reading, stack)
         start = peek(stream, 4)
         if start.startswith((_GZIP, *_ZSTD)):
-            chunks = _gunzip(stream) if start.startswith(_GZIP) else _unzstd(stream)
+            chunks = _gunzip(stream) if start.startswith(_GZIP) else unzstd(stream)
             unpacked = stack.enter_context(tempfile.TemporaryFile())
             _unpack(chunks, stream, unpacked, reading)
             stream = unpacked
@@ -86,7 +86,7 @@ def _gunzip(stream: IO[bytes]) -> Iterator[bytes]:
             yield chunk
 
 
-def _unzstd(stream: IO[bytes]) -> Iterator[bytes]:
+def unzstd(stream: IO[bytes]) -> Iterator[bytes]:
     with zstd.unpacking(stream) as packed:
         while chunk := packed.read(limits.MIB):
             yield chunk

@@ -19,6 +19,8 @@ class Context:
     folder: Path = Path()
     places: Mapping[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    elsewhere: bool = False
+    """The answers will be graded on other machines, which check their own sandboxes."""
 
     def where(self, item: Item) -> str:
         return self.places.get(item.id, f"item '{item.id}'")

@@ -36,6 +36,9 @@ class Code(Sandboxed):
                     libraries.setdefault(line, item)
             except InputError as error:
                 raise context.error(item, error.cause, error.fix) from None
+        if context.elsewhere:
+            self._warn_if_unconfined(context)
+            return self
         ready = self._with_sandbox(context)
         good, bad = (ready.judge(_KNOWN, f"def add(a, b):\n    return a {op} b") for op in "+-")
         ready._check(good, bad, "Check the scorer's options, or choose another with sandbox=NAME.")

@@ -48,9 +48,12 @@ class Sandboxed(BuiltIn):
     def _with_sandbox(self, context: Context) -> Self:
         ready = self.model_copy()
         ready._sandbox = choose(self.sandbox, self.python, self.image, context.folder)
+        self._warn_if_unconfined(context)
+        return ready
+
+    def _warn_if_unconfined(self, context: Context) -> None:
         if self.sandbox == "none":
             context.warnings.append("generated code runs unconfined, since sandbox is none.")
-        return ready
 
     def _run(self, job: Job) -> Outcome:
         if self._sandbox is None:

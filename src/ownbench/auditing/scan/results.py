@@ -80,4 +80,5 @@ class Scan:
     rescored: list[Rescored] = field(default_factory=list)
     retired: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    complete: bool = True
     next: str | None = None

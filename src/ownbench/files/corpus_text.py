@@ -1,0 +1,127 @@
+"""Running text in a corpus: plain, Markdown, source code and HTML."""
+
+import html
+import io
+import re
+from collections.abc import Callable
+from typing import IO
+
+import numpy as np
+
+from ownbench.core.errors import InputError
+from ownbench.files.corpus_blocks import BLOCK_BYTES, Block, Blocks, Visit
+from ownbench.files.decoding import find_encoding
+from ownbench.files.records import Reading, ReadOptions
+
+LEAD_BYTES = 512
+# A tag that a border cuts would be left in the text, so few pages should have a border.
+_PAGE_BYTES = 8 << 20
+_ESCAPES = re.compile(r"(?:\\+u[0-9a-fA-F]{4})+")
+_BREAKS = re.compile(r"\\+[nrt]")
+_TAG = re.compile(r"</?([A-Za-z][\w:-]*)(?:\s[^<>]*)?/?>")
+_INLINE = set(
+    "a abbr b bdi code em font i mark small span strong sub sup u wbr w:r w:t w:rpr w:b w:i "
+    "w:rtl w:lang w:rfonts w:sz w:szcs w:prooferr".split()
+)
+
+
+def unescaped(text: str) -> str:
+    """JSON writers turn Arabic into \\u0627, and such JSON ends up inside other text."""
+    return _ESCAPES.sub(_characters, text) if "\\" in text else text
+
+
+def _characters(found: re.Match[str]) -> str:
+    digits = found[0].replace("\\", "").replace("u", "")
+    return bytes.fromhex(digits).decode("utf-16-be", "replace").replace("\n", " ")
+
+
+def from_code(text: str) -> str:
+    """In a string literal, the n of \\n is no letter."""
+    return _BREAKS.sub("\u2028", unescaped(text)) if "\\" in text else text
+
+
+def from_markup(text: str) -> str:
+    """Lines keep their numbers. Scripts stay, since a page's data is often in one."""
+
+    def gap(tag: re.Match[str]) -> str:
+        return "\n" * tag[0].count("\n") or ("" if tag[1].lower() in _INLINE else "\u2028")
+
+    return unescaped(html.unescape(_TAG.sub(gap, text)))
+
+
+def encoding_of(data: bytes, source: str, visit: Visit) -> str:
+    """Of a block that is not UTF-8. Blocks are judged singly, as corpora are often joined files."""
+    reading = Reading(source, ReadOptions(encoding=visit.options.encoding), lambda _: False)
+    try:
+        return find_encoding(io.BytesIO(data.replace(b"\0", b" ")), reading)
+    except InputError:
+        pass
+    if visit.options.encoding:
+        guess = visit.options.encoding
+    elif 2 * data.decode("utf-8", "replace").count("\ufffd") < _beyond_ascii(data) + 20:
+        guess = "utf-8"
+    else:
+        import charset_normalizer
+
+        # A block's borders may cut a character.
+        best = charset_normalizer.from_bytes(data.partition(b"\n")[2].rpartition(b"\n")[0] or data)
+        guess = next((match.encoding for match in best), "utf-8")
+    reason = f"read as {guess}, which does not fit all of it or is a guess; see --encoding"
+    visit.fail(source, reason, partly=True)
+    return guess
+
+
+def _beyond_ascii(data: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) > 127))
+
+
+def decoded(data: bytes, source: str, visit: Visit) -> tuple[str, str]:
+    try:
+        return data.decode(), "utf-8"
+    except UnicodeDecodeError:
+        encoding = encoding_of(data, source, visit)
+        return data.decode(encoding, "replace"), encoding
+
+
+def line_ends(data: bytes, start: int = 0, end: int | None = None) -> int:
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8)[start:end] == 10))
+
+
+def _whole(data: bytes, at: int) -> int:
+    """The first place from `at` on that is not inside a UTF-8 character."""
+    for _ in range(3):
+        at += at < len(data) and data[at] & 0xC0 == 0x80
+    return at
+
+
+def running_text(
+    stream: IO[bytes],
+    source: str,
+    visit: Visit,
+    clean: Callable[[str], str] = unescaped,
+    lead: bytes = b"",
+    length: float = float("inf"),
+) -> Blocks:
+    """The next `length` bytes. `lead` is what stands just before them."""
+    margin = visit.options.margin
+    size = max(_PAGE_BYTES if clean is from_markup else BLOCK_BYTES, 8 * margin)
+    data, start, line = lead, len(lead), 1
+    while length > 0:
+        own = int(min(size, length))
+        data += stream.read(max(start + own + margin + 4 - len(data), 0))
+        if len(data) <= start:
+            break
+        end = min(start + own, len(data))
+        left = _whole(data, 0) if start else 0
+        right = _whole(data, min(end + margin, len(data)))
+        text, encoding = decoded(data[left:right], source, visit)
+        before = len(data[left : _whole(data, start)].decode(encoding, "replace"))
+        after = len(text) - len(data[_whole(data, end) : right].decode(encoding, "replace"))
+        if "\\" in text or clean is from_markup:
+            parts = [clean(part) for part in (text[:before], text[before:after], text[after:])]
+            text, before, after = clean(text), len(parts[0]), len(parts[0]) + len(parts[1])
+        yield Block(source, "line", [line - line_ends(data, 0, start)], [text], (before, after))
+        line += line_ends(data, start, end)
+        visit.lines, length = line - 1, length - own
+        start = min(LEAD_BYTES, end)
+        data = data[end - start :]
