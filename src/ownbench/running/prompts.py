@@ -21,7 +21,7 @@ class Listed(list[str]):
         return self._text
 
 
-_ASK_FOR_LETTER = {False: "Answer with the letter.", True: "أجب بحرف الخيار الصحيح."}
+ASK_FOR_LETTER = {False: "Answer with the letter.", True: "أجب بحرف الخيار الصحيح."}
 
 
 def check_prompt(prompt: str | None) -> None:
@@ -100,7 +100,7 @@ def _lettered(item: Item, labels: Sequence[str] = ()) -> Listed:
 def _plain(item: Item) -> str:
     if not item.choices:
         return item.input
-    return f"{item.input}\n\n{_lettered(item)}\n\n{_ASK_FOR_LETTER[is_arabic(item.input)]}"
+    return f"{item.input}\n\n{_lettered(item)}\n\n{ASK_FOR_LETTER[is_arabic(item.input)]}"
 
 
 def _fill(source: str, benchmark: Benchmark, item: Item, extra: dict[str, Any]) -> str:

@@ -1,0 +1,85 @@
+"""The parts of `ownbench audit` that call models, under one preview and one budget."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from ownbench.api.audit_brittleness import GridRuns
+from ownbench.api.audit_confidence import ConfidenceRuns
+from ownbench.api.audit_runs import Runs
+from ownbench.api.candidates import Models
+from ownbench.api.options import Options
+from ownbench.auditing.protocol.calibration import RISK, check_risk
+from ownbench.auditing.protocol.results import Brittleness, Confidence
+from ownbench.core.findings import Finding
+from ownbench.running.forecast import Preview
+
+
+@dataclass(frozen=True, kw_only=True)
+class Asked:
+    """`grid`, `noise` and `cross` imply `brittleness`, and `confidence` implies `calibration`."""
+
+    brittleness: bool = False
+    grid: Mapping[str, Any] = field(default_factory=dict)
+    noise: bool = False
+    cross: bool = False
+    calibration: bool = False
+    confidence: Sequence[str] = ()
+    risk: float = RISK
+
+    def __post_init__(self) -> None:
+        check_risk(self.risk)
+
+    @property
+    def varies(self) -> bool:
+        return bool(self.brittleness or self.grid or self.noise or self.cross)
+
+    @property
+    def calibrates(self) -> bool:
+        return bool(self.calibration or self.confidence)
+
+    def __bool__(self) -> bool:
+        return self.varies or self.calibrates
+
+
+@dataclass(frozen=True)
+class Answers:
+    """After a dry run there is only the `preview`."""
+
+    preview: Preview
+    brittleness: Brittleness | None = None
+    confidence: Sequence[Confidence] = ()
+
+    @property
+    def _parts(self) -> list[Brittleness | Confidence]:
+        return [*filter(None, [self.brittleness]), *self.confidence]
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [finding for part in self._parts for finding in part.findings]
+
+    @property
+    def complete(self) -> bool:
+        return all(part.complete for part in self._parts)
+
+
+def ask(
+    target: Any,
+    models: Models,
+    options: Options,
+    asked: Asked,
+    *,
+    dry_run: bool = False,
+    show: Callable[[Preview], None] | None = None,
+) -> Answers:
+    """The cost goes to `show` before any call, or else in one line to the options' progress."""
+    runs = Runs(target, models, options)
+    grid = None
+    if asked.varies:
+        grid = GridRuns(runs, asked.grid, asked.noise, asked.cross, asked.brittleness)
+    confident = ConfidenceRuns(runs, asked.confidence, asked.risk) if asked.calibrates else None
+    preview = runs.preview()
+    if dry_run:
+        return Answers(preview)
+    (show or runs.announce)(preview)
+    return Answers(preview, grid.run() if grid else None, confident.run() if confident else ())

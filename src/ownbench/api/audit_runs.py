@@ -1,0 +1,231 @@
+"""The many runs of one audit: planned together, previewed together, and paid from one budget."""
+
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from ownbench.api.candidates import Models, resolve
+from ownbench.api.options import Options
+from ownbench.api.prepare import Prepared, prepared
+from ownbench.api.preview import preview_prepared
+from ownbench.api.privacy import discreet
+from ownbench.api.project import Project
+from ownbench.api.suites import find_suite
+from ownbench.core import figures
+from ownbench.core.errors import InputError
+from ownbench.core.estimate import Estimate
+from ownbench.core.fingerprint import fingerprint
+from ownbench.core.text import count
+from ownbench.core.types import Benchmark
+from ownbench.files.records import ReadOptions
+from ownbench.models.registry import check_ready
+from ownbench.running.forecast import Forecast, Preview, total_cost
+from ownbench.running.progress import Progress
+from ownbench.running.runner import execute
+from ownbench.store import responses, runs
+from ownbench.store.database import open_store, store_path
+from ownbench.store.responses import Slot
+from ownbench.store.runs import StoredOutcome
+
+
+class Planned(NamedTuple):
+    """A run that `follows` quotes another's answers, which are `guessed` until they are known."""
+
+    ready: Prepared
+    follows: bool
+    guessed: bool
+
+
+class Runs:
+    def __init__(self, target: Any, models: Models, options: Options) -> None:
+        if find_suite(target, options):
+            raise InputError("a suite has many protocols.", "Audit one of its benchmarks.")
+        if options.until_decided:
+            raise InputError("an audit needs every answer.", "Leave out --until-decided.")
+        self.home = Project.find(options.project)
+        self.log = _Once(options.progress or Progress())
+        self._target = target
+        self._options = replace(options, purpose="audit", progress=self.log)
+        read = options.read or ReadOptions()
+        entrants = resolve(models, self.home, options.settings or {}, read)
+        names = [entrant.candidate.name for entrant in entrants]
+        given: list[Any]
+        if isinstance(models, Mapping):
+            given = list(models.values())
+        elif isinstance(models, Sequence) and not isinstance(models, str):
+            given = list(models or names)
+        else:
+            given = [models]
+        self._models = dict(zip(names, given, strict=True))
+        self._planned: list[Planned] = []
+        self._done: dict[int, tuple[Prepared, dict[str, list[StoredOutcome]]]] = {}
+        self._asked: set[Slot] = set()
+        self._started = time.time() if options.fresh else None
+        self._paying: set[str] = set()
+        self.notes: list[str] = []
+        self.base = self.prepare(names)
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._models)
+
+    @property
+    def benchmark(self) -> Benchmark:
+        return self.base.spec.benchmark
+
+    @property
+    def options(self) -> Options:
+        return self._options
+
+    def prepare(self, names: Sequence[str], **changes: Any) -> Prepared:
+        models = {name: self._models[name] for name in names}
+        with prepared(self._target, models, replace(self._options, **changes)) as ready:
+            return ready
+
+    def prepare_able(
+        self, names: Sequence[str], **changes: Any
+    ) -> tuple[Prepared | None, dict[str, str]]:
+        """For the candidates that can be asked so, and why each of the others cannot."""
+        try:
+            return self.prepare(names, **changes) if names else None, {}
+        except InputError as error:
+            if len(names) == 1:
+                return None, {names[0]: error.cause}
+        unable = {k: v for n in names for k, v in self.prepare_able([n], **changes)[1].items()}
+        able = [name for name in names if name not in unable]
+        return self.prepare(able, **changes) if able else None, unable
+
+    def add(self, ready: Prepared, *, follows: bool = False, guessed: bool = False) -> None:
+        if all(each.ready is not ready for each in self._planned):
+            self._planned.append(Planned(ready, follows, guessed))
+
+    def preview(self) -> Preview:
+        """The gate refuses here, before any run has been paid for."""
+        counted: set[Slot] = set()
+        forecasts: dict[str, list[Forecast]] = {}
+        notes = list(self.notes)
+        for ready, _, guessed in self._planned:
+            with discreet(self.home):
+                unlimited = ready._replace(spec=replace(ready.spec, budget=None))
+                part = preview_prepared(unlimited, counted)
+            notes += part.notes
+            for each in part.candidates:
+                forecasts.setdefault(each.candidate, []).append(_open(each) if guessed else each)
+        summed = [_summed(own) for own in forecasts.values()]
+        cost, budget = total_cost(summed), self._options.budget
+        if budget is not None and sum(each.cost.value or 0 for each in summed) > self._left():
+            notes.append(f"The budget of {figures.dollars(budget)} is likely to stop the audit.")
+        self._paying = {each.candidate for each in summed if each.calls}
+        return Preview(
+            name=self.benchmark.name,
+            items=len(self.benchmark.items),
+            calls=sum(each.calls for each in summed),
+            cost=cost,
+            candidates=summed,
+            notes=list(dict.fromkeys(notes)),
+        )
+
+    def announce(self, preview: Preview) -> None:
+        cost = preview.cost
+        price = "at an unknown cost"
+        if cost.value is not None:
+            price = f"for about {figures.dollars(cost.value)}"
+            price += f" and at most {figures.dollars(cost.high)}" if cost.high else ""
+        calls, items = count(preview.calls, "call"), count(preview.items, "item")
+        self.log.note(f"This audit makes {calls} on {items}, {price}.")
+        for note in preview.notes:
+            self.log.note(note)
+
+    def run(self, ready: Prepared, label: str) -> dict[str, list[StoredOutcome]]:
+        """Each candidate's outcomes, with their text whole: none of it may reach a result."""
+        if id(ready) not in self._done:
+            self._done[id(ready)] = ready, self._run(ready, label)
+        return self._done[id(ready)][1]
+
+    def _run(self, ready: Prepared, label: str) -> dict[str, list[StoredOutcome]]:
+        spec, left = ready.spec, self._left()
+        slots = {job.slot for plan in spec.plans for job in plan.jobs}
+        for plan in (*spec.plans, *spec.jurors):
+            if plan.label in self._paying:
+                check_ready(plan.candidate, plan.provider)
+        self.log.label = label
+        with discreet(self.home), open_store(self.home.root) as db:
+            if spec.fresh:
+                # Going fresh run by run would buy the requests that they share again and again.
+                new = {key for key, _ in slots} - {key for key, _ in self._asked}
+                responses.supersede(db, sorted(new))
+            # The run takes off what its own earlier tries spent, which `left` has counted too.
+            budget = None if spec.budget is None else left + runs.spent_before(db, spec.job)
+            context = {**spec.context, "audit": self._key}
+            run = execute(db, replace(spec, budget=budget, context=context, fresh=False), ready.log)
+            self._asked |= slots
+            found: list[list[StoredOutcome]] = [[] for _ in spec.plans]
+            for row in runs.outcomes(db, run):
+                found[row.link.candidate].append(row)
+        return {plan.candidate.name: rows for plan, rows in zip(spec.plans, found, strict=True)}
+
+    @cached_property
+    def _key(self) -> str:
+        """The same for every try at the same audit, which share one budget."""
+        jobs = [each.ready.spec.job for each in self._planned if not each.follows]
+        return fingerprint([sorted(jobs), self._started])
+
+    def _left(self) -> float:
+        budget = self._options.budget or 0.0
+        if not budget or not store_path(self.home.root).exists():
+            return budget
+        with open_store(self.home.root) as db:
+            return max(budget - runs.spent_on_audit(db, self._key), 0.0)
+
+
+def _open(forecast: Forecast) -> Forecast:
+    if not forecast.cost.high:
+        return forecast
+    why = "the answers that it will be asked about are not known yet"
+    return replace(forecast, cost=replace(forecast.cost, high=None, reason=why))
+
+
+def _summed(own: Sequence[Forecast]) -> Forecast:
+    return replace(
+        own[0],
+        calls=sum(each.calls for each in own),
+        reused=sum(each.reused for each in own),
+        input_tokens=_total(each.input_tokens for each in own),
+        output_tokens=_total(each.output_tokens for each in own),
+        cost=total_cost(own),
+    )
+
+
+def _total(estimates: Iterable[Estimate]) -> Estimate:
+    parts = list(estimates)
+    high = None if any(e.high is None for e in parts) else sum(e.high or 0 for e in parts)
+    value, low = sum(e.value or 0 for e in parts), sum(e.low or 0 for e in parts)
+    reason = next((e.reason for e in parts if e.reason), None)
+    return Estimate(value, low, high, sum(e.n for e in parts), "forecast", reason)
+
+
+class _Once(Progress):
+    """Every run would say the same about the file. Bars are named after the run in hand."""
+
+    def __init__(self, inner: Progress) -> None:
+        self._inner = inner
+        self._said: set[str] = set()
+        self.label = ""
+
+    def note(self, message: str) -> None:
+        if message not in self._said and ": reused " not in message:
+            self._said.add(message)
+            self._inner.note(message)
+
+    def warn(self, message: str) -> None:
+        if message not in self._said:
+            self._said.add(message)
+            self._inner.warn(message)
+
+    def start(self, task: str, total: int) -> None:
+        self._inner.start(f"{task} ({self.label})", total)
+
+    def advance(self, task: str, steps: int) -> None:
+        self._inner.advance(f"{task} ({self.label})", steps)
