@@ -99,7 +99,8 @@ class Desk(Links):
             label = queue.click(labelling, person, item, action, value, note)
             own = queue.own_clicks(labelling, person)
             # A click whose reply was lost is sent again.
-            if not own or own[-1][:5] != label[:5]:
+            reopened = action == "adjudicate" and labelling.sheets[item].contested
+            if not own or own[-1][:5] != label[:5] or reopened:
                 labels.add(self._db, labelling.version, [label], "web")
         return self.state(person)
 

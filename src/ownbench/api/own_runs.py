@@ -106,7 +106,7 @@ def open_half(
 
 def _provenance(bench: Workbench) -> str:
     total = len(bench.version.members)
-    doubled = len(bench.labelling.in_state("agreed", "disputed", "adjudicated"))
+    doubled = sum(len(sheet.opinions) > 1 for sheet in bench.labelling.sheets.values())
     given = sum(bool(member.given) for member in bench.version.members)
     if not doubled:
         source = "came with the data" if given else "are one person's, if there are any,"

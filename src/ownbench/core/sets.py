@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 from ownbench.core.types import Item
 
 LabelKind = Literal["category", "scale", "reference", "pairwise"]
-Action = Literal["label", "accept", "reject", "skip", "flag", "adjudicate", "defer"]
+Action = Literal["label", "accept", "reject", "skip", "flag", "adjudicate", "defer", "dispute"]
 
 # The two answers that a pairwise item asks to compare, among its fields.
 PAIR_FIELDS = ("response_a", "response_b")

@@ -58,8 +58,10 @@ def all_labels(labelling: Labelling, include_sealed: bool) -> list[Row]:
     for member in labelling.version.members:
         sheet = labelling.sheets[member.item.id]
         shown = include_sealed or member.item.half == "open"
+        # Imported again, a ruling that has since been disputed would close the dispute.
+        ruling = None if sheet.contested else sheet.ruling
         clicks = sorted(
-            {*sheet.opinions, *sheet.flags, *filter(None, [sheet.ruling])}, key=lambda k: k.id
+            {*sheet.opinions, *sheet.flags, *filter(None, [ruling])}, key=lambda k: k.id
         )
         for click in clicks or [Label("", "", "label")]:
             hide = free_text and click.value and not shown
@@ -89,10 +91,14 @@ def rater_sheet(labelling: Labelling, members: Sequence[Member], rater: str) -> 
 def dispute_sheet(labelling: Labelling, members: Sequence[Member], adjudicator: str) -> list[Row]:
     rows = []
     for member in (m for m in members if labelling.sheets[m.item.id].state == "disputed"):
-        opinions = labelling.sheets[member.item.id].opinions
-        said = "\n".join(
+        sheet = labelling.sheets[member.item.id]
+        lines = [
             f"{k.rater}: {k.value if k.action == 'label' else k.action} {k.note}".strip()
-            for k in opinions
-        )
+            for k in sheet.opinions
+        ]
+        if sheet.dispute:
+            now = " | ".join(labelling.references(member, trust_single=True))
+            lines.append(f"{sheet.dispute.rater} disputes '{now}': {sheet.dispute.note}")
+        said = "\n".join(lines)
         rows.append(_row(labelling, member, Label("", adjudicator, "adjudicate"), opinions=said))
     return rows

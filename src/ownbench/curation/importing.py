@@ -93,13 +93,14 @@ def _check(label: Label, sheet: Sheet, where: str) -> None:
     if label.action in ("accept", "reject") and not judged:
         cause = "it judges an answer that no other rater gives now."
         raise InputError(cause, "Export the sheet again.", where=where)
-    if label.action == "adjudicate" and len(sheet.opinions) < 2:
+    if label.action == "adjudicate" and len(sheet.opinions) < 2 and not sheet.dispute:
         cause = "it rules on an item that two raters have not labelled."
         raise InputError(cause, "Write 'label' in the column 'action'.", where=where)
 
 
 def _stands(label: Label, sheet: Sheet) -> bool:
-    standing = [*sheet.votes.values(), *sheet.flags, *filter(None, [sheet.ruling])]
+    ruling = None if sheet.contested else sheet.ruling
+    standing = [*sheet.votes.values(), *sheet.flags, *filter(None, [ruling])]
     return any(k[:4] == label[:4] and label.note in ("", k.note) for k in standing)
 
 

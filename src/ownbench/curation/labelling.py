@@ -18,11 +18,17 @@ State = Literal["unlabelled", "single", "agreed", "disputed", "adjudicated"]
 
 @dataclass
 class Sheet:
-    """One item's labels. `votes` holds each rater's latest label, verdict or skip."""
+    """One item's labels. `votes` holds each rater's latest label, verdict or skip.
+
+    `dispute` is the latest doubt about the reference from outside the raters, such as an audit's.
+    It is no rating, and the reference stands while it is `contested`: until the next ruling.
+    """
 
     votes: dict[str, Label] = field(default_factory=dict)
     flags: list[Label] = field(default_factory=list)
     ruling: Label | None = None
+    dispute: Label | None = None
+    contested: bool = False
 
     @property
     def labels(self) -> list[Label]:
@@ -42,8 +48,13 @@ class Sheet:
 
     @property
     def state(self) -> State:
-        if self.ruling:
-            return "adjudicated"
+        if self.contested:
+            return "disputed"
+        return "adjudicated" if self.ruling else self.rated
+
+    @property
+    def rated(self) -> State:
+        """What the raters alone make of it."""
         if len(self.opinions) < 2:
             return "single" if self.opinions else "unlabelled"
         return "agreed" if self.unanimous else "disputed"
@@ -57,11 +68,13 @@ class Sheet:
     def final(self) -> str | None:
         if self.ruling:
             return self.ruling.value
-        return self.labels[0].value if self.state == "agreed" else None
+        return self.labels[0].value if self.rated == "agreed" else None
 
     def add(self, label: Label) -> None:
         if label.action == "adjudicate":
-            self.ruling = label
+            self.ruling, self.contested = label, False
+        elif label.action == "dispute":
+            self.dispute, self.contested = label, True
         elif label.action == "flag":
             self.flags.append(label)
             # A flag moves the rater on, but takes back no label.
@@ -99,16 +112,19 @@ class Labelling:
         sheet = self.sheets[member.item.id]
         if sheet.final is not None:
             # An agreed label that is among the data's answers leaves the others right too.
-            confirmed = not sheet.ruling and normalise(sheet.final) in map(normalise, member.given)
+            # So does a ruling that only rejects a dispute.
+            upheld = not sheet.ruling or (sheet.dispute and sheet.rated != "disputed")
+            confirmed = upheld and normalise(sheet.final) in map(normalise, member.given)
             return member.given if confirmed else (sheet.final,)
-        if not member.given and trust_single and sheet.state == "single":
+        if not member.given and trust_single and sheet.rated == "single":
             return (sheet.labels[0].value,)
         return member.given
 
     def log(self) -> Iterator[tuple[str, list[Label], Label | None]]:
-        """Each disagreement: the item, the opinions, and the ruling if there is one."""
-        for item in self.in_state("disputed", "adjudicated"):
-            yield item, self.sheets[item].opinions, self.sheets[item].ruling
+        """Each disagreement of raters: the item, the opinions, and the ruling if there is one."""
+        for item, sheet in self.sheets.items():
+            if sheet.rated == "disputed" or (sheet.ruling and not sheet.dispute):
+                yield item, sheet.opinions, sheet.ruling
 
 
 def passes(found: Agreement) -> bool:

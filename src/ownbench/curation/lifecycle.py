@@ -29,7 +29,9 @@ def frozen(version: Version) -> Version:
 def seal(bench: Workbench, seed: int, override: str | None) -> list[str]:
     """Returns what the user should know about the split."""
     bench.pass_gate(override)
-    if disputed := bench.labelling.in_state("disputed"):
+    # A disputed reference stands until it is ruled on, so it holds up no other correction.
+    sheets = bench.labelling.sheets.values()
+    if disputed := [s for s in sheets if s.rated == "disputed" and not s.ruling]:
         raise InputError(
             f"the raters disagree on {count(len(disputed), 'item')} that nobody has adjudicated.",
             f"Open the adjudicator's link from `ownbench serve {bench.name}`, or use `ownbench "

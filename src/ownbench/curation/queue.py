@@ -29,11 +29,19 @@ class Queue:
         """A rater's items that lack two opinions; the adjudicator's disputed ones."""
         if person.adjudicates:
             skipped = {k.item: k.id for k in labelling.clicks if k.action == "defer"}
-            return sorted(labelling.in_state("disputed"), key=lambda item: skipped.get(item, 0))
+            # An audit files its likeliest suspects first.
+            filed = {k.item: k.id for k in labelling.clicks if k.action == "dispute"}
+            return sorted(
+                labelling.in_state("disputed"),
+                key=lambda item: (skipped.get(item, 0), filed.get(item, 0)),
+            )
+        # Disputed references are the hard items. Were raters spared them, kappa would rise.
         return [
             item
-            for item in labelling.in_state("unlabelled", "single")
-            if not _has_dealt_with(labelling.sheets[item], person.name)
+            for item, sheet in labelling.sheets.items()
+            if len(sheet.opinions) < 2
+            and (sheet.dispute or not sheet.ruling)
+            and not _has_dealt_with(sheet, person.name)
         ]
 
     def next_item(self, labelling: Labelling, person: Person) -> str | None:
@@ -76,6 +84,7 @@ def own_clicks(labelling: Labelling, person: Person) -> list[Label]:
         click
         for click in labelling.clicks
         if click.rater == person.name
+        and click.action != "dispute"
         and (click.action in ("adjudicate", "defer")) == person.adjudicates
     ]
 
@@ -99,6 +108,12 @@ def item_view(labelling: Labelling, member: Member, person: Person) -> dict[str,
             {"rater": o.rater, "action": o.action, "value": o.value, "note": o.note}
             for o in sheet.opinions
         ]
+        if sheet.dispute:
+            view["dispute"] = {
+                "who": sheet.dispute.rater,
+                "reason": sheet.dispute.note,
+                "references": labelling.references(member, trust_single=True),
+            }
     elif kind == "reference":
         view["review"] = next((k.value for k in sheet.labels if k.rater != person.name), None)
     return view

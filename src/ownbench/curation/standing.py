@@ -85,7 +85,12 @@ def _next_step(bench: Workbench, overdue: bool) -> str:
         return f"ownbench agreement {name}"
     if bench.labelling.in_state("disputed") or (unsettled and not version.sealed):
         return f"ownbench serve {name}"
-    if not version.sealed:
+    corrected = any(
+        sheets[m.item.id].dispute
+        and m.item.references != bench.labelling.references(m, trust_single=True)
+        for m in version.members
+    )
+    if corrected or not version.sealed:
         return f"ownbench seal {name}"
     checks = events.listed(bench.db, bench.name, "drift")
     if (

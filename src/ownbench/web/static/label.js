@@ -124,6 +124,10 @@ function itemCards(item, words) {
     item.pair && element("div", "pair", card(words.a, item.pair[0]), card(words.b, item.pair[1])),
     item.review && card(words.proposed, item.review, "review"),
     !item.review && item.suggestion && card(words.suggestion, item.suggestion, "earlier", startFrom(item.suggestion)),
+    item.dispute && element("div", "pair",
+      ...item.dispute.references.map((text) => card(words.current, optionName(text), "review",
+        state.kind === "reference" ? startFrom(text) : null)),
+      card(words.disputedBy(item.dispute.who), item.dispute.reason, "review")),
     item.opinions && element("div", "pair", ...item.opinions.map(opinion)),
   ].filter(Boolean);
 }
