@@ -1,5 +1,136 @@
 """`audit`."""
 
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
-def audit() -> None:
-    raise NotImplementedError
+from typer import Argument, Option
+
+import ownbench
+from ownbench.cli import options as o
+from ownbench.cli import run_flags as f
+from ownbench.cli.audit_flags import AskingFlags
+from ownbench.cli.groups import grouped
+from ownbench.cli.options import Texts, flag
+from ownbench.core.errors import GateError, IncompleteError, InputError
+
+if TYPE_CHECKING:
+    from ownbench.auditing.results import Audit
+
+
+@grouped
+def audit(
+    *,
+    target: Annotated[
+        str | None,
+        Argument(
+            help="A file of items or of scores, or a benchmark. Default: the latest run.",
+            show_default=False,
+        ),
+    ] = None,
+    run: Annotated[int | None, flag("--run", "N", "An earlier run.")] = None,
+    severity: Annotated[
+        Texts,
+        flag(
+            "--severity",
+            "COLUMN[=VALUE:WEIGHT]",
+            "How much each error matters: a column, or a weight for one value; repeat for each. "
+            "Default: a column named severity.",
+        ),
+    ] = None,
+    dispute: Annotated[
+        bool, Option("--dispute", help="Send the likely wrong references to the adjudicator.")
+    ] = False,
+    suspects: Annotated[
+        Path | None, flag("--suspects", "FILE", "Write them to a new sheet, without sealed text.")
+    ] = None,
+    by: o.By = None,
+    output: o.Page = None,
+    asking: AskingFlags,
+    model: o.Models = None,
+    dry_run: f.DryRun = False,
+    budget: f.Budget = None,
+    repeats: Annotated[
+        int, Option(metavar="N", min=1, help="Ask each item this many times, in each way.")
+    ] = 1,
+    task: f.TaskFlags,
+    protocol: f.ProtocolFlags,
+    calls: f.CallFlags,
+    items: f.ItemFlags,
+    scale: Annotated[
+        str | None, flag("--scale", "LOW:HIGH", "The scale of a file's scores.")
+    ] = None,
+    as_json: o.Json = False,
+    project: o.ProjectFolder = None,
+) -> None:
+    """Check a benchmark's items, scorer and errors; on request, brittleness and calibration."""
+    from ownbench.cli.output import Screen
+    from ownbench.views.terminal_audit import disputed, view
+
+    screen = Screen()
+    with screen.working():
+        result = ownbench.audit(
+            target,
+            model or (),
+            run=run,
+            severity=_severity(severity or []),
+            scale=o.scale(scale),
+            dispute=dispute,
+            suspects=suspects,
+            dry_run=dry_run,
+            project=project,
+            progress=screen,
+            by=by or (),
+            budget=budget,
+            repeats=repeats,
+            **asking.arguments(),
+            **task.arguments(),
+            **protocol.arguments(),
+            **calls.arguments(),
+            **items.arguments(),
+        )
+    screen.present(result, view(result), as_json, result.warnings)
+    if output:
+        screen.note(f"Wrote {ownbench.report(result, output)}.")
+    if suspects:
+        screen.note(f"Wrote {suspects}." if result.suspects else "There is no suspect to write.")
+    if dispute and not dry_run:
+        screen.note(disputed(result))
+    if not result.passed:
+        fix = "Mend the scorer or the items named above, and audit again."
+        raise GateError("the harness check failed, so its scores cannot be trusted.", fix)
+    if not result.complete:
+        fix = "The same command asks for just those again."
+        raise IncompleteError("some answers were not measured.", fix)
+    screen.note(f"Next: {_next(result, target, dispute, bool(suspects), project)}")
+
+
+def _next(result: "Audit", target: str | None, sent: bool, written: bool, project: Any) -> str:
+    from ownbench.cli.output import command
+
+    if result.preview:
+        return "the same without --dry-run."
+    if result.suspects and result.own and sent:
+        serve, seal = (command(word, result.name, project=project) for word in ("serve", "seal"))
+        return f"rule on them at the adjudicator's link from `{serve}`, then `{seal}`."
+    if result.suspects and result.own:
+        return "the same with --dispute, to send the suspects to the adjudicator."
+    if result.suspects and not written:
+        return "the same with --suspects suspects.xlsx, for a person to check their references."
+    if not result.candidates and not (result.brittleness or result.confidence):
+        return f"`{command('run', target, '-m', 'MODEL', '-m', 'MODEL', project=project)}`."
+    return f"`{command('report', target, project=project)}`."
+
+
+def _severity(entries: list[str]) -> str | Mapping[str, Any] | None:
+    if len(entries) == 1 and "=" not in entries[0]:
+        return entries[0]
+    weights: dict[str, dict[str, str]] = {}
+    for entry in entries:
+        column, _, rest = entry.partition("=")
+        value, _, weight = rest.rpartition(":")
+        if not (column and value and weight):
+            fix = "Write it as --severity topic=fraud:10, or name one column."
+            raise InputError(f"'{entry}' gives no weight to a value.", fix)
+        weights.setdefault(column.strip(), {})[value] = weight
+    return weights or None

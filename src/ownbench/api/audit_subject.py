@@ -1,0 +1,202 @@
+"""From `audit`'s TARGET to all that is known of it: items, scorer and outcomes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ownbench.api.audit_scores import read_outcomes, score_table
+from ownbench.api.audit_stored import scorer_of, testable
+from ownbench.api.compare import compare, find_run
+from ownbench.api.logs import find_logs
+from ownbench.api.options import Options
+from ownbench.api.own_runs import is_own
+from ownbench.api.project import Project
+from ownbench.api.public import find_public
+from ownbench.api.stored import sliced
+from ownbench.api.suites import find_suite
+from ownbench.api.targets import build_target
+from ownbench.auditing.health.checks import Subject
+from ownbench.core.errors import IncompleteError, InputError
+from ownbench.core.outcomes import Outcomes
+from ownbench.core.text import listing
+from ownbench.core.types import Benchmark
+from ownbench.files.foreign.reading import Wanted
+from ownbench.files.reader import file_fingerprint, file_stem, is_path
+from ownbench.running.history import load_run
+from ownbench.running.progress import Progress
+from ownbench.store import benchmarks, runs, sets
+from ownbench.store.database import Database, open_store, store_path
+from ownbench.store.runs import StoredRun
+
+_NO_SCORER = ("A table of scores has no scorer.", "Audit the file of items too.")
+# With any of these, the items are not those of a stored run.
+_REBUILDING = ("data", "prompt", "system", "columns", "separator", "protocol", "limit", "half")
+
+
+@dataclass(frozen=True)
+class Found:
+    """If `rebuilt`, the items were read afresh, and `stored` gave only the outcomes.
+
+    A `table` has scores and no scorer. So have `logs`, which are not one table.
+    """
+
+    subject: Subject
+    stored: StoredRun | None = None
+    rebuilt: bool = False
+    own: bool = False
+    table: bool = False
+    logs: bool = False
+
+
+@dataclass(frozen=True)
+class Finder:
+    """`named` are the columns that --severity names."""
+
+    options: Options
+    home: Project
+    log: Progress
+    named: Sequence[str] = ()
+    scale: tuple[float, float] | None = None
+
+    def find(self, target: Any, run: int | None) -> Found:
+        afresh = any(getattr(self.options, name) for name in _REBUILDING)
+        stored = None
+        if (target is None or is_path(target)) and store_path(self.home.root).exists():
+            with open_store(self.home.root) as db:
+                stored = self._run(db, target, run)
+                if stored and (target is None or not afresh):
+                    found = self._of_run(db, stored, target is None and afresh)
+                    if run or not self._outdated(db, stored, target):
+                        return found
+        if run is not None and stored is None:
+            raise InputError(f"there is no such run {run}.", "Leave out --run for the latest one.")
+        if self._is_benchmark(target):
+            return self._of_items(target, stored)
+        if target is None:
+            fix = "Name a file of items or of scores, or a benchmark."
+            raise InputError("nothing has been run here yet.", fix)
+        return self._of_source(target, stored)
+
+    def _run(self, db: Database, target: Any, run: int | None) -> StoredRun | None:
+        try:
+            stored = find_run(db, target, run)
+        except InputError:
+            # A benchmark that was never run.
+            return None
+        if stored and stored.finished is None and not run:
+            name = benchmarks.load(db, stored.benchmark).name
+            self.log.warn(f"Run {stored.id} has not finished, and is left out.")
+            return next(iter(runs.finished(db, name)), None)
+        if stored and stored.finished is None:
+            raise IncompleteError(
+                f"run {run} has not finished.", "The same `ownbench run` resumes."
+            )
+        if stored and stored.spec.get("members"):
+            members = (runs.latest(db, id_=id_) for id_ in stored.spec["members"])
+            names = [benchmarks.load(db, each.benchmark).name for each in members if each]
+            raise InputError("a suite has many scorers.", f"Audit one of {listing(names, 12)}.")
+        if stored and stored.spec.get("set") and self.options.half and not run:
+            name, sealed = benchmarks.load(db, stored.benchmark).name, self.options.half == "sealed"
+            halves = ((r, (r.spec.get("set") or {}).get("half")) for r in runs.finished(db, name))
+            return next((r for r, own in halves if own and (own == "sealed") == sealed), None)
+        return stored
+
+    def _outdated(self, db: Database, stored: StoredRun, target: Any) -> bool:
+        """An own benchmark may have been corrected since, and a configured one's file edited."""
+        name = benchmarks.load(db, stored.benchmark).name
+        record, entry = stored.spec.get("set"), self.home.config.benchmarks.get(name)
+        if record and (now := sets.load(db, name)) and now.number > record["version"]:
+            self.log.warn(
+                f"Run {stored.id} was on version {record['version']}, and '{name}' is now at "
+                f"{now.number}. `ownbench run {name}` grades the stored answers again."
+            )
+        if not (entry and entry.data and stored.spec.get("source")):
+            return False
+        edited = file_fingerprint(self.home.root / entry.data) != stored.spec["source"]
+        return edited and target is not None
+
+    def _outcomes(self, db: Database, stored: StoredRun) -> Outcomes:
+        outcomes, _ = load_run(db, stored, stored.candidates)
+        if stored.judges:
+            self.log.warn("The scores are a judge's, and are not corrected by people's grades.")
+        if not (by := self.options.task.by):
+            return outcomes
+        chosen = sliced(outcomes, [name for name in by if name != "none"])
+        # A severity may be among the slices that were not chosen.
+        pairs = zip(chosen.items, outcomes.items, strict=True)
+        return replace(
+            chosen, items=[replace(a, fields={**b.slices, **b.fields}) for a, b in pairs]
+        )
+
+    def _of_run(self, db: Database, stored: StoredRun, flags: bool) -> Found:
+        if flags:
+            self.log.note("The checks that call no model are of the run as it was stored.")
+        benchmark = benchmarks.load(db, stored.benchmark)
+        scorer, why = scorer_of(stored, benchmark, self.options, self.home, self.log)
+        subject = Subject(benchmark, scorer, why, self._outcomes(db, stored), stored.id)
+        return Found(subject, stored, own=bool(stored.spec.get("set")))
+
+    def _is_benchmark(self, target: Any) -> bool:
+        home = self.home
+        if target is None:
+            return len(home.config.benchmarks) == 1 or self.options.data is not None
+        if not is_path(target) or Path(target).is_file():
+            return self.options.data is not None or bool(find_public(target, home))
+        return bool(
+            not Path(target).exists()
+            or self.options.data is not None
+            or target in home.config.benchmarks
+            or is_own(target, home)
+        )
+
+    def _of_source(self, target: Any, stored: StoredRun | None) -> Found:
+        name = file_stem(target) if is_path(target) else "data"
+        if is_path(target) and not stored:
+            logs = find_logs([target], Wanted(None, None, self.scale)) is not None
+            if logs or Path(target).is_dir():
+                by, columns = self.options.task.by, self.options.columns
+                result = compare(
+                    target, columns=columns, by=by, scale=self.scale, project=self.options.project
+                )
+                found = self._of_scores(result.name, result.outcomes, result.warnings)
+                return replace(found, logs=True)
+        if not stored and (table := score_table(target, self.options, self.named)):
+            read = read_outcomes(target, table, self.options, self.named, self.scale)
+            return self._of_scores(name, *read)
+        return self._of_items(target, stored)
+
+    def _of_scores(self, name: str, outcomes: Outcomes, warnings: Sequence[str]) -> Found:
+        for warning in warnings:
+            self.log.warn(warning)
+        benchmark = Benchmark(name, tuple(outcomes.items), {})
+        return Found(Subject(benchmark, None, _NO_SCORER, outcomes), table=True)
+
+    def _of_items(self, target: Any, stored: StoredRun | None) -> Found:
+        options = replace(self.options, keep_repeats=True)
+        if find_suite(target, options):
+            raise InputError("a suite has many scorers.", "Audit one of its benchmarks.")
+        try:
+            built, _ = build_target(target, options, [], self.home, self.log)
+        except InputError as error:
+            # Items with no references yet can still repeat each other.
+            if options.scorer or not ("reference" in error.cause or "right answers" in error.cause):
+                raise
+            try:
+                built, _ = build_target(
+                    target, replace(options, scorer="votes"), [], self.home, self.log
+                )
+            except InputError:
+                raise error from None
+            if all(item.references for item in built.benchmark.items):
+                raise
+        subject = Subject(built.benchmark, *testable(built.scorer))
+        if stored:
+            with open_store(self.home.root) as db:
+                outcomes = self._outcomes(db, stored)
+            now = {item.id: item.references for item in built.benchmark.items}
+            if all(now.get(item.id) == item.references for item in outcomes.items):
+                subject = replace(subject, outcomes=outcomes, run=stored.id)
+            else:
+                self.log.warn(f"Run {stored.id} was on other items or references, and is left out.")
+        return Found(subject, stored, rebuilt=True, own=built.half is not None)

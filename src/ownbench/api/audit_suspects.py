@@ -1,0 +1,114 @@
+"""The items that an audit names: shown without sealed text, disputed, and written to a sheet."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ownbench.api.disputes import dispute, recorded
+from ownbench.api.project import Project
+from ownbench.auditing.health.checks import Subject
+from ownbench.auditing.results import Audit, Example, Suspect
+from ownbench.core.sealed import HIDDEN, hidden
+from ownbench.core.text import shorten
+from ownbench.core.types import Item, Message, transcript
+from ownbench.curation.workbench import Workbench, user
+from ownbench.files.writer import write_table
+from ownbench.store import events
+from ownbench.store.database import Database, open_store
+from ownbench.store.seals import Sealed
+
+_EXAMPLES = 5
+_WITH_TEXT = (
+    "harness_references",
+    "harness_empty",
+    "duplicates",
+    "leaked_answers",
+    "shared_failures",
+)
+
+
+def without_sealed_names(subject: Subject, sealed: Sealed) -> Subject:
+    """Findings name items and slices, and a table may name either by its text."""
+
+    def safe(item: Item) -> Item:
+        seal = sealed.holding(Item("", (Message("user", item.id),)))
+        return replace(item, id=seal.item if seal else item.id, slices=hidden(item, sealed).slices)
+
+    if not sealed:
+        return subject
+    outcomes = subject.outcomes
+    return replace(
+        subject,
+        benchmark=replace(subject.benchmark, items=tuple(map(safe, subject.benchmark.items))),
+        outcomes=outcomes and replace(outcomes, items=list(map(safe, outcomes.items))),
+    )
+
+
+def with_recorded(audit: Audit, subject: Subject, db: Database) -> Audit:
+    """What people disputed joins what the audit suspects."""
+    unnamed = {item.id for item in subject.benchmark.items} - {s.item for s in audit.suspects}
+    more = [Suspect(id_, why) for id_, why in recorded(db, audit.name).items() if id_ in unnamed]
+    return replace(audit, suspects=[*audit.suspects, *more])
+
+
+def with_texts(audit: Audit, subject: Subject, sealed: Sealed) -> Audit:
+    items = {item.id: item for item in subject.keyed}
+
+    def shown(suspect: Suspect) -> Suspect:
+        item = items[suspect.item]
+        reason = HIDDEN if sealed.within(suspect.reason) else suspect.reason
+        if item.half == "sealed" or sealed.touching(item, suspect.proposed or ""):
+            return Suspect(
+                item.id, reason, suspect.odds, HIDDEN, HIDDEN, suspect.proposed and HIDDEN
+            )
+        request = "\n".join([transcript(item.messages), *(f"- {c}" for c in item.choices)])
+        reference = " | ".join(item.references)
+        return replace(suspect, reason=reason, input=request or None, reference=reference or None)
+
+    examples = [
+        Example(finding.check, id_, text.input, text.reference or "")
+        for finding in audit.findings
+        if finding.status == "flagged" and finding.check in _WITH_TEXT
+        for id_ in finding.items[:_EXAMPLES]
+        if (text := shown(Suspect(id_, ""))).input
+    ]
+    return replace(audit, suspects=list(map(shown, audit.suspects)), examples=examples)
+
+
+def send(audit: Audit, home: Project) -> Sequence[str]:
+    """Takes the suspects before they are redacted, since the adjudicator sees sealed items."""
+    suspects = list(audit.suspects)
+    if audit.own:
+        with open_store(home.root) as db:
+            current = Workbench(db, audit.name).labelling.sheets
+        suspects = [suspect for suspect in suspects if suspect.item in current]
+    reasons = {
+        each.item: each.reason
+        + (f" They say: {shorten(each.proposed, 300)}" if each.proposed else "")
+        for each in suspects
+    }
+    if not reasons:
+        return []
+    # An older run would otherwise bring back what has been ruled on.
+    return dispute(audit.name, list(reasons), reasons, "audit", home.root, reopen=False).items
+
+
+def write_sheet(audit: Audit, subject: Subject, path: Path, home: Project) -> None:
+    rows = [
+        {
+            "item": each.item,
+            "input": each.input,
+            "reference": each.reference,
+            "proposed": each.proposed,
+            "reason": each.reason,
+            "odds": each.odds,
+            "corrected": "",
+        }
+        for each in audit.suspects
+    ]
+    if audit.own:
+        ids = {each.item for each in audit.suspects if each.input != HIDDEN}
+        shown = [item for item in subject.benchmark.items if item.id in ids]
+        with open_store(home.root) as db:
+            events.add(db, audit.name, "label sheet", user(), shown, file=str(path))
+    write_table(path, rows)
