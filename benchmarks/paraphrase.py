@@ -11,6 +11,7 @@ import json
 import random
 import re
 import sys
+import textwrap
 import time
 from functools import cache
 from pathlib import Path
@@ -96,9 +97,10 @@ def gsm8k(data):
 
 
 def humaneval(data):
-    own = rows(data / "contamination/humaneval_rephrased.jsonl")[:100]
-    variants = {key: [row[key] for row in own] for key in ("rephrased_python", "translated_c")}
-    pairwise("humaneval", [row["original"] for row in own], variants)
+    every = rows(data / "contamination/humaneval_rephrased.jsonl")
+    for name, own in (("humaneval", every[:100]), ("humaneval 101-164", every[100:])):
+        variants = {key: [row[key] for row in own] for key in ("rephrased_python", "translated_c")}
+        pairwise(name, [row["original"] for row in own], variants)
 
 
 def arabic(data):
@@ -140,9 +142,12 @@ def buried(data):
     documents = [" ".join([*train[:10], text, *train[10:20]]) for text in rewrites[:100]]
     hits = sum(i == j for i, j in found(originals, documents))
     print(f"buried in a long paragraph: {hits}/100 found")
+    wrapped = [textwrap.fill(text, 72) for text in documents]
+    print(f"the same in wrapped lines: {sum(i == j for i, j in found(originals, wrapped))}/100")
     long = [" ".join(originals[start : start + 3]) for start in range(0, 300, 3)]
-    hits = sum(i == j for i, j in found(long, rewrites[1::3]))
-    print(f"the middle third of a long item: {hits}/100 found")
+    pairs = found(long, rewrites[1::3] + train[:2000])
+    hits = sum(i == j for i, j in pairs)
+    print(f"the middle third of a long item: {hits}/100 found, {len(pairs) - hits} false alarms")
 
 
 def speed(data):

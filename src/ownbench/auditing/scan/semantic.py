@@ -21,7 +21,7 @@ from ownbench.auditing.scan.results import Match
 from ownbench.auditing.scan.semantic_items import Sought
 from ownbench.auditing.scan.semantic_numbers import numbers
 from ownbench.auditing.scan.semantic_passages import Span, length, sentences
-from ownbench.auditing.scan.semantic_score import crowding, nearest, similarity
+from ownbench.auditing.scan.semantic_score import Stretch, crowding, nearest, similarity
 from ownbench.core.errors import InputError
 from ownbench.core.types import Item
 
@@ -30,8 +30,11 @@ THRESHOLD = 0.68
 
 _SENTENCES_AT_ONCE = 4096
 _BLOCK = 256
+_LINE = 70
 # How far below the threshold the first, rough score of a real match may fall.
 _SLACK = 0.1
+# Items this close are variants of one item, which must not hide each other.
+_VARIANT = 0.9
 # A passage much shorter than an item cannot hold it, however alike their topics are.
 _LEAST_LENGTH = 0.4
 
@@ -53,7 +56,7 @@ class _Lead(NamedTuple):
     """A passage that comes near a stretch of item `k`. `vectors` are of its sentences."""
 
     k: int
-    stretch: int
+    stretch: Stretch
     passage: str
     vectors: Vectors
     score: float
@@ -79,9 +82,9 @@ class SemanticIndex:
         self._texts = list(map(semantic_items.request, items))
         self._sentences = semantic_items.own_sentences(items)
         self.unsearched = [i for i, own in zip(self._ids, self._sentences, strict=True) if not own]
-        longest = min(max(map(len, self._sentences), default=0), semantic_items.MOST_SENTENCES)
-        # A rewording may split sentences.
-        self._widest = longest + 2
+        # A rewording may split sentences, and so do wrapped lines.
+        lines = (len(own) + sum(map(length, own)) // _LINE for own in self._sentences)
+        self._widest = min(max(lines, default=0), semantic_items.MOST_SENTENCES) + 2
 
     def prepare(self) -> Self:
         """Embed the items now, so that copies sent to workers need not each do it."""
@@ -123,42 +126,42 @@ class SemanticIndex:
         if not leads:
             return
         wholes = self._embed([lead.passage for _, lead in leads])
-        for (piece, lead), whole in zip(leads, wholes, strict=True):
-            if (score := self._score(lead, whole)) >= self.settings.threshold:
+        owns = self._embed([lead.stretch.text for _, lead in leads])
+        for (piece, lead), whole, own in zip(leads, wholes, owns, strict=True):
+            if (score := self._score(lead, whole, own)) >= self.settings.threshold:
                 yield piece.number, self._match(lead, piece.document, score)
 
     def _leads(self, piece: _Piece, vectors: Vectors) -> list[_Lead]:
         """Each item's best run, by the means of the sentences."""
         sought, least = self._sought, self.settings.threshold - _SLACK
         best: dict[int, _Lead] = {}
-        for run, cosines in self._runs(piece.texts, vectors):
+        lengths = np.array(list(map(length, piece.texts)), dtype=np.float32)
+        vectors = vectors * lengths[:, None]
+        for run, cosines in self._runs(vectors, lengths):
             by_item = sought.by_item(cosines)
             if not (near := nearest(by_item, least)):
                 continue
             passage = piece.document.text[piece.spans[run.start][0] : piece.spans[run.stop - 1][1]]
             stated = numbers(passage)
             for k, cost in near:
-                at = sought.best_stretch(cosines, k)
-                own = sought.stretches[at]
+                own = sought.stretches[sought.best_stretch(cosines, k)]
                 score = similarity(own, vectors[run], stated, float(by_item[k]), cost)
                 if score > (best[k].score if k in best else least):
-                    best[k] = _Lead(k, at, passage, vectors[run], score)
+                    best[k] = _Lead(k, own, passage, vectors[run], score)
         return list(best.values())
 
-    def _score(self, lead: _Lead, whole: Vectors) -> float:
-        cosines = self._sought.wholes @ whole
-        cost = crowding(self._sought.by_item(cosines), lead.k)
-        own, cosine = self._sought.stretches[lead.stretch], float(cosines[lead.stretch])
-        return round(similarity(own, lead.vectors, numbers(lead.passage), cosine, cost), 3)
+    def _score(self, lead: _Lead, whole: Vectors, own: Vectors) -> float:
+        wholes = self._sought.wholes
+        variants = np.flatnonzero(wholes @ wholes[lead.k] >= _VARIANT)
+        cost, stated = crowding(wholes @ whole, variants), numbers(lead.passage)
+        return round(similarity(lead.stretch, lead.vectors, stated, float(own @ whole), cost), 3)
 
-    def _runs(self, texts: list[str], vectors: Vectors) -> Iterator[tuple[slice, Vectors]]:
+    def _runs(self, weighted: Vectors, lengths: Vectors) -> Iterator[tuple[slice, Vectors]]:
         """Every run of sentences, with its cosine to each stretch that it is long enough for."""
         sought = self._sought
-        lengths = np.array(list(map(length, texts)), dtype=np.float32)
-        weighted = vectors * lengths[:, None]
         singles = weighted @ sought.means.T
         sums, dots, totals = weighted, singles, lengths
-        for width in range(1, min(self._widest, len(texts)) + 1):
+        for width in range(1, min(self._widest, len(lengths)) + 1):
             cosines = dots / np.linalg.norm(sums, axis=1, keepdims=True)
             cosines[totals[:, None] < _LEAST_LENGTH * sought.lengths] = 0
             yield from ((slice(start, start + width), row) for start, row in enumerate(cosines))
@@ -166,7 +169,7 @@ class SemanticIndex:
             totals = totals[:-1] + lengths[width:]
 
     def _match(self, lead: _Lead, document: Document, score: float) -> Match:
-        owner, own = self._sought.owners[lead.k], self._sought.stretches[lead.stretch]
+        owner, own = self._sought.owners[lead.k], lead.stretch
         whole = len(own.sentences) == len(self._sentences[owner])
         return Match(
             item=self._ids[owner],
@@ -174,7 +177,7 @@ class SemanticIndex:
             place=document.place,
             kind="semantic",
             similarity=score,
-            text=self._texts[owner] if whole else f"… {' '.join(own.sentences)} …",
+            text=self._texts[owner] if whole else f"… {own.text} …",
             passage=lead.passage,
         )
 

@@ -1,7 +1,10 @@
 """What is looked for of each item: all its own sentences, and for a long one, parts of them."""
 
+import re
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from itertools import accumulate, pairwise, product
 from typing import NamedTuple
 
 import numpy as np
@@ -16,8 +19,10 @@ from ownbench.core.types import Item
 MOST_SENTENCES = 24
 # Lengths are in characters of English.
 _SHORTEST = 15
-_LONG = 600
-_PART = 240
+_LONG = 450
+_PARTS = (150, 300)
+_PROSE = 50
+_CODE = re.compile(r">>>|(?:def|class|import|return|assert) |[\w.]+(?:\(| = )|.*[{};]$")
 # A sentence in this many items, and in this share of them, is their template.
 _TEMPLATE_ITEMS, _TEMPLATE_SHARE = 5, 0.05
 
@@ -25,7 +30,7 @@ _TEMPLATE_ITEMS, _TEMPLATE_SHARE = 5, 0.05
 class Sought(NamedTuple):
     """The stretches of item `owners[k]` run from `firsts[k]` up to `firsts[k + 1]`.
 
-    Each has the mean of its sentences' vectors, its vector as a whole text, and its length.
+    Each has the mean of its sentences' vectors and a length. `wholes` are by item.
     """
 
     owners: list[int]
@@ -60,7 +65,7 @@ def sought(items: Sequence[Sequence[str]], embed: Callable[[list[str]], Vectors]
         np.array(firsts),
         found,
         means=sums / np.linalg.norm(sums, axis=1, keepdims=True),
-        wholes=embed([" ".join(each.sentences) for each in found]),
+        wholes=embed([found[first].text for first in firsts[:-1]]),
         lengths=np.array([each.lengths.sum() for each in found]),
     )
 
@@ -88,18 +93,27 @@ def own_sentences(items: Sequence[Item]) -> list[list[str]]:
     return result
 
 
-def stretches(own: Sequence[str]) -> Iterator[slice]:
-    """The whole, and of a long item a part from every second sentence, so that parts overlap."""
-    if 0 < len(own) <= MOST_SENTENCES:
-        yield slice(0, len(own))
-    if _total(own) <= _LONG and len(own) <= MOST_SENTENCES:
-        return
-    for start in range(0, len(own), 2):
-        stop = start + 1
-        while stop < min(len(own), start + MOST_SENTENCES) and _total(own[start:stop]) < _PART:
-            stop += 1
-        if stop - start == MOST_SENTENCES or 2 * _total(own[start:stop]) >= _PART:
-            yield slice(start, stop)
+def stretches(own: Sequence[str]) -> list[slice]:
+    """The whole, and of a long item a short and a longer part from each sentence on."""
+    found = {(0, min(len(own), MOST_SENTENCES)): None}
+    if _total(own) > _LONG or len(own) > MOST_SENTENCES:
+        ends = [0, *accumulate(map(length, own))]
+        for start, size in product(range(len(own)), _PARTS):
+            if (stop := bisect_left(ends, ends[start] + size)) <= len(own):
+                found[start, min(stop, start + MOST_SENTENCES)] = None
+    if prose := _prose(own):
+        found[prose] = None
+    return [slice(*bounds) for bounds in found]
+
+
+def _prose(own: Sequence[str]) -> tuple[int, int] | None:
+    """Of a program, the longest run of words. They outlast new names, examples and languages."""
+    code = [at for at, sentence in enumerate(own) if _CODE.match(sentence)]
+    if len(code) < 2:
+        return None
+    runs = [(before + 1, after) for before, after in pairwise([-1, *code, len(own)])]
+    start, stop = max(runs, key=lambda run: _total(own[slice(*run)]))
+    return (start, min(stop, start + MOST_SENTENCES)) if _total(own[start:stop]) >= _PROSE else None
 
 
 def _split(text: str) -> list[str]:

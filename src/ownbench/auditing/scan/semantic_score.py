@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ownbench.auditing.scan.embedding import Vectors
 from ownbench.auditing.scan.semantic_numbers import Numbers, agreement, numbers
@@ -13,9 +14,8 @@ _ALIGNMENT = 0.5
 _SHARED_NUMBERS, _MISSING_NUMBERS = 0.05, 0.25
 _CROWD = 0.5
 _NEIGHBOURS = 10
-# Unrelated texts reach the lower cosine. Above the upper, the neighbours are variants of one
-# item, which must not hide each other.
-_USUAL, _VARIANTS = 0.4, 0.75
+# Unrelated texts reach the lower cosine. The upper keeps a copy above the threshold in any crowd.
+_USUAL, _DENSEST = 0.4, 0.75
 _MOST_CANDIDATES = 100
 
 
@@ -26,6 +26,10 @@ class Stretch(NamedTuple):
     vectors: Vectors
     lengths: Vectors
     numbers: Numbers
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.sentences)
 
 
 def stretch(sentences: Sequence[str], vectors: Vectors) -> Stretch:
@@ -45,19 +49,29 @@ def nearest(cosines: Vectors, threshold: float) -> list[tuple[int, float]]:
     return found
 
 
-def crowding(cosines: Vectors, item: int) -> float:
+def crowding(cosines: Vectors, item: int | NDArray[np.intp]) -> float:
     """A passage near many other items is in their style, and needs more to count as this one."""
     others = np.delete(cosines, item)
     above = np.sort(others[others > _USUAL])[-_NEIGHBOURS:] - _USUAL
-    return _CROWD * min(float(above.sum()) / _NEIGHBOURS, _VARIANTS - _USUAL)
+    return _CROWD * min(float(above.sum()) / _NEIGHBOURS, _DENSEST - _USUAL)
 
 
 def similarity(
     own: Stretch, passage: Vectors, stated: Numbers, cosine: float, cost: float
 ) -> float:
-    """The cosine of the wholes and of each sentence with its best partner, moved by the rest."""
-    partners = (own.vectors @ passage.T).max(axis=1)
+    """The cosine of the wholes and of each sentence with its best partner, moved by the rest.
+
+    `passage` has a vector for each sentence, scaled by its length.
+    """
+    partners = (own.vectors @ _joined(passage).T).max(axis=1)
     aligned = float(own.lengths @ partners / own.lengths.sum())
     shared, missing = agreement(own.numbers, stated)
     meaning = (1 - _ALIGNMENT) * cosine + _ALIGNMENT * aligned
     return min(1.0, meaning + _SHARED_NUMBERS * shared - _MISSING_NUMBERS * missing - cost)
+
+
+def _joined(passage: Vectors) -> Vectors:
+    """Each sentence, and each with the next: rewording and wrapped lines cut sentences in two."""
+    both = np.concatenate([passage, passage[:-1] + passage[1:]])
+    unit: Vectors = both / np.linalg.norm(both, axis=1, keepdims=True)
+    return unit
