@@ -30,6 +30,10 @@ COMMANDS = """
 3 run support -m ours -m picky --half sealed --until-decided --json
 3 run support -m ours -m picky --half sealed --outcomes out/sealed.xlsx
 3 compare support --json -o out/sealed.html
+0 audit --json -o out/audit.html --suspects out/suspects.csv
+0 audit log.csv --reference team --json -o out/audit-log.html
+2 audit ragged.csv
+4 audit support --half sealed -m hosted --brittleness
 4 run support -m ours --half sealed --judge hosted
 0 run support -m ours --half sealed --judge judge --outcomes out/judged.csv
 4 judge -o out/grades.csv
@@ -67,6 +71,12 @@ COMMANDS = """
 0 labels import support out/labels.csv
 2 labels export support --votes -o out/votes.csv
 1 agreement support --json
+0 scan support log.csv ragged.csv foreign.json --json -o out/scan.html
+0 scan support votes.csv --half sealed
+0 scan log.csv ragged.csv --clean out/clean.csv
+0 scan log.csv votes.csv --confirm hosted -o out/scan-log.html
+2 scan ragged.csv log.csv
+4 scan support log.csv --scheduler HOSTED
 0 drift support log.csv
 0 retire support RETIRED --reason spam
 0 release support RELEASED
@@ -119,6 +129,7 @@ def test_sealed_text_reaches_the_controlled_server_and_nothing_else(serve, monke
     used = set()
     for line in (
         COMMANDS.replace("RETIRED", retired.id)
+        .replace("HOSTED", f"127.0.0.1:{hosted.server_port}")
         .replace("RELEASED", released.id)
         .strip()
         .splitlines()
