@@ -1,0 +1,87 @@
+"""Questions about items that are no run: completions, log-probabilities and paraphrases."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+import regex
+
+from ownbench.core.fingerprint import fingerprint
+from ownbench.core.loops import run_blocking
+from ownbench.core.text import UNSPACED
+from ownbench.core.types import Candidate, Continuation, Item, Message, Provider, Reply, Request
+from ownbench.models.budget import Budget
+from ownbench.models.gate import Gate
+from ownbench.models.registry import check_ready
+from ownbench.models.tariff import Tariff
+from ownbench.running.collect import Collector
+from ownbench.running.plan import Job, Plan, response_key, stored
+from ownbench.running.progress import Progress
+
+_PIECE = regex.compile(rf"(?V1)\s*(?:{UNSPACED}|[\S--{UNSPACED}]+)")
+
+
+def pieces(text: str) -> list[str]:
+    """Words, each with the space before it. Without spaces, each character is a word."""
+    return _PIECE.findall(text)
+
+
+def sampled(items: Iterable[Item], most: int) -> list[Item]:
+    return sorted(items, key=lambda item: fingerprint(item.id))[:most]
+
+
+def question(item: Item, text: str) -> Request:
+    """The gate goes by the item, so a part or a rewording of a sealed one is sealed too."""
+    return Request(replace(item, follow_ups=()), (Message("user", text),))
+
+
+def scoring(item: Item, continuations: Iterable[Continuation]) -> Request:
+    return replace(question(item, ""), continuations=tuple(continuations), plain=True)
+
+
+def planned(
+    candidate: Candidate, provider: Provider, role: str, requests: Sequence[Request]
+) -> Plan:
+    jobs = [
+        Job(position, (response_key(candidate, provider, request), 0), request)
+        for position, request in enumerate(requests)
+    ]
+    return Plan(candidate, provider, jobs, role)
+
+
+class Asker:
+    """Asks through the gate and the store, and keeps count of what is `spent`.
+
+    Stored answers count at what they cost, so that trying again does not spend a budget twice.
+    """
+
+    def __init__(self, gate: Gate, budget: float | None, progress: Progress) -> None:
+        self.spent = 0.0
+        self._gate = gate
+        self._budget = budget
+        self._progress = progress
+
+    def ask(self, plans: Sequence[Plan]) -> Mapping[str, list[Reply]]:
+        """Each plan's replies by its label, in the order of its jobs."""
+        answers = stored(self._gate.db, plans)
+        for plan in plans:
+            self._gate.admit(plan.candidate, plan.provider, [job.request for job in plan.jobs])
+            slots, tariff = {job.slot for job in plan.jobs}, Tariff(plan.candidate, plan.provider)
+            self.spent += sum(tariff.paid(answers[s].reply) or 0 for s in slots & answers.keys())
+            if slots - answers.keys():
+                check_ready(plan.candidate, plan.provider)
+        collector = Collector(self._gate, plans, answers, self._progress)
+        if self._budget is not None:
+            collector.budget = Budget(self._budget, self.spent, self._record)
+
+        async def collect() -> None:
+            async with collector:
+                await collector.collect(plans)
+
+        try:
+            run_blocking(collect())
+        finally:
+            collector.claims.release()
+        return {plan.label: [answers[job.slot].reply for job in plan.jobs] for plan in plans}
+
+    def _record(self, paid: float) -> None:
+        self.spent += paid
