@@ -135,7 +135,8 @@ class GridRuns:
     ) -> tuple[Prepared | None, dict[str, str]]:
         runs, method = self._runs, self._runs.benchmark.method
         # Defaults that depend on the candidates or on the prompt must not drift between cells.
-        protocol = {key: method[key] for key in ("mode", "cot", "shots") if key in method}
+        arranged = bool(method) or not settings.keys().isdisjoint(grids.PROTOCOL)
+        protocol = {k: v for k, v in self._own.items() if arranged and v is not None}
         protocol |= {**(runs.options.protocol or {})}
         protocol |= {key: settings[key] for key in grids.PROTOCOL if key in settings}
         if settings.get("mode") == "generate" or settings.get("answer") == "letter":

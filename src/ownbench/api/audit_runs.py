@@ -17,7 +17,7 @@ from ownbench.core import figures
 from ownbench.core.errors import InputError
 from ownbench.core.estimate import Estimate
 from ownbench.core.fingerprint import fingerprint
-from ownbench.core.text import count
+from ownbench.core.text import count, listing
 from ownbench.core.types import Benchmark
 from ownbench.files.records import ReadOptions
 from ownbench.models.registry import check_ready
@@ -59,6 +59,7 @@ class Runs:
         else:
             given = [models]
         self._models = dict(zip(names, given, strict=True))
+        self._named = isinstance(models, Mapping)
         self._planned: list[Planned] = []
         self._done: dict[int, tuple[Prepared, dict[str, list[StoredOutcome]]]] = {}
         self._asked: set[Slot] = set()
@@ -80,7 +81,9 @@ class Runs:
         return self._options
 
     def prepare(self, names: Sequence[str], **changes: Any) -> Prepared:
-        models = {name: self._models[name] for name in names}
+        chosen = {name: self._models[name] for name in names}
+        # A spec in a list may name itself, as NAME=SPEC.
+        models = chosen if self._named else list(chosen.values())
         with prepared(self._target, models, replace(self._options, **changes)) as ready:
             return ready
 
@@ -110,11 +113,13 @@ class Runs:
             with discreet(self.home):
                 unlimited = ready._replace(spec=replace(ready.spec, budget=None))
                 part = preview_prepared(unlimited, counted)
-            notes += part.notes
+            notes += [note for note in part.notes if not note.startswith("The price of")]
             for each in part.candidates:
                 forecasts.setdefault(each.candidate, []).append(_open(each) if guessed else each)
         summed = [_summed(own) for own in forecasts.values()]
         cost, budget = total_cost(summed), self._options.budget
+        if unknown := [each.candidate for each in summed if each.cost.value is None]:
+            notes.append(f"The price of {listing(unknown)} is unknown; give it in ownbench.yaml.")
         if budget is not None and sum(each.cost.value or 0 for each in summed) > self._left():
             notes.append(f"The budget of {figures.dollars(budget)} is likely to stop the audit.")
         self._paying = {each.candidate for each in summed if each.calls}

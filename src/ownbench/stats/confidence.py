@@ -161,7 +161,9 @@ def calibration_test(data: Forecasts) -> CalibrationTest:
     # McDiarmid's bound reaches the small p-values that so few draws cannot.
     reach = float((np.bincount(data.clusters, data.shares) ** 2).sum())
     bound = math.exp(-2 * max(seen - expected, 0.0) ** 2 / reach)
-    return CalibrationTest(min(1.0, 2 * min((beyond + 1) / (_DRAWS + 1), bound)), expected)
+    # Two tests call for twice the smaller p. Thrice leaves room for the draws' own noise, and for
+    # a design effect that was only estimated.
+    return CalibrationTest(min(1.0, 3 * min((beyond + 1) / (_DRAWS + 1), bound)), expected)
 
 
 def _null_gaps(data: Forecasts) -> Floats:

@@ -51,7 +51,8 @@ def _percent(estimate: Estimate) -> dict[str, float]:
 def grid_plot(result: Brittleness, own: Sensitivity) -> str:
     """All candidates share one scale."""
     every = [_percent(score) for cell in result.cells for score in cell.scores.values()]
-    scale = alt.Scale(domain=[min(e["low"] for e in every), max(e["high"] for e in every)])
+    ends = [min(each["low"] for each in every), max(each["high"] for each in every)]
+    scale = alt.Scale(domain=ends, zero=False)
     moved = {effect.cell for effect in own.effects if effect.p_adjusted <= ALPHA}
     rows = [
         {"name": inert(cell.name), "role": "tied" if cell.name in moved else "other"}

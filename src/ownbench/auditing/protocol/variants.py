@@ -60,7 +60,7 @@ def reordered(benchmark: Benchmark, order: int, seed: int) -> Benchmark:
         if not movable(item):
             items.append(item)
             continue
-        places = _order(len(item.choices), order, [seed, item.input, item.choices])
+        places = _order(len(item.choices), order, [seed, item.cluster or item.id, item.input])
         items.append(_moved(item, places, kind))
         if item.id in continuations and benchmark.method["answer"] == "text":
             continuations[item.id] = tuple(continuations[item.id][i] for i in places)
