@@ -44,8 +44,8 @@ def write(path: Path, writer: Writer, items: list[str], form: str, megabytes: in
     """Ten different megabytes, repeated."""
     lines, size = [], 0
     while size < 10 * MEGABYTE:
-        text = writer.text(300)
-        text += f" {items[len(lines) // 1000]}" * (len(lines) % 1000 == 0)
+        text = writer.text(40 if "short" in form else 300)
+        text += f" {items[len(lines) // 1000 % len(items)]}" * (len(lines) % 1000 == 0)
         text += " “" * (form == "text, not ASCII")
         record = {"id": len(lines), "text": text}
         line = json.dumps(record, ensure_ascii="escaped" in form) if "JSONL" in form else text
@@ -83,8 +83,10 @@ def timed(work, *arguments):
 
 def speed(folder: Path) -> None:
     print("| Corpus | Plain loop, MB/s | `scan`, MB/s | Ratio |\n|---|---|---|---|")
-    forms = {"English": ["text", "text, not ASCII", "JSONL"], "Arabic": ["text", "JSONL"]}
-    forms["Arabic"].append("JSONL, escaped")
+    forms = {
+        "English": ["text", "text, not ASCII", "JSONL", "JSONL, short"],
+        "Arabic": ["text", "JSONL", "JSONL, short", "JSONL, escaped"],
+    }
     for language, kinds in forms.items():
         writer = Writer(language)
         texts = [writer.text(40) for _ in range(1000)]
@@ -94,7 +96,7 @@ def speed(folder: Path) -> None:
         _ = scanner.index
         for form in kinds:
             path = folder / ("corpus.jsonl" if "JSONL" in form else "corpus.txt")
-            write(path, writer, texts, form, 20)
+            write(path, writer, texts, form, 10)
             expected, slow = timed(plain, path, known)
             results, fast = timed(scanner, list(enumerate(survey([path], 32 << 20).pieces)))
             assert sum(sum(result.counts.values()) for result in results) == expected > 0

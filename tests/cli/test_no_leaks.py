@@ -77,6 +77,12 @@ COMMANDS = """
 0 scan log.csv votes.csv --confirm hosted -o out/scan-log.html
 2 scan ragged.csv log.csv
 4 scan support log.csv --scheduler HOSTED
+4 probe support -m hosted --half sealed
+4 probe support -m ours --half sealed --paraphraser hosted --dry-run
+4 probe support -m ours --half sealed --reference-model hosted
+0 probe support -m ours --half sealed --paraphraser ours --json -o out/probe.html
+0 probe support --half sealed --variants varied.csv --write-variants out/variants.csv
+2 probe ragged.csv -m ours
 0 drift support log.csv
 0 retire support RETIRED --reason spam
 0 release support RELEASED
@@ -124,6 +130,7 @@ def test_sealed_text_reaches_the_controlled_server_and_nothing_else(serve, monke
     write("ragged.csv", f"text,team\nfine,billing\n{rest[0].input},with a comma,billing\n")
     votes = "".join(f'x,y,tie,"{text}"\n' for text, _ in rows)
     write("votes.csv", f"model_a,model_b,winner,prompt\n{votes}")
+    write("varied.csv", f'item,input\n{rest[0].id},"Again: {rest[0].input[::-1]}"\n')
     promptfoo_log("foreign.json", [text for text, _ in rows], prompt=f"As in '{rest[0].input}'")
 
     used = set()

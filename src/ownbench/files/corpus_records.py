@@ -6,7 +6,8 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, repeat
+from operator import itemgetter
 from typing import IO, Any
 
 from pydantic_core import from_json
@@ -89,21 +90,41 @@ def json_lines(
         if values is None:
             values, failed = _each_line(decoded(data, source, visit)[0])
             bad += failed
-        texts = [text_of(value, source, visit) for value in values]
+        texts = _uniform(values, visit) or [text_of(value, source, visit) for value in values]
         yield Block(source, "line", range(line, line + len(texts)), texts)
         line += ends
         visit.lines = line - 1
     visit.tally(source, _BAD_LINES, bad)
 
 
+def _uniform(values: list[Any], visit: Visit) -> list[str] | None:
+    """What `text_of` gives, with no loop in Python, if all records keep plain text alike."""
+    if set(map(type, values)) != {dict} or len(set().union(*values)) != len(values[0]):
+        return None
+    names = wanted(tuple(values[0]), visit.options.fields)
+    if not names or _LABELS.intersection(names):
+        return None
+    try:
+        cells = map(itemgetter(*names), values)
+        texts: list[str] = list(cells if len(names) == 1 else map("\n".join, cells))
+        if min(map(len, texts)) < len(names):
+            return None
+        escaped = any(map(str.__contains__, texts, repeat("\\")))
+    except (KeyError, TypeError):
+        return None
+    return list(map(unescaped, texts)) if escaped else texts
+
+
 def _all_lines(data: bytes, ends: int) -> list[Any] | None:
     """One call for the whole block takes half as long as one for each line."""
+    array, start = b"[%b0]" % data.replace(b"\n", b","), data[:4096]
+    # The first parser is twice as quick on ASCII, and the second on Arabic.
+    plain = start.isascii() and b"\\u" not in start
     try:
-        values: list[Any] = from_json(b"[%b0]" % data.replace(b"\n", b","), cache_strings="keys")[
-            :-1
-        ]
-    except ValueError:
+        parsed = from_json(array, cache_strings="keys") if plain else json.loads(array.decode())
+    except (ValueError, RecursionError):
         return None
+    values: list[Any] = parsed[:-1]
     return values if len(values) == ends and data.endswith(b"\n") else None
 
 

@@ -16,8 +16,9 @@ from ownbench.files.records import Reading, ReadOptions
 LEAD_BYTES = 512
 # A tag that a border cuts would be left in the text, so few pages should have a border.
 _PAGE_BYTES = 8 << 20
-_ESCAPES = re.compile(r"(?:\\+u[0-9a-fA-F]{4})+")
-_BREAKS = re.compile(r"\\+[nrt]")
+# A pattern that starts with a plain character is searched for many times faster.
+_ESCAPES = re.compile(r"\\\\{0,7}u[0-9a-fA-F]{4}(?:\\{1,8}u[0-9a-fA-F]{4})*")
+_BREAKS = re.compile(r"\\\\{0,7}[nrt]")
 _TAG = re.compile(r"</?([A-Za-z][\w:-]*)(?:\s[^<>]*)?/?>")
 _INLINE = set(
     "a abbr b bdi code em font i mark small span strong sub sup u wbr w:r w:t w:rpr w:b w:i "
@@ -117,9 +118,9 @@ def running_text(
         text, encoding = decoded(data[left:right], source, visit)
         before = len(data[left : _whole(data, start)].decode(encoding, "replace"))
         after = len(text) - len(data[_whole(data, end) : right].decode(encoding, "replace"))
-        if "\\" in text or clean is from_markup:
-            parts = [clean(part) for part in (text[:before], text[before:after], text[after:])]
-            text, before, after = clean(text), len(parts[0]), len(parts[0]) + len(parts[1])
+        if (cleaned := clean(text)) is not text:
+            before, after = len(clean(text[:before])), len(cleaned) - len(clean(text[after:]))
+            text = cleaned
         yield Block(source, "line", [line - line_ends(data, 0, start)], [text], (before, after))
         line += line_ends(data, start, end)
         visit.lines, length = line - 1, length - own

@@ -31,7 +31,8 @@ _WIDTH = np.zeros(_CODES, np.uint8)
 def _spelled(code: int) -> bytes:
     if chr(code) == BORDER:
         return BORDER.encode()
-    parts = fold(unicodedata.normalize("NFKD", fold(chr(code)))).translate(_ARABIC)
+    # Folded singly, or accents would be joined to their letters again.
+    parts = "".join(map(fold, unicodedata.normalize("NFKD", fold(chr(code))))).translate(_ARABIC)
     kept = (c for c in parts if c.isalnum() or unicodedata.category(c) == "Mc")
     return b"".join(map(_letter, kept))[:4]
 
@@ -66,17 +67,24 @@ def _narrow(codes: NDArray[np.uint32]) -> bytes:
     return _ONE.take(codes).tobytes()
 
 
+def _without_zeros(data: bytes) -> bytes:
+    """Twice as quick as `bytes.translate`, which stumbles at each space."""
+    values = np.frombuffer(data, np.uint8)
+    kept: bytes = values.take((values != 0).nonzero()[0], mode="wrap").tobytes()
+    return kept
+
+
 def letters(text: str) -> bytes:
     if text.isascii():
         return text.encode().translate(_ASCII, _DROPPED)
     codes = _codes(text)
     narrow = _narrow(codes)
     if _SEVERAL not in narrow:
-        return narrow.translate(None, b"\0")
+        return _without_zeros(narrow)
     several = codes[np.frombuffer(narrow, np.uint8) == _SEVERAL]
     if 50 * len(several) > len(codes):
-        return _FOUR.take(codes).tobytes().translate(None, b"\0")
-    parts = narrow.translate(None, b"\0").split(bytes([_SEVERAL]))
+        return _without_zeros(_FOUR.take(codes).tobytes())
+    parts = _without_zeros(narrow).split(bytes([_SEVERAL]))
     between = [*map(_spelled, several.tolist()), b""]
     return b"".join([each for pair in zip(parts, between, strict=True) for each in pair])
 

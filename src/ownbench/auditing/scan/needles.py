@@ -58,9 +58,9 @@ def _letters(text: str) -> bytes:
 
 
 def longest_run(mask: Mask) -> tuple[int, int]:
-    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
-    start, end = edges[np.argmax(edges[:, 1] - edges[:, 0])] if len(edges) else (0, 0)
-    return int(start), int(end)
+    marks = mask.tobytes()
+    run = max(marks.split(b"\0"), key=len)
+    return marks.find(run), marks.find(run) + len(run)
 
 
 def covered(starts: Mask, width: int) -> Mask:

@@ -192,7 +192,8 @@ def _partial(
     found = covered(shared, _GRAM)
     telling = found & own
     first, last = longest_run(telling)
-    if last - first < _IN_A_ROW and telling.sum() < max(_SHARE * own.sum(), RUN):
+    # A shorter run is hit only by luck, and what is found must not hang on where a block starts.
+    if last - first < (RUN if telling.sum() >= _SHARE * own.sum() else _IN_A_ROW):
         return None, hit + RUN
     at = np.flatnonzero(_among(theirs, mine))
     copy = Copy(needle.item, low + int(at[0]), low + int(at[-1]) + _GRAM, float(found.mean()))
