@@ -12,7 +12,7 @@ from ownbench.core.text import UNSPACED, count, fold
 from ownbench.views import cells
 
 SEALED = "Sealed text is not shown. Open the source at this place to read it."
-_KINDS = {"verbatim": "copy", "partial": "partial copy", "semantic": "same meaning"}
+_KINDS = {"verbatim": "copy", "partial": "partial copy", "semantic": "close in meaning"}
 _VERDICTS = {True: "confirmed by the model", False: "rejected by the model"}
 _TOKEN = regex.compile(rf"(?V1)({UNSPACED}|[[\w\p{{M}}]--{UNSPACED}]+)")
 # A lone 'the' or 'في' is shared by any two texts.
@@ -24,9 +24,9 @@ Piece = tuple[str, bool]
 def headline(scan: Scan) -> str:
     if not scan.found:
         where = "what could be read" if scan.unreadable else "the corpus"
-        return f"No item of {scan.name} was found in {where}"
+        return f"{scan.name}: no item was found in {where}"
     verb = "was" if len(scan.found) == 1 else "were"
-    return f"{len(scan.found):,} of {count(scan.items, 'item')} of {scan.name} {verb} found"
+    return f"{scan.name}: {len(scan.found):,} of {count(scan.items, 'item')} {verb} found"
 
 
 def summary(scan: Scan) -> str:
@@ -34,6 +34,8 @@ def summary(scan: Scan) -> str:
     said = [f"Looked for {sought} in {count(scan.files, 'file')} ({size(scan.bytes)})."]
     if scan.found and scan.share.value is not None:
         said.append(f"The share found is {scan.share.value:.1%}{_ends(scan.share, (0, 1))}.")
+    if any(match.kind == "semantic" and match.confirmed is None for match in scan.matches):
+        said.append("A match by meaning may be a look-alike: read it, or check it with --confirm.")
     if scan.unsearched:
         said.append(f"Too short or common to look for: {count(len(scan.unsearched), 'item')}.")
     if scan.retired:

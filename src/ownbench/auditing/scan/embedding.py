@@ -43,8 +43,11 @@ def load(name: str) -> Any:
             f"the embedder '{name}' could not be loaded ({shorten(str(error), 160)}).",
             "Name a sentence-transformers model on the Hugging Face hub, or its folder.",
         ) from None
+    if not hasattr(getattr(model, "tokenizer", None), "pad"):
+        raise InputError(f"the embedder '{name}' is not a transformer of text.", "Name another.")
+    features: dict[str, Any] = getattr(torch.cpu, "get_capabilities", dict)()
     # Three times as fast where the processor has it, and cosines move by under 0.01.
-    if model.device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16"):
+    if model.device.type == "cpu" and features.get("avx512_bf16"):
         model = model.to(torch.bfloat16)
     return model.eval()
 

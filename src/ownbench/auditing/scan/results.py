@@ -14,7 +14,7 @@ class Match:
     """One item at one place in the corpus.
 
     `similarity` is the share of the item's words that were found (`verbatim` and `partial`), or a
-    cosine (`semantic`). `text` is the item's and `passage` the corpus's; both are None for a
+    score (`semantic`). `text` is the item's and `passage` the corpus's; both are None for a
     sealed item. `confirmed` is a model's verdict, or None if none was given.
     """
 
