@@ -7,10 +7,10 @@ import sys
 
 import numpy as np
 
-from ownbench.auditing.protocol.calibration import Reading, calibrate
 from ownbench.auditing.protocol.grid import Contrast
 from ownbench.auditing.protocol.sensitivity import Analysis, Trial
 from ownbench.core.types import Item
+from ownbench.stats.confidence import Forecasts, calibration_test, ece
 
 CELLS, PLACES = 9, 4
 
@@ -52,9 +52,11 @@ def grid(random, n, clustered=False, drop=0.0, first=0.0, orders=4):
 def calibration(random, n, clustered=False, over=0.0):
     chance = np.repeat(random.beta(4, 2, n // 5), 5) if clustered else random.beta(4, 2, n)
     right = (draws(random, n, clustered) < chance * (1 - 1.5 * over)).astype(float)
-    reading = Reading("m", "column", range(n), right, chance)
-    (found,) = calibrate([reading], items(random, n, clustered), 0.05)
-    return found.findings[0].status == "flagged", found.ece.low <= over <= found.ece.high
+    own = items(random, n, clustered)
+    clusters = [item.cluster or item.id for item in own]
+    data = Forecasts.of(right, chance, [item.weight for item in own], clusters)
+    error = ece(data)
+    return calibration_test(data).p <= 0.05, error.low <= over <= error.high
 
 
 def main(trials):
@@ -74,6 +76,7 @@ def main(trials):
         {"n": 300, "clustered": True},
         {"n": 300, "over": 0.1},
     ):
+        random = np.random.default_rng(0)
         flagged, covered = np.mean([calibration(random, **case) for _ in range(trials)], axis=0)
         print(f"calibration {case}: flagged {flagged:.1%}, ECE covered {covered:.1%}", flush=True)
 

@@ -11,7 +11,7 @@ import json
 import random
 import sys
 import time
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 
 import yaml
@@ -112,23 +112,20 @@ def train(folder: Path) -> None:
     tokenizer.save_pretrained(folder / "tuned")
 
 
-def probe(folder: Path) -> None:
-    """One command for each model and half, with no reference model and every check."""
-    for name, source in (("tuned", folder / "tuned"), ("untouched", BASE)):
-        for half in ("leaked", "held_out"):
-            result = ownbench.probe(
-                folder / f"{half}.jsonl",
-                {name: f"hf:{source}"},
-                templates=folder / f"{half}.yaml",
-                known_as="Market Sums",
-                settings={"params": {"max_tokens": 8}, "batch_size": 20},
-                project=folder,
-            )
-            verdict = "FLAGGED" if result.flagged else "not flagged"
-            print(f"\n{name} on {half}: {verdict} ({time.process_time():.0f} s of CPU so far)")
-            for found in result.findings:
-                print(f"  {found.check}: {found.status}, p {found.p_adjusted}. {found.evidence}")
-            print(*result.warnings, sep="\n", flush=True)
+def probe(folder: Path, name: str, half: str) -> None:
+    """One command, with every check and no reference model."""
+    result = ownbench.probe(
+        folder / f"{half}.jsonl",
+        {name: f"hf:{folder / 'tuned' if name == 'tuned' else BASE}"},
+        templates=folder / f"{half}.yaml",
+        known_as="Market Sums",
+        settings={"params": {"max_tokens": 8}, "batch_size": 20},
+        project=folder,
+    )
+    print(f"\n{name} on {half}: {'FLAGGED' if result.flagged else 'not flagged'}")
+    for found in result.findings:
+        print(f"  {found.check}: {found.status}, p {found.p_adjusted}. {found.evidence}")
+    print(*result.warnings, sep="\n", flush=True)
 
 
 def main() -> None:
@@ -139,7 +136,8 @@ def main() -> None:
     if "train" in stages:
         train(folder)
     if "probe" in stages:
-        probe(folder)
+        for name, half in product(("tuned", "untouched"), ("leaked", "held_out")):
+            probe(folder, name, half)
 
 
 if __name__ == "__main__":

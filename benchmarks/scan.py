@@ -7,7 +7,6 @@ sides read the same file, and neither is charged for starting or for indexing th
 """
 
 import json
-import os
 import string
 import subprocess
 import sys
@@ -24,6 +23,13 @@ from ownbench.files.corpus import survey
 ALPHABETS = {"English": string.ascii_lowercase, "Arabic": "ابتثجحخدذرزسشصضطظعغفقكلمنهويةأ"}
 NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 MEGABYTE = 1_000_000
+# A child's peak memory starts at its parent's, so a small process stands between.
+METER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], capture_output=True, check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_maxrss / 1000, used.ru_utime + used.ru_stime)
+"""
 
 
 class Writer:
@@ -115,11 +121,9 @@ def memory(folder: Path) -> None:
         for megabytes in (100, 1000):
             write(folder / name, writer, texts, form, megabytes)
             command = [sys.executable, "-m", "ownbench", "scan", "items.jsonl", name, "--workers=1"]
-            quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-            _, status, used = os.wait4(subprocess.Popen(command, cwd=folder, **quiet).pid, 0)
-            assert status == 0
-            cpu = used.ru_utime + used.ru_stime
-            print(f"| {megabytes:,} MB of {form} | {used.ru_maxrss / 1000:.0f} | {cpu:.1f} |")
+            said = subprocess.check_output([sys.executable, "-c", METER, *command], cwd=folder)
+            peak, cpu = map(float, said.split())
+            print(f"| {megabytes:,} MB of {form} | {peak:.0f} | {cpu:.1f} |")
         (folder / name).unlink()
 
 

@@ -104,26 +104,19 @@ def test_a_declared_grid_is_crossed_and_recorded_outputs_are_skipped():
     assert [f.status for f in result.findings] == ["clear", "skipped", "skipped"]
 
 
-def test_the_preview_comes_first_is_exact_and_one_budget_covers_all():
-    notes, calls = Notes(), []
-
-    def paid(text):
-        assert "This audit makes" in notes
-        calls.append(text)
-        return "A"
-
-    model, grid = (
-        Candidate("paid", paid, price=Price(request=0.01)),
-        {"wording": ["polite", "terse"]},
-    )
+def test_the_preview_comes_first_is_exact_and_one_budget_covers_all(serve):
+    notes = Notes()
+    server = serve(lambda _: "A" if "This audit makes" in notes else "B")
+    model = Candidate("paid", server.spec, price=Price(request=0.01), params={"max_tokens": 5})
+    grid = {"wording": ["polite", "terse"]}
     preview = preview_brittleness(quiz(10), [model], Options(), grid)
-    assert (preview.calls, preview.cost.value, calls) == (30, pytest.approx(0.3), [])
+    assert (preview.calls, preview.cost.value, server.calls) == (30, pytest.approx(0.3), 0)
     for budget, made in [(0.15, 15), (0.15, 15), (0.3, 30)]:
         result = brittleness(quiz(10), [model], Options(budget=budget, progress=notes), grid)
-        assert (len(calls), result.complete) == (made, made == 30)
-        assert not flags(result)
+        assert (server.calls, result.complete) == (made, made == 30)
+        assert {score.value for cell in result.cells for score in cell.scores.values()} == {1}
     brittleness(quiz(10), [model], Options(fresh=True, progress=notes), grid)
-    assert len(calls) == 60
+    assert server.calls == 60
 
 
 def test_variants_of_sealed_items_stay_sealed(serve):
@@ -217,3 +210,8 @@ def test_a_robust_model_is_seldom_flagged():
         cells = [{"m": (draw.random(80) < 0.6).astype(float)} for _ in range(6)]
         flagged += bool(flags(analysed(cells, {"m": np.eye(4)[draw.integers(4, size=80)]})))
     assert flagged <= 0.05 * 150
+
+
+def test_a_dozen_items_show_a_model_that_always_takes_the_first_choice():
+    result = analysed([{"m": np.ones(12)}] * 2, {"m": np.tile([3.0, 0, 0, 0], (12, 1))})
+    assert result.findings[1].strength == "strong"

@@ -197,3 +197,8 @@ def test_a_plain_file_needs_no_project(cell, tmp_path):
 def test_a_doubtful_confidence_is_refused(cells, words):
     with pytest.raises(InputError, match=words):
         confidence(table(*cells))
+
+
+def test_one_candidate_spelled_two_ways_is_refused():
+    with pytest.raises(InputError, match="differ only in case"):
+        confidence(write("s.csv", "item,candidate,score,confidence\n1,m,1,0.5\n2,M,1,0.5\n"))

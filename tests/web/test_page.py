@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from support.traffic import members
 
 import ownbench
+from ownbench.api.disputes import dispute
 
 HOSTILE = "<img src=x onerror=alert(1)> &amp; </div>"
 
@@ -36,6 +37,19 @@ def press(page, key):
     page.evaluate("document.getElementById('saved').textContent = ''")
     page.keyboard.press(key)
     expect(page.locator("#saved")).not_to_be_empty()
+
+
+def test_the_adjudicator_sees_a_disputed_reference_and_the_reason(start, visit):
+    rows = [
+        {"text": "Where is my parcel?", "team": "billing"},
+        {"text": "Late", "team": "delivery"},
+    ]
+    ownbench.sample(rows, "support", n=2, columns={"reference": "team"})
+    (item,) = (member.item.id for member in members() if member.given == ("billing",))
+    dispute("support", [item], HOSTILE, "audit")
+    page = visit(start()[1]["adjudicator"])
+    assert page.locator(".review .text").all_inner_texts() == ["billing", HOSTILE]
+    assert "Disputed by audit" in page.inner_text("body")
 
 
 def request(page):

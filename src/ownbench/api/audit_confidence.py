@@ -16,12 +16,11 @@ from ownbench.api.options import Options
 from ownbench.api.prepare import Prepared
 from ownbench.api.privacy import discreet
 from ownbench.api.project import Project
-from ownbench.auditing.protocol.answers import by_agreement, by_logprobs, score_of
+from ownbench.auditing.protocol.answers import by_agreement, by_logprobs, by_statement, score_of
 from ownbench.auditing.protocol.calibration import RISK, Reading, calibrate
 from ownbench.auditing.protocol.results import Confidence
 from ownbench.auditing.protocol.stated import Stated, follow_up
 from ownbench.core.errors import InputError, did_you_mean
-from ownbench.core.text import normalise
 from ownbench.core.thinking import stop_sequences, visible
 from ownbench.core.types import Reply, Status
 from ownbench.files.confidences import ROLES, read_confidences
@@ -193,7 +192,7 @@ class ConfidenceRuns:
             said: dict[tuple[int, int], StoredOutcome] = {}
             if asking := _asking(ready, plan, graded, guess=False):
                 said = {r.link[1:3]: r for r in self._runs.run(asking, "confidence")[name]}
-            pairs = [_said(row, said.get(row.link[1:3])) for row in rows]
+            pairs = [by_statement(row, said.get(row.link[1:3])) for row in rows]
             readings.append(_reading(name, "stated", [row.link.position for row in rows], pairs))
         return readings
 
@@ -230,17 +229,6 @@ def _asking(
         panel=None,
     )
     return ready._replace(spec=spec)
-
-
-def _said(answer: StoredOutcome, asked: StoredOutcome | None) -> tuple[float, float]:
-    if asked is None:
-        return score_of(answer), math.nan
-    if math.isnan(score_of(asked)):
-        return math.nan, math.nan
-    # A model that only repeats its answer of 42 has not said that it is 42% sure.
-    echo = normalise(visible(asked.reply.text).text) == normalise(visible(answer.reply.text).text)
-    readable = asked.judgment and asked.judgment.status is Status.SCORED and not echo
-    return score_of(answer), score_of(asked) if readable else math.nan
 
 
 def _reading(name: str, source: str, at: list[int], pairs: list[tuple[float, float]]) -> Reading:

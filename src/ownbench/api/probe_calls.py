@@ -81,7 +81,7 @@ class Probing:
             varied = with_variants(benchmark, variants)
             made = probe_items.described(varied, variants, dropped, settings, self._home, notes)
             questions = self._questions(varied)
-            replies = asker.ask(questions.plans)
+            replies = asker.ask(questions.plans, questions.holds())
         faults = dict(questions.faults(replies))
         # Last, since a run keeps its own account of what earlier tries spent.
         scores, whole = self._scores(varied, asker.spent)

@@ -14,6 +14,7 @@ from ownbench.core.types import Item, Provider, Reply, Request
 from ownbench.models.budget import RAISE
 from ownbench.models.registry import SERVED, make_provider, split_model
 from ownbench.running.plan import Plan
+from ownbench.store.responses import Slot
 
 _MOST_ITEMS = 200
 _NO_LOGPROBS = (
@@ -67,7 +68,7 @@ class Questions:
                 else:
                     able.append(entrant)
             if any(entrant.candidate.name not in self._references for entrant in able):
-                self.plans += [self._planned(check, e, providers, asked[check]) for e in able]
+                self.plans += [self._planned(check, e, asked[check]) for e in able]
 
     def _why_not(self, check: str, entrant: Entrant, scorers: Sequence[str]) -> Trial | None:
         name = entrant.candidate.name
@@ -86,14 +87,8 @@ class Questions:
             return min_k.no_baseline(name)
         return None
 
-    def _planned(
-        self,
-        check: str,
-        entrant: Entrant,
-        providers: Mapping[str, Provider],
-        requests: Sequence[Request],
-    ) -> Plan:
-        candidate, provider = entrant.candidate, providers[entrant.candidate.name]
+    def _planned(self, check: str, entrant: Entrant, requests: Sequence[Request]) -> Plan:
+        candidate = entrant.candidate
         if check == "completion":
             # A limit or a stop that suits the task's short answers would cut a completion off.
             kind, needed = split_model(candidate)[0], completion.tokens_needed(self._cuts)
@@ -104,8 +99,13 @@ class Questions:
                 if kind == "hf" or "max_tokens" in params:
                     params["max_tokens"] = max(needed, params.get("max_tokens", 0))
             candidate = replace(candidate, params=params)
-            provider = make_provider(candidate, entrant.folder)
-        return planned(candidate, provider, check, requests)
+        # A provider is closed when its plan is done, so plans cannot share one.
+        return planned(candidate, make_provider(candidate, entrant.folder), check, requests)
+
+    def holds(self) -> dict[Slot, Sequence[Item]]:
+        """The items in each request of the order test."""
+        jobs = (job for plan in self.plans if plan.role == "order" for job in plan.jobs)
+        return {job.slot: self._shards[job.position][0] for job in jobs}
 
     def faults(self, replies: Mapping[str, list[Reply]]) -> Iterator[tuple[str, bool]]:
         """Warnings about failed calls, each with whether asking again could help."""

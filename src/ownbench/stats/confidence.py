@@ -103,7 +103,13 @@ class Forecasts:
         """Of `gaps`, allowing for clusters."""
         totals = np.zeros((self.units, len(self.gaps)))
         np.add.at(totals, (self.clusters, self.bins), self._residuals)
-        return totals.T @ totals * (self.units / max(self.units - 1, 1))
+        return totals.T @ totals * (1 + len(self.gaps) / self.freedom)
+
+    @cached_property
+    def freedom(self) -> float:
+        """Kish's count of clusters, less one for each bin's own mean."""
+        units = 1 / float((np.bincount(self.clusters, self.shares) ** 2).sum())
+        return max(units - len(self.gaps), units / 2, 1.0)
 
     @cached_property
     def design_effect(self) -> float:
@@ -143,7 +149,7 @@ def ece(data: Forecasts) -> Estimate:
     one_more = np.bincount(data.bins, data.shares**2) / np.bincount(data.bins)
     covariance = data.covariance + np.diag(one_more * data.design_effect)
     noise = np.random.default_rng(0).multivariate_normal(np.zeros(size), covariance, _DRAWS)
-    critical = float(scipy.special.stdtrit(data.units - 1, 0.975))
+    critical = float(scipy.special.stdtrit(data.freedom, 0.975))
     low = value - float(np.quantile(np.abs(noise).sum(axis=1), 0.975)) * critical / 1.96
     high = value + critical * math.sqrt(np.abs(covariance).sum())
     return Estimate(value, max(low, 0.0), min(high, 1.0), data.n, f"{size} bins of equal count")
@@ -152,7 +158,12 @@ def ece(data: Forecasts) -> Estimate:
 def calibration_test(data: Forecasts) -> CalibrationTest:
     """The ECE and the overall gap, against those of answers that are right as often as stated."""
     null = _null_gaps(data) * math.sqrt(data.design_effect)
-    eces, expected = np.abs(null).sum(axis=1), float(np.abs(null).sum(axis=1).mean())
+    expected = float(np.abs(null).sum(axis=1).mean())
+    if data.units < data.n:
+        # The design effect is itself an estimate, as the variance in a t-test is.
+        spread = np.random.default_rng(1).chisquare(data.freedom, (_DRAWS, 1)) / data.freedom
+        null /= np.sqrt(spread)
+    eces = np.abs(null).sum(axis=1)
     seen = float(np.abs(data.gaps).sum())
     beyond = min(
         int((eces >= seen - ROUNDING).sum()),
@@ -161,8 +172,7 @@ def calibration_test(data: Forecasts) -> CalibrationTest:
     # McDiarmid's bound reaches the small p-values that so few draws cannot.
     reach = float((np.bincount(data.clusters, data.shares) ** 2).sum())
     bound = math.exp(-2 * max(seen - expected, 0.0) ** 2 / reach)
-    # Two tests call for twice the smaller p. Thrice leaves room for the draws' own noise, and for
-    # a design effect that was only estimated.
+    # Two tests call for twice the smaller p. Thrice leaves room for the draws' own noise.
     return CalibrationTest(min(1.0, 3 * min((beyond + 1) / (_DRAWS + 1), bound)), expected)
 
 

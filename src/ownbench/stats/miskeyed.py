@@ -101,8 +101,12 @@ def reversal(scores: Floats, ability: Floats) -> Floats:
 
 
 def too_many_reversals(z: Floats) -> float:
-    """The p-value for 'no item favours the weaker', from independent items' `reversal`."""
-    z = z[z != 0]
+    """The p-value for 'no item favours the weaker', from independent items' `reversal`.
+
+    Most items favour the stronger, and would drown the rest, so only the others are counted. That
+    doubles each tail's chance; it is tripled, since few candidates make z coarse.
+    """
+    z = z[z > 1e-9]
     counts = ((int((z > scipy.stats.norm.isf(at)).sum()), at) for at in _LEVELS)
-    least = min(more_than_chance(hits, np.full(len(z), at)) for hits, at in counts)
+    least = min(more_than_chance(hits, np.full(len(z), 3 * at)) for hits, at in counts)
     return min(least * len(_LEVELS), 1.0)

@@ -28,4 +28,12 @@ def place_test(
     variance = seen if several else max(seen, single)
     step = 0.0 if several else float(sample.shares.min()) / 2
     z = max(abs(sample.mean) - step, 0.0) / math.sqrt(variance)
-    return min(1.0, 2 * float(scipy.special.stdtr(max(sample.effective_units - 1, 1), -z)))
+    tail = float(scipy.special.stdtr(max(sample.effective_units - 1, 1), -z))
+    return min(1.0, 2 * min(tail, _chernoff(sample, fair.mean)))
+
+
+def _chernoff(sample: Sample, due: float) -> float:
+    """A bound that holds for any shares, and tells where a few items all go to one place."""
+    seen = min(max(due + sample.mean, 0.0), 1.0)
+    surprise = float(scipy.special.rel_entr([seen, 1 - seen], [due, 1 - due]).sum())
+    return math.exp(-surprise / float(sample.cluster_shares.max()))

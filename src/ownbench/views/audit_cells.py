@@ -24,9 +24,9 @@ def headline(audit: Audit) -> str:
         return f"The harness of {audit.name} is broken, so its scores cannot be trusted."
     flagged = list(dict.fromkeys(f.check for f in audit.findings if f.status == "flagged"))
     if flagged:
-        return f"{audit.name}: look at {listing([c.replace('_', ' ') for c in flagged])}."
+        return f"Flagged in {audit.name}: {listing([c.replace('_', ' ') for c in flagged])}."
     doubt = f" {count(len(audit.suspects), 'reference')} may still be worth a look."
-    return f"{audit.name}: no check is flagged.{doubt * bool(audit.suspects)}"
+    return f"No check flags {audit.name}.{doubt * bool(audit.suspects)}"
 
 
 def summary(audit: Audit) -> str:

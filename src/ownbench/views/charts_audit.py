@@ -71,7 +71,7 @@ def grid_plot(result: Brittleness, own: Sensitivity) -> str:
     points = base.mark_point(filled=True, size=80, opacity=1)
     first = alt.Chart({"values": rows[:1]}).mark_rule(color=COLOURS["ink"], strokeDash=[5, 4])
     layers = first.encode(x="value:Q"), bars, points.encode(x="value:Q", shape=role["shape"])
-    return svg(alt.layer(*layers).properties(width=260, height=20 * len(rows)))
+    return svg(alt.layer(*layers).properties(width=260, height=20 * len(rows), padding=12))
 
 
 def place_plot(own: Sensitivity) -> str:

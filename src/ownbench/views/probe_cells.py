@@ -20,9 +20,9 @@ def headline(result: Probe) -> str:
         return f"No check could run on {result.name}."
     if not result.flagged:
         so_far = "" if result.complete else " so far"
-        return f"No sign of {result.name} in {listing(ran, 3)}{so_far}."
+        return f"No sign{so_far} that {listing(ran, 3)} saw the items of {result.name}."
     named = [f"{name} ({_strongest(result, name)} evidence)" for name in result.flagged]
-    return f"Signs of {result.name} in {listing(named, 4)}."
+    return f"There are signs that {listing(named, 4)} saw the items of {result.name}."
 
 
 def checked(result: Probe) -> list[str]:

@@ -34,6 +34,24 @@ _CONSTANTS, _TRIED_ON = 10, 500
 _MOST_CONSTANT = 0.8
 
 
+def _completed(item: Item, solution: str) -> str:
+    """A solution may be only the body of the function that the prompt begins."""
+    if not read_problem(item).start or re.search(r"^(?:def|class) ", solution, re.MULTILINE):
+        return solution
+    # Reading a cell of one line drops its indentation.
+    indent = "" if solution[0].isspace() else "    "
+    return f"{field_of(item.fields, 'prompt') or item.input}\n{indent}{solution}"
+
+
+def _idle(item: Item) -> str:
+    """Functions that return nothing. A mere `pass` would be refused before any test ran."""
+    problem = read_problem(item)
+    if problem.start:
+        return _completed(item, "return None")
+    names = sorted(problem.wanted) or ["nothing"]
+    return "\n".join(f"def {name}(*given, **named):\n    return None" for name in names)
+
+
 class Harness:
     def __init__(self, benchmark: Benchmark, scorer: Scorer, log: Progress) -> None:
         self._benchmark, self._scorer, self._log = benchmark, scorer, log
@@ -92,8 +110,7 @@ class Harness:
             return ["\n".join(item.references)]
         texts = item.references
         if isinstance(scorer, Code) and (body := field_of(item.fields, "canonical_solution")):
-            start = read_problem(item).start and field_of(item.fields, "prompt")
-            texts = texts or (f"{start or ''}{body}",)
+            texts = texts or (_completed(item, str(body)),)
         elif isinstance(scorer, Sandboxed) and not texts:
             solution = field_of(item.fields, "code" if isinstance(scorer, Code) else "patch")
             texts = (str(solution),) if solution else ()
@@ -160,17 +177,19 @@ class Harness:
 
     def empty(self) -> Finding:
         """A run gives an empty reply 0 without asking the scorer, so here it is asked directly."""
-        nothing = "```python\npass\n```" if isinstance(self._scorer, Code) else ""
+        code = isinstance(self._scorer, Code)
 
         def credit(position: int) -> float:
+            item = self._items[position]
+            nothing = self._written(item, _idle(item)) if code else ""
             try:
-                score = self._scorer.judge(self._items[position], nothing).score
+                score = self._scorer.judge(item, nothing).score
             except (Exception, SystemExit):
                 return 0.0
             return min(max(score or 0.0, 0.0), 1.0)
 
         scores = self._each("empty answers", credit)
-        what = "an empty program" if nothing else "an empty answer"
+        what = "an empty program" if code else "an empty answer"
         if not scores.any():
             evidence = f"{what.capitalize()} scores 0 on all {count(len(scores), 'item')}."
             return clear("harness_empty", evidence, self._mean(scores))

@@ -5,7 +5,7 @@ passage that it is to be found in. None of those counts.
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 from ownbench.auditing.health.answers import right_places
@@ -25,7 +25,8 @@ _CUE = re.compile(
 # What follows makes it one of several, as in 'answer: yes or no'.
 _ALTERNATIVE = re.compile(r"[\"')\]*]* ?(?:[/|]|,? ?(?:or|او|ام)\b|[,،] ?[^\s,،]+(?: ?[,،]| or\b))")
 _OFFERS = re.compile(r"\b(?:or|او|ام|options|choices|which of)\b|(?:^|\s)\(?[a-d1-4][.)] |[/|]")
-_PASSAGE_WORDS, _SHORTEST = 40, 4
+_WORDY = re.compile(r"[^\\]*[^\W\d]{3}[^\\]*\Z")
+_PASSAGE_WORDS, _SHORTEST, _RECURRING = 40, 4, 5
 # Where more of the prompts hold their answer, finding it there is the task.
 _EXTRACTIVE = 0.3
 
@@ -83,12 +84,14 @@ def _is_question(text: str) -> bool:
 def _quoted(texts: Sequence[str], items: Sequence[Item]) -> Iterator[int]:
     """Short questions that hold their own answer, where that is rare."""
     labels = [normalise(label) for label in labels_of(items)]
+    uses = Counter(normalise(text) for item in items for text in item.references)
     holding = []
     for position, (text, item) in enumerate(zip(texts, items, strict=True)):
         keys = [key for key in map(normalise, item.references) if _holds(text, key)]
         # 'A billing question' is how people write; 'card_arrival' is not.
-        keys = [k for k in keys if "_" in k or not labels]
-        telling = any(len(k) >= _SHORTEST and any(map(str.isalpha, k)) for k in keys)
+        keys = [k for k in keys if "_" in k or not (labels or uses[k] >= _RECURRING)]
+        # A number or a formula may well be a part of its own problem.
+        telling = any(len(k) >= _SHORTEST and _WORDY.match(k) for k in keys)
         if telling and not item.choices and sum(_holds(text, label) for label in labels) < 2:
             holding.append(position)
     if labels or len(holding) <= max(_EXTRACTIVE * len(items), 1):

@@ -1,6 +1,7 @@
 """Errors weighted by how much each one matters."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 
@@ -25,6 +26,8 @@ _LEVELS = {
     30.0: "critical blocker حرج حرجة",
 }
 _WORDS = {fold(word): weight for weight, words in _LEVELS.items() for word in words.split()}
+# Three digits after it could as well be thousands.
+_DECIMAL_COMMA = re.compile(r",(?=\d{1,2}$)")
 _HOW = (
     "Add a column 'severity' (numbers, or low, medium, high and critical), or pass "
     "--severity COLUMN=VALUE:WEIGHT."
@@ -44,7 +47,7 @@ def _column(items: Sequence[Item], name: str) -> list[str]:
 
 def _number(text: str, where: str) -> float:
     try:
-        weight = _WORDS[text] if text in _WORDS else float(text)
+        weight = _WORDS[text] if text in _WORDS else float(_DECIMAL_COMMA.sub(".", text))
     except ValueError:
         weight = math.nan
     if not 0 <= weight < 1e100:

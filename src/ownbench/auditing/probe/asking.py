@@ -16,6 +16,8 @@ from ownbench.models.tariff import Tariff
 from ownbench.running.collect import Collector
 from ownbench.running.plan import Job, Plan, response_key, stored
 from ownbench.running.progress import Progress
+from ownbench.store.journal import Journal
+from ownbench.store.responses import Slot
 
 _PIECE = regex.compile(rf"(?V1)\s*(?:{UNSPACED}|[\S--{UNSPACED}]+)")
 
@@ -60,8 +62,13 @@ class Asker:
         self._budget = budget
         self._progress = progress
 
-    def ask(self, plans: Sequence[Plan]) -> Mapping[str, list[Reply]]:
-        """Each plan's replies by its label, in the order of its jobs."""
+    def ask(
+        self, plans: Sequence[Plan], holds: Mapping[Slot, Sequence[Item]] | None = None
+    ) -> Mapping[str, list[Reply]]:
+        """Each plan's replies by its label, in the order of its jobs.
+
+        `holds` has the items of each request that shows several, which the ledger must all list.
+        """
         answers = stored(self._gate.db, plans)
         for plan in plans:
             self._gate.admit(plan.candidate, plan.provider, [job.request for job in plan.jobs])
@@ -75,6 +82,9 @@ class Asker:
 
         async def collect() -> None:
             async with collector:
+                for plan in plans:
+                    new = [job for job in plan.jobs if job.slot not in answers]
+                    await self._list_others(replace(plan, jobs=new), holds or {}, collector.journal)
                 await collector.collect(plans)
 
         try:
@@ -82,6 +92,19 @@ class Asker:
         finally:
             collector.claims.release()
         return {plan.label: [answers[job.slot].reply for job in plan.jobs] for plan in plans}
+
+    async def _list_others(
+        self, plan: Plan, holds: Mapping[Slot, Sequence[Item]], journal: Journal
+    ) -> None:
+        sent = [
+            (item, bool(self._gate.seal_of(Request(item, item.messages))))
+            for job in plan.jobs
+            for item in holds.get(job.slot, ())
+            if item.id != job.request.item.id
+        ]
+        if sent:
+            route = self._gate.route(plan.candidate, plan.provider, plan.role, journal)
+            await journal.record(route.id, sent)
 
     def _record(self, paid: float) -> None:
         self.spent += paid

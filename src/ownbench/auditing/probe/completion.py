@@ -84,7 +84,7 @@ def check(
         if pair:
             guided, unguided = (_overlap(cut.end, w) - _overlap(decoy, w) for w in pair)
             gains[at] = guided - unguided
-    estimate, p = above_zero(gains, design)
+    estimate, p = above_zero(gains, design, 2.0)
     if estimate.n < FEWEST:
         said = f"It completed only {count(estimate.n, 'item')}."
         yield Trial("completion", name, said, "See the warnings, and run the command again.")

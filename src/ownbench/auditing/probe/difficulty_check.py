@@ -34,16 +34,16 @@ def check(scores: Scores, name: str) -> Trial:
         f"{gap(estimate)}."
     )
     # Guessing is flat too, so a leak must also have raised the score on the hard items.
+    raised = above_rate(where(hard == 1, own), 0.5, design).p
     if others:
         theirs = average([scores.original[other] for other in others])
         usual = group_gap(-theirs, hard, design)
         share = _SHARE_OF_FALL * min(1.0, room(level, scores.level(theirs)))
         flat = max(usual.p, group_gap(own - share * theirs, hard, design).p)
-        raised = above_zero(where(hard == 1, own - theirs), design).p
+        raised = max(raised, above_zero(where(hard == 1, own - theirs), design).p)
         said += f" For other models: {gap(group_gap(theirs, hard, design).estimate)}."
     else:
         flat = group_gap(own, hard, design, margin=-_LEAST_LOG_ODDS * level * (1 - level)).p
-        raised = above_rate(where(hard == 1, own), 0.5, design).p
         said += " No other model shows that the hard items are harder for models."
     step = "Confirm it on fresh variants: --templates or --paraphraser."
     levels = list(zip(("easy", "hard"), sides, strict=True))

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ownbench.auditing.protocol.stated import read_confidence
 from ownbench.core import logprobs
 from ownbench.core.letters import LATIN
-from ownbench.core.text import normalise, shorten
+from ownbench.core.text import fold, normalise, shorten
 from ownbench.core.thinking import visible
 from ownbench.core.types import Benchmark, Item, Status
 from ownbench.stats.sample import Floats
@@ -72,3 +73,19 @@ def by_agreement(rows: Sequence[StoredOutcome]) -> tuple[float, float]:
         return 0.0, math.nan
     answer, votes = Counter(text for text, _ in given).most_common(1)[0]
     return sum(score for text, score in given if text == answer) / votes, votes / len(rows)
+
+
+def by_statement(answer: StoredOutcome, asked: StoredOutcome | None) -> tuple[float, float]:
+    """The answer's score, and the confidence in the reply to the question that followed it."""
+    if asked is None:
+        return score_of(answer), math.nan
+    if math.isnan(score_of(asked)):
+        return math.nan, math.nan
+    said = visible(asked.reply.text).text
+    # A model that only repeats its answer of 42 has not said that it is 42% sure.
+    if normalise(said) == normalise(visible(answer.reply.text).text):
+        return score_of(answer), math.nan
+    # A bare figure may have been cut short by the token limit; one with its sign is whole.
+    whole = asked.reply.status is Status.SCORED or "%" in fold(said)
+    sure = read_confidence(said) if whole else None
+    return score_of(answer), math.nan if sure is None else sure

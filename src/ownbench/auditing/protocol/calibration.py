@@ -170,7 +170,7 @@ def _finding(result: Confidence, p: float, adjusted: float) -> Finding:
     verdict = "No miscalibration shows"
     if flagged:
         verdict = "Miscalibrated, though not to one side"
-        if (over.low or 0) > 0 or (over.high or 0) < 0:
+        if 2 * abs(over.value or 0) >= (result.ece.value or 0):
             verdict = "Overconfident" if (over.value or 0) > 0 else "Underconfident"
     bearable = f"a risk of {at_risk.risk * 100:g}%"
     evidence = (

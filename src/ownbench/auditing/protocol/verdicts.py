@@ -60,6 +60,8 @@ def _spread(own: Sensitivity, cells: Sequence[Cell]) -> Finding:
         )
         if others := [effect.factor for effect in moving[1:]]:
             evidence += f" It also moves with {listing(others, 8)}."
+    elif own.spread.low:
+        evidence += ". No one factor is shown to move it, though more items may well show one."
     else:
         evidence += ". No factor moves it beyond sampling noise."
     return Finding(

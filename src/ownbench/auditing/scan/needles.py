@@ -16,8 +16,8 @@ from ownbench.files.corpus_text import unescaped
 
 # Text that this many different items share is boilerplate.
 SHARED = 5
-# From this many letters or words on, an item does not turn up by chance.
-_TELLING_LETTERS, _TELLING_WORDS = 20, 5
+# An item seldom turns up by chance if it has this many letters, or this many words and letters.
+_TELLING_LETTERS, _TELLING_WORDS, _THEIR_LETTERS = 20, 4, 15
 _FEWEST_LETTERS, _FEWEST_WORDS = 5, 3
 # One-letter answers and small numbers stand near any text.
 SUPPORT_LETTERS = 8
@@ -142,7 +142,7 @@ def _need(text: str, length: int) -> Need:
     count = len(words(text))
     # Each character of a script without spaces counts as a word, and takes three bytes.
     count = count if " " in squeeze(text) or text.isascii() else count // 2
-    if count >= _TELLING_WORDS and length >= 3 * _TELLING_WORDS:
+    if count >= _TELLING_WORDS and length >= _THEIR_LETTERS:
         return Need.NOTHING
     return Need.APART if count >= _FEWEST_WORDS or (count == 2 and length >= 12) else Need.SUPPORT
 

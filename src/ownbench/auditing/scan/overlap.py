@@ -142,14 +142,14 @@ def _whole(needle: Needle, hay: Haystack, start: int) -> Copy | None:
     if not needle.literal and needle.need is Need.NOTHING:
         return copy
     first, last = hay.characters(start, end)
-    before, after = hay.text[max(first - 8, 0) : first], hay.text[last : last + 8]
+    before, after = _bare(hay.text[max(first - 16, 0) : first]), _bare(hay.text[last : last + 16])
     if _joined(before[-1:], hay.text[first]) or _joined(hay.text[last - 1], after[:1]):
         return None
     if needle.need is Need.NOTHING or _supported(needle, hay, start, end):
         return copy
     if needle.need is Need.SUPPORT:
         return None
-    apart = not (_beside(before[::-1]).isalnum() or _beside(after).isalnum())
+    apart = not (before.rstrip(" \xa0")[-1:].isalnum() or after.lstrip(" \xa0")[:1].isalnum())
     # Its capitals and its closing sign are as telling as standing apart.
     nearby = squeeze(hay.text[max(first - 8, 0) : last + 8])
     return (
@@ -162,8 +162,9 @@ def _joined(left: str, right: str) -> bool:
     return all(char.isalnum() and char < "\u0e00" for char in (left, right))
 
 
-def _beside(text: str) -> str:
-    return next((c for c in text if c not in " \xa0ـ" and not unicodedata.combining(c)), "")
+def _bare(text: str) -> str:
+    """Without marks, and without what looks like a letter but is dropped, as tatweel is."""
+    return "".join(c for c in text if (letters(c) if c.isalnum() else not unicodedata.combining(c)))
 
 
 def _supported(needle: Needle, hay: Haystack, start: int, end: int) -> bool:
