@@ -10,6 +10,7 @@ from support.helpers import cli, write
 from support.leaks import flagged_share, probed, simulated
 
 import ownbench
+from ownbench.auditing.probe import variant_check
 from ownbench.auditing.probe.results import Trial, conclude
 from ownbench.core.errors import InputError
 from ownbench.stats.leakage import Design, above_rate, first_is_highest, group_gap
@@ -19,10 +20,19 @@ def test_a_model_with_three_in_ten_items_leaked_is_flagged():
     found = probed(simulated(0, leaked=0.3, harder=0.7, references=(-0.4, 0.4)))
     finding = found.finding("variants", "model")
     assert (finding.status, finding.strength) == ("flagged", "strong")
-    scores = [simulated(0, leaked=x, harder=0.7, references=(-0.4, 0.4)) for x in (0.3, 0)]
-    gained = np.mean(scores[0].original["model"] - scores[1].original["model"])
-    assert finding.estimate.low < gained < finding.estimate.high
     assert flagged_share(10, leaked=0.3) == 1
+
+
+def test_the_interval_holds_what_the_leak_gained():
+    held = []
+    for seed in range(100):
+        leaky, clean = (
+            simulated(seed, n=300, leaked=x, harder=0.7, references=(-0.2, 0.2)) for x in (0.3, 0)
+        )
+        gained = np.mean(leaky.original["model"] - clean.original["model"])
+        estimate = variant_check.check(leaky, "model").estimate
+        held.append(estimate.low < gained < estimate.high)
+    assert np.mean(held) >= 0.9
 
 
 @pytest.mark.parametrize("world", [{}, {"harder": 0.7, "references": (-0.4, 0.4), "cluster": 20}])

@@ -9,6 +9,9 @@ from support.traffic import drawn, markers, members, requests
 
 import ownbench
 from ownbench import InputError
+from ownbench.api.project import Project
+from ownbench.api.scan import _retired
+from ownbench.auditing.scan.results import Match, Scan
 from ownbench.core.plain import plain
 from ownbench.store import audits
 from ownbench.store.database import open_store
@@ -46,6 +49,20 @@ def test_found_items_are_handed_to_retire(leaked, by_flag):
     left = {member.item.id for member in members()}
     assert len(left) == 28
     assert left.isdisjoint(item.id for item in leaked)
+
+
+def test_a_match_in_meaning_alone_retires_nothing_until_it_is_confirmed(leaked):
+    ids = [member.item.id for member in members()][:4]
+    kinds = [("semantic", None), ("semantic", True), ("partial", None), ("partial", False)]
+    matches = [
+        Match(item=item, source="c", place="1", kind=kind, similarity=0.8, confirmed=confirmed)
+        for item, (kind, confirmed) in zip(ids, kinds, strict=True)
+    ]
+    found = Scan(name="support", items=30, matches=matches, found=ids[:3], semantic=True)
+    result = _retired(found, Project.find())
+    assert result.retired == ids[1:3]
+    assert ids[0] in result.warnings[0]
+    assert {member.item.id for member in members()} & set(ids) == {ids[0], ids[3]}
 
 
 def test_a_sample_needs_no_labels():

@@ -70,7 +70,7 @@ def resolve(
 def _entrant(name: str | None, model: Any, project: Project) -> Entrant:
     configured = project.config.candidates
     if isinstance(model, Candidate):
-        return Entrant(replace(model, name=name or model.name), Path())
+        return Entrant(_placed(replace(model, name=name or model.name)), Path())
     if callable(model):
         return Entrant(Candidate(name or function_name(model), model), Path())
     if isinstance(model, Mapping):
@@ -99,12 +99,19 @@ def from_config(name: str, config: CandidateConfig) -> Candidate:
     values["price"] = values["price"] and Price(**values["price"])
     if config.http and not config.model.startswith(("http:", "https:")):
         raise InputError(f"{name} has `http`, but its model is no URL.", "Write `model: URL`.")
-    served = config.model.partition(":")[0] in SERVED
-    if served and (at := re.fullmatch(r"(.+?)@(https?://.*)", config.model)):
-        values |= {"model": at[1], "base_url": at[2]}
-    elif at := re.fullmatch(r"(hf:[\w./-]+)@([\w./-]+)", config.model):
-        values |= {"model": at[1], "revision": at[2]}
-    return Candidate(name, **values)
+    return _placed(Candidate(name, **values))
+
+
+def _placed(candidate: Candidate) -> Candidate:
+    """What follows `@` is an address or a revision. Left in the name, it would go to a vendor."""
+    model = candidate.model
+    if not isinstance(model, str):
+        return candidate
+    if model.partition(":")[0] in SERVED and (at := re.fullmatch(r"(.+?)@(https?://.*)", model)):
+        return replace(candidate, model=at[1], base_url=at[2])
+    if at := re.fullmatch(r"(hf:[\w./-]+)@([\w./-]+)", model):
+        return replace(candidate, model=at[1], revision=at[2])
+    return candidate
 
 
 def _with_settings(

@@ -78,7 +78,8 @@ def scan(
         fields: The fields of a record that hold its text. `*` is all of them.
         min_overlap: The least share of an item that a partial copy must have.
         keep: How many matches to keep for each item. All are counted.
-        retire: Retire the found items of an own benchmark, in a new version.
+        retire: Retire the found items of an own benchmark, in a new version. A match in
+            meaning alone must be confirmed.
         clean: Write the items that were not found to this file.
         scheduler: A Dask scheduler's address, or a cluster's name from the config.
         fresh: Read everything again, rather than reuse an earlier scan's parts.
@@ -125,9 +126,8 @@ def scan(
         result = replace(_recorded(result, sought, home), complete=not failed)
         if clean and (warning := scan_items.write_clean(Path(clean), sought, result.found, sealed)):
             result.warnings.append(warning)
-    if retire and result.found and not failed:
-        sealing.retire(sought.name, result.found, reason="found in a corpus", project=home.root)
-        result = replace(result, retired=result.found)
+    if retire and not failed:
+        result = _retired(result, home)
     if not store_path(home.root).exists():
         checkpoint.remove()
     return replace(result, next=scan_items.next_step(result, sought, clean))
@@ -241,6 +241,25 @@ def _result(
     return (
         replace(result, share=proportion(len(found) / searched, searched)) if searched else result
     )
+
+
+def _retired(result: Scan, home: Project) -> Scan:
+    """Likeness alone is too often wrong to spend labelled items on."""
+    sure = {
+        m.item
+        for m in result.matches
+        if m.confirmed or (m.confirmed is None and m.kind != "semantic")
+    }
+    retired = [item for item in result.found if item in sure]
+    if retired:
+        sealing.retire(result.name, retired, reason="found in a corpus", project=home.root)
+    warnings = list(result.warnings)
+    if kept := [item for item in result.found if item not in sure]:
+        warnings.append(
+            f"Not retired, since they match only in meaning: {listing(kept)}. Read the matches, "
+            "or have a model check them with --confirm."
+        )
+    return replace(result, retired=retired, warnings=warnings)
 
 
 def _recorded(result: Scan, sought: Sought, home: Project) -> Scan:

@@ -128,14 +128,19 @@ def _row(item: Item) -> dict[str, Any]:
 def next_step(scan: Scan, target: Sought, clean: str | os.PathLike[str] | None) -> str:
     if clean and Path(clean).exists():
         return f"`ownbench run {shlex.quote(os.fspath(clean))} -m MODEL` runs the clean items."
-    if scan.retired:
+    gone = set(scan.retired)
+    left = [item for item in scan.found if item not in gone]
+    if scan.retired and not left:
         return f"`ownbench refresh {shlex.quote(scan.name)} LOG` replaces the retired items."
-    if not scan.found:
+    if not left:
         probe = "`ownbench probe` looks for the items in a model."
         return probe if scan.semantic else "the same with --semantic looks for rewordings."
     if not target.own:
         return "the same with --clean FILE writes the items that were not found."
-    if len(scan.found) > _IDS_IN_A_COMMAND:
-        return "the same with --retire retires the items that were found, without reading again."
-    words = ["ownbench", "retire", "--reason", "found in a corpus", "--", scan.name, *scan.found]
+    if len(left) > _IDS_IN_A_COMMAND:
+        flags = "--confirm MODEL --retire" if scan.semantic else "--retire"
+        return f"the same with {flags} retires the items that were found, without reading again."
+    words = ["ownbench", "retire", "--reason", "found in a corpus", "--", scan.name, *left]
+    if scan.semantic:
+        return f"read the matches, then `{shlex.join(words)}`."
     return f"`{shlex.join(words)}`, or the same with --retire."

@@ -13,7 +13,7 @@ Kind = Literal["verbatim", "partial", "semantic"]
 class Match:
     """One item at one place in the corpus.
 
-    `similarity` is the share of the item's words that were found (`verbatim` and `partial`), or a
+    `similarity` is the share of the item's letters that were found (`verbatim` and `partial`), or a
     score (`semantic`). `text` is the item's and `passage` the corpus's; both are None for a
     sealed item. `confirmed` is a model's verdict, or None if none was given.
     """
