@@ -2,18 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
 
 from ownbench.api.project import Folder
 from ownbench.api.workspace import existing_store
 from ownbench.core.errors import InputError, did_you_mean
+from ownbench.core.provenance import user
 from ownbench.core.sealed import HIDDEN
 from ownbench.core.sets import Label
 from ownbench.core.text import shorten, squeeze, storable, tidy
 from ownbench.core.types import Item
 from ownbench.curation.labelling import LONGEST_LABEL
-from ownbench.curation.workbench import Workbench, split_name, user
+from ownbench.curation.workbench import Workbench, split_name
 from ownbench.store import audits, benchmarks, events, labels, runs, seals, sets
 from ownbench.store.database import Database, transaction
+from ownbench.store.runs import StoredRun
 
 _KIND = "disputed"
 
@@ -31,6 +35,12 @@ class Disputed:
     queued: bool
 
 
+class Recorded(NamedTuple):
+    who: str
+    reason: str
+    corrected: bool
+
+
 def dispute(
     name: str,
     item_ids: Sequence[str],
@@ -39,6 +49,7 @@ def dispute(
     project: Folder = None,
     *,
     reopen: bool = True,
+    run: int | None = None,
 ) -> Disputed:
     """Put items before the adjudicator, in this order. Each reference stands until the ruling.
 
@@ -48,6 +59,7 @@ def dispute(
     Args:
         reason: One for all, or one for each item by its id.
         reopen: Also dispute items whose earlier dispute has been ruled on.
+        run: The run whose references are meant, if not the latest.
     """
     ids = [item_ids] if isinstance(item_ids, str) else list(map(str, item_ids))
     reasons = {id_: tidy(reason if isinstance(reason, str) else reason.get(id_, "")) for id_ in ids}
@@ -55,10 +67,14 @@ def dispute(
         raise InputError("a dispute takes some items and a reason.", "Say what seems wrong.")
     who, name = squeeze(storable(who or "")) or user(), split_name(name)[0]
     with existing_store(project) as db, transaction(db):
-        if own := name in sets.names(db):
+        seen = [each for each in runs.finished(db, name) if run in (None, each.id)]
+        if run is not None and not seen:
+            raise InputError(f"'{name}' has no finished run {run}.", "Check the number.")
+        # A file may have been run under a name that a benchmark took later.
+        if own := name in sets.names(db) and (run is None or bool(seen[0].spec.get("set"))):
             new = _queue(Workbench(db, name), reasons, who, reopen)
         else:
-            new = _record(db, name, reasons, who)
+            new = _record(db, name, seen, reasons, who)
     return Disputed(name, list(new), [id_ for id_ in reasons if id_ not in new], own)
 
 
@@ -77,32 +93,58 @@ def _queue(bench: Workbench, reasons: Mapping[str, str], who: str, reopen: bool)
     return new
 
 
-def _record(db: Database, name: str, reasons: Mapping[str, str], who: str) -> dict[str, Item]:
+def _record(
+    db: Database, name: str, seen: Sequence[StoredRun], reasons: Mapping[str, str], who: str
+) -> dict[str, Item]:
     known = {i: Item(i) for a in audits.listed(db, name) for f in a.findings for i in f.items}
-    for benchmark in dict.fromkeys(run.benchmark for run in runs.finished(db, name)):
-        known |= {item.id: item for item in benchmarks.load(db, benchmark).items}
-        if known.keys() >= reasons.keys():
+    ran: dict[str, Item] = {}
+    for benchmark in dict.fromkeys(run.benchmark for run in seen):
+        ran = {item.id: item for item in benchmarks.load(db, benchmark).items} | ran
+        if ran.keys() >= reasons.keys():
             break
-    if not known:
+    if not (known := known | ran):
         fix = did_you_mean(name, [*sets.names(db), *runs.benchmark_names(db)])
         raise InputError(f"there is no benchmark '{name}'.", fix)
-    sealed, before = seals.load(db), recorded(db, name)
+    sealed, latest = seals.load(db), next(iter(seen), None)
     for id_ in (id_ for id_ in reasons if id_ not in known):
         raise InputError(sealed.scrub(f"'{name}' has no item '{shorten(id_)}'."), "Check the id.")
+    before = {id_ for id_, own in on_record(db, name, latest).items() if not own.corrected}
     new = {id_: known[id_] for id_ in reasons if id_ not in before}
     said = {
         id_: HIDDEN if sealed.touching(item, reasons[id_]) else reasons[id_]
         for id_, item in new.items()
     }
     if new:
-        events.add(db, name, _KIND, who, new.values(), reasons=said)
+        events.add(db, name, _KIND, who, new.values(), reasons=said, run=latest and latest.id)
     return new
 
 
-def recorded(db: Database, name: str) -> dict[str, str]:
-    """Who disputed each item of a file or a public benchmark, and why."""
+def on_record(db: Database, name: str, run: StoredRun | None) -> dict[str, Recorded]:
+    """The disputes about a file or a public benchmark, as they stand in one of its runs."""
+
+    @cache
+    def keys(benchmark: int) -> dict[str, tuple[str, ...]]:
+        return {item.id: item.references for item in benchmarks.load(db, benchmark).items}
+
+    def corrected(id_: str, number: int | None) -> bool:
+        then = runs.latest(db, id_=number) if run and number and number < run.id else None
+        if not run or not then or then.benchmark == run.benchmark:
+            return False
+        old, new = keys(then.benchmark).get(id_), keys(run.benchmark).get(id_)
+        return old is not None and new is not None and set(old) != set(new)
+
     return {
-        id_: f"Disputed by {event.who}: {reason}"
+        id_: Recorded(event.who, reason, corrected(id_, event.detail.get("run")))
         for event in events.listed(db, name, _KIND)
         for id_, reason in event.detail.get("reasons", {}).items()
+    }
+
+
+def recorded(db: Database, name: str) -> dict[str, str]:
+    """Who disputed each item whose reference has not been corrected since, and why."""
+    latest = next(iter(runs.finished(db, name)), None)
+    return {
+        id_: f"Disputed by {own.who}: {own.reason}"
+        for id_, own in on_record(db, name, latest).items()
+        if not own.corrected
     }

@@ -39,7 +39,11 @@ def ledger(name: str | None = None, *, item: str | None = None, project: Folder 
             raise InputError(f"there is no benchmark '{name}'.", did_you_mean(name, {*own, *ran}))
         else:
             sent = [exposure for exposure in exposures(db) if name in (None, exposure.benchmark)]
-        happened = events.listed(db, name)
+        # A dispute's reason may give away an item that has been sealed since.
+        happened = [
+            replace(e, detail={key: v for key, v in e.detail.items() if key != "reasons"})
+            for e in events.listed(db, name)
+        ]
     consulted = sum(event.kind == "consulted" for event in happened)
     if item:
         happened = [

@@ -20,7 +20,13 @@ Rater = Annotated[str | None, flag("--rater", "NAME", "Whose sheet it is.")]
 
 
 def serve(
-    name: o.Benchmark = None,
+    name: Annotated[
+        str | None,
+        Argument(
+            help="An own benchmark to label, or a benchmark or file that was run.",
+            show_default=False,
+        ),
+    ] = None,
     rater: Annotated[
         Texts,
         flag(
@@ -45,26 +51,38 @@ def serve(
     allow_host: Annotated[
         Texts, flag("--allow-host", "NAME", "Another name that raters reach the server by.")
     ] = None,
-    new_links: Annotated[bool, Option("--new-links", help="Replace these people's links.")] = False,
+    new_links: Annotated[bool, Option("--new-links", help="Replace the links printed.")] = False,
     as_json: o.Json = False,
     project: o.ProjectFolder = None,
 ) -> None:
-    """Start the web app for labelling, adjudicating, grading and voting."""
+    """Start the web app: browse results, label, adjudicate, grade and vote."""
     from ownbench.cli.output import Screen, command
     from ownbench.core.plain import plain
     from ownbench.core.text import inert
     from ownbench.models.urls import is_loopback
 
     screen = Screen()
+    step = command("status")
 
     def ready(links: Sequence["Link"]) -> None:
+        nonlocal step
         lines = [inert(f"{link.name} ({link.role}): {link.url}") for link in links]
         print(json.dumps({"links": plain(links)}) if as_json else "\n".join(lines), flush=True)
         if not is_loopback(f"//{host}") and host != "::1":
             screen.warn(
                 "Items and links cross the network unencrypted. Use a tunnel or a TLS proxy."
             )
-        screen.note("Give each person only their own link. Every click is saved. Ctrl-C stops.")
+        if len(links) == 1:
+            screen.note(
+                "Keep this link to yourself: it shows every answer. `ownbench serve NAME` adds "
+                "links for labelling an own benchmark. Ctrl-C stops."
+            )
+            return
+        step = command("rank" if vote else "judge" if grade else "agreement", name)
+        screen.note(
+            "Give each person only their own link, and keep the owner's, which shows every answer. "
+            "Every click is saved. Ctrl-C stops."
+        )
 
     with contextlib.suppress(KeyboardInterrupt):
         ownbench.serve(
@@ -80,7 +98,7 @@ def serve(
             project=project,
             ready=ready,
         )
-    screen.next(command("rank" if vote else "judge" if grade else "agreement", name), project)
+    screen.next(step, project)
 
 
 def define(

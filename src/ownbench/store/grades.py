@@ -57,3 +57,12 @@ def calibrate(db: Database, name: str, judge: str, items: int) -> None:
 def calibrations(db: Database, name: str) -> dict[str, int]:
     """For each judge's fingerprint, how many items its sample has."""
     return dict(db.execute("SELECT judge, items FROM calibrations WHERE name = ?", (name,)))
+
+
+def stamp(db: Database) -> tuple[int, ...]:
+    """Changes whenever a grade is given or undone, or a sample is drawn."""
+    query = (
+        "SELECT count(*), count(undone), (SELECT count(*) FROM offers), "
+        "(SELECT count(*) + coalesce(sum(items), 0) FROM calibrations) FROM grades"
+    )
+    return tuple(db.execute(query).fetchone())

@@ -108,6 +108,20 @@ def finished(db: Database, name: str) -> list[StoredRun]:
     ]
 
 
+def names_by_id(db: Database, only: int | None = None) -> dict[int, str]:
+    """The benchmark of each run and import, the newest first."""
+    rows = db.execute(
+        "SELECT runs.id, name FROM runs JOIN benchmarks ON benchmarks.id = benchmark "
+        f"WHERE (:id IS NULL OR runs.id = :id) AND {_FOR_A_VERDICT} ORDER BY runs.id DESC",
+        {"id": only},
+    )
+    return dict(rows)
+
+
+def count_finished(db: Database) -> int:
+    return int(db.execute("SELECT count(finished) FROM runs").fetchone()[0])
+
+
 def on_version(db: Database, name: str, version: int) -> StoredRun | None:
     """The newest finished run on one version of an own benchmark."""
     own = finished(db, name)
@@ -168,6 +182,16 @@ def outcomes(db: Database, run: int) -> Iterator[StoredOutcome]:
         judgment = status and Judgment(responses.shared(values), Status(status), extracted, reason)
         reply = responses.reply_from(row[12:])
         yield StoredOutcome(Link(*row[:6]), reply, created, asked, judgment)
+
+
+def values_at(db: Database, run: int, position: int) -> dict[tuple[int, int], Mapping[str, Any]]:
+    """The values of one item's judgments, by candidate and repeat."""
+    rows = db.execute(
+        'SELECT candidate, repeat, "values" FROM outcomes JOIN judgments ON id = judgment '
+        "WHERE run = ? AND position = ?",
+        (run, position),
+    )
+    return {(candidate, repeat): json.loads(values) for candidate, repeat, values in rows}
 
 
 def recorded_revision(db: Database, source: str) -> str | None:

@@ -21,6 +21,10 @@ def load(db: Database) -> Sealed:
     return Passages({passage: Seal(name, item) for passage, name, item in rows})
 
 
+def passages_now(db: Database) -> set[str]:
+    return {passage for (passage,) in db.execute("SELECT passage FROM sealed")}
+
+
 def add(db: Database, version: Version, members: Iterable[Member]) -> None:
     shared = small_talk(member.item for member in version.members)
     db.executemany(

@@ -1,8 +1,9 @@
 """Routes and guards. Every page and call lies under a person's private link."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from importlib import resources
+from secrets import compare_digest
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -14,8 +15,11 @@ from ownbench.api.grade_desk import GradeDesk
 from ownbench.api.vote_desk import VoteDesk
 from ownbench.core.errors import InputError
 from ownbench.curation.queue import Person
+from ownbench.web.worker import Worker
 
-_FILES = {"label.js": "text/javascript", "words.js": "text/javascript", "label.css": "text/css"}
+AnyDesk = Desk | GradeDesk | VoteDesk
+
+_KINDS = {"js": "text/javascript", "css": "text/css", "html": "text/html"}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
     "connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors "
@@ -28,9 +32,10 @@ _HEADERS = {
 _NO_LINK = "Open the private link that `ownbench serve` printed for you."
 
 
-def _static(name: str, kind: str) -> web.Response:
-    text = (resources.files("ownbench.web") / "static" / name).read_text("utf-8")
-    return web.Response(text=text, content_type=kind)
+def _static(name: str) -> web.Response:
+    if not (file := resources.files("ownbench.web") / "static" / name).is_file():
+        raise web.HTTPNotFound
+    return web.Response(text=file.read_text("utf-8"), content_type=_KINDS[name.split(".")[1]])
 
 
 def _guard(hosts: Collection[str]) -> Middleware:
@@ -50,9 +55,22 @@ def _guard(hosts: Collection[str]) -> Middleware:
     return guard
 
 
-def make_app(desk: Desk | GradeDesk | VoteDesk, hosts: Collection[str]) -> web.Application:
-    """`hosts` are the names that the server may be reached by."""
+def make_app(
+    desk: AnyDesk | None, worker: Worker, owner: str, hosts: Collection[str]
+) -> web.Application:
+    """`owner` is the results browser's token, and `hosts` the names that reach the server."""
 
+    async def asset(request: web.Request) -> web.Response:
+        return _static(request.match_info["name"])
+
+    app = web.Application(middlewares=[_guard(hosts)], client_max_size=2 << 20)
+    app.add_routes([web.get(r"/static/{name:[a-z-]+\.(?:js|css)}", asset)])
+    app.add_routes(_browser_routes(worker, owner))
+    app.add_routes(_desk_routes(desk) if desk else [])
+    return app
+
+
+def _desk_routes(desk: AnyDesk) -> list[web.RouteDef]:
     def person(request: web.Request) -> Person:
         if found := desk.person(request.match_info["token"]):
             return found
@@ -60,12 +78,7 @@ def make_app(desk: Desk | GradeDesk | VoteDesk, hosts: Collection[str]) -> web.A
 
     async def page(request: web.Request) -> web.Response:
         person(request)
-        return _static("label.html", "text/html")
-
-    async def asset(request: web.Request) -> web.Response:
-        if (name := request.match_info["name"]) not in _FILES:
-            raise web.HTTPNotFound
-        return _static(name, _FILES[name])
+        return _static("label.html")
 
     async def state(request: web.Request) -> web.Response:
         return web.json_response(desk.state(person(request)))
@@ -77,17 +90,43 @@ def make_app(desk: Desk | GradeDesk | VoteDesk, hosts: Collection[str]) -> web.A
     async def undo(request: web.Request) -> web.Response:
         return web.json_response(desk.undo(person(request)))
 
-    app = web.Application(middlewares=[_guard(hosts)], client_max_size=2 << 20)
-    app.add_routes(
-        [
-            web.get("/static/{name}", asset),
-            web.get("/r/{token}", page),
-            web.get("/r/{token}/state", state),
-            web.post("/r/{token}/click", click),
-            web.post("/r/{token}/undo", undo),
-        ]
-    )
-    return app
+    return [
+        web.get("/r/{token}", page),
+        web.get("/r/{token}/state", state),
+        web.post("/r/{token}/click", click),
+        web.post("/r/{token}/undo", undo),
+    ]
+
+
+def _browser_routes(worker: Worker, owner: str) -> list[web.RouteDef]:
+    """Raters must stay blind to candidates' answers, so only the owner's token opens these."""
+
+    def admit(request: web.Request) -> None:
+        given = request.match_info["token"].encode("utf-8", "replace")
+        if not compare_digest(given, owner.encode()):
+            raise web.HTTPNotFound
+
+    async def answer(name: str, pairs: Sequence[tuple[str, str]]) -> web.Response:
+        status, body = await worker.ask(name, pairs)
+        return web.Response(status=status, body=body, content_type="application/json")
+
+    async def page(request: web.Request) -> web.Response:
+        admit(request)
+        return _static("browse.html")
+
+    async def read(request: web.Request) -> web.Response:
+        admit(request)
+        return await answer(request.match_info["name"], list(request.query.items()))
+
+    async def dispute(request: web.Request) -> web.Response:
+        admit(request)
+        return await answer("dispute", await _dispute_of(request))
+
+    return [
+        web.get("/results/{token}", page),
+        web.get("/results/{token}/{name:history|run|items|item}", read),
+        web.post("/results/{token}/dispute", dispute),
+    ]
 
 
 def _check_source(request: web.Request, hosts: Collection[str]) -> None:
@@ -123,3 +162,13 @@ async def _click_of(request: web.Request) -> tuple[int, str, str, str, str]:
     except (ValueError, KeyError, TypeError, RecursionError):
         pass
     raise web.HTTPBadRequest(text="A click needs a round, an item and an action.")
+
+
+async def _dispute_of(request: web.Request) -> list[tuple[str, str]]:
+    try:
+        body: Any = json.loads(await request.read())
+        if isinstance(body["reason"], str):
+            return [(key, str(body[key])) for key in ("run", "item", "reason")]
+    except (ValueError, KeyError, TypeError, RecursionError):
+        pass
+    raise web.HTTPBadRequest(text="A dispute needs a run, an item and a reason.")

@@ -3,19 +3,21 @@
 import asyncio
 import socket
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 from aiohttp import web
 
 from ownbench.api.desk import Desk, Link
 from ownbench.api.grade_desk import GradeDesk
 from ownbench.api.judge import calibrating
-from ownbench.api.project import Folder
-from ownbench.api.vote_desk import VoteDesk, vote_desk
+from ownbench.api.project import Folder, Project
+from ownbench.api.serving import OWNER, owner_token, run_to_open, to_label
+from ownbench.api.vote_desk import vote_desk
 from ownbench.api.workspace import workbench
 from ownbench.core.errors import InputError
 from ownbench.core.loops import run_blocking
-from ownbench.web.app import make_app
+from ownbench.web.app import AnyDesk, make_app
+from ownbench.web.worker import Worker
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _EVERYWHERE = ("0.0.0.0", "::", "")
@@ -35,7 +37,10 @@ def serve(
     project: Folder = None,
     ready: Callable[[Sequence[Link]], object] = print,
 ) -> None:
-    """Serve the labelling app until interrupted. `ready` is given each person's private link.
+    """Serve the web app until interrupted. `ready` is given each person's private link.
+
+    The last link is the owner's, to the results browser. It is the only one if `name` is a run
+    with nothing to label, or is left out where there are several benchmarks.
 
     With `grade`, people grade a judged run's answers instead of labelling items. With `vote`, they
     pick the better of two candidates' answers, for `rank`.
@@ -48,27 +53,29 @@ def serve(
             "the links need a name that raters can reach.", "Pass it with --allow-host."
         )
     with ExitStack() as stack:
-        desk: Desk | GradeDesk | VoteDesk
+        root = Project.find(project).root
+        desk: AnyDesk | None = None
         if vote:
-            desk = stack.enter_context(vote_desk(name, project, raters, new_links=new_links))
+            desk = stack.enter_context(vote_desk(name, root, raters, new_links=new_links))
         elif grade:
-            judged = stack.enter_context(calibrating(name, project))
+            judged = stack.enter_context(calibrating(name, root))
             desk = GradeDesk(judged, raters, new_links=new_links)
-        else:
-            bench = stack.enter_context(workbench(name, project, changing=True))
+        elif raters or adjudicators or to_label(name, root):
+            bench = stack.enter_context(workbench(name, root, changing=True))
             desk = Desk(bench, raters, adjudicators, new_links=new_links)
+        run = None if desk else run_to_open(name, root)
         listener = stack.enter_context(_listen(host, port))
+        owner = owner_token(root, renew=new_links)
         shown = next(iter(allow_hosts), host)
         address = f"http://{f'[{shown}]' if ':' in shown else shown}:{listener.getsockname()[1]}"
         links = [
-            Link(
-                person.name,
-                "adjudicator" if person.adjudicates else "rater",
-                f"{address}/r/{token}",
-            )
-            for token, person in desk.people.items()
+            Link(own.name, "adjudicator" if own.adjudicates else "rater", f"{address}/r/{token}")
+            for token, own in (desk.people if desk else {}).items()
         ]
-        app = make_app(desk, {known.lower() for known in (*_LOOPBACK, host, *allow_hosts)})
+        start = f"?run={run}" if run else ""
+        links.append(Link("results", OWNER, f"{address}/results/{owner}{start}"))
+        hosts = {known.lower() for known in (*_LOOPBACK, host, *allow_hosts)}
+        app = make_app(desk, stack.enter_context(closing(Worker(root))), owner, hosts)
         run_blocking(_serve(app, listener, lambda: ready(links)))
 
 

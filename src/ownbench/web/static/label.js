@@ -1,31 +1,12 @@
-// Requests and labels reach the page only through textContent, so none of them is ever markup.
+// Labelling, adjudicating, grading and voting.
+import { $, directed, element, language, offerLanguages } from "./page.js";
 import { WORDS } from "./words.js";
 
 const MOST_NUMBERED = 9;
-const $ = (id) => document.getElementById(id);
-let language = localStorage.language ?? (navigator.language.startsWith("ar") ? "ar" : "en");
 let state = null;
 let busy = false;
 let shortcuts = {};
 let active = 0;
-
-function element(tag, className, ...children) {
-  const node = document.createElement(tag);
-  node.className = className;
-  node.append(...children.filter((child) => child != null));
-  return node;
-}
-
-// By the majority of a line's words: dir="auto" would turn Arabic around for a leading "iPhone".
-function directed(text) {
-  return element("div", "text", ...text.split("\n").map((line) => {
-    const words = line.replace(/\[[A-Z]+_\w{4}\]/g, "").match(/\p{L}[\p{L}\p{M}]*/gu) ?? [];
-    const rightToLeft = words.filter((word) => /^[\u0590-\u08ff\ufb1d-\ufefc]/.test(word)).length;
-    const node = element("div", "", line);
-    node.dir = words.length && 2 * rightToLeft >= words.length ? "rtl" : "ltr";
-    return node;
-  }));
-}
 
 const card = (title, text, kind = "", extra = null) =>
   element("div", `card ${kind}`, element("small", "", element("bdi", "", title)), directed(text), extra);
@@ -177,13 +158,11 @@ function render() {
   const words = WORDS[language];
   const item = state.item;
   shortcuts = {};
-  Object.assign(document.documentElement, { lang: language, dir: language === "ar" ? "rtl" : "ltr" });
   document.title = `${state.benchmark} · ownbench`;
   $("benchmark").textContent = state.benchmark;
   $("name").textContent = state.name;
   $("role").textContent = state.adjudicates ? words.adjudicator : voting() ? words.voter : words.rater;
   document.body.classList.toggle("voting", voting());
-  $("language").textContent = words.other;
   $("count").textContent = words.count(state.done, state.left);
   Object.assign($("progress"), { max: state.done + state.left || 1, value: state.done });
   $("rubric-title").textContent = words.rubric;
@@ -233,9 +212,6 @@ $("filter").addEventListener("input", () => {
   active = 0;
   renderOptions();
 });
-$("language").addEventListener("click", () => {
-  localStorage.language = language = language === "ar" ? "en" : "ar";
-  if (state) render();
-});
+offerLanguages(() => state && render());
 setInterval(() => state?.item || state?.kind === "vote" || call("state"), 5000);
 call("state");

@@ -14,7 +14,7 @@ const ARABIC_QUESTIONS = {
 
 export const WORDS = {
   en: {
-    other: "العربية", rater: "rater", adjudicator: "adjudicator",
+    rater: "rater", adjudicator: "adjudicator",
     count: (done, left) => `${done} done, ${left} left`,
     rubric: "Rubric", noRubric: "No rubric has been written for this benchmark.",
     system: "System", user: "Request", assistant: "Earlier reply",
@@ -37,7 +37,7 @@ export const WORDS = {
     titles: {}, ask: (topic, question) => question,
   },
   ar: {
-    other: "English", rater: "مقيّم", adjudicator: "محكّم",
+    rater: "مقيّم", adjudicator: "محكّم",
     count: (done, left) => `المنجز ${done}، المتبقي ${left}`,
     rubric: "معايير التقييم", noRubric: "لم تُكتب معايير لهذا الاختبار.",
     system: "تعليمات النظام", user: "الطلب", assistant: "رد سابق",

@@ -1,0 +1,70 @@
+"""What has become of the disputes about a run's references."""
+
+from collections.abc import Iterator
+
+from ownbench.api.browse_items import excerpt
+from ownbench.api.browse_runs import Json
+from ownbench.api.browse_sheet import Sheet
+from ownbench.api.disputes import on_record
+from ownbench.core.sealed import HIDDEN
+from ownbench.core.text import normalise
+from ownbench.curation.labelling import Labelling
+from ownbench.store import labels, sets
+from ownbench.store.database import Database
+from ownbench.store.runs import StoredRun
+from ownbench.store.seals import Sealed
+
+
+class Disputes:
+    """By position. Of a sealed item they give the state alone: a reason may hold its answer."""
+
+    def __init__(
+        self, db: Database, name: str, run: StoredRun, sheet: Sheet, sealed: Sealed
+    ) -> None:
+        self._db, self._name, self._run, self._sheet, self._sealed = db, name, run, sheet, sealed
+        self._stamp: object = None
+        self._found: dict[int, Json] = {}
+
+    def now(self) -> dict[int, Json]:
+        own = bool(self._run.spec.get("set"))
+        stamp = self._db.execute("PRAGMA data_version").fetchone()
+        if stamp != self._stamp:
+            self._found, self._stamp = {}, stamp
+            for id_, found, texts in self._queued() if own else self._recorded():
+                if (position := self._sheet.positions.get(id_)) is not None:
+                    shown = {} if self._sheet.sealed[position] else texts
+                    self._found[position] = found | {k: self._safe(t) for k, t in shown.items()}
+        return self._found
+
+    def _safe(self, text: str) -> str:
+        return HIDDEN if self._sealed.within(text) else excerpt(text)
+
+    def _queued(self) -> Iterator[tuple[str, Json, dict[str, str]]]:
+        latest = sets.load(self._db, self._name)
+        assert latest is not None
+        labelling = Labelling(latest, labels.standing(self._db, latest))
+        for member in latest.members:
+            id_, sheet = member.item.id, labelling.sheets[member.item.id]
+            if sheet.dispute is None or id_ not in self._sheet.positions:
+                continue
+            found: Json = {"state": "waiting", "who": sheet.dispute.rater}
+            texts = {"reason": sheet.dispute.note}
+            if sheet.ruling and not sheet.contested:
+                ruled = labelling.references(member, trust_single=False)
+                used = self._sheet.keys[self._sheet.positions[id_]]
+                found |= {
+                    "state": "settled" if _same(ruled, used) else "outdated",
+                    "adjudicator": sheet.ruling.rater,
+                    "to_seal": bool(latest.sealed) and ruled != member.item.references,
+                }
+                texts |= {"ruling": sheet.ruling.value, "note": sheet.ruling.note}
+            yield id_, found, texts
+
+    def _recorded(self) -> Iterator[tuple[str, Json, dict[str, str]]]:
+        for id_, own in on_record(self._db, self._name, self._run).items():
+            state = "corrected" if own.corrected else "recorded"
+            yield id_, {"state": state, "who": own.who}, {"reason": own.reason}
+
+
+def _same(a: tuple[str, ...], b: tuple[str, ...]) -> bool:
+    return set(map(normalise, a)) == set(map(normalise, b))

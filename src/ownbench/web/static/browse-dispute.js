@@ -1,0 +1,68 @@
+// Disputing an item's reference, and what came of it.
+import { ask, Refusal } from "./browse-address.js";
+import { isolated, sentence, set, shownValue, words } from "./browse-parts.js";
+import { directed, element } from "./page.js";
+
+const quoted = (word) => (/^[\p{L}\p{N}_@.:-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+const command = (...parts) => element("code", "command", ["ownbench", ...parts].filter(Boolean).join(" "));
+
+function advice({ dispute, run, id }) {
+  const w = words();
+  const name = quoted(run.benchmark);
+  const say = (text) => element("p", "", typeof text === "string" ? sentence(text) : text);
+  if (dispute.state === "waiting") return [say(w.advice.waiting), command("serve", name)];
+  if (dispute.state === "outdated") {
+    return [say(w.advice.outdated), dispute.to_seal && command("seal", name), command("run", name, run.half === "sealed" && "--half sealed", "-m …")];
+  }
+  if (dispute.state !== "recorded") return say(w.advice[dispute.state]);
+  return [say(w.advice[run.kind](isolated(id))), say(w.advice.listed), command("audit", name, "--suspects suspects.csv")];
+}
+
+function standing(item) {
+  const w = words();
+  const { state, who, reason, adjudicator, ruling, note } = item.dispute;
+  const said = (title, text) => [element("small", "", title), text && directed(shownValue(text))];
+  return set(element("div", `card dispute ${state}`,
+    element("strong", "", w.disputeStates[state]),
+    said(w.disputedBy(isolated(who)), reason),
+    adjudicator && said(w.ruledBy(isolated(adjudicator)), ruling && [ruling, note].filter(Boolean).join("\n")),
+    element("div", "advice", advice(item))), { id: "disputed", role: "status", tabIndex: -1 });
+}
+
+function form(item) {
+  const w = words();
+  const button = (id, text, kind) => set(element("button", kind, text), { id, type: "button" });
+  const [open, send, cancel] = [button("dispute", w.dispute, ""), button("send", w.send, "primary"), button("cancel", w.cancel, "")];
+  const reason = set(element("textarea"), { id: "reason", dir: "auto", rows: 3, placeholder: w.reasonHint });
+  const problem = set(element("p", "refusal"), { role: "alert" });
+  const fields = set(element("div", "card", element("label", "", element("strong", "", w.reason), reason),
+    element("small", "", item.run.kind === "own" ? w.goesToQueue : w.goesOnRecord), problem, element("div", "row", send, cancel)), { hidden: true });
+  const show = (asking) => {
+    [fields.hidden, open.hidden] = [!asking, asking];
+    (asking ? reason : open).focus();
+  };
+  open.addEventListener("click", () => show(true));
+  cancel.addEventListener("click", () => show(false));
+  send.addEventListener("click", async () => {
+    problem.textContent = reason.value.trim() ? "" : w.reasonNeeded;
+    if (problem.textContent) return reason.focus();
+    send.disabled = true;
+    try {
+      await ask("dispute", {}, { run: item.run.run, item: item.item, reason: reason.value });
+      dispatchEvent(new Event("popstate"));
+    } catch (error) {
+      problem.textContent = error instanceof Refusal ? error.message : w.unsent;
+    }
+    send.disabled = false;
+  });
+  reason.addEventListener("keydown", (event) => {
+    if (event.key === "Escape") show(false);
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) send.click();
+  });
+  return [open, fields];
+}
+
+export function disputePanel(item) {
+  const pending = ["waiting", "recorded", "outdated"].includes(item.dispute?.state);
+  return [item.dispute && standing(item), !pending && form(item)];
+}

@@ -1,0 +1,113 @@
+// One item: the request, the reference, and every candidate's answer with the reason for its grade.
+import { ask, changed, link } from "./browse-address.js";
+import { disputePanel } from "./browse-dispute.js";
+import { isolated, keyHelp, mark, set, shownValue, tag, words } from "./browse-parts.js";
+import { judgeNote, tags } from "./browse-verdict.js";
+import { directed, element } from "./page.js";
+
+const LONG = 400;
+const MOST_TALLIED = 6;
+
+const card = (title, kind, ...content) => element("div", `card ${kind}`, element("small", "", isolated(title)), content);
+// Long text scrolls in its box, so the keyboard must be able to reach it.
+const boxed = (text) => (text.length > LONG || text.split("\n").length > 12
+  ? set(element("div", "long", directed(text)), { tabIndex: 0 }) : directed(text));
+const listAddress = (item) => changed({ item: null, page: item.among?.page > 1 && item.among.page });
+
+function steps(item) {
+  const w = words();
+  const step = (id) => (item.among[id] ? set(link(changed({ item: item.among[id] }), "button plain", w[id]), { id }) : element("span", "button plain", w[id]));
+  return element("nav", "row", item.among && [step("previous"), element("span", "soft", w.place(item.among.place, item.among.total)), step("next")]);
+}
+
+function question(item) {
+  const w = words();
+  if (item.sealed) return card(w.sealedItem, "sealed", element("p", "", w.sealedWhy));
+  const last = item.messages.findLastIndex(([role]) => role === "user");
+  return [
+    item.messages.map(([role, text], n) => card(w.roles[role] ?? role, n < last ? "earlier" : `request ${text.length > LONG ? "lengthy" : ""}`, boxed(text))),
+    !item.messages.length && element("div", "card earlier soft", w.noText),
+    item.choices.length > 0 && card(w.choices, "", element("ul", "choices", item.choices.map(([text, right]) =>
+      element("li", "", directed(text), right && mark({ mark: "right" }))))),
+    item.rubric && card(w.rubric, "earlier", boxed(item.rubric)),
+    item.fields.length > 0 && set(element("details", "", element("summary", "", w.fields),
+      item.fields.map(([name, text]) => card(name, "earlier", boxed(text)))), { id: "fields" }),
+  ];
+}
+
+function reference(item) {
+  const w = words();
+  if (item.sealed) return null;
+  return card(w.reference, "review reference", item.references.length
+    ? item.references.map((text, n) => [n > 0 && element("small", "", w.or), boxed(text)]) : element("p", "soft", w.noReference));
+}
+
+function explanation(own, judged) {
+  const w = words();
+  const row = (title, text) => text && [element("dt", "", title), element("dd", "", boxed(text))];
+  const byJudge = judged && ["scored", "judge_error"].includes(own.status);
+  const why = own.status.endsWith("error") ? w.error : byJudge ? w.reasoning : w.why;
+  const rows = own.jurors.length
+    ? [own.status !== "scored" && row(why, own.reason), own.jurors.map((juror) => row(isolated(juror.judge), `${juror.said}\n${shownValue(juror.reason)}`))]
+    : [row(byJudge ? w.ruled : w.readAs, own.extracted !== own.output?.trim() || byJudge ? own.extracted : null), row(why, own.reason)];
+  const list = element("dl", "why", rows);
+  return list.childElementCount > 0 && list;
+}
+
+// Repeats that came out alike are shown once.
+function alike(tries) {
+  const groups = Map.groupBy(tries, (own) => JSON.stringify({ ...own, repeat: 0, latency: 0 }));
+  return [...groups.values()].map((group) => ({ ...group[0], repeats: group.map((own) => own.repeat) }));
+}
+
+function attempt(own, item, several) {
+  const w = words();
+  const output = own.hidden ? !item.sealed && element("p", "soft", w.quotesSealed)
+    : own.output ? boxed(own.output) : own.status !== "error" && element("p", "soft", w.noOutput);
+  return element("div", "try",
+    element("div", "row", several && [mark({ mark: own.mark, score: own.score, status: "scored" }), element("small", "", w.tries(own.repeats))],
+      own.status !== "scored" && tag(w.statuses[own.status], "warning")),
+    output, !own.hidden && explanation(own, item.judge));
+}
+
+function answer(own, item) {
+  const [first] = own.tries;
+  const latency = own.tries.length === 1 && first.latency;
+  return element("article", `card answer ${own.mark}`,
+    element("header", "", element("h3", "", isolated(own.candidate)), latency && element("small", "", isolated(latency)), mark(own, { worded: true })),
+    alike(own.tries).map((each) => attempt(each, item, own.tries.length > 1)));
+}
+
+// When most candidates agree on another answer, the reference is the first suspect.
+function tally(item) {
+  const read = item.candidates.flatMap((own) => own.tries).filter((own) => own.extracted && own.extracted.length < 80);
+  const groups = [...Map.groupBy(read, (own) => own.extracted).values()].sort((a, b) => b.length - a.length);
+  return !item.judge && item.candidates.length > 3 && groups.length < read.length && element("div", "row tallies",
+    groups.slice(0, MOST_TALLIED).map((group) => tag([mark(group[0]), " ", isolated(group[0].extracted), " ", element("b", "", isolated(`×${group.length}`))])));
+}
+
+export const itemView = {
+  async *load(params) {
+    yield await ask("item", params);
+  },
+
+  trail: (item) => [[listAddress(item), item.run.benchmark], [null, item.id]],
+
+  parts(item) {
+    const w = words();
+    const { dispute, among, ...fixed } = item;
+    return {
+      top: [fixed, among, location.search, () => element("div", "heading",
+        element("div", "", element("h1", "", w.item, " ", isolated(item.id)), element("div", "row",
+          tag(w.run(item.run.run)), tags(item.run), item.slices.map(([by, value]) => tag([isolated(by), ": ", isolated(shownValue(value))])))),
+        steps(item))],
+      question: [fixed, () => question(item)],
+      key: [fixed, dispute, () => [reference(item), disputePanel(item)]],
+      answers: [fixed, () => [
+        element("h2", "", w.answers), judgeNote(item.judge), tally(item),
+        element("div", `answers ${item.candidates.length > 4 ? "many" : ""}`, item.candidates.map((own) => answer(own, item))),
+        keyHelp([["K J", w.keys.items], ["D", w.keys.dispute], ["U", w.keys.up]]),
+      ]],
+    };
+  },
+};

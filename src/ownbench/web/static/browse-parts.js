@@ -1,0 +1,48 @@
+// Small pieces that the history, a run and an item share.
+import { changed, link } from "./browse-address.js";
+import { WORDS } from "./browse-words.js";
+import { direction, element, language } from "./page.js";
+
+export const SIGNS = { right: "✓", wrong: "✗", part: "◐", unmeasured: "–" };
+
+export const words = () => WORDS[language];
+export const set = Object.assign;
+export const isolated = (text) => set(element("bdi", "", text), { dir: direction(text) });
+export const tag = (text, kind = "") => element("span", `tag ${kind}`, text);
+export const joined = (parts, between = " · ") => parts.filter(Boolean).flatMap((part, n) => (n ? [between, part] : [part]));
+export const names = (list) => joined(list.map(isolated), words().comma);
+export const shownValue = (value) => (value === "[sealed]" ? words().sealedValue : value);
+
+// Backticks set off a command.
+export const sentence = (text) => text.split("`").map((part, n) => (n % 2 ? element("code", "", part) : part));
+// The statistics explain themselves in English only.
+export const english = (name, text, className = "") => set(element(name, className, sentence(text)), { lang: "en", dir: "ltr" });
+
+export function mark({ mark: kind, score, status }, { worded = false } = {}) {
+  const name = kind === "unmeasured" && !status ? words().notAsked : words().marks[kind];
+  const why = status && status !== "scored" && words().statuses[status];
+  const label = joined([kind === "part" ? score : name, why]).join("");
+  const sign = kind === "part" ? isolated(score.replace(/\.0%$/, "%")) : SIGNS[kind];
+  if (worded) return element("span", `mark worded ${kind}`, SIGNS[kind], " ", kind === "part" ? sign : name);
+  return set(element("span", `mark ${kind}`, sign, why && element("sup", "", "!")), { role: "img", ariaLabel: label, title: label });
+}
+
+export function pager({ page, pages }) {
+  const step = (to, text, id) => (to < 1 || to > pages
+    ? element("span", "button plain", text)
+    : set(link(changed({ page: to > 1 && to }), "button plain", text), { id }));
+  return pages > 1 && element("nav", "row pager",
+    step(page - 1, words().previous, "previous"), element("span", "soft", words().page(page, pages)), step(page + 1, words().next, "next"));
+}
+
+// `options` are pairs of a value and its name. A value from the address is offered even if unlisted.
+export function select(id, label, value, options, chosen) {
+  const all = [["", words().any], ...options];
+  if (value && !all.some(([own]) => own === value)) all.push([value, value]);
+  const node = set(element("select", value ? "chosen" : "", all.map(([own, name]) => new Option(name, own))), { id, value: value ?? "" });
+  node.addEventListener("change", () => chosen(node.value));
+  return element("label", "field", element("small", "", isolated(label)), node);
+}
+
+export const keyHelp = (keys) => element("p", "keys soft",
+  keys.map(([key, text]) => element("span", "", key.split(" ").map((own) => element("kbd", "", own)), " ", text)));
