@@ -19,6 +19,7 @@ from ownbench.core.errors import did_you_mean
 from ownbench.files import grid, limits
 from ownbench.files.records import Reading, Records
 from ownbench.files.source import check_unpacked_size, peek, size_of
+from ownbench.files.writer import GUIDE_SHEET
 
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError)
 _CELL_WITH_CONTENT = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})(\d{1,9})"[^>]*(?<!/)>')
@@ -86,7 +87,9 @@ def _pick(book: CalamineWorkbook, reading: Reading) -> CalamineSheet | None:
     if len(likely) > 1:
         names = ", ".join(f"'{sheet.name}'" for sheet in likely)
         raise reading.error(f"several sheets hold a table: {names}.", "Pick one with --sheet.")
-    reading.note(f"read the sheet '{likely[0].name}'. Pick another with --sheet.")
+    # A label sheet comes back with the guide that it went out with.
+    if any(sheet is not likely[0] and sheet.name != GUIDE_SHEET for sheet in filled):
+        reading.note(f"read the sheet '{likely[0].name}'. Pick another with --sheet.")
     return likely[0]
 
 

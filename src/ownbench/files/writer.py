@@ -14,6 +14,7 @@ from ownbench.core.numbers import plain_number
 from ownbench.files.columnar import parquet_bytes
 
 Rows = Sequence[Mapping[str, Any]]
+GUIDE_SHEET = "Guide"
 
 
 class Guide(NamedTuple):
@@ -126,14 +127,14 @@ def _add_guide(book: Any, sheet: Any, rows: Rows, guide: Guide) -> None:
         sheet.set_column(
             column, column, 28 if name == guide.column else min(max(longest + 2, 10), 70), wrapped
         )
-    help_ = book.add_worksheet("Guide")
+    help_ = book.add_worksheet(GUIDE_SHEET)
     help_.set_column(0, 0, 100, wrapped)
     help_.write_string(0, 0, guide.instructions[:_SHEET_CELL])
     for index, option in enumerate(guide.options, 2):
         help_.write_string(index, 0, option)
     if guide.options:
         column = list(rows[0]).index(guide.column)
-        source = f"=Guide!$A$3:$A${len(guide.options) + 2}"
+        source = f"={GUIDE_SHEET}!$A$3:$A${len(guide.options) + 2}"
         sheet.data_validation(1, column, len(rows), column, {"validate": "list", "source": source})
 
 

@@ -173,7 +173,7 @@ def coefficient(estimate: Estimate) -> str:
 
 def own_facts(own: OwnInfo) -> str:
     kappa = f" Their kappa is {coefficient(own.kappa)}." if own.kappa else ""
-    worn = f" The sealed half has been consulted {count(own.consulted, 'time')}." * (
+    worn = f" The sealed half has been consulted in {count(own.consulted, 'run')}." * (
         own.half == "sealed"
     )
     return f"Version {own.version}. {own.labels}{kappa}{worn}"

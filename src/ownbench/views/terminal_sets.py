@@ -115,6 +115,9 @@ def agreement(report: AgreementReport) -> RenderableType:
         parts.append(table(columns, left=["Raters"]))
     for by, group in groupby(report.slices, lambda part: part.by):
         every = sorted(group, key=lambda part: 2 if part.kappa.value is None else part.kappa.value)
+        if every[0].raw.n == report.raw.n:
+            # A field with one value only repeats the whole.
+            continue
         rows = every[:_MOST_ROWS]
         columns = {
             f"By {by}": [shorten(row.value, 40) + " *" * row.thin for row in rows],

@@ -105,7 +105,11 @@ class ModelJudge(BuiltIn):
     def background(self, case: Case, turn: int) -> list[tuple[str, str]]:
         talk = conversation(case, case.answers[:turn])
         references = references_for(case.item, turn)
-        rubric = "\n\n".join(filter(None, [self.rubric, self.own_rubric(case.item)]))
+        # An own benchmark's rubric is the judge's and each item's too.
+        rubrics = dict.fromkeys(
+            (t or "").strip() for t in (self.rubric, self.own_rubric(case.item))
+        )
+        rubric = "\n\n".join(filter(None, rubrics))
         titled = [
             ("Request" if len(talk) == 1 else "Conversation", transcript(talk)),
             ("Rubric", rubric),
