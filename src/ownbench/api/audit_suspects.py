@@ -8,10 +8,11 @@ from ownbench.api.disputes import dispute, recorded
 from ownbench.api.project import Project
 from ownbench.auditing.health.checks import Subject
 from ownbench.auditing.results import Audit, Example, Suspect
+from ownbench.core.provenance import user
 from ownbench.core.sealed import HIDDEN, hidden
 from ownbench.core.text import shorten
 from ownbench.core.types import Item, Message, transcript
-from ownbench.curation.workbench import Workbench, user
+from ownbench.curation.workbench import Workbench
 from ownbench.files.writer import write_table
 from ownbench.store import events
 from ownbench.store.database import Database, open_store

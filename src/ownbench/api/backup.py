@@ -7,7 +7,7 @@ from pathlib import Path
 from ownbench.api.project import Folder, Project
 from ownbench.api.workspace import existing_store
 from ownbench.core.errors import InputError
-from ownbench.curation.workbench import user
+from ownbench.core.provenance import user
 from ownbench.files.config import FILE_NAME
 from ownbench.files.decoding import read_text
 from ownbench.files.writer import write_bytes

@@ -12,6 +12,7 @@ from ownbench.api.own_runs import deciding_run
 from ownbench.api.privacy import discreet
 from ownbench.api.project import Folder, Project
 from ownbench.api.stored import compare_stored
+from ownbench.core.background import Source
 from ownbench.core.errors import InputError, did_you_mean
 from ownbench.core.outcomes import Outcomes
 from ownbench.core.text import listing
@@ -85,13 +86,19 @@ def compare(
         )
     check_scale(scale)
     rules = home.rules(decision or {})
+    arguments: dict[str, Any]
+    arguments = {"columns": columns, "by": by, "ignore": ignore, "scale": scale, "read": read}
+    arguments |= {"metric": metric, "task": task, "mix_protocols": mix_protocols}
+    files = list(map(os.fspath, targets)) if is_path(target) else []
+    source = Source(home.root.absolute(), files, arguments)
     with discreet(home) as sealed:
         wanted = Wanted(task, metric, scale)
         if is_path(target) and (sources := find_logs(targets, wanted)) is not None:
             if columns or ignore:
                 raise InputError("column options are for a file of scores.", "For logs: --metric.")
             logs = read_logs(sources, wanted)
-            return compare_logs(logs, wanted, mix_protocols, by, rules, home, sealed)
+            result = compare_logs(logs, wanted, mix_protocols, by, rules, home, sealed)
+            return replace(result, source=source)
         if metric or task:
             fix = "For a file of scores, name the column with --score."
             raise InputError("--metric and --task are for other tools' logs.", fix)
@@ -102,7 +109,8 @@ def compare(
         candidates=[with_current_terms(c, home) for c in outcomes.candidates],
     )
     name = listing([file_stem(path) for path in targets], 3) if is_path(target) else "data"
-    return compare_outcomes(outcomes, rules, name, warnings=list(map(sealed.scrub, warnings)))
+    result = compare_outcomes(outcomes, rules, name, warnings=list(map(sealed.scrub, warnings)))
+    return replace(result, source=source)
 
 
 def _check_stored_options(for_tables: bool, for_logs: bool) -> None:

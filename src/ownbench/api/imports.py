@@ -11,6 +11,8 @@ from ownbench.api.privacy import discreet
 from ownbench.api.project import Folder, Project
 from ownbench.core.errors import IncompleteError, InputError
 from ownbench.core.imported import Imported, ImportedBenchmark, Log
+from ownbench.core.plain import plain
+from ownbench.core.provenance import operator
 from ownbench.core.text import listing
 from ownbench.core.types import Benchmark
 from ownbench.core.version import __version__
@@ -180,6 +182,7 @@ def _spec(joined: Joined, ids: Sequence[int]) -> dict[str, Any]:
         "decision": {},
         "fresh": None,
         "ownbench": __version__,
+        "operator": plain(operator()),
     }
 
 

@@ -11,11 +11,11 @@ from ownbench.api.project import Folder, Project
 from ownbench.api.sealing import Changed, changed, check_new_file
 from ownbench.api.workspace import workbench
 from ownbench.core.errors import InputError, did_you_mean
+from ownbench.core.provenance import user
 from ownbench.core.sets import PAIR_FIELDS, LabelKind, Member, Scheme
 from ownbench.core.text import count, listing, normalise, squeeze, tidy
 from ownbench.curation import exchange, lifecycle
 from ownbench.curation.importing import new_labels
-from ownbench.curation.workbench import user
 from ownbench.files.label_sheets import read_entries
 from ownbench.files.records import ReadOptions
 from ownbench.files.writer import Guide, write_table

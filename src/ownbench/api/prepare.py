@@ -6,12 +6,14 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
+from ownbench.api import invocation
 from ownbench.api.advice import advise, check_method
 from ownbench.api.candidates import Entrant, Models, resolve
 from ownbench.api.judges import make_panel
 from ownbench.api.options import Options
 from ownbench.api.privacy import check_prompts, discreet
 from ownbench.api.project import Project
+from ownbench.api.recipe import recipe_of
 from ownbench.api.targets import build_target
 from ownbench.core.errors import InputError
 from ownbench.core.fingerprint import fingerprint
@@ -54,7 +56,8 @@ def prepared(target: Any, models: Models, options: Options) -> Iterator[Prepared
         candidates = [entrant.candidate for entrant in entrants]
         if options.until_decided and len(candidates) < 2:
             raise InputError("a race needs two candidates.", "Add one, or drop --until-decided.")
-        (benchmark, judge, own, origin), task = build_target(target, options, candidates, home, log)
+        built, task = build_target(target, options, candidates, home, log)
+        benchmark, judge, own, origin = built
         if options.alter:
             benchmark = options.alter(benchmark)
         if origin and options.repeats == 1 and benchmark.method["mode"] == "generate":
@@ -74,6 +77,8 @@ def prepared(target: Any, models: Models, options: Options) -> Iterator[Prepared
             "warnings": log.warnings,
             "set": own and own.record | _protocol(benchmark),
             "purpose": options.purpose,
+            "invocation": invocation.record(home.root),
+            "recipe": None if options.purpose else recipe_of(target, options, built, home),
         }
         spec = RunSpec(
             benchmark,

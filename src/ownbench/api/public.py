@@ -60,7 +60,7 @@ def find_public(target: Any, home: Project) -> Public | None:
 
 def in_catalog(name: str, home: Project) -> Public | None:
     found = Catalog(home.root).find(name)
-    return found and Public(found.name, found, BenchmarkConfig())
+    return found and Public(found.name, found, BenchmarkConfig(catalog=name))
 
 
 def build_public(

@@ -13,13 +13,13 @@ from ownbench.api.own_runs import exposure_warning
 from ownbench.api.privacy import discreet
 from ownbench.api.project import Folder, Project
 from ownbench.core.errors import InputError
+from ownbench.core.provenance import user
 from ownbench.core.sets import PAIR_FIELDS, Member, Scheme, Version
 from ownbench.core.text import name_key
 from ownbench.curation import asking
 from ownbench.curation.sampling import draw_members
 from ownbench.curation.summary import Sampled, summarise
 from ownbench.curation.survey import LogSource, Recipe, Survey, surveyed
-from ownbench.curation.workbench import user
 from ownbench.files import roles
 from ownbench.files.reader import read_table
 from ownbench.files.records import ReadOptions

@@ -6,6 +6,7 @@ from dataclasses import replace
 from ownbench.api.judged import JudgedRun
 from ownbench.api.own_runs import describe
 from ownbench.api.privacy import redacted
+from ownbench.core.background import Source
 from ownbench.core.errors import IncompleteError, InputError, did_you_mean
 from ownbench.core.outcomes import Outcomes
 from ownbench.core.rules import Rules
@@ -19,7 +20,7 @@ from ownbench.files.table import as_label
 from ownbench.running.history import load_run
 from ownbench.running.usage import summed
 from ownbench.store import runs, seals
-from ownbench.store.database import Database
+from ownbench.store.database import Database, root_of
 from ownbench.store.runs import StoredRun
 
 
@@ -38,7 +39,20 @@ def compare_stored(
             f"run, pass a number below {stored.id} to --run.",
         )
     if stored.spec.get("members"):
-        return _compare_suite(db, stored, candidates, rules, by)
+        result = _compare_suite(db, stored, candidates, rules, by)
+    else:
+        result = _compare_run(db, stored, candidates, rules, by, benchmark)
+    return replace(result, source=Source(root_of(db)))
+
+
+def _compare_run(
+    db: Database,
+    stored: StoredRun,
+    candidates: Sequence[Candidate],
+    rules: Rules,
+    by: Sequence[str],
+    benchmark: Benchmark | None,
+) -> Comparison:
     outcomes, info = load_run(db, stored, candidates, benchmark)
     own, caveats = describe(db, info.benchmark, stored, outcomes)
     sealed = seals.load(db)
@@ -46,15 +60,17 @@ def compare_stored(
     if by:
         outcomes = sliced(outcomes, [name for name in by if name != "none"])
     warnings = [*caveats, *map(sealed.scrub, stored.spec["warnings"])]
+    reached = bool(stored.spec.get("budget_reached"))
     if not stored.judges:
         result = compare_outcomes(outcomes, rules, info.benchmark, info, warnings)
-        return replace(result, benchmark=own)
+        return replace(result, benchmark=own, budget_reached=reached)
     judged = JudgedRun(db, stored)
     warnings += judged.warnings()
     verdicts, why_not = judged.verdicts(outcomes), judged.why_uncalibrated()
     result = compare_judged(verdicts, rules, info.benchmark, info, warnings, why_not)
     assert result.judge is not None
-    return replace(result, benchmark=own, judge=replace(result.judge, usage=judged.usage))
+    judge = replace(result.judge, usage=judged.usage)
+    return replace(result, benchmark=own, judge=judge, budget_reached=reached)
 
 
 def _compare_suite(
@@ -68,6 +84,7 @@ def _compare_suite(
         raise InputError("a suite is sliced by benchmark.", "Use --by on one of its benchmarks.")
     sealed, parts, members, warnings = seals.load(db), [], [], []
     _, info = load_run(db, stored, candidates)
+    reached = False
     for id_, counting in zip(stored.spec["members"], info.method["members"], strict=True):
         run = runs.latest(db, id_=id_)
         assert run is not None
@@ -75,6 +92,7 @@ def _compare_suite(
         how = {name: value for name, value in counting.items() if name != "run"}
         parts.append(Part(own.benchmark, outcomes, method=own.method, **how))
         members.append(own)
+        reached |= bool(run.spec.get("budget_reached"))
         warnings += [f"{own.benchmark}: {sealed.scrub(text)}" for text in run.spec["warnings"]]
         if run.judges:
             warnings.append(
@@ -88,7 +106,8 @@ def _compare_suite(
     result = compare_outcomes(suite.outcomes, rules, info.benchmark, info, warnings, suite.evidence)
     # With no chance floors, the raw scores are the parts of the mean over again.
     raw = result.slices if any(part.chance for part in parts) else []
-    return replace(result, measures=list(suite.figures()), members=members, slices=raw)
+    measures = list(suite.figures())
+    return replace(result, measures=measures, members=members, slices=raw, budget_reached=reached)
 
 
 def sliced(outcomes: Outcomes, by: Sequence[str]) -> Outcomes:

@@ -10,6 +10,7 @@ from ownbench.api.options import Options
 from ownbench.api.prepare import prepared
 from ownbench.api.project import Project
 from ownbench.api.public import Public, find_public
+from ownbench.api.recipe import public_recipe
 from ownbench.api.stored import compare_stored
 from ownbench.catalog.entry import Member
 from ownbench.catalog.index import Catalog
@@ -141,6 +142,7 @@ def _stored(suite: Public, members: list[Member], ids: list[int], options: Optio
             "judges": [],
             "warnings": [],
             "job": None,
+            "recipe": public_recipe(suite, options, home),
         }
         # Decoding may differ by benchmark, and is shown with each one's own run.
         id_ = runs.start(db, saved.id, {**parts[0].spec, **own, "fresh": None})

@@ -1,5 +1,7 @@
 """How a set of outcomes came about."""
 
+import getpass
+import platform
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -45,6 +47,27 @@ class Origin:
 
 
 @dataclass(frozen=True)
+class Operator:
+    """Who started a run, as the machine names them. Nothing verifies it."""
+
+    user: str
+    host: str
+    platform: str
+
+
+def user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return "unknown"
+
+
+def operator() -> Operator:
+    system = f"Python {platform.python_version()} on {platform.system()} {platform.machine()}"
+    return Operator(user(), platform.node(), system)
+
+
+@dataclass(frozen=True)
 class RunInfo:
     """A run and its protocol.
 
@@ -64,6 +87,8 @@ class RunInfo:
     usage: Sequence[Usage]
     method: Mapping[str, Any] = field(default_factory=dict)
     data: Origin | None = None
+    finished: str | None = None
+    operator: Operator | None = None
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,15 @@
 
 import os
 import re
+from collections.abc import Mapping
+from typing import Any
 
+MASK = "[hidden]"
+_SECRET_SETTING = re.compile(
+    r"(?:api.?key|access.?key|secret|password|authorization|cookie|credentials"
+    r"|(?:access|ad|api|auth|session|^).?token)$",
+    re.IGNORECASE,
+)
 _SECRET_NAME = re.compile(r"(?:KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
 
 
@@ -12,8 +20,20 @@ def scrub(text: str, *keys: str | None) -> str:
     for secret in sorted({*named, *filter(None, keys)}, key=len, reverse=True):
         # Shorter values are placeholders such as 'none', and would mangle ordinary words.
         if len(secret) >= 8:
-            text = text.replace(secret, "[hidden]")
+            text = text.replace(secret, MASK)
     return text
+
+
+def masked(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """A model's parameters without those whose names say that they hold a key."""
+    return {
+        name: MASK
+        if isinstance(value, str) and _SECRET_SETTING.search(name)
+        else masked(value)
+        if isinstance(value, Mapping)
+        else value
+        for name, value in settings.items()
+    }
 
 
 def describe(error: BaseException) -> str:

@@ -9,6 +9,7 @@ from datetime import UTC, date, datetime, timedelta
 
 from ownbench.core.estimate import Estimate
 from ownbench.core.fingerprint import fingerprint
+from ownbench.core.sets import Version
 from ownbench.core.times import iso
 from ownbench.curation.workbench import Workbench
 from ownbench.store import events, runs, sets
@@ -46,7 +47,7 @@ class Standing:
 
 def standing(bench: Workbench) -> Standing:
     version, sheets = bench.version, bench.labelling.sheets
-    due = _three_months_after(datetime.fromtimestamp(version.recipe["drawn"], UTC).date())
+    due = due_date(version)
     overdue = datetime.now(UTC).date() >= due
     earlier = (sets.load(bench.db, bench.name, n) for n in range(1, version.number + 1))
     return Standing(
@@ -70,6 +71,10 @@ def standing(bench: Workbench) -> Standing:
             if v
         ],
     )
+
+
+def due_date(version: Version) -> date:
+    return _three_months_after(datetime.fromtimestamp(version.recipe["drawn"], UTC).date())
 
 
 def _three_months_after(day: date) -> date:

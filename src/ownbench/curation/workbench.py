@@ -1,6 +1,5 @@
 """One version of a benchmark in the store, with its labels and what is sealed of it now."""
 
-import getpass
 import re
 import time
 from collections.abc import Iterable, Sequence
@@ -9,6 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from ownbench.core.errors import GateError, InputError, did_you_mean
+from ownbench.core.provenance import user
 from ownbench.core.sets import Member, Version
 from ownbench.core.text import count, listing
 from ownbench.curation.labelling import KAPPA_GATE, Labelling, passes
@@ -21,13 +21,6 @@ def split_name(target: str) -> tuple[str, int | None]:
     """NAME, or NAME@N for an earlier version."""
     found = re.fullmatch(r"(.+)@v?(\d{1,9})", target)
     return (found[1], int(found[2])) if found else (target, None)
-
-
-def user() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):
-        return "unknown"
 
 
 class Problem(NamedTuple):

@@ -9,6 +9,7 @@ import numpy as np
 from ownbench.core import figures
 from ownbench.core.outcomes import STATUS_CODE, Outcomes
 from ownbench.core.provenance import RunInfo
+from ownbench.core.secrets import masked
 from ownbench.core.text import count, fold, listing, normalise, shorten
 from ownbench.core.thinking import visible
 from ownbench.core.types import Status
@@ -122,7 +123,7 @@ def differences(outcomes: Outcomes, run: RunInfo | None) -> Iterator[str]:
             bool(candidate.examples) and count(len(candidate.examples), "example"),
             *(
                 f"{k}={shorten(json.dumps(v, ensure_ascii=False))}"
-                for k, v in candidate.params.items()
+                for k, v in masked(candidate.params).items()
             ),
         ]
         if own := [part for part in parts if isinstance(part, str)]:

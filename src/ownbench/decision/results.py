@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, NamedTuple
 
+from ownbench.core.background import Source
 from ownbench.core.estimate import Estimate
 from ownbench.core.outcomes import Outcomes
 from ownbench.core.plain import plain
@@ -131,6 +132,8 @@ class Comparison:
     measures: Sequence[Figure] = field(default=(), repr=False)
     members: Sequence[RunInfo] = field(default=(), repr=False)
     """Of a suite, the run of each benchmark."""
+    source: Source | None = field(default=None, repr=False, compare=False)
+    budget_reached: bool = field(default=False, repr=False)
 
     @property
     def complete(self) -> bool:
@@ -139,7 +142,8 @@ class Comparison:
         return not any(status in score.statuses for score in self.scores for status in failed)
 
     def to_dict(self) -> dict[str, Any]:
-        shown = {f.name: plain(getattr(self, f.name)) for f in fields(self) if f.name != "outcomes"}
+        names = (f.name for f in fields(self) if f.name not in ("outcomes", "source"))
+        shown = {name: plain(getattr(self, name)) for name in names}
         extra = {"items": len(self.outcomes.items), "scale": list(self.outcomes.scale)}
         return shown | extra | {"complete": self.complete}
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ownbench.core.fingerprint import fingerprint
 from ownbench.core.outcomes import Answer, Outcomes
-from ownbench.core.provenance import Origin, RunInfo
+from ownbench.core.provenance import Operator, Origin, RunInfo
 from ownbench.core.times import iso
 from ownbench.core.types import Benchmark, Candidate
 from ownbench.running.measures import Measures
@@ -50,6 +50,8 @@ def load_run(
         usage=[tally.usage() for tally in tallies],
         method=benchmark.method,
         data=Origin(**run.spec["data"]) if run.spec.get("data") else None,
+        finished=iso(run.finished) if run.finished else None,
+        operator=Operator(**run.spec["operator"]) if "operator" in run.spec else None,
     )
 
 

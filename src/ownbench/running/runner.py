@@ -9,11 +9,13 @@ from ownbench.core import figures
 from ownbench.core.fingerprint import fingerprint
 from ownbench.core.loops import run_blocking
 from ownbench.core.plain import plain
+from ownbench.core.provenance import operator
 from ownbench.core.times import age_range
-from ownbench.core.types import Benchmark, Request, Response, Scorer
+from ownbench.core.types import Benchmark, Item, Request, Response, Scorer
 from ownbench.core.version import __version__
 from ownbench.models.budget import Budget
 from ownbench.models.gate import Gate
+from ownbench.models.registry import split_model
 from ownbench.running.collect import Collector
 from ownbench.running.grading import Grader
 from ownbench.running.judging import Judging
@@ -89,7 +91,10 @@ def execute(db: Database, spec: RunSpec, progress: Progress) -> int:
         if spec.budget is not None:
             spent = _spent_before(collector, spec.job, progress)
             collector.budget = Budget(spec.budget, spent, collector.journal.spend)
-        runs.finish(db, run, _links(spec, collector, saved.item_ids, run, progress))
+        links = _links(spec, collector, saved.item_ids, run, progress)
+        if collector.budget and collector.budget.reached:
+            runs.annotate(db, run, "budget_reached", True)
+        runs.finish(db, run, links)
     finally:
         collector.claims.release()
     return run
@@ -105,7 +110,8 @@ def _links(
         return run_blocking(schedule.race(spec.referee))
     if spec.panel:
         judging = Judging(spec.panel, spec.benchmark, item_ids, collector)
-        links = run_blocking(schedule.judge_all(judging))
+        remote = any(plan.provider.remote for plan in spec.jurors)
+        links = run_blocking(schedule.judge_all(judging, remote=remote))
         runs.annotate(db, run, "judge_usage", plain(judging.usage()))
         return links
     run_blocking(schedule.ask_all())
@@ -133,11 +139,20 @@ def _record(spec: RunSpec) -> dict[str, Any]:
         "baseline": spec.panel and spec.panel.baseline,
         "repeats": spec.repeats,
         "ownbench": __version__,
+        "operator": plain(operator()),
+        "code": {plan.candidate.name: _code(plan) for plan in spec.plans},
         "stopping": _STOPPING if spec.referee else None,
         "batch": spec.batch,
         "budget": spec.budget,
         "job": spec.job,
     }
+
+
+def _code(plan: Plan) -> str | None:
+    """An edited function is another variant, although its spec stays the same."""
+    if split_model(plan.candidate)[0] != "python":
+        return None
+    return fingerprint(plan.provider.identity(Request(Item(""), ())))
 
 
 def _keys(spec: RunSpec) -> list[str]:

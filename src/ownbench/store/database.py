@@ -7,12 +7,13 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from ownbench.core import layout
 from ownbench.core.compact import encoded
 from ownbench.core.errors import IncompleteError, InputError
 from ownbench.store.migrations import MIGRATIONS
 
-FOLDER = ".ownbench"
-FILE = "store.sqlite"
+FOLDER = layout.STORE_FOLDER
+FILE = layout.STORE
 _BUSY_SECONDS = 60
 _CACHE_KIB = 64 << 10
 
@@ -21,6 +22,11 @@ Database = sqlite3.Connection
 
 def store_path(root: Path) -> Path:
     return root / FOLDER / FILE
+
+
+def root_of(db: Database) -> Path:
+    """The project's folder, wherever the process goes afterwards."""
+    return Path(db.execute("PRAGMA database_list").fetchone()[2]).parents[1]
 
 
 @contextmanager

@@ -1,0 +1,121 @@
+"""What a project knows around one comparison: other runs, audits, traffic, how to repeat it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ownbench.core.findings import Finding
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a comparison was read. For files, `arguments` are those that `compare` was given."""
+
+    project: Path
+    files: Sequence[str] = ()
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class TriedBenchmark:
+    """`aside` counts the runs that probes and audits made, which are not among `runs`."""
+
+    name: str
+    runs: int
+    unfinished: int
+    aside: int
+    protocols: int
+    sealed_looks: int | None
+    candidates: Sequence[str]
+    first: str
+    last: str
+
+
+@dataclass(frozen=True)
+class TriedModel:
+    """`variants` counts its distinct prompts, parameters and code, by benchmark."""
+
+    model: str
+    names: Sequence[str]
+    runs: int
+    variants: Mapping[str, int]
+
+
+@dataclass(frozen=True)
+class Tried:
+    """`variants` and `absent` concern the comparison's benchmark: each candidate's count, and
+    the names that were run on it but are not compared. `later` are its runs since."""
+
+    benchmarks: Sequence[TriedBenchmark] = ()
+    models: Sequence[TriedModel] = ()
+    variants: Mapping[str, int] = field(default_factory=dict)
+    absent: Sequence[str] = ()
+    later: Sequence[int] = ()
+
+
+class Audited(NamedTuple):
+    """One scan, probe or audit. It `covers` the items if it was of their ids or their version."""
+
+    benchmark: str
+    command: str
+    time: str
+    covers: bool
+    findings: Sequence[Finding]
+
+
+class Share(NamedTuple):
+    """One kind of request: its part of the traffic, of the items, and of the score."""
+
+    by: str
+    value: str
+    traffic: float
+    items: float
+    weight: float
+
+
+class DriftCheck(NamedTuple):
+    time: str
+    source: str
+    moved: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """How an own benchmark was drawn. `age` is in days, and `latest` its newest version."""
+
+    source: str
+    requests: float
+    first: str | None
+    last: str | None
+    drawn: str
+    age: int
+    due: str
+    overdue: bool
+    by: Sequence[str]
+    shares: Sequence[Share]
+    drift: DriftCheck | None
+    latest: int
+
+
+@dataclass(frozen=True)
+class Rerun:
+    """`needs` are files to have beside the config, and `gaps` what it could not record."""
+
+    command: Sequence[str]
+    config: Mapping[str, Any] = field(default_factory=dict)
+    needs: Sequence[str] = ()
+    gaps: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Background:
+    """`target` names the items to `scan` and `probe`. Only a public benchmark has `flaws`."""
+
+    tried: Tried = Tried()
+    audits: Sequence[Audited] = ()
+    sampling: Sampling | None = None
+    rerun: Rerun | None = None
+    target: Sequence[str] = ()
+    flaws: Sequence[str] | None = None
+    has_store: bool = False

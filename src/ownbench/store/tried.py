@@ -1,0 +1,121 @@
+"""Everything that a project has run, so that no report can show only the best of it."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from ownbench.core.background import Tried, TriedBenchmark, TriedModel
+from ownbench.core.fingerprint import fingerprint
+from ownbench.core.times import iso
+from ownbench.store import events, sets
+from ownbench.store.database import Database
+
+_OWN = ("examples", "params", "revision", "version", "http")
+# The ways of asking that one could try until a model looks good.
+_ASKING = ("shots", "cot", "mode", "answer", "shuffle", "normalise", "chat_template")
+
+
+class _Entry(NamedTuple):
+    name: str
+    model: str
+    variant: str
+
+
+class _Run(NamedTuple):
+    id: int
+    benchmark: str
+    protocol: str
+    started: float
+    finished: bool
+    aside: bool
+    entries: Sequence[_Entry]
+
+
+def tried(db: Database, names: Sequence[str], run: int | None) -> Tried:
+    """`names` are the benchmarks that `run` covers: its own, then those of its suite."""
+    every = list(_runs(db))
+    counted = [each for each in every if not each.aside]
+    models = {model.model: model for model in _models(counted)}
+    benchmarks = list(_benchmarks(db, every))
+    shown = next((each.entries for each in counted if each.id == run), None)
+    if shown is None:
+        return Tried(benchmarks, list(models.values()))
+    here = [each for each in counted if each.benchmark in names]
+    compared = {entry.model for entry in shown}
+    absent = {e.name: None for each in here for e in each.entries if e.model not in compared}
+    return Tried(
+        benchmarks,
+        list(models.values()),
+        {e.name: max(models[e.model].variants.get(n, 0) for n in names) for e in shown},
+        list(absent),
+        [each.id for each in here if each.benchmark == names[0] and each.id > (run or 0)],
+    )
+
+
+def _runs(db: Database) -> Iterator[_Run]:
+    rows = db.execute(
+        "SELECT runs.id, name, fingerprint, started, finished, "
+        "json_extract(spec, '$.purpose', '$.stopping', '$.candidates', '$.code'), "
+        "json_extract(protocol, '$.prompt', '$.system', '$.method') "
+        "FROM runs JOIN benchmarks ON benchmarks.id = benchmark ORDER BY runs.id"
+    )
+    for id_, name, protocol, started, finished, spec, task in rows:
+        purpose, stopping, candidates, code = json.loads(spec)
+        entries = [_entry(each, code or {}, *json.loads(task)) for each in candidates]
+        protocol = fingerprint([protocol, stopping])
+        yield _Run(id_, name, protocol, started, finished is not None, bool(purpose), entries)
+
+
+def _entry(
+    candidate: Mapping[str, Any],
+    code: Mapping[str, str],
+    prompt: str | None,
+    system: str | None,
+    method: Mapping[str, Any] | None,
+) -> _Entry:
+    name, url = candidate["name"], candidate["base_url"]
+    variant = [
+        prompt if candidate["prompt"] is None else candidate["prompt"],
+        system if candidate["system"] is None else candidate["system"],
+        code.get(name),
+        *(candidate[key] for key in _OWN),
+        *((method or {}).get(key) for key in _ASKING),
+    ]
+    model = (candidate["model"] or name) + (f"@{url}" if url else "")
+    return _Entry(name, model, fingerprint(variant))
+
+
+def _benchmarks(db: Database, every: Sequence[_Run]) -> Iterator[TriedBenchmark]:
+    own = sets.names(db)
+    for name in dict.fromkeys(run.benchmark for run in every):
+        all_runs = [run for run in every if run.benchmark == name]
+        counted = [run for run in all_runs if not run.aside]
+        yield TriedBenchmark(
+            name=name,
+            runs=len(counted),
+            unfinished=sum(not run.finished for run in counted),
+            aside=len(all_runs) - len(counted),
+            protocols=len({run.protocol for run in counted}),
+            sealed_looks=len(events.listed(db, name, "consulted")) if name in own else None,
+            candidates=list({entry.name: None for run in all_runs for entry in run.entries}),
+            first=iso(all_runs[0].started),
+            last=iso(all_runs[-1].started),
+        )
+
+
+def _models(counted: Sequence[_Run]) -> Iterator[TriedModel]:
+    seen: dict[str, list[tuple[_Run, _Entry]]] = defaultdict(list)
+    for run in counted:
+        for entry in run.entries:
+            seen[entry.model].append((run, entry))
+    for model, uses in seen.items():
+        variants = defaultdict(set)
+        for run, entry in uses:
+            variants[run.benchmark].add(entry.variant)
+        yield TriedModel(
+            model,
+            list({entry.name: None for _, entry in uses}),
+            len({run.id for run, _ in uses}),
+            {name: len(distinct) for name, distinct in variants.items()},
+        )
