@@ -1,12 +1,13 @@
 // One item: the request, the reference, and every candidate's answer with the reason for its grade.
 import { ask, changed, link } from "./browse-address.js";
 import { disputePanel } from "./browse-dispute.js";
-import { isolated, keyHelp, mark, set, shownValue, tag, words } from "./browse-parts.js";
+import { isolated, keyHelp, mark, set, shownValue, slice, tag, words } from "./browse-parts.js";
 import { judgeNote, tags } from "./browse-verdict.js";
 import { directed, element } from "./page.js";
 
 const LONG = 400;
 const MOST_TALLIED = 6;
+const MOST_IN_A_ROW = 4;
 
 const card = (title, kind, ...content) => element("div", `card ${kind}`, element("small", "", isolated(title)), content);
 // Long text scrolls in its box, so the keyboard must be able to reach it.
@@ -71,18 +72,25 @@ function attempt(own, item, several) {
 }
 
 function answer(own, item) {
-  const [first] = own.tries;
-  const latency = own.tries.length === 1 && first.latency;
+  const latency = own.tries.length === 1 && item.candidates.length <= MOST_IN_A_ROW && own.tries[0].latency;
   return element("article", `card answer ${own.mark}`,
     element("header", "", element("h3", "", isolated(own.candidate)), latency && element("small", "", isolated(latency)), mark(own, { worded: true })),
     alike(own.tries).map((each) => attempt(each, item, own.tries.length > 1)));
+}
+
+// A few keep their places from item to item. Among many, the failures come first.
+function answers(item) {
+  const many = item.candidates.length > MOST_IN_A_ROW;
+  const order = (own) => (many ? ["wrong", "part", "unmeasured", "right"].indexOf(own.mark) : 0);
+  return element("div", `answers ${many ? "many" : ""}`,
+    item.candidates.toSorted((a, b) => order(a) - order(b)).map((own) => answer(own, item)));
 }
 
 // When most candidates agree on another answer, the reference is the first suspect.
 function tally(item) {
   const read = item.candidates.flatMap((own) => own.tries).filter((own) => own.extracted && own.extracted.length < 80);
   const groups = [...Map.groupBy(read, (own) => own.extracted).values()].sort((a, b) => b.length - a.length);
-  return !item.judge && item.candidates.length > 3 && groups.length < read.length && element("div", "row tallies",
+  return !item.judge && item.candidates.length > MOST_IN_A_ROW && groups.length < read.length && element("div", "row tallies",
     groups.slice(0, MOST_TALLIED).map((group) => tag([mark(group[0]), " ", isolated(group[0].extracted), " ", element("b", "", isolated(`×${group.length}`))])));
 }
 
@@ -96,16 +104,17 @@ export const itemView = {
   parts(item) {
     const w = words();
     const { dispute, among, ...fixed } = item;
+    const total = item.run.candidates.length;
     return {
       top: [fixed, among, location.search, () => element("div", "heading",
         element("div", "", element("h1", "", w.item, " ", isolated(item.id)), element("div", "row",
-          tag(w.run(item.run.run)), tags(item.run), item.slices.map(([by, value]) => tag([isolated(by), ": ", isolated(shownValue(value))])))),
+          tag(w.run(item.run.run)), tags(item.run), item.slices.map((pair) => tag(slice(pair))))),
         steps(item))],
       question: [fixed, () => question(item)],
       key: [fixed, dispute, () => [reference(item), disputePanel(item)]],
       answers: [fixed, () => [
-        element("h2", "", w.answers), judgeNote(item.judge), tally(item),
-        element("div", `answers ${item.candidates.length > 4 ? "many" : ""}`, item.candidates.map((own) => answer(own, item))),
+        element("h2", "", w.answers), judgeNote(item.judge), tally(item), answers(item),
+        item.candidates.length < total && element("p", "", link(changed({ only: null }), "more", w.allCandidates(total))),
         keyHelp([["K J", w.keys.items], ["D", w.keys.dispute], ["U", w.keys.up]]),
       ]],
     };

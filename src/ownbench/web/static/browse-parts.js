@@ -12,6 +12,7 @@ export const tag = (text, kind = "") => element("span", `tag ${kind}`, text);
 export const joined = (parts, between = " · ") => parts.filter(Boolean).flatMap((part, n) => (n ? [between, part] : [part]));
 export const names = (list) => joined(list.map(isolated), words().comma);
 export const shownValue = (value) => (value === "[sealed]" ? words().sealedValue : value);
+export const slice = ([by, value]) => set(element("bdi", "", isolated(by), ": ", isolated(shownValue(value))), { dir: direction(by) });
 
 // Backticks set off a command.
 export const sentence = (text) => text.split("`").map((part, n) => (n % 2 ? element("code", "", part) : part));
@@ -45,4 +46,4 @@ export function select(id, label, value, options, chosen) {
 }
 
 export const keyHelp = (keys) => element("p", "keys soft",
-  keys.map(([key, text]) => element("span", "", key.split(" ").map((own) => element("kbd", "", own)), " ", text)));
+  keys.map(([key, text]) => element("span", "", key.split(" ").map((own) => element("kbd", "", own)), text)));

@@ -1,6 +1,6 @@
 // One run: its verdict, then its items with their filters.
 import { ask, changed, here, link, narrow } from "./browse-address.js";
-import { english, isolated, joined, keyHelp, mark, names, pager, select, set, shownValue, SIGNS, tag, words } from "./browse-parts.js";
+import { english, isolated, joined, keyHelp, mark, names, pager, select, set, shownValue, SIGNS, slice, tag, words } from "./browse-parts.js";
 import { facts, featured, headline, judgeNote, reason, scoreTable, tags } from "./browse-verdict.js";
 import { element } from "./page.js";
 
@@ -70,6 +70,7 @@ function tabs({ counts }, run) {
 function line(item) {
   const w = words();
   const title = item.sealed ? [tag(w.sealedValue, "sealed"), " ", isolated(item.id)] : isolated(item.request || item.id);
+  const measured = item.marks.filter((own) => own.mark !== "unmeasured").length;
   const right = item.marks.filter((own) => own.mark === "right").length;
   const found = item.found_in.length > 3 ? w.candidates(item.found_in.length) : names(item.found_in);
   return element("tr", "",
@@ -79,11 +80,11 @@ function line(item) {
         item.dispute && [tag(w.disputeStates[item.dispute], "warning"), " "],
         joined([
           item.request && isolated(item.id),
-          ...item.slices.map(([by, value]) => set(isolated(shownValue(value)), { title: by })),
           item.reference && element("span", "", w.referenceShort, " ", element("b", "", isolated(item.reference))),
+          ...item.slices.slice(0, 1).map(slice),
           item.found_in.length > 0 && element("span", "found", w.foundIn, " ", found),
         ]))), { scope: "row" }),
-    item.marks.length > MOST_NAMED && element("td", "tally", isolated(`${right}/${item.marks.length}`)),
+    item.marks.length > MOST_NAMED && element("td", "tally", measured > 0 && isolated(`${right}/${measured}`)),
     item.marks.map((own) => element("td", "cell", mark(own))));
 }
 

@@ -131,7 +131,7 @@ const ar = {
   notAsked: "لم يُسأل", notGraded: "لم تُصحَّح كالمعتاد",
   statuses: {
     scored: "مصحَّحة", no_answer: "بلا إجابة", truncated: "مبتورة", refused: "رفض", timeout: "انتهت المهلة",
-    error: "فشل الاتصال بالمرشح", judge_error: "فشل الحَكَم", missing: "مفقودة",
+    error: "خطأ تقني", judge_error: "فشل الحَكَم", missing: "مفقودة",
   },
   sealedValue: "مختوم", sealedItem: "عنصر مختوم",
   sealedNote: (n) => `العناصر المختومة (${number(n)}) لا يظهر منها إلا المعرّف والشرائح والدرجات، ولا يجدها البحث إلا بالمعرّف.`,
