@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.helpers import Notes, write
 from support.hub_rows import write_hub_copy
-from support.server import asked
+from support.server import asked, failure
 from support.traffic import drawn, markers, members, requests
 
 import ownbench
@@ -215,3 +215,15 @@ def test_a_robust_model_is_seldom_flagged():
 def test_a_dozen_items_show_a_model_that_always_takes_the_first_choice():
     result = analysed([{"m": np.ones(12)}] * 2, {"m": np.tile([3.0, 0, 0, 0], (12, 1))})
     assert result.findings[1].strength == "strong"
+
+
+@pytest.mark.parametrize(("status", "complete"), [(404, True), (400, True), (503, False)])
+def test_a_server_with_only_a_chat_api_is_skipped_and_one_that_is_down_is_not(
+    serve, status, complete
+):
+    server = serve(lambda body: "A" if "messages" in body else failure(status))
+    grid = {"mode": ["generate", "logprob"]}
+    result = ownbench.audit(quiz(10), server.spec, grid=grid, calibration=True)
+    assert result.complete == complete
+    assert ("--mode generate" in str(result.brittleness.notes)) == complete
+    assert ("--confidence stated" in str(result.findings)) == complete

@@ -23,6 +23,7 @@ from ownbench.core.fingerprint import fingerprint
 from ownbench.core.text import count, listing, shorten
 from ownbench.core.types import Benchmark, Status
 from ownbench.files.config import GridConfig, validated
+from ownbench.models.caller import cannot_score
 from ownbench.models.registry import split_model
 from ownbench.running.forecast import Preview
 from ownbench.running.plan import Plan
@@ -166,20 +167,27 @@ class GridRuns:
         return benchmark
 
     def run(self) -> Brittleness:
-        runs, trials, notes, failed = self._runs, [], [], 0
+        runs, trials, notes = self._runs, [], []
+        failed: list[StoredOutcome] = []
         items = runs.benchmark.items
         for cell in self._cells:
             found = runs.run(cell.ready, cell.name) if cell.ready else {}
+            # Only trying shows whether a server gives log-probabilities.
+            if "mode" in cell.settings:
+                for name, rows in found.items():
+                    if why := cannot_score(row.reply for row in rows):
+                        cell.skipped[name] = why
+                found = {name: rows for name, rows in found.items() if name not in cell.skipped}
             scores = {name: item_scores(rows, len(items)) for name, rows in found.items()}
             picks = {}
             if cell.ready and "order" in cell.settings and any(item.choices for item in items):
                 picks = {n: _picks(rows, cell.ready.spec.benchmark) for n, rows in found.items()}
             trials.append(Trial(cell.name, scores, cell.skipped, picks))
-            failed += sum(np.isnan(score_of(row)) for rows in found.values() for row in rows)
+            failed += [row for rows in found.values() for row in rows if np.isnan(score_of(row))]
             notes += _cut_off(cell.name, found)
         if failed:
             notes.append(
-                f"{count(int(failed), 'answer')} could not be measured, and are left out. The same "
+                f"{count(len(failed), 'answer')} could not be measured, and are left out. The same "
                 "command asks for them again."
             )
         analysis = Analysis(runs.names, items, trials, self._contrasts)

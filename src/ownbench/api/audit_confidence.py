@@ -25,6 +25,7 @@ from ownbench.core.thinking import stop_sequences, visible
 from ownbench.core.types import Reply, Status
 from ownbench.files.confidences import ROLES, read_confidences
 from ownbench.files.reader import is_path
+from ownbench.models.caller import cannot_score
 from ownbench.models.registry import split_model
 from ownbench.running.forecast import Preview
 from ownbench.running.plan import Job, Plan, response_key, stored
@@ -34,6 +35,7 @@ from ownbench.store.runs import StoredOutcome
 
 SOURCES = ("logprob", "stated", "agreement")
 _REPEATS = 5
+_INSTEAD = "--confidence stated needs no log-probabilities."
 
 
 def confidence(
@@ -167,6 +169,9 @@ class ConfidenceRuns:
     def _logprobs(self, ready: Prepared) -> list[Reading]:
         benchmark, readings = ready.spec.benchmark, []
         for name, rows in self._runs.run(ready, "log-probabilities").items():
+            if why := cannot_score(row.reply for row in rows):
+                readings.append(Reading(name, "logprob", skipped=f"{why} {_INSTEAD}"))
+                continue
             at = [row.link.position for row in rows]
             pairs = [by_logprobs(r, benchmark.items[r.link.position], benchmark) for r in rows]
             readings.append(_reading(name, "logprob", at, pairs))

@@ -1,7 +1,7 @@
 """One candidate's calls: each attempt within its concurrency, its rate limits and the budget."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from ownbench.core.types import Reply, Request, Status
@@ -25,10 +25,18 @@ from ownbench.models.throttle import Pace, Permits
 # likelier the item's.
 _BUSY_TRIES = 4
 _LONG_WAIT = 10.0
+_NO_ECHO = "the server does not return the log-probabilities of a prompt"
 _CANNOT_SCORE = (
-    "the server does not return the log-probabilities of a prompt ({}). Use --mode generate, or "
-    "run the model as hf:MODEL or behind vLLM."
+    _NO_ECHO + " ({}). Use --mode generate, or run the model as hf:MODEL or behind vLLM."
 )
+_TEST_FAILED = "a test of its log-probabilities failed."
+
+
+def cannot_score(replies: Iterable[Reply]) -> str | None:
+    """What was said, if the server turned down the test of its log-probabilities."""
+    errors = [reply.error or "" for reply in replies]
+    refused = all(error.startswith((_NO_ECHO, _TEST_FAILED)) for error in errors)
+    return errors[0] if errors and refused else None
 
 
 class Caller:
@@ -104,9 +112,11 @@ class Caller:
         while True:
             try:
                 (reply,) = await self._attempt([probe])
-            except (FatalError, TransientError) as fault:
+            except FatalError as fault:
+                return f"{_TEST_FAILED} {fault}"
+            except TransientError as fault:
                 if (wait := self.retries.wait(fault, attempts)) is None:
-                    return f"a test of its log-probabilities failed. {fault}"
+                    return f"a test of its log-probabilities got no answer. {fault}"
                 # The permit is kept: all who hold the others are waiting for this answer.
                 await self.retries.sleep(wait)
             except CallError as fault:

@@ -12,6 +12,8 @@ _MOST_ROWS, _WIDTH = 10, 48
 
 
 def view(audit: Audit) -> RenderableType:
+    if audit.preview:
+        return terminal_preview.preview(audit.preview)
     parts = [findings.view(words.merged(audit.findings))]
     for title, columns, note in words.grids(audit, _MOST_ROWS, _WIDTH):
         grid = with_notes(table(columns, left=words.WORDS), [note] * bool(note))
@@ -20,8 +22,6 @@ def view(audit: Audit) -> RenderableType:
         parts.append(terminal_brittleness.view(audit.brittleness))
     if audit.confidence:
         parts.append(terminal_confidence.view(audit.confidence))
-    if audit.preview:
-        parts.append(terminal_preview.preview(audit.preview))
     flagged = any(finding.status == "flagged" for finding in audit.findings)
     colour = "red" if not audit.passed else "yellow" if flagged else "green"
     return spaced(

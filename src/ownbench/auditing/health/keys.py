@@ -78,7 +78,7 @@ def _reason(column: Floats, ability: Floats, agreeing: int) -> str:
     passed = ordered[~np.isnan(ordered)] >= PASS
     same = f"{agreeing} give the same other answer"
     if not passed.any():
-        return f"All {len(passed)} candidates fail, and {same}."
+        return f"Every candidate fails, and {same}."
     half = len(passed) // 2
     counts = (
         f"{passed[:half].sum()} of the {count(half, 'stronger candidate')} and "

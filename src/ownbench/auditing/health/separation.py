@@ -34,7 +34,7 @@ def shared_failures(scored: Scored) -> Finding:
     of_all = scored.share(np.where(known, by_all, np.nan))
     of_best = scored.share(np.where(known & failed[best], by_all, np.nan))
     evidence = (
-        f"All {len(scored.names)} candidates fail {count(len(ids), 'item')}, {share(of_all)}: "
+        f"Every candidate fails {count(len(ids), 'item')}, {share(of_all)}: "
         f"{named(ids)}. They make up {share(of_best)} of the errors of {scored.names[best]}, which "
         "makes the fewest."
     )
