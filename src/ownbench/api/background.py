@@ -7,8 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from ownbench.api import rerun
-from ownbench.catalog.entry import Entry
-from ownbench.catalog.index import FOLDER, Catalog
+from ownbench.catalog.index import Catalog
 from ownbench.core.background import Audited, Background, DriftCheck, Sampling, Share
 from ownbench.core.findings import Finding
 from ownbench.core.sets import Version
@@ -40,11 +39,7 @@ def background_of(result: Comparison) -> Background:
 def _flaws(name: str | None, project: Path) -> Sequence[str] | None:
     found = Catalog(project).find(name) if name else None
     # A project's own entry may hold anything, its traffic included.
-    return found.entry.card.flaws if found and not _in_project(found.entry, project) else None
-
-
-def _in_project(entry: Entry, project: Path) -> bool:
-    return entry.folder is not None and entry.folder.resolve().is_relative_to(project / FOLDER)
+    return found.entry.card.flaws if found and found.entry.folder is None else None
 
 
 def _of_run(
@@ -59,7 +54,8 @@ def _of_run(
         judges |= {judge.name: judge for judge in part.judges}
         items = benchmarks.load(db, part.benchmark).items
         done += _audits(db, member.benchmark, items, None, sealed)
-    entry = (stored.spec.get("recipe") or {}).get("benchmark", {})
+    recipe = stored.spec.get("recipe") or {"benchmark": {}, "flags": {}}
+    entry = recipe["benchmark"]
     target = [entry.get("catalog") or entry.get("data") or result.name]
     target += ["--data", entry["data"]] if {"catalog", "data"} <= entry.keys() else []
     return replace(
@@ -69,6 +65,7 @@ def _of_run(
         sampling=_sampling(db, version, result.outcomes.items, sealed) if version else None,
         rerun=rerun.of_run(result, stored, list(judges.values()), sealed),
         target=target,
+        limit=recipe["flags"].get("limit"),
     )
 
 

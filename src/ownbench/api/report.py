@@ -13,9 +13,8 @@ from ownbench.files.reader import start_reading, stream
 from ownbench.files.writer import check_table_path, write_bytes, write_table
 from ownbench.views.rows import LEADING_COLUMNS, outcome_rows
 
-# The view of each kind of result. Each is loaded when used, since charts are slow to import.
+# The view of each other kind of result. Each is loaded when used, since charts are slow to import.
 _PAGES = {
-    "Comparison": "page",
     "Ranking": "page_rank",
     "Board": "page_board",
     "Planning": "page_plan",
@@ -25,17 +24,51 @@ _PAGES = {
     "Probe": "page_probe",
     "Audit": "page_audit",
 }
+_MARKDOWN = (".md", ".markdown")
+_MARK = "<!-- Written by ownbench report -->\n\n"
 
 
 def report(target: Any = None, output: str | os.PathLike[str] = "report.html") -> Path:
-    """Write one self-contained HTML page for a command's result, or for what `compare` takes."""
-    result = target if type(target).__name__ in _PAGES else compare(target)
-    page = importlib.import_module(f"ownbench.views.{_PAGES[type(result).__name__]}")
-    path = Path(output)
-    if path.is_file() and path.suffix.lower() not in (".html", ".htm"):
-        raise InputError("it exists and is not a page.", "Name an .html file.", where=str(path))
-    write_bytes(path, page.render_page(result).encode())
+    """Write one self-contained page for a command's result, or for what `compare` takes.
+
+    A comparison's page is Markdown if `output` ends in `.md`. All others are HTML.
+    """
+    path, view = Path(output), _PAGES.get(type(target).__name__)
+    markdown = path.suffix.lower() in _MARKDOWN
+    if markdown and view:
+        fix = "Name an .html file." + " For Markdown, use --markdown." * (view == "page_check")
+        raise InputError("only a comparison's report comes as Markdown.", fix, where=str(path))
+    _check_page_path(path, markdown)
+    if view:
+        text = importlib.import_module(f"ownbench.views.{view}").render_page(target)
+    else:
+        text = _decision_page(
+            target if isinstance(target, Comparison) else compare(target), markdown
+        )
+    write_bytes(path, text.encode())
     return path
+
+
+def _decision_page(result: Comparison, markdown: bool) -> str:
+    from ownbench.api.background import background_of
+    from ownbench.views.markdown import as_markdown
+    from ownbench.views.page import as_page
+    from ownbench.views.report.content import document
+
+    content = document(result, background_of(result))
+    return _MARK + as_markdown(content) if markdown else as_page(content)
+
+
+def _check_page_path(path: Path, markdown: bool) -> None:
+    """A Markdown file is replaced only if it is an earlier report: it could be a README."""
+    if not path.is_file() or path.suffix.lower() in (".html", ".htm"):
+        return
+    if not markdown:
+        raise InputError("it exists and is not a page.", "Name an .html file.", where=str(path))
+    with path.open("rb") as file:
+        start = file.read(len(_MARK))
+    if start and not start.startswith(_MARK.strip().encode()):
+        raise InputError("it exists and is not a report.", "Name a new file.", where=str(path))
 
 
 def write_outcomes(result: Comparison, output: str | os.PathLike[str]) -> Path:

@@ -72,7 +72,8 @@ def compare(
             "--output",
             "-o",
             metavar="FILE",
-            help="Write the page here. For `report` the default is report.html.",
+            help="Write the page here: .html, or .md for Markdown. For `report` the default is "
+            "report.html.",
         ),
     ] = None,
     project: o.ProjectFolder = None,
@@ -116,4 +117,6 @@ def compare(
         raise IncompleteError("some outcomes were not measured.", fix)
     same = [word for word in sys.argv[2:] if word != "--json"]
     next_step = f"`{command('report', *same)}` writes a page to share."
-    screen.finish(result, f"open {page} in a browser." if page else next_step)
+    if page:
+        next_step = f"share {page}." if page.suffix == ".md" else f"open {page} in a browser."
+    screen.finish(result, next_step)

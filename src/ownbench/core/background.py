@@ -118,4 +118,5 @@ class Background:
     rerun: Rerun | None = None
     target: Sequence[str] = ()
     flaws: Sequence[str] | None = None
+    limit: int | None = None
     has_store: bool = False

@@ -10,6 +10,8 @@ from ownbench.core.errors import InputError
 from ownbench.core.text import listing, shorten
 from ownbench.files.table import Table
 
+MIXED = "Protocols are mixed"
+
 
 def check_mixing(differences: Sequence[str], allowed: bool) -> list[str]:
     """The warning that must stand beside the result, if any."""
@@ -22,9 +24,7 @@ def check_mixing(differences: Sequence[str], allowed: bool) -> list[str]:
             "Such a difference can move a score more than a change of model does. Leave out the "
             "odd ones, or pass --mix-protocols to rank them together with a warning.",
         )
-    return [
-        f"Protocols are mixed, so a gap may not be the candidates' own. They differ in: {named}."
-    ]
+    return [f"{MIXED}, so a gap may not be the candidates' own. They differ in: {named}."]
 
 
 def split_by_protocol(table: Table, candidate: str, protocol: str, ids: Sequence[str]) -> None:

@@ -1,6 +1,7 @@
 """Everything that a project has run, so that no report can show only the best of it."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -82,7 +83,9 @@ def _entry(
         *(candidate[key] for key in _OWN),
         *((method or {}).get(key) for key in _ASKING),
     ]
-    model = (candidate["model"] or name) + (f"@{url}" if url else "")
+    # Functions that were handed over have no file, and any number of them may be called lambda.
+    unnamed = re.fullmatch(r"(?:python:[^:]*)?", candidate["model"])
+    model = name if unnamed else candidate["model"] + (f"@{url}" if url else "")
     return _Entry(name, model, fingerprint(variant))
 
 

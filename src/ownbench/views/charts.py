@@ -1,45 +1,25 @@
 """Static SVG charts. They name no colours of their own: the page's style sheet supplies them."""
 
+import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import altair as alt
 import vl_convert
 
-from ownbench.core.estimate import Estimate
 from ownbench.core.text import inert, shorten
 from ownbench.decision.results import Comparison, Score
+from ownbench.views.inline import has_rtl
+from ownbench.views.report import common
 
 # Stand-ins for the renderer, swapped afterwards for the page's CSS variables.
 COLOURS = {"choice": "#010101", "tied": "#020202", "other": "#030303", "ink": "#040404"}
 COLOURS["rule"] = "#050505"
 _ROLES = ["choice", "tied", "other"]
-_MOST_LABELS = 12
-
-
-def _rows(result: Comparison, scores: Sequence[Score]) -> list[dict[str, Any]]:
-    decision = result.decision
-    factor = 100 if result.outcomes.scale == (0, 1) else 1
-    roles = {**dict.fromkeys(decision.tied_with, "tied"), decision.choice or "": "choice"}
-    labels = [inert(shorten(row.candidate, 34)) for row in scores]
-    return [
-        {
-            # Names that are cut to the same text must stay separate rows.
-            "name": label
-            if labels.count(label) == 1
-            else f"{place}. …{inert(row.candidate[-30:])}",
-            "role": roles.get(row.candidate, "other"),
-            "score": factor * (row.score.value or 0),
-            "low": factor * (row.score.low or 0),
-            "high": factor * (row.score.high or 0),
-        }
-        for place, (row, label) in enumerate(zip(scores, labels, strict=True), 1)
-    ]
-
-
-def _score_title(result: Comparison) -> str:
-    return "Score (%)" if result.outcomes.scale == (0, 1) else "Score"
+# With its axes this fits a phone unscaled.
+_WIDTH, _HEIGHT = 280, 220
+_LETTER, _LINE = 6.2, 13
 
 
 def by_role() -> dict[str, Any]:
@@ -52,85 +32,88 @@ def by_role() -> dict[str, Any]:
     }
 
 
-def interval_plot(result: Comparison) -> str | None:
-    rows = _rows(result, [row for row in result.scores if row.score.value is not None])
-    return intervals(rows, f"{_score_title(result)} with its 95% interval") if rows else None
-
-
-def intervals(rows: list[dict[str, Any]], title: str, *behind: Any) -> str:
-    role = by_role()
-    base = alt.Chart({"values": rows}).encode(
-        y=alt.Y("name:N", sort=None, title=None, axis=alt.Axis(ticks=False, labelLimit=260)),
-        color=role["color"],
-    )
-    bars = base.mark_rule(strokeWidth=3, strokeCap="round").encode(
-        x=alt.X("low:Q", title=title, scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=8)),
-        x2="high:Q",
-    )
-    points = base.mark_point(filled=True, size=130, opacity=1).encode(
-        x="score:Q", shape=role["shape"]
-    )
-    step = 34 if len(rows) <= 8 else 22
-    return svg(
-        alt.layer(*behind, bars, points).properties(width=600, height=step * max(len(rows), 1))
-    )
-
-
-def ceiling_plot(result: Comparison) -> str | None:
-    """Each candidate's kappa with the raters, against theirs with each other."""
-    if result.benchmark is None or (found := result.benchmark.ceiling) is None:
-        return None
-    scores = [s for s in result.scores if found.candidates[s.candidate].value is not None]
-    rows = _rows(result, scores)
-    for row, score in zip(rows, scores, strict=True):
-        kappa = found.candidates[score.candidate]
-        row |= {"score": kappa.value, "low": kappa.low, "high": kappa.high}
-    human = alt.Chart(
-        {"values": [{"low": found.human.low, "high": found.human.high, "score": found.human.value}]}
-    )
-    band = human.mark_rect(color=COLOURS["rule"], opacity=0.6).encode(x="low:Q", x2="high:Q")
-    line = human.mark_rule(color=COLOURS["ink"], strokeDash=[5, 4]).encode(x="score:Q")
-    return intervals(rows, "Kappa with the raters, and its 95% interval", band, line)
-
-
-def trade_off(result: Comparison, measure: Callable[[Score], Estimate], title: str) -> str | None:
-    """Score against cost or latency. None if no candidate has both."""
-    scores = [
-        s for s in result.scores if s.score.value is not None and measure(s).value is not None
+def trade_off(result: Comparison, scores: Sequence[Score], measure: str, title: str) -> str:
+    """Score against cost or latency."""
+    factor = common.factor(result)
+    points = [
+        {
+            "name": row.candidate,
+            "role": common.role(result, row.candidate),
+            "x": getattr(row, measure).value,
+            **{end: factor * (getattr(row.score, end) or 0) for end in ("low", "high")},
+            "score": factor * (row.score.value or 0),
+        }
+        for row in scores
     ]
-    if not scores:
-        return None
-    rows = _rows(result, scores)
-    xs = [measure(score).value or 0 for score in scores]
-    wide = min(xs) > 0 and max(xs) > 50 * min(xs)
-    middle = (min(xs) * max(xs)) ** 0.5 if wide else max(xs) / 2
-    for place, (row, x) in enumerate(zip(rows, xs, strict=True)):
-        named = place < _MOST_LABELS or row["role"] == "choice"
-        row |= {"x": x, "right": bool(x > middle), "label": shorten(row["name"], 24) * named}
-    scale = alt.Scale(type="log") if wide else alt.Scale(domain=[0, max(xs) * 1.1 or 1])
-    role = by_role()
-    axis = alt.Axis(tickCount=4, format="~g", labelOverlap=True)
-    base = alt.Chart({"values": rows}).encode(x=alt.X("x:Q", title=title, scale=scale, axis=axis))
-    bars = base.mark_rule(strokeWidth=1.5, opacity=0.6).encode(
-        y=alt.Y(
-            "low:Q",
-            title=_score_title(result),
-            scale=alt.Scale(zero=False),
-            axis=alt.Axis(tickCount=5),
-        ),
+    xs = [point["x"] for point in points]
+    log = min(xs) > 0 and max(xs) > 50 * min(xs)
+    return scatter(points, title, "Score (%)" if factor == 100 else "Score", log=log, zero=True)
+
+
+def scatter(
+    points: Sequence[dict[str, Any]], x: str, y: str, *, log: bool = False, zero: bool = False
+) -> str:
+    """Each point has a `name`, a `role`, an `x`, and a `score` with its `low` and `high`."""
+    across = _domain([math.log10(p["x"]) if log else p["x"] for p in points], zero and not log)
+    up = _domain([point[end] for point in points for end in ("low", "high")], zero=False)
+    domain = [10**end for end in across] if log else across
+    scale = alt.Scale(type="log" if log else "linear", domain=domain, nice=False, zero=False)
+    axis = alt.Axis(tickCount=4, format="~g" if log else "~f", labelOverlap=True)
+    if log:
+        axis["values"] = [10.0**k for k in range(math.ceil(across[0]), math.floor(across[1]) + 1)]
+    base = alt.Chart({"values": _labelled(points, across, up, log)}).encode(
+        x=alt.X("x:Q", title=x, scale=scale, axis=axis)
+    )
+    role, upright = by_role(), alt.Scale(domain=up, nice=False, zero=False)
+    bars = base.mark_rule(strokeWidth=1.5, opacity=0.45).encode(
+        y=alt.Y("low:Q", title=y, scale=upright, axis=alt.Axis(tickCount=5)),
         y2="high:Q",
         color=role["color"],
     )
-    points = base.mark_point(filled=True, size=110, opacity=1).encode(y="score:Q", **role)
+    marks = base.mark_point(filled=True, size=100, opacity=1).encode(y="score:Q", **role)
     labels = [
-        base.transform_filter(alt.datum.right == right)
-        .mark_text(
-            align="right" if right else "left", dx=-10 if right else 10, color=COLOURS["ink"]
-        )
+        base.transform_filter(alt.datum.side == side)
+        .mark_text(align="left" if side > 0 else "right", dx=9 * side, color=COLOURS["ink"])
         .encode(y="score:Q", text="label:N")
-        for right in (False, True)
+        for side in (1, -1)
     ]
-    return svg(alt.layer(bars, points, *labels).properties(width=340, height=240))
+    return svg(alt.layer(bars, marks, *labels).properties(width=_WIDTH, height=_HEIGHT))
+
+
+def _domain(values: Sequence[float], zero: bool) -> list[float]:
+    low, high = 0 if zero else min(values), max(values)
+    margin = (high - low) * 0.05 or 1
+    return [low if zero else low - margin, high + margin]
+
+
+def _labelled(
+    points: Sequence[dict[str, Any]], across: Sequence[float], up: Sequence[float], log: bool
+) -> list[dict[str, Any]]:
+    """The choice first, then in order. A name that would cover another, or a mark, is left out."""
+
+    def place(point: dict[str, Any]) -> tuple[float, float]:
+        x = math.log10(point["x"]) if log else point["x"]
+        return (
+            _WIDTH * (x - across[0]) / (across[1] - across[0]),
+            _HEIGHT * (point["score"] - up[0]) / (up[1] - up[0]),
+        )
+
+    marks = [(x - 4, x + 4, y) for x, y in map(place, points)]
+    names: list[tuple[float, float, float]] = []
+    rows = []
+    for point in sorted(points, key=lambda point: point["role"] != "choice"):
+        (x, y), label, side = place(point), inert(shorten(point["name"], 22)), 0
+        taken = names if point["role"] == "choice" else [*names, *marks]
+        for way in (1, -1):
+            left, right = sorted((x + 9 * way, x + way * (9 + _LETTER * len(label))))
+            free = all(b < left or a > right or abs(y - at) > _LINE for a, b, at in taken)
+            if not side and free and left >= 0 and right <= _WIDTH + 12:
+                side = way
+                names.append((left, right, y))
+        # SVG text runs left to right, whatever its letters, unless it is isolated.
+        label = f"\u2068{label}\u2069" if has_rtl(label) else label
+        rows.append(point | {"name": "", "label": label, "side": side})
+    return rows
 
 
 def svg(chart: Any) -> str:

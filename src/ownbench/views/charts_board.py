@@ -7,9 +7,8 @@ import altair as alt
 
 from ownbench.core.text import inert, shorten
 from ownbench.decision.board.results import METHODS, Board, Health, Prediction, Row
-from ownbench.views.charts import COLOURS, by_role, intervals, svg
-
-_MOST_LABELS = 8
+from ownbench.views.bars import intervals
+from ownbench.views.charts import COLOURS, scatter, svg
 
 
 def _points(result: Board, rows: Sequence[Row]) -> list[dict[str, Any]]:
@@ -48,38 +47,14 @@ def score_plot(result: Board, rows: Sequence[Row]) -> str | None:
     return intervals(_points(result, rows), _title(result) + ending)
 
 
-def _scatter(points: list[dict[str, Any]], x: str, y: str, log: bool = False) -> str:
-    xs = [point["x"] for point in points]
-    middle = (min(xs) * max(xs)) ** 0.5 if log else (min(xs) + max(xs)) / 2
-    for at, point in enumerate(points):
-        named = at < _MOST_LABELS or point["role"] == "choice"
-        point |= {"right": point["x"] > middle, "label": shorten(point["name"], 24) * named}
-    scale = alt.Scale(type="log") if log else alt.Scale(zero=False, padding=12)
-    axis = alt.Axis(tickCount=4, format="~g" if log else "~f", labelOverlap=True)
-    base = alt.Chart({"values": points}).encode(x=alt.X("x:Q", title=x, scale=scale, axis=axis))
-    role = by_role()
-    bars = base.mark_rule(strokeWidth=1.5, opacity=0.6).encode(
-        y=alt.Y("low:Q", title=y, scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=5)),
-        y2="high:Q",
-        color=role["color"],
-    )
-    marks = base.mark_point(filled=True, size=100, opacity=1).encode(y="score:Q", **role)
-    labels = [
-        base.transform_filter(alt.datum.right == right)
-        .mark_text(align="right" if right else "left", dx=-9 if right else 9, color=COLOURS["ink"])
-        .encode(y="score:Q", text="label:N")
-        for right in (False, True)
-    ]
-    return svg(alt.layer(bars, marks, *labels).properties(width=340, height=240))
-
-
 def trade_off(result: Board, rows: Sequence[Row], measure: str, title: str) -> str | None:
     known = [row for row in rows if getattr(row, measure).value is not None]
     if len(known) < 2:
         return None
     xs = [getattr(row, measure).value for row in known]
     points = [point | {"x": x} for point, x in zip(_points(result, known), xs, strict=True)]
-    return _scatter(points, inert(title), _title(result), min(xs) > 0 and max(xs) > 50 * min(xs))
+    log = min(xs) > 0 and max(xs) > 50 * min(xs)
+    return scatter(points, inert(title), _title(result), log=log)
 
 
 def against_plot(found: Prediction | None) -> str | None:
@@ -92,7 +67,7 @@ def against_plot(found: Prediction | None) -> str | None:
         figures = {"x": own.board.value or 0, "score": value, "low": low, "high": high}
         scaled = {key: 100 * figure for key, figure in figures.items()}
         points.append({"name": inert(own.candidate), "role": "tied", **scaled})
-    return _scatter(points, "Score on the board (%)", f"Score on {inert(shorten(found.name))} (%)")
+    return scatter(points, "Score on the board (%)", f"Score on {inert(shorten(found.name))} (%)")
 
 
 def frontier_plot(own: Health, span: tuple[str, str]) -> str:

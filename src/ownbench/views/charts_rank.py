@@ -7,7 +7,8 @@ import altair as alt
 
 from ownbench.core.text import inert, shorten
 from ownbench.decision.ranking.results import Rating, Styled
-from ownbench.views.charts import COLOURS, intervals, svg
+from ownbench.views.bars import intervals
+from ownbench.views.charts import COLOURS, svg
 
 
 def _labels(rows: Sequence[Rating]) -> list[str]:

@@ -3,21 +3,15 @@
 import re
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from ownbench.core.text import inert, squeeze
+from ownbench.core.text import inert
 from ownbench.decision.regression.results import Check
 from ownbench.views import check_cells as words
+from ownbench.views.markdown import escaped
 
 _MARKS = {"passed": "✅", "failed": "❌", "inconclusive": "⚠️", "incomplete": "⚠️"}
-_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$!]")
 _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 # A comment on GitHub may have 65,536 characters.
 _MOST_ROWS = 60
-
-
-def escaped(text: str) -> str:
-    """No markup, and with a word joiner no mention of a person or an issue and no link."""
-    plain = _MARKUP.sub(r"\\\g<0>", inert(squeeze(text)))
-    return re.sub(r"[@#]|:(?=//)|www(?=\.)", "\\g<0>\u2060", plain)
 
 
 def markdown(check: Check) -> str:

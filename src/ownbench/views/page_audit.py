@@ -2,13 +2,12 @@
 
 from typing import Any
 
-import altair as alt
 from markupsafe import Markup
 
 from ownbench.auditing.results import Audit
 from ownbench.core.text import inert, shorten
 from ownbench.stats.intervals import unpaired_difference
-from ownbench.views import audit_cells, charts, charts_audit, findings
+from ownbench.views import audit_cells, bars, charts_audit, findings
 from ownbench.views.page import render
 
 _MOST_ROWS, _WIDTH, _MOST_BARS = 100, 400, 15
@@ -47,8 +46,5 @@ def _slices(audit: Audit) -> Markup | None:
         for gap in [unpaired_difference(row.score, row.rest)]
         if gap.value is not None and gap.low is not None and gap.high is not None
     ]
-    zero = (
-        alt.Chart({"values": [{"at": 0}]}).mark_rule(color=charts.COLOURS["ink"]).encode(x="at:Q")
-    )
     title = "Points against the rest, with the 95% interval"
-    return Markup(charts.intervals(rows, title, zero)) if rows else None
+    return bars.intervals(rows, title, line=0) if rows else None

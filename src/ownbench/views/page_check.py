@@ -1,11 +1,10 @@
 """A check as a page."""
 
-import altair as alt
 from markupsafe import Markup
 
 from ownbench.core.text import inert, shorten
 from ownbench.decision.regression.results import Check
-from ownbench.views import charts, check_cells
+from ownbench.views import bars, check_cells
 from ownbench.views.page import render
 
 _MOST_BARS = 40
@@ -13,11 +12,10 @@ _ROLES = {"failed": "choice", "passed": "other"}
 
 
 def render_page(check: Check) -> str:
-    chart = _changes(check)
-    return render("check.html", check=check, words=check_cells, chart=chart and Markup(chart))
+    return render("check.html", check=check, words=check_cells, chart=_changes(check))
 
 
-def _changes(check: Check) -> str | None:
+def _changes(check: Check) -> Markup | None:
     factor = 100 if check.scale == (0, 1) else 1
     rows = [
         {
@@ -32,12 +30,5 @@ def _changes(check: Check) -> str | None:
         for place, f in enumerate(check_cells.ordered(check)[:_MOST_BARS], 1)
         if (gap := f.difference) is not None and gap.value is not None
     ]
-    lines = [
-        alt.Chart({"values": [{"at": at}]})
-        .mark_rule(color=charts.COLOURS["ink"], strokeDash=dash)
-        .encode(x="at:Q")
-        for at, dash in ((0, [1, 0]), (-factor * check.margin, [4, 4]))
-    ]
-    return (
-        charts.intervals(rows, "Change in points, with its 95% interval", *lines) if rows else None
-    )
+    title = "Change in points, with its 95% interval"
+    return bars.intervals(rows, title, line=0, dashed=-factor * check.margin) if rows else None

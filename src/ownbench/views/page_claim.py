@@ -9,7 +9,7 @@ from ownbench.core.estimate import Estimate
 from ownbench.core.text import inert, shorten
 from ownbench.decision.claim_results import Assessment, Claim
 from ownbench.views import claim_cells
-from ownbench.views.charts import intervals
+from ownbench.views.bars import intervals
 from ownbench.views.page import render
 
 _MOST_CHARTS = 30
@@ -26,8 +26,7 @@ def _chart(found: Assessment) -> Markup | None:
     if own := found.own:
         rows += _rows(claim_cells.own_rows(own), "Your set", "choice", own.scale)
         title = title if own.scale == (0, 1) else "Score (% of its scale) with its 95% interval"
-    # The renderer escapes the names inside its SVG.
-    return Markup(intervals(rows, title)) if rows else None
+    return intervals(rows, title) if rows else None
 
 
 def _rows(

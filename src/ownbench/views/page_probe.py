@@ -4,7 +4,7 @@ from markupsafe import Markup
 
 from ownbench.auditing.probe.results import Probe
 from ownbench.core.text import inert, shorten
-from ownbench.views import charts, findings, probe_cells
+from ownbench.views import bars, findings, probe_cells
 from ownbench.views.page import render
 
 _MOST_MODELS = 20
@@ -35,4 +35,4 @@ def _chart(result: Probe, check: str) -> Markup | None:
         for level in result.levels
         if (level.check, level.candidate) == (check, name) and level.score.value is not None
     ]
-    return Markup(charts.intervals(rows, "Score (%) with its 95% interval")) if rows else None
+    return bars.intervals(rows, "Score (%) with its 95% interval") if rows else None

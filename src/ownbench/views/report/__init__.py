@@ -1,0 +1,1 @@
+"""The decision page's content: a module for each of its parts."""

@@ -1,0 +1,190 @@
+"""Which audits were done, what they flagged, and which were not."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ownbench.core.background import Audited, Background
+from ownbench.core.findings import Finding
+from ownbench.core.text import count, listing
+from ownbench.decision.results import Comparison
+from ownbench.views import document as d
+from ownbench.views import findings as words
+from ownbench.views.report import common
+
+_KINDS = {
+    "health": ("Items and scorer", "Wrong references, duplicates, a scorer that misreads answers"),
+    "scan": ("Corpus scan", "The items in training data, documents or prompts"),
+    "probe": ("Contamination probe", "Signs that a model was trained on the items"),
+    "brittleness": ("Brittleness", "Scores that depend on how the question is put"),
+    "calibration": ("Confidence", "Whether a model knows when it is wrong"),
+}
+_OF_MODELS = ("probe", "brittleness", "calibration")
+_BRITTLENESS = ("brittleness", "position_bias")
+_MOST_FLAGS = 3
+
+
+class _Found(NamedTuple):
+    audit: Audited
+    finding: Finding
+
+    @property
+    def kind(self) -> str:
+        check = self.finding.check
+        if self.audit.command != "audit":
+            return self.audit.command
+        return "brittleness" if check in _BRITTLENESS else check if check in _KINDS else "health"
+
+    @property
+    def weight(self) -> tuple[int, bool]:
+        return ("skipped", "clear", "flagged").index(self.finding.status), self.audit.covers
+
+    @property
+    def key(self) -> tuple[str | None, ...]:
+        return self.audit.benchmark, self.audit.command, self.finding.check, self.finding.candidate
+
+
+def _found(result: Comparison, background: Background) -> list[_Found]:
+    """The oldest first, without those about candidates that are not compared."""
+    names = {None, *(row.candidate for row in result.scores)}
+    every = (_Found(audit, finding) for audit in background.audits for finding in audit.findings)
+    return [each for each in every if each.finding.candidate in names]
+
+
+def _standing(found: Sequence[_Found]) -> list[_Found]:
+    """A check's last result stands, but a skipped one or one on other items clears nothing.
+
+    Nor does a scan, which may have been of another corpus.
+    """
+    kept: dict[tuple[str | None, ...], _Found] = {}
+    for each in found:
+        flagged = each.finding.status == "flagged"
+        key = (*each.key, each.finding.evidence) if each.kind == "scan" and flagged else each.key
+        settles = each.audit.covers and each.finding.status != "skipped"
+        if key not in kept or settles or each.weight >= kept[key].weight:
+            kept[key] = each
+    return list(kept.values())
+
+
+def _flagged(result: Comparison, background: Background) -> list[_Found]:
+    flagged = [f for f in _standing(_found(result, background)) if f.finding.status == "flagged"]
+    order = words.ordered([each.finding for each in flagged])
+    return sorted(flagged, key=lambda each: order.index(each.finding))
+
+
+def flags(result: Comparison, background: Background) -> Iterator[str]:
+    """For the first screen."""
+    flagged = _flagged(result, background)
+    for each in flagged[:_MOST_FLAGS]:
+        where = f" on {each.audit.benchmark}" * (each.audit.benchmark != result.name)
+        where += ", on another set of its items" * (not each.audit.covers)
+        command = each.audit.command
+        yield (
+            f"{'An' if command == 'audit' else 'A'} {command} flagged "
+            f"{words.subject(each.finding)}{where}: {each.finding.evidence}"
+        )
+    if rest := flagged[_MOST_FLAGS:]:
+        subjects = listing([words.subject(each.finding).replace(", ", " of ", 1) for each in rest])
+        yield f"The audits raised {count(len(rest), 'more flag')}: {subjects}."
+
+
+def caveat(result: Comparison, background: Background) -> str | None:
+    if any(f.audit.covers and f.finding.status != "skipped" for f in _found(result, background)):
+        return None
+    return "No audit of these items is on record, so wrong references or leaks would go unseen."
+
+
+def section(result: Comparison, background: Background) -> d.Section:
+    found = _found(result, background)
+    rows = [
+        d.Row(
+            [
+                [title, d.note(purpose)],
+                _status(result, background, kind, [each for each in found if each.kind == kind]),
+                d.code(_command(result, background, kind)),
+            ]
+        )
+        for kind, (title, purpose) in _KINDS.items()
+    ]
+    columns = [d.Column("Audit"), d.Column("Status"), d.Column("Command")]
+    blocks: list[d.Block] = [d.Table("audit-list", columns, rows), *_findings(result, background)]
+    if not background.has_store:
+        text = "Audits are recorded in a project, and these scores were read outside one."
+        blocks.append(d.Paragraph(text, soft=True))
+    return d.Section("audits", "Audits", blocks)
+
+
+def _status(
+    result: Comparison, background: Background, kind: str, found: Sequence[_Found]
+) -> d.Line:
+    if not (ran := [each for each in found if each.finding.status != "skipped"]):
+        tried = (
+            f"The {found[-1].audit.command} of {common.day(found[-1].audit.time)} skipped it"
+            if found
+            else ""
+        )
+        return [
+            d.strong("Not done" if background.has_store else "No record", "wait"),
+            d.note(tried),
+        ]
+    here = [each for each in ran if each.audit.covers]
+    scope = [f"{common.day((here or ran)[-1].audit.time)}"]
+    scope.append("on these very items" if here else "on another set of items")
+    models = {each.finding.candidate for each in here or ran} - {None}
+    if kind in _OF_MODELS and models and len(models) < len(result.scores):
+        scope.append(f"for {len(models)} of {len(result.scores)} candidates")
+    parts = {each.audit.benchmark for each in here or ran} - {result.name}
+    if parts and len(parts) < len(result.members):
+        scope.append(f"for {len(parts)} of {len(result.members)} benchmarks")
+    standing = [each.finding.status for each in _standing(found)]
+    if skipped := standing.count("skipped"):
+        scope.append(f"{count(skipped, 'check')} could not run")
+    if flagged := standing.count("flagged"):
+        return [d.strong(f"Done: {count(flagged, 'flag')}", "bad"), d.note(", ".join(scope))]
+    return [d.strong("Done: nothing found", "good" if here else "wait"), d.note(", ".join(scope))]
+
+
+def _command(result: Comparison, background: Background, kind: str) -> str:
+    run, here = result.run, common.ran_here(result)
+    named = ["BENCHMARK"] if result.members else list(background.target) or ["FILE"]
+    items = named if here else ["ITEMS"]
+    if kind == "scan":
+        return shlex.join(["ownbench", "scan", *items, "CORPUS"])
+    if kind == "probe":
+        sealed = bool(result.benchmark and result.benchmark.half == "sealed")
+        asking = ["-m", "MODEL"] * (run is not None) + ["--half", "sealed"] * sealed
+        return shlex.join(["ownbench", "probe", *(items if run else named), *asking])
+    scored = ["--run", str(run.id)] if run and not result.members else named
+    if kind == "health":
+        return shlex.join(["ownbench", "audit", *scored])
+    asked = scored if here else ["ITEMS", "-m", "MODEL"]
+    return shlex.join(["ownbench", "audit", *asked, f"--{kind}"])
+
+
+def _findings(result: Comparison, background: Background) -> Iterator[d.Block]:
+    found = _found(result, background)
+    standing = _standing(found)
+    if flagged := _flagged(result, background):
+        yield d.Heading("What was flagged", "flags")
+        yield d.Bullets([_line(result, each) for each in flagged])
+    still = {each.key for each in flagged}
+    cleared = {f.key: f for f in found if f.finding.status == "flagged" and f.key not in still}
+    if cleared:
+        title = f"Flagged earlier, and not by the latest check ({len(cleared)})"
+        yield d.Fold(title, [d.Bullets([_line(result, each) for each in cleared.values()])])
+    if others := [each for each in standing if each.finding.status != "flagged"]:
+        title = f"Checks that found nothing or could not run ({len(others)})"
+        yield d.Fold(title, [d.Bullets([_line(result, each) for each in others])])
+        yield d.Paragraph("A check that finds nothing is no proof that all is well.", soft=True)
+
+
+def _line(result: Comparison, each: _Found) -> d.Line:
+    finding, audit = each.finding, each.audit
+    where = [audit.benchmark] * (audit.benchmark != result.name)
+    where += ["on another set of items"] * (not audit.covers)
+    about = ", ".join([f"{audit.command.capitalize()} of {common.day(audit.time)}", *where])
+    return [
+        d.strong(f"{words.label(finding)}:", "bad" if finding.status == "flagged" else ""),
+        f" {words.subject(finding)}. {finding.evidence}",
+        d.note(f"{about}." + (f" Next: {finding.next}" if finding.next else "")),
+    ]

@@ -1,0 +1,77 @@
+"""What several parts of the page need."""
+
+from collections.abc import Callable
+from datetime import datetime
+
+from ownbench.core.estimate import Estimate
+from ownbench.core.figures import Scale
+from ownbench.decision.results import Comparison
+from ownbench.views import cells
+from ownbench.views.document import Line, note
+
+_LONGEST_TEXT = 1500
+
+
+def excerpt(text: str) -> str:
+    """Long text keeps both ends, since the answer is often last."""
+    if len(text) <= _LONGEST_TEXT:
+        return text
+    half = _LONGEST_TEXT // 2
+    return f"{text[:half]}\n[… {len(text) - 2 * half:,} characters left out …]\n{text[-half:]}"
+
+
+def day(time: str) -> str:
+    date = datetime.fromisoformat(time)
+    return f"{date.day} {date:%B %Y}"
+
+
+def moment(time: str) -> str:
+    return f"{day(time)} at {time[11:16]} UTC"
+
+
+def scored(estimate: Estimate, scale: Scale, more: str = "") -> Line:
+    return [cells.score(estimate, scale), note(cells.interval(estimate, scale) + more)]
+
+
+def changed(estimate: Estimate, scale: Scale) -> Line:
+    return [cells.change(estimate, scale), note(cells.interval(estimate, scale, signed=True))]
+
+
+def measured(estimate: Estimate, words: Callable[[float], str]) -> Line:
+    return [cells.measure(estimate, words), note(cells.measure_range(estimate, words))]
+
+
+def role(result: Comparison, candidate: str) -> str:
+    if candidate == result.decision.choice:
+        return "choice"
+    return "tied" if candidate in result.decision.tied_with else "other"
+
+
+def factor(result: Comparison) -> int:
+    return 100 if result.outcomes.scale == (0, 1) else 1
+
+
+def eligible(result: Comparison) -> list[str]:
+    """From the highest score."""
+    return [s.candidate for s in result.scores if s.candidate not in result.decision.ineligible]
+
+
+def from_logs(result: Comparison) -> bool:
+    return "tool" in result.run.scorer if result.run else result.outcomes.answers is not None
+
+
+def ran_here(result: Comparison) -> bool:
+    return result.run is not None and not from_logs(result)
+
+
+def recorded(result: Comparison) -> list[str]:
+    """The candidates whose answers were read from a file."""
+    return [c.name for c in result.outcomes.candidates if str(c.model).startswith("file:")]
+
+
+def unchecked_judge(result: Comparison) -> bool:
+    """Logs and suites have no judge of their own; a warning says that one graded them."""
+    if result.judge:
+        return not result.judge.calibrated
+    foreign = from_logs(result) or bool(result.members)
+    return foreign and any("uncalibrated" in warning for warning in result.warnings)

@@ -1,0 +1,98 @@
+"""The first screen: the choice, its figures, and what to beware of."""
+
+from collections.abc import Iterator
+
+from ownbench.core import figures
+from ownbench.core.background import Background
+from ownbench.core.text import count, listing
+from ownbench.decision.results import Comparison
+from ownbench.views import cells, judge_cells
+from ownbench.views.document import Tile
+from ownbench.views.report import audits, common, noise, traffic
+
+_LABELS = {
+    "winner": "A clear result",
+    "equivalent": "As good as any, within your margin",
+    "provisional": "Not settled yet",
+    "none": "No recommendation",
+}
+
+
+def label(result: Comparison) -> str:
+    text = _LABELS[result.decision.status]
+    if result.decision.choice and len(common.eligible(result)) == 1:
+        text = "The only one that qualifies"
+    elif result.decision.choice and common.unchecked_judge(result):
+        text += ", by an unchecked judge"
+    return text + " · incomplete" * (not result.complete)
+
+
+def dated(result: Comparison) -> str:
+    """The day of an import is not the day of its answers."""
+    return f" · {common.day(result.run.started)}" if result.run and common.ran_here(result) else ""
+
+
+def tiles(result: Comparison) -> Iterator[Tile]:
+    decision, scale = result.decision, result.outcomes.scale
+    if not (chosen := next((s for s in result.scores if s.candidate == decision.choice), None)):
+        return
+    interval = cells.interval(chosen.score, scale)
+    yield Tile(
+        judge_cells.heading(result),
+        cells.score(chosen.score, scale),
+        interval and f"95% interval {interval}",
+    )
+    if decision.status != "winner" and decision.loss_bound is not None:
+        loss, margin = (figures.points(x, scale) for x in (decision.loss_bound, decision.margin))
+        yield Tile("Could be worse by", loss, f"your margin is {margin}")
+    elif pair := noise.closest(result):
+        lead = figures.points(pair.difference.value or 0, scale)
+        yield Tile(
+            "Lead over the next", lead, f"95% interval {cells.interval(pair.difference, scale)}"
+        )
+    for title, estimate, words in (
+        ("Cost per 1,000 requests", chosen.cost_per_1000, figures.dollars),
+        ("Response time (p95)", chosen.latency_p95, figures.seconds),
+    ):
+        yield Tile(title, cells.measure(estimate, words), cells.measure_range(estimate, words))
+
+
+def caveats(result: Comparison, background: Background) -> Iterator[str]:
+    """The gravest first."""
+    if not result.complete:
+        missing = sum(row.unmeasured for row in result.scores)
+        yield f"The result is incomplete: {count(missing, 'outcome')} could not be measured."
+    yield from audits.flags(result, background)
+    if result.judge and not result.judge.calibrated:
+        yield (
+            "A model graded the answers, and people have not checked enough of its grades. Its "
+            "bias could change the order."
+        )
+    yield from result.warnings
+    yield from _selection(result, background)
+    if result.stopping and result.stopping.saved:
+        yield "Beaten candidates were stopped early, so their scores rest on fewer items."
+    if result.benchmark and result.benchmark.half == "open":
+        yield "This is the open half, on which a prompt or a model may have been tuned."
+    if doubt := traffic.caveat(result, background):
+        yield doubt
+    if unaudited := audits.caveat(result, background):
+        yield unaudited
+
+
+def _selection(result: Comparison, background: Background) -> Iterator[str]:
+    tried, own = background.tried, result.benchmark
+    if tried.later:
+        yield (f"This is not the latest run of {result.name}; that is run {tried.later[-1]}.")
+    if own and own.half == "sealed" and own.consulted > 1:
+        yield (
+            f"The sealed half has been looked at {own.consulted} times. Each look that steers a "
+            "change makes its scores a little too kind."
+        )
+    if several := [f"{n} of {name}" for name, n in tried.variants.items() if n > 1]:
+        yield (
+            f"Several variants were tried on this benchmark: {listing(several, 3)}. The best of "
+            "several tries tends to score higher than it will in use."
+        )
+    if tried.absent:
+        yield f"Also run on {result.name}, but not compared here: {listing(list(tried.absent))}."
