@@ -11,7 +11,9 @@ from support import warm
 
 ROOT = Path(__file__).resolve().parents[2]
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-OWNBENCH = [sys.executable, "-m", "ownbench"]
+# .ci/release names the Python of a new install, for commands to run in.
+INSTALLED = os.environ.get("OWNBENCH_TEST_PYTHON")
+OWNBENCH = [INSTALLED or sys.executable, "-m", "ownbench"]
 _AT_START = ("PYTHON", "LC_", "LANG", "TZ")
 
 
@@ -48,7 +50,8 @@ def cli(*arguments, status=0, stdin=None, env=None):
     changed = env or {}
     words, env = list(map(str, arguments)), {**os.environ, **changed}
     # These variables are read as Python starts.
-    if hasattr(os, "fork") and not any(name.startswith(_AT_START) for name in changed):
+    cold = INSTALLED or any(name.startswith(_AT_START) for name in changed)
+    if hasattr(os, "fork") and not cold:
         done = warm.run(words, stdin, env)
     else:
         pipes = {"input": stdin, "capture_output": True}
