@@ -58,7 +58,7 @@ def test_flags_in_the_manual_exist():
     from typer.main import get_command
 
     top = get_command(app).commands
-    commands = [*top.values(), *top["labels"].commands.values()]
+    commands = [get_command(app), *top.values(), *top["labels"].commands.values()]
     known = {flag for c in commands for p in c.params for flag in (*p.opts, *p.secondary_opts)}
     named = {
         flag for text in PAGES.values() for flag in re.findall(r"(?<![\w#-])--[a-z][a-z-]+", text)

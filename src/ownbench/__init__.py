@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from ownbench.api.compare import compare
     from ownbench.api.demo import demo
     from ownbench.api.imports import import_results
+    from ownbench.api.init import init
     from ownbench.api.judge import judge
     from ownbench.api.labels import define_labels, export_labels, import_labels
     from ownbench.api.ledger import ledger
@@ -33,7 +34,8 @@ if TYPE_CHECKING:
     from ownbench.api.run import run
     from ownbench.api.sample import sample
     from ownbench.api.scan import scan
-    from ownbench.api.sealing import export, release, retire, seal, status
+    from ownbench.api.sealing import export, release, retire, seal
+    from ownbench.api.status import status
     from ownbench.core.errors import (
         GateError,
         IncompleteError,
@@ -104,6 +106,7 @@ __all__ = [
     "export_votes",
     "import_labels",
     "import_results",
+    "init",
     "judge",
     "ledger",
     "plan",
@@ -158,7 +161,9 @@ _MODULES = {
     "api.report": "report write_outcomes",
     "api.run": "run",
     "api.sample": "sample",
-    "api.sealing": "export release retire seal status",
+    "api.sealing": "export release retire seal",
+    "api.status": "status",
+    "api.init": "init",
     "web.server": "serve",
 }
 

@@ -152,7 +152,7 @@ def test_a_candidate_is_found_by_its_model_unless_two_share_it():
 
 def test_the_command_gives_json_a_view_and_a_page():
     write("b.csv", TABLE)
-    flags = ["--items", "law=400,code=400", "--weight", "code=3", "--chance", "law=25%"]
+    flags = ["--items", "law=400,code=400", "--benchmark-weight", "code=3", "--chance", "law=25%"]
     data = cli_json("board", "b.csv", *flags)
     assert (data["scores"][0]["candidate"], data["scores"][0]["rank"]) == ("coder", [1, 1])
     assert data["scores"][0]["cells"]["law"]["normalised"]["value"] == pytest.approx(0.44)
@@ -164,7 +164,7 @@ def test_the_command_gives_json_a_view_and_a_page():
         assert words in done.stdout
     assert "Next: `ownbench run" in done.stderr
     assert Path("b.html").read_text("utf-8").count("<svg") == 4
-    assert "a weight is" in cli("board", "b.csv", "--weight", "law=much", status=2).stderr
+    assert "a weight is" in cli("board", "b.csv", "--benchmark-weight", "law=much", status=2).stderr
 
 
 def test_names_stay_text():

@@ -53,6 +53,8 @@ COMMANDS = """
 0 claim --score 80 -m ours --on support --json -o out/claim.html
 3 compare foreign.json --json -o out/foreign.html --outcomes out/foreign.csv
 0 list
+0 status
+2 init log.csv --reference team
 0 import foreign.json --json
 3 report foreign -o out/imported.html --outcomes out/imported.csv
 2 rank log.csv --column model_a=team --column model_b=team --column winner=text

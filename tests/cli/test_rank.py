@@ -24,7 +24,7 @@ def votes():
 
 
 def test_json_terminal_and_page_agree(votes):
-    flags = ["--by", "topic", "--variants", "best=27"]
+    flags = ["--by", "topic", "--variants-tried", "best=27"]
     found = cli_json("rank", votes, *flags)
     assert found == ownbench.rank(votes, by="topic", variants={"best": 27}).to_dict()
     top = found["ratings"][0]
@@ -55,7 +55,7 @@ def test_groups_are_shown_apart():
     [
         ([], "no run here"),
         (["vote.jsonl"], "Did you mean 'votes.jsonl'"),
-        (["votes.jsonl", "--variants", "best"], "NAME=N"),
+        (["votes.jsonl", "--variants-tried", "best"], "NAME=N"),
         (["votes.jsonl", "--style", "lenght"], "Did you mean 'length'"),
         (["votes.jsonl", "--by", "topics"], "Did you mean 'topic'"),
         (["votes.jsonl", "--voters", "judge"], "project's own votes"),

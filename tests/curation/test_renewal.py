@@ -94,7 +94,7 @@ def test_status_always_knows_the_next_step(monkeypatch):
     ownbench.seal()
     assert step() == "run"
     ownbench.run("support", oracle(OLD))
-    assert step() == "report"
+    assert ownbench.status().next.endswith("--half sealed")
     ownbench.drift("support", MOVED)
     assert step() == "refresh"
     ownbench.status(calendar="due.ics")

@@ -35,7 +35,7 @@ def _about_items(table: Table, named: Sequence[str]) -> list[str]:
     return [name for name in table.columns if name_key(name) in keys]
 
 
-def _holds_scores(table: Table, options: Options, named: Sequence[str]) -> bool:
+def holds_scores(table: Table, options: Options, named: Sequence[str]) -> bool:
     if _ONLY_OF_SCORES & set(options.columns or {}):
         return True
     if options.columns and not set(options.columns) <= _OF_SCORES:
@@ -71,7 +71,7 @@ def score_table(source: Any, options: Options, named: Sequence[str]) -> Table | 
         return None
     known = vocabulary((*scores.ROLES, *items.ROLES), options.columns or {})
     table = read_table(source, known, options.read)
-    return table if _holds_scores(table, options, named) else None
+    return table if holds_scores(table, options, named) else None
 
 
 def read_outcomes(

@@ -29,7 +29,7 @@ from ownbench.files.records import ReadOptions
 from ownbench.store.seals import Sealed
 
 _LIMITS: Mapping[str, tuple[Callable[[Any], bool], str]] = {
-    "--weight": (lambda v: 0 <= v < 1e12, "a weight is 0 or more"),
+    "--benchmark-weight": (lambda v: 0 <= v < 1e12, "a weight is 0 or more"),
     "--chance": (lambda v: 0 <= v < 1, "a chance floor is a share below 1, such as 0.25"),
     "--items": (lambda v: 1 <= v < 1e12 and v % 1 == 0, "a count is a whole number from 1"),
 }
@@ -83,7 +83,7 @@ def board(
             table = read_board(source, options, read)
         _check_unsealed(table, sealed)
         names = [column.name for column in table.columns]
-        shares = _by_benchmark(weights, names, "--weight")
+        shares = _by_benchmark(weights, names, "--benchmark-weight")
         if not any(shares.get(name, 1) for name in names):
             raise InputError("every weight is 0.", "Give at least one benchmark a weight.")
         floors = _by_benchmark(chance, names, "--chance")

@@ -11,7 +11,8 @@ from ownbench.api.project import Project
 from ownbench.api.report import report
 from ownbench.api.run import run
 from ownbench.api.sample import sample
-from ownbench.api.sealing import seal, status
+from ownbench.api.sealing import seal
+from ownbench.api.status import status
 from ownbench.core.errors import InputError
 from ownbench.core.types import Candidate
 from ownbench.decision.results import Comparison
@@ -53,7 +54,7 @@ def demo(
 def _sealed_run(root: Path, candidates: Sequence[Candidate], progress: Progress) -> None:
     """In a project of its own, since sealing would hide half of the first report's items."""
     project = root / "sealed"
-    if not status(project=project):
+    if not status(project=project).benchmarks:
         sample(
             root / "tickets.csv",
             "support",

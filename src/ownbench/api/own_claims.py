@@ -57,7 +57,7 @@ class OwnRuns:
                 names = listing([c.name for c in self._sources[0].candidates])
                 self.warnings.append(
                     f"{model or 'The model'} was not found in {self._sources[0].name}, which has "
-                    f"{names}. Name the two with --candidate and --rival-candidate."
+                    f"{names}. Name the two with --own-model and --own-rival."
                 )
             self._point_to_others(model)
             return replace(found, command=self._command(model, rival))
@@ -97,7 +97,7 @@ class OwnRuns:
         if len(found) > 1:
             self.warnings.append(
                 f"In {source.name}, {listing(found)} could each be {name}. Say which with "
-                "--candidate or --rival-candidate."
+                "--own-model or --own-rival."
             )
         return found[0] if len(found) == 1 else None
 

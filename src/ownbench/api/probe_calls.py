@@ -84,7 +84,7 @@ class Probing:
             replies = asker.ask(questions.plans, questions.holds())
         faults = dict(questions.faults(replies))
         # Last, since a run keeps its own account of what earlier tries spent.
-        scores, whole = self._scores(varied, asker.spent)
+        scores, whole = self._scores(varied, asker)
         trials = [
             trial
             for name in self._names
@@ -102,6 +102,7 @@ class Probing:
             trials,
             variants=made,
             complete=whole and not any(faults.values()),
+            budget_reached=asker.budget_reached,
             warnings=list(dict.fromkeys(warnings)),
         )
         with open_store(self._home.root) as db:
@@ -202,15 +203,16 @@ class Probing:
         }
         return any(self._settings.wants(check) and can for check, can in possible.items())
 
-    def _scores(self, varied: Varied, spent: float) -> tuple[Scores, bool]:
+    def _scores(self, varied: Varied, asker: Asker) -> tuple[Scores, bool]:
         """And whether every answer was measured."""
         if not self._needs_scores(varied):
             nothing = dict.fromkeys([*self._names, *self._references], np.empty(0))
             return Scores([], nothing, self._references), True
         budget = self._options.budget
-        left = None if budget is None else max(budget - spent, 0.0)
+        left = None if budget is None else max(budget - asker.spent, 0.0)
         options = replace(self._options, alter=lambda _: varied.benchmark, budget=left)
         run = run_one(self._target, self._models, options)
+        asker.budget_reached |= run.budget_reached
         outcomes = run.outcomes
         for at, candidate in enumerate(outcomes.candidates):
             if len(failed := np.flatnonzero(np.isnan(outcomes.score) & (outcomes.candidate == at))):

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any, Self
 
 from ownbench.core.errors import InputError
+from ownbench.core.layout import nearest_root
 from ownbench.core.rules import Requirements, Rules
 from ownbench.files.config import FILE_NAME, Config, read_config, validated
 from ownbench.files.decoding import read_text
-from ownbench.store.database import FOLDER
 
 Folder = str | os.PathLike[str] | None
 
@@ -28,13 +28,8 @@ class Project:
             root = Path(folder)
             if root.exists() and not root.is_dir():
                 raise InputError("a project is a folder.", "Name its folder.", where=str(root))
-        elif Path(FOLDER).is_dir() or Path(FILE_NAME).exists():
-            root = Path()
         else:
-            above = Path.cwd().parents
-            root = next(
-                (up for up in above if (up / FILE_NAME).exists() or (up / FOLDER).is_dir()), Path()
-            )
+            root = nearest_root()
         if (root / "ownbench.yml").exists() and not (root / FILE_NAME).exists():
             raise InputError(
                 "it would be ignored.", f"Rename it {FILE_NAME}.", where="ownbench.yml"

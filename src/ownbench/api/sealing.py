@@ -1,4 +1,4 @@
-"""`ownbench seal`, `release`, `retire`, `export` and `status`."""
+"""`ownbench seal`, `release`, `retire` and `export`."""
 
 import os
 from collections.abc import Sequence
@@ -7,17 +7,18 @@ from pathlib import Path
 
 from ownbench.api.own_runs import exposure_warning
 from ownbench.api.project import Folder, Project
-from ownbench.api.workspace import existing_store, workbench
+from ownbench.api.status_start import Guide
+from ownbench.api.workspace import workbench
 from ownbench.core.errors import InputError
 from ownbench.curation import lifecycle
 from ownbench.curation.exchange import item_row
 from ownbench.curation.halves import weighted
-from ownbench.curation.standing import Standing, calendar_file, standing
+from ownbench.curation.standing import duty, standing
 from ownbench.curation.workbench import Workbench
-from ownbench.files.writer import check_table_path, write_bytes, write_table
+from ownbench.files.writer import check_table_path, write_table
 from ownbench.running.progress import Progress
-from ownbench.store import events, sets
-from ownbench.store.database import store_path, transaction
+from ownbench.store import events, runs, sets
+from ownbench.store.database import root_of, transaction
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,13 @@ class Changed:
 
 
 def changed(bench: Workbench, affected: Sequence[str] = (), notes: Sequence[str] = ()) -> Changed:
-    now = standing(Workbench(bench.db, bench.target))
+    after = Workbench(bench.db, bench.target)
+    now, step = standing(after), duty(after)
+    if not (step or runs.latest(bench.db, bench.name)):
+        step = Guide(Project.find(root_of(bench.db)), None).first_run(bench.name, "")
+    line = step.command if step else now.next
     return Changed(
-        now.name, now.version, now.fingerprint, now.open, now.sealed, affected, notes, now.next
+        now.name, now.version, now.fingerprint, now.open, now.sealed, affected, notes, line
     )
 
 
@@ -137,25 +142,3 @@ def check_export_path(path: Path, bench: Workbench) -> None:
     """An earlier export may be replaced, and nothing else."""
     earlier = {event.detail["file"] for event in events.listed(bench.db, kind="exported")}
     check_new_file(path, overwrite=str(path.resolve()) in earlier)
-
-
-def status(
-    name: str | None = None,
-    *,
-    calendar: str | os.PathLike[str] | None = None,
-    project: Folder = None,
-) -> list[Standing]:
-    """Where each benchmark stands. `calendar` is an .ics file to write the re-sample dates to."""
-    root = Project.find(project).root
-    found = []
-    if name or store_path(root).exists():
-        with existing_store(project) as db:
-            found = [standing(Workbench(db, each)) for each in ([name] if name else sets.names(db))]
-    if calendar is not None:
-        if Path(calendar).suffix.lower() != ".ics" or not found:
-            raise InputError(
-                "a calendar needs a benchmark and a file that ends in .ics.",
-                "Pass --calendar due.ics.",
-            )
-        write_bytes(Path(calendar), calendar_file(found))
-    return found

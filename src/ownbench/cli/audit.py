@@ -28,7 +28,7 @@ def audit(
             show_default=False,
         ),
     ] = None,
-    run: Annotated[int | None, flag("--run", "N", "An earlier run.")] = None,
+    run: o.Run = None,
     severity: Annotated[
         Texts,
         flag(
@@ -57,9 +57,7 @@ def audit(
     protocol: f.ProtocolFlags,
     calls: f.CallFlags,
     items: f.ItemFlags,
-    scale: Annotated[
-        str | None, flag("--scale", "LOW:HIGH", "The scale of a file's scores.")
-    ] = None,
+    scale: o.Scale = None,
     as_json: o.Json = False,
     project: o.ProjectFolder = None,
 ) -> None:
@@ -80,7 +78,7 @@ def audit(
             dry_run=dry_run,
             project=project,
             progress=screen,
-            by=by or (),
+            by=o.listed(by),
             budget=budget,
             repeats=repeats,
             **asking.arguments(),

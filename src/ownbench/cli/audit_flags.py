@@ -13,6 +13,8 @@ from ownbench.cli.options import Texts, flag
 class AskingFlags:
     """`arguments` are the fields of `api.audit_asking.Asked`."""
 
+    HEADING = "Brittleness and calibration"
+
     brittleness: Annotated[
         bool,
         Option(
@@ -46,7 +48,7 @@ class AskingFlags:
         ),
     ] = False
     confidence: Annotated[
-        Texts, flag("--confidence", "SOURCE", "The same, from logprob, stated or agreement.")
+        Texts, flag("--confidence", "logprob|stated|agreement", "The same, from this source.")
     ] = None
     risk: Annotated[
         float | None,

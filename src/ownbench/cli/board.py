@@ -14,7 +14,7 @@ from ownbench.core.errors import IncompleteError, InputError
 Source = Annotated[
     str | None,
     Argument(
-        metavar="[FILE]",
+        metavar="FILE",
         help="Models' scores on benchmarks, long or wide (- for standard input). Default: the "
         "latest run of each of the project's benchmarks.",
         show_default=False,
@@ -22,9 +22,11 @@ Source = Annotated[
 ]
 Method = Annotated[
     str,
-    flag("--method", "NAME", "normalised (the mean above chance; the default), mean or win-rate."),
+    flag("--method", "normalised|mean|win-rate", "Default: normalised, the mean above chance."),
 ]
-Weight = Annotated[Texts, flag("--weight", "NAME=W", "A benchmark's weight. Default: 1 each.")]
+Weight = Annotated[
+    Texts, flag("--benchmark-weight", "NAME=W", "A benchmark's weight. Default: 1 each.")
+]
 Chance = Annotated[Texts, flag("--chance", "NAME=SHARE", "What guessing scores on a benchmark.")]
 Items = Annotated[Texts, flag("--items", "NAME=N", "How many items a benchmark has.")]
 Benchmark = Annotated[Texts, flag("--benchmark", "NAME", "Use only this one; repeat for each.")]
@@ -87,7 +89,7 @@ def board(
     result = ownbench.board(
         source,
         method=method,
-        weights=_numbers(weight, "--weight"),
+        weights=_numbers(weight, "--benchmark-weight"),
         chance=_numbers(chance, "--chance"),
         items=_numbers(items, "--items"),
         benchmarks=benchmark or (),

@@ -29,7 +29,7 @@ def check(
         str | None,
         flag(
             "--baseline",
-            "WHAT",
+            "FILE|N|NAME",
             "A saved baseline, a file of scores, a run's number or a candidate. "
             "Default: baselines/NAME.json.",
         ),
@@ -50,8 +50,9 @@ def check(
     strict: Annotated[
         bool, Option("--strict", help="Fail when the items are too few to rule out the margin.")
     ] = False,
-    candidate: Annotated[
-        Texts, flag("--candidate", "NAME", "Check only this one; repeat for each.")
+    model: Annotated[
+        Texts,
+        Option("--model", "-m", metavar="NAME", help="Check only this candidate; repeat for each."),
     ] = None,
     markdown: Annotated[
         Path | None, flag("--markdown", "FILE", "Write a comment for a pull request.")
@@ -59,9 +60,7 @@ def check(
     junit: Annotated[Path | None, flag("--junit", "FILE", "Write JUnit XML.")] = None,
     output: o.Page = None,
     column: o.Column = None,
-    scale: Annotated[
-        str | None, flag("--scale", "LOW:HIGH", "The scale of a file's scores.")
-    ] = None,
+    scale: o.Scale = None,
     read: o.ReadFlags,
     as_json: o.Json = False,
     project: o.ProjectFolder = None,
@@ -82,7 +81,7 @@ def check(
         floor=floor,
         slices=dict(map(_slice, slice_ or ())),
         margin=margin,
-        candidates=candidate or (),
+        candidates=model or (),
         strict=strict,
         columns=o.columns(column),
         scale=o.scale(scale),

@@ -59,7 +59,7 @@ def claim(
     ] = None,
     run_by: Annotated[Text, flag("--run-by", "WHO", "Who ran the benchmark.")] = None,
     variants: Annotated[
-        Count, flag("--variants", "K", "The variants scored before the best was published.")
+        Count, flag("--variants-tried", "N", "The variants scored before the best was published.")
     ] = None,
     on: Annotated[
         Text,
@@ -70,10 +70,10 @@ def claim(
         ),
     ] = None,
     candidate: Annotated[
-        Text, flag("--candidate", "NAME", "The model's name in your own results.")
+        Text, flag("--own-model", "NAME", "The model's name in your own results.")
     ] = None,
     rival_candidate: Annotated[
-        Text, flag("--rival-candidate", "NAME", "The rival's name in your own results.")
+        Text, flag("--own-rival", "NAME", "The rival's name in your own results.")
     ] = None,
     column: o.Column = None,
     read: o.ReadFlags,

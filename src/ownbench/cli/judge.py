@@ -24,7 +24,9 @@ def judge(
     ] = None,
     n: Annotated[
         int | None,
-        Option("-n", metavar="N", min=1, help="Items for people to grade. Default: 100."),
+        Option(
+            "-n", "--items", metavar="N", min=1, help="Items for people to grade. Default: 100."
+        ),
     ] = None,
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="FILE", help="Write a sheet to grade.")
@@ -34,7 +36,7 @@ def judge(
     include_sealed: Annotated[
         bool, Option("--include-sealed", help="Include sealed text. The ledger records it.")
     ] = False,
-    run: Annotated[int | None, flag("--run", "N", "An earlier run, by its number.")] = None,
+    run: o.Run = None,
     judge_: Annotated[
         Texts, flag("--judge", "COLUMN", "A judge's verdicts in a file; repeat to compare judges.")
     ] = None,
@@ -46,9 +48,13 @@ def judge(
     where: Annotated[Texts, flag("--where", "COLUMN=VALUE", "Keep only these rows.")] = None,
     kind: Annotated[
         str | None,
-        flag("--kind", "KIND", "binary, scale, pairwise or category. Default: inferred."),
+        flag(
+            "--kind",
+            "binary|scale|pairwise|category",
+            "What a file's verdicts are. Default: inferred.",
+        ),
     ] = None,
-    scale: Annotated[str | None, flag("--scale", "LOW:HIGH", "The ends of a rating scale.")] = None,
+    scale: o.Scale = None,
     by: o.By = None,
     cluster: o.Cluster = None,
     weight: o.Weight = None,

@@ -3,12 +3,14 @@
 import contextlib
 import json
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
 import ownbench
 from ownbench.cli import options as o
+from ownbench.cli.groups import grouped
 from ownbench.cli.options import Texts, flag
 from ownbench.core.errors import InputError
 
@@ -165,7 +167,9 @@ def export(
     )
 
 
+@grouped
 def import_(
+    *,
     name: Annotated[str, Argument(help="One of the project's own benchmarks.", show_default=False)],
     file: Annotated[
         str, Argument(help="A filled-in sheet, or Label Studio's JSON export.", show_default=False)
@@ -173,24 +177,27 @@ def import_(
     rater: Rater = None,
     label: Label = None,
     column: o.Column = None,
-    sheet: o.Sheet = None,
-    encoding: o.Encoding = None,
-    delimiter: o.Delimiter = None,
-    header_row: o.HeaderRow = None,
+    read: o.ReadFlags,
     as_json: o.Json = False,
     project: o.ProjectFolder = None,
 ) -> None:
     """Add labels from a file. One bad row refuses the whole file."""
     from ownbench.cli.output import Screen
 
-    read = o.ReadFlags(sheet, encoding, delimiter, header_row).options()
     result = ownbench.import_labels(
-        name, file, rater=rater, columns=o.columns(column, label=label), read=read, project=project
+        name,
+        file,
+        rater=rater,
+        columns=o.columns(column, label=label),
+        read=read.options(),
+        project=project,
     )
     Screen().changed(result, "", as_json, project)
 
 
+@grouped
 def agreement(
+    *,
     target: Annotated[
         str | None,
         Argument(
@@ -200,40 +207,40 @@ def agreement(
         ),
     ] = None,
     kind: Annotated[
-        str | None, flag("--kind", "KIND", "For a file: category, or scale to weight by distance.")
+        str | None,
+        flag("--kind", "category|scale", "For a file: a scale weights labels by distance."),
     ] = None,
     by: o.By = None,
     item: Annotated[str | None, flag("--item", "COLUMN", "The item that a label is for.")] = None,
-    rater: Annotated[str | None, flag("--rater", "COLUMN", "Who gave a label.")] = None,
+    rater: Annotated[str | None, flag("--rater-column", "COLUMN", "Who gave a label.")] = None,
     label: Label = None,
     raters: Annotated[Texts, flag("--raters", "A,B", "The raters' columns in a wide file.")] = None,
     column: o.Column = None,
-    sheet: o.Sheet = None,
-    encoding: o.Encoding = None,
-    delimiter: o.Delimiter = None,
-    header_row: o.HeaderRow = None,
+    read: o.ReadFlags,
     as_json: o.Json = False,
     project: o.ProjectFolder = None,
 ) -> None:
     """Measure how well raters agree. Exits 1 if kappa is below 0.6 or undefined."""
-    from ownbench.cli.output import Screen
+    from ownbench.cli.output import Screen, command
     from ownbench.views import terminal_sets
 
-    read = o.ReadFlags(sheet, encoding, delimiter, header_row).options()
     report = ownbench.agreement(
         target,
         kind=kind,
         by=o.listed(by),
         raters=o.listed(raters),
         columns=o.columns(column, item=item, rater=rater, label=label),
-        read=read,
+        read=read.options(),
         project=project,
     )
     screen = Screen()
     screen.present(report, terminal_sets.agreement(report), as_json, report.warnings)
     if not report.passed:
-        screen.next(
-            "ownbench labels define --rubric FILE" if report.raw.n else "ownbench serve", project
-        )
+        if target and Path(target).is_file():
+            screen.note("Next: make the rubric clearer where raters differ, and label again.")
+        elif report.raw.n:
+            screen.next(command("labels", "define", target, "--rubric", "FILE"), project)
+        else:
+            screen.next(command("serve", target), project)
         raise Exit(1)
     screen.next("ownbench status", project)

@@ -5,6 +5,7 @@ import gc
 import io
 import os
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -17,6 +18,7 @@ from ownbench.cli import (
     claim,
     compare,
     imports,
+    init,
     judge,
     labels,
     plan,
@@ -26,57 +28,48 @@ from ownbench.cli import (
     sample,
     scan,
     sealing,
+    status,
 )
+from ownbench.cli.help import Command, Group
 from ownbench.core.errors import OwnbenchError
 from ownbench.core.version import __version__
 
+_COMMANDS: tuple[Callable[..., None], ...] = (
+    *(run.demo, init.init, status.status, catalog.list_),
+    *(run.run, compare.compare, judge.judge, imports.import_, check.check),
+    *(sample.sample, labels.serve, labels.agreement, sealing.seal),
+    *(sample.drift, sample.refresh, sealing.retire, sealing.release, sealing.export),
+    *(sealing.ledger, sealing.backup, sealing.restore),
+    *(board.board, rank.rank, claim.claim, plan.plan),
+    *(audit.audit, scan.scan, probe.probe),
+)
+
 app = typer.Typer(
+    cls=Group,
     help="Which language model should you use for your own work, and how sure can you be?",
-    epilog="Start with `ownbench demo`, or `ownbench run tickets.csv -m MODEL -m MODEL`.",
+    epilog="Start with `ownbench demo`, or `ownbench init FILE`. `ownbench status` always says "
+    "what to do next.",
     no_args_is_help=True,
-    add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-app.command()(run.demo)
-app.command()(run.run)
-app.command()(compare.compare)
-app.command("report", help="Write the verdict and its evidence as one HTML page.")(compare.compare)
-app.command("import")(imports.import_)
-app.command("list")(catalog.list_)
-app.command()(check.check)
-app.command()(rank.rank)
-app.command()(board.board)
-app.command()(plan.plan)
-app.command()(claim.claim)
-app.command()(judge.judge)
-app.command()(scan.scan)
-app.command()(probe.probe)
-app.command()(audit.audit)
-app.command()(sample.sample)
-app.command()(labels.serve)
 _labels = typer.Typer(
-    help="Define labels, or exchange them by file.", no_args_is_help=True, rich_markup_mode=None
+    cls=Group,
+    help="Define labels, or exchange them by file.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
 )
-_labels.command()(labels.define)
-_labels.command()(labels.export)
-_labels.command("import")(labels.import_)
-app.add_typer(_labels, name="labels")
-for _command in (
-    labels.agreement,
-    sealing.seal,
-    sealing.release,
-    sealing.export,
-    sealing.ledger,
-    sample.drift,
-    sample.refresh,
-    sealing.retire,
-    sealing.status,
-    sealing.backup,
-    sealing.restore,
+for _app, _commands in (
+    (app, _COMMANDS),
+    (_labels, (labels.define, labels.export, labels.import_)),
 ):
-    app.command()(_command)
+    for _command in _commands:
+        _app.command(_command.__name__.rstrip("_"), cls=Command)(_command)
+app.command("report", cls=Command, help="Write the verdict and its evidence as one page.")(
+    compare.compare
+)
+app.add_typer(_labels, name="labels")
 
 
 def _print_version(asked: bool) -> None:

@@ -71,6 +71,12 @@ By = Annotated[
     ),
 ]
 
+Id = Annotated[str | None, flag("--id", "COLUMN", "The items' ids.")]
+Input = Annotated[str | None, flag("--input", "COLUMN", "The requests.")]
+Reference = Annotated[str | None, flag("--reference", "COLUMN", "The right answers.")]
+Separator = Annotated[
+    str | None, flag("--separator", "TEXT", "What separates several right answers in one cell.")
+]
 Cluster = Annotated[
     str | None,
     flag("--cluster", "COLUMN", "Groups of items that are not independent, such as conversations."),
@@ -100,6 +106,11 @@ Decimal = Annotated[
     str | None, flag("--decimal", "MARK", "The decimal mark of the file's numbers: . or ,")
 ]
 
+Run = Annotated[
+    int | None,
+    Option("--run", metavar="N", min=1, max=10**12, help="The number of an earlier run."),
+]
+Scale = Annotated[str | None, flag("--scale", "LOW:HIGH", "The lowest and highest possible score.")]
 Scheduler = Annotated[
     str | None,
     flag(
@@ -157,7 +168,7 @@ Override = Annotated[
     ),
 ]
 Kind = Annotated[
-    str | None, flag("--kind", "KIND", "What raters give: category, scale, reference or pairwise.")
+    str | None, flag("--kind", "category|scale|reference|pairwise", "What raters give.")
 ]
 LabelOptions = Annotated[
     Texts,
@@ -185,7 +196,7 @@ def scale(text: str | None) -> tuple[float, float] | None:
 
 def _is_file(text: str) -> bool:
     # A name that ends like a file's is one, so that a mistyped path is not taken as the text.
-    return os.path.isfile(text) or bool(re.fullmatch(r"\S+\.(?:txt|md)", text))  # noqa: PTH113
+    return os.path.isfile(text) or bool(re.fullmatch(r"\S+\.(?:txt|md|j2|jinja2?)", text))  # noqa: PTH113
 
 
 def file_or_text(given: str | None) -> str | None:

@@ -14,6 +14,8 @@ from rich.console import Console, RenderableType
 
 from ownbench.core.errors import IncompleteError
 from ownbench.core.plain import plain
+from ownbench.core.steps import command as command
+from ownbench.core.text import inert
 from ownbench.decision.results import Comparison
 from ownbench.running.progress import Progress
 from ownbench.views import terminal
@@ -34,11 +36,6 @@ def console(stream: IO[str]) -> Console:
 
 def print_json(data: Any) -> None:
     print(to_json(data))
-
-
-def command(*words: object, project: Path | None = None) -> str:
-    parts = [*words, *(["--project", project] if project else [])]
-    return shlex.join(["ownbench", *(str(part) for part in parts if part is not None)])
 
 
 @contextmanager
@@ -171,10 +168,12 @@ class Screen(Progress):
         self.next(step or result.next, project)
 
     def next(self, step: str, project: Path | None = None) -> None:
-        self.note(f"Next: `{step}{f' --project {shlex.quote(str(project))}' if project else ''}`.")
+        where = f" --project {shlex.quote(str(project))}" if project else ""
+        # Rich would turn a prompt's tabs into spaces.
+        print(inert(f"Next: `{step}{where}`."), file=sys.stderr, flush=True)
 
     def finish(self, result: Comparison, next_step: str) -> None:
-        if not result.complete and any("Raise --budget" in text for text in result.warnings):
+        if not result.complete and result.budget_reached:
             raise IncompleteError(
                 "the budget was reached.", "The same command with a higher --budget goes on."
             )

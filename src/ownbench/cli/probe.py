@@ -19,6 +19,8 @@ from ownbench.core.errors import IncompleteError
 class VariantFlags:
     """Where the variants come from."""
 
+    HEADING = "Variants"
+
     variants: Annotated[
         str | None,
         flag("--variants", "FILE", "Reworded items; beside a file of scores, the scores on them."),
@@ -124,7 +126,7 @@ def probe(
     written = result.variants and result.variants.written
     for path in filter(None, [written, output and ownbench.report(result, output)]):
         screen.note(f"Wrote {path}.")
-    if not result.complete and any("Raise --budget" in text for text in result.warnings):
+    if not result.complete and result.budget_reached:
         raise IncompleteError("the budget was reached.", "The same command with more goes on.")
     if not result.complete:
         raise IncompleteError("some calls failed.", "The same command asks for just those again.")

@@ -49,11 +49,15 @@ def rank(
         bool, Option("--reweight", help="Give every pair of candidates the same weight.")
     ] = False,
     variants: Annotated[
-        Texts, flag("--variants", "NAME=N", "How many private variants its provider tried.")
+        Texts, flag("--variants-tried", "NAME=N", "How many private variants its provider tried.")
     ] = None,
     voters: Annotated[
         str | None,
-        flag("--voters", "WHO", "In a project: people or judge. Default: people, if any voted."),
+        flag(
+            "--voters",
+            "people|judge",
+            "Whose votes count, in a project. Default: people, if any voted.",
+        ),
     ] = None,
     output: o.Page = None,
     column: o.Column = None,
@@ -91,5 +95,7 @@ def _variants(entry: str) -> tuple[str, int]:
     # A model's name may hold '=' itself.
     name, _, number = (part.strip() for part in entry.rpartition("="))
     if not (name and number.isdecimal() and len(number) < 10):
-        raise InputError(f"--variants '{entry}' is not NAME=N.", "Write it as --variants NAME=27.")
+        raise InputError(
+            f"--variants-tried '{entry}' is not NAME=N.", "Write it as --variants-tried NAME=27."
+        )
     return name, int(number)

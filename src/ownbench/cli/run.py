@@ -1,10 +1,10 @@
 """`run` and `demo`: the commands that call models."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 import ownbench
 from ownbench.cli import options as o
@@ -16,6 +16,7 @@ from ownbench.cli.options import flag
 @grouped
 def run(
     *,
+    context: Context,
     target: Annotated[
         str | None,
         Argument(
@@ -50,6 +51,7 @@ def run(
     by: o.By = None,
     items: f.ItemFlags,
     as_json: o.Json = False,
+    output: o.Page = None,
     outcomes: o.Outcomes = None,
     predictions: Annotated[
         Path | None,
@@ -61,6 +63,7 @@ def run(
 
     Answers are stored as they arrive, so running again only asks for what is missing.
     """
+    from ownbench.api.invocation import recording
     from ownbench.api.report import check_outcomes_path
     from ownbench.cli.output import Screen, command
     from ownbench.core.text import count
@@ -73,7 +76,7 @@ def run(
     if outcomes:
         check_outcomes_path(outcomes)
     screen = Screen()
-    with screen.working():
+    with screen.working(), recording(target, _given(context)):
         work: Callable[..., Comparison | Preview] = ownbench.preview if dry_run else ownbench.run
         result = work(
             target,
@@ -82,7 +85,7 @@ def run(
             **protocol.arguments(),
             **calls.arguments(),
             **items.arguments(),
-            by=by or (),
+            by=o.listed(by),
             repeats=repeats,
             fresh=fresh,
             budget=budget,
@@ -107,6 +110,8 @@ def run(
         screen.show(result, as_json)
     if outcomes:
         screen.write_outcomes(result, outcomes)
+    if output:
+        screen.note(f"Wrote {ownbench.report(result, output)}.")
     if predictions:
         files = ownbench.write_predictions(result, predictions)
         screen.note(f"Wrote {', '.join(map(str, files))}.")
@@ -115,14 +120,28 @@ def run(
         step = f"`{command('serve', result.name, '--vote', project=project)}` collects the votes."
     elif result.judge and not result.judge.corrected:
         step = f"`{command('judge', result.name, project=project)}` has people check the judge."
+    elif output:
+        step = f"open {output} in a browser."
     else:
         step = f"`{command('report', project=project)}` writes a page to share."
     screen.finish(result, step)
 
 
+def _given(context: Any) -> Iterator[tuple[str, str | None]]:
+    """The flags that were typed, each by its shortest name. A switch has no value."""
+    for param in context.command.params:
+        typed = context.get_parameter_source(param.name).name == "COMMANDLINE"
+        if typed and param.param_type_name == "option":
+            value, name = context.params[param.name], min(param.opts, key=len)
+            if param.is_flag:
+                yield name if value else param.secondary_opts[0], None
+            else:
+                yield from ((name, str(each)) for each in (value if param.multiple else [value]))
+
+
 def demo(
     folder: Annotated[
-        Path, Argument(metavar="[DIR]", help="Where to put the demo project.")
+        Path, Argument(metavar="DIR", help="Where to put the demo project. Default: ownbench-demo.")
     ] = Path("ownbench-demo"),
     model: o.Models = None,
     base_url: o.BaseUrl = None,

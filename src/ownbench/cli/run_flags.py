@@ -4,36 +4,34 @@ Each group's `arguments` are keyword arguments of `ownbench.run`.
 """
 
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
 from ownbench.cli import options as o
 from ownbench.cli.options import Texts, flag
-from ownbench.core.errors import InputError
 
 
 @dataclass(frozen=True, kw_only=True)
 class ItemFlags:
     """Which items, and how their file is read."""
 
+    HEADING = "Which items"
+
     limit: Annotated[
         int | None, Option(metavar="N", min=1, help="Use a seeded random sample of the items.")
     ] = None
     half: Annotated[
-        str | None, flag("--half", "HALF", "Of your own benchmark: open, the default, or sealed.")
+        str | None, flag("--half", "open|sealed", "The half of your own benchmark. Default: open.")
     ] = None
     override: o.Override = None
     data: Annotated[
         str | None, flag("--data", "PATH", "The items of the benchmark that TARGET names.")
     ] = None
-    id_: Annotated[str | None, flag("--id", "COLUMN", "The items' ids.")] = None
-    input_: Annotated[str | None, flag("--input", "COLUMN", "The requests.")] = None
-    reference: Annotated[str | None, flag("--reference", "COLUMN", "The right answers.")] = None
-    separator: Annotated[
-        str | None, flag("--separator", "TEXT", "What separates several right answers in one cell.")
-    ] = None
+    id_: o.Id = None
+    input_: o.Input = None
+    reference: o.Reference = None
+    separator: o.Separator = None
     cluster: o.Cluster = None
     weight: o.Weight = None
     column: o.Column = None
@@ -56,19 +54,20 @@ class ItemFlags:
 class TaskFlags:
     """What is asked, and how answers are graded."""
 
+    HEADING = "Prompt and scorer"
+
     prompt: Annotated[
         str | None,
         flag(
             "--prompt",
             "TEMPLATE",
-            "What each model is asked, such as 'Reply with one of {{ labels }}: {{ input }}'. "
-            "Default: the request as it is.",
+            "What each model is asked, such as 'Reply with one of {{ labels }}: {{ input }}', "
+            "or a file that holds it. Default: the request as it is.",
         ),
     ] = None
-    prompt_file: Annotated[Path | None, flag("--prompt-file", "FILE", "The same, from a file.")] = (
-        None
-    )
-    system: Annotated[str | None, flag("--system", "TEMPLATE", "The system message.")] = None
+    system: Annotated[
+        str | None, flag("--system", "TEMPLATE", "The system message, or a file that holds it.")
+    ] = None
     scorer: Annotated[
         str | None,
         flag(
@@ -95,10 +94,6 @@ class TaskFlags:
     ] = False
 
     def arguments(self) -> dict[str, Any]:
-        from ownbench.files.decoding import read_text
-
-        if self.prompt and self.prompt_file:
-            raise InputError("--prompt and --prompt-file are both given.", "Keep one.")
         for_judges = o.given(
             rubric=o.file_or_text(self.rubric),
             instructions=o.file_or_text(self.judge_prompt),
@@ -108,8 +103,8 @@ class TaskFlags:
             "scorer": self.scorer,
             "scorer_options": o.typed_pairs(self.scorer_option, "--scorer-option") | for_judges,
             "judges": self.judge or (),
-            "prompt": read_text(self.prompt_file) if self.prompt_file else self.prompt,
-            "system": self.system,
+            "prompt": o.file_or_text(self.prompt),
+            "system": o.file_or_text(self.system),
         }
 
 
@@ -117,16 +112,18 @@ class TaskFlags:
 class ProtocolFlags:
     """How items are put to the models. A public benchmark has its own defaults."""
 
+    HEADING = "Protocol"
+
     shots: Annotated[int | None, flag("--shots", "N", "Worked examples before each item.")] = None
     cot: Annotated[
         bool | None, Option("--cot/--no-cot", help="Ask for reasoning before the answer.")
     ] = None
     mode: Annotated[
         str | None,
-        flag("--mode", "MODE", "generate an answer, or logprob: take the likeliest choice."),
+        flag("--mode", "generate|logprob", "Have an answer written, or take the likeliest choice."),
     ] = None
     answer: Annotated[
-        str | None, flag("--answer", "FORM", "Name a choice by its letter or its text.")
+        str | None, flag("--answer", "letter|text", "Name a choice by its letter or its text.")
     ] = None
     shuffle: Annotated[
         bool | None,
@@ -134,9 +131,7 @@ class ProtocolFlags:
     ] = None
     normalise: Annotated[
         str | None,
-        flag(
-            "--normalise", "BY", "Compare the log-probabilities of texts by sum, chars or tokens."
-        ),
+        flag("--normalise", "sum|chars|tokens", "What a text's log-probability is divided by."),
     ] = None
     chat_template: Annotated[
         bool | None,
@@ -162,6 +157,8 @@ class ProtocolFlags:
 @dataclass(frozen=True, kw_only=True)
 class CallFlags:
     """How every model is called."""
+
+    HEADING = "Calling models"
 
     base_url: o.BaseUrl = None
     api_key_env: o.ApiKeyEnv = None

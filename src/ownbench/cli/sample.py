@@ -20,7 +20,6 @@ Log = Annotated[
 Name = Annotated[str, Argument(help="One of the project's own benchmarks.", show_default=False)]
 Since = Annotated[str | None, flag("--since", "DATE", "The first day to include, as 2026-07-01.")]
 Until = Annotated[str | None, flag("--until", "DATE", "The last day to include.")]
-Input = Annotated[str | None, flag("--input", "COLUMN", "The requests.")]
 Reference = Annotated[
     str | None,
     flag(
@@ -89,8 +88,8 @@ def sample(
     options: o.LabelOptions = None,
     scale: o.Steps = None,
     rubric: o.Rubric = None,
-    id_: Annotated[str | None, flag("--id", "COLUMN", "The requests' ids.")] = None,
-    input_: Input = None,
+    id_: o.Id = None,
+    input_: o.Input = None,
     cluster: o.Cluster = None,
     weight: o.Weight = None,
     column: o.Column = None,
@@ -147,7 +146,7 @@ def drift(
     log: Log,
     since: Since = None,
     until: Until = None,
-    input_: Input = None,
+    input_: o.Input = None,
     column: o.Column = None,
     read: o.ReadFlags,
     as_json: o.Json = False,
@@ -200,7 +199,7 @@ def refresh(
     until: Until = None,
     reference: Reference = None,
     tagger: Tagger = None,
-    input_: Input = None,
+    input_: o.Input = None,
     column: o.Column = None,
     read: o.ReadFlags,
     as_json: o.Json = False,

@@ -44,7 +44,10 @@ def scan(
         float, flag("--min-overlap", "SHARE", "Drop partial copies of less than this of an item.")
     ] = 0.0,
     keep: Annotated[
-        int, Option(metavar="N", min=1, help="Matches kept for each item. All are counted.")
+        int,
+        Option(
+            "--max-matches", metavar="N", min=1, help="Matches kept for each item. All are counted."
+        ),
     ] = 5,
     retire: Annotated[
         bool, Option("--retire", help="Retire the found items of your own benchmark.")
@@ -60,14 +63,14 @@ def scan(
         bool, Option("--fresh", help="Read everything again rather than resume.")
     ] = False,
     half: Annotated[
-        str | None, flag("--half", "HALF", "Of your own benchmark: open or sealed. Default: both.")
+        str | None, flag("--half", "open|sealed", "The half of your own benchmark. Default: both.")
     ] = None,
     data: Annotated[
         str | None, flag("--data", "PATH", "The items of the benchmark that TARGET names.")
     ] = None,
-    id_: Annotated[str | None, flag("--id", "COLUMN", "The items' ids.")] = None,
-    input_: Annotated[str | None, flag("--input", "COLUMN", "The items' text.")] = None,
-    reference: Annotated[str | None, flag("--reference", "COLUMN", "The right answers.")] = None,
+    id_: o.Id = None,
+    input_: o.Input = None,
+    reference: o.Reference = None,
     column: o.Column = None,
     read: o.ReadFlags,
     output: o.Page = None,

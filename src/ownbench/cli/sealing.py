@@ -1,4 +1,4 @@
-"""`seal`, `release`, `retire`, `export`, `status`, `ledger`, `backup` and `restore`."""
+"""`seal`, `release`, `retire`, `export`, `ledger`, `backup` and `restore`."""
 
 import os
 import sys
@@ -12,7 +12,7 @@ import ownbench
 from ownbench.cli import options as o
 from ownbench.cli.options import Texts, flag
 
-Ids = Annotated[Texts, Argument(metavar="[ID]...", help="Items, by id.", show_default=False)]
+Ids = Annotated[Texts, Argument(metavar="ID", help="Items, by id.", show_default=False)]
 
 
 def seal(
@@ -80,36 +80,11 @@ def export(
     )
 
 
-def status(
-    name: Annotated[
-        str | None,
-        Argument(
-            help="A benchmark, or NAME@N for an earlier version. Default: all.", show_default=False
-        ),
-    ] = None,
-    calendar: Annotated[
-        Path | None, flag("--calendar", "FILE", "Write the quarterly re-sample to an .ics file.")
-    ] = None,
-    as_json: o.Json = False,
-    project: o.ProjectFolder = None,
-) -> None:
-    """Show what is due and what to do next."""
-    from ownbench.cli.output import Screen
-    from ownbench.views import terminal_sets
-
-    standings = ownbench.status(name, calendar=calendar, project=project)
-    screen = Screen()
-    screen.present({"benchmarks": standings}, terminal_sets.status(standings), as_json)
-    if calendar:
-        screen.note(f"Wrote {calendar}.")
-    screen.next(standings[0].next if standings else "ownbench sample LOG --into NAME", project)
-
-
 def ledger(
     name: Annotated[
         str | None, Argument(help="A benchmark. Default: all.", show_default=False)
     ] = None,
-    item: Annotated[str | None, flag("--item", "ID", "Only this item.")] = None,
+    item: Annotated[str | None, flag("--item-id", "ID", "Only this item.")] = None,
     as_json: o.Json = False,
     project: o.ProjectFolder = None,
 ) -> None:
@@ -135,18 +110,23 @@ def _passphrase(*, wanted: bool, confirm: bool) -> str | None:
 
 
 def backup(
-    file: Annotated[Path, Argument(help="Where to write it.")] = Path("ownbench-backup.age"),
+    file: Annotated[Path, Argument(help="Where to write it. Default: ownbench-backup.age.")] = Path(
+        "ownbench-backup.age"
+    ),
     recipient: Annotated[
         Texts, flag("--recipient", "KEY", "Encrypt to this age public key, not to a passphrase.")
     ] = None,
+    as_json: o.Json = False,
     project: o.ProjectFolder = None,
 ) -> None:
     """Write an encrypted copy of the project. The passphrase is OWNBENCH_PASSPHRASE, or asked."""
-    from ownbench.cli.output import Screen, command
+    from ownbench.cli.output import Screen, command, print_json
 
     secret = _passphrase(wanted=not recipient, confirm=True)
     path = ownbench.backup(file, passphrase=secret, recipients=recipient or (), project=project)
     screen = Screen()
+    if as_json:
+        print_json({"file": str(path)})
     screen.note(f"Wrote {path}. Without its passphrase or key it cannot be opened.")
     screen.next(command("restore", path, "--project", "DIR"))
 
@@ -156,15 +136,18 @@ def restore(
     identity: Annotated[
         Path | None, flag("--identity", "FILE", "The age key that it was encrypted to.")
     ] = None,
+    as_json: o.Json = False,
     project: Annotated[
         Path | None, flag("--project", "DIR", "A folder with no store. Default: this one.")
     ] = None,
 ) -> None:
     """Restore a project from a backup."""
-    from ownbench.cli.output import Screen
+    from ownbench.cli.output import Screen, print_json
 
     secret = _passphrase(wanted=not identity, confirm=False)
     root = ownbench.restore(file, passphrase=secret, identity=identity, project=project)
     screen = Screen()
+    if as_json:
+        print_json({"project": str(root.resolve())})
     screen.note(f"Restored into {root.resolve()}.")
     screen.next("ownbench status", project)

@@ -1,7 +1,7 @@
 """Where a benchmark stands, what is due, and what to do next."""
 
 import calendar
-import shlex
+import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -10,9 +10,11 @@ from datetime import UTC, date, datetime, timedelta
 from ownbench.core.estimate import Estimate
 from ownbench.core.fingerprint import fingerprint
 from ownbench.core.sets import Version
+from ownbench.core.steps import Step, command
+from ownbench.core.text import count
 from ownbench.core.times import iso
 from ownbench.curation.workbench import Workbench
-from ownbench.store import events, runs, sets
+from ownbench.store import events, sets
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class Standing:
     due: str
     overdue: bool
     next: str
+    why: str
     history: Sequence[Change]
 
 
@@ -50,6 +53,7 @@ def standing(bench: Workbench) -> Standing:
     due = due_date(version)
     overdue = datetime.now(UTC).date() >= due
     earlier = (sets.load(bench.db, bench.name, n) for n in range(1, version.number + 1))
+    step = duty(bench) or Step(command("status", bench.name), "It is ready to be run.")
     return Standing(
         name=bench.name,
         version=version.number,
@@ -64,7 +68,8 @@ def standing(bench: Workbench) -> Standing:
         consulted=len(events.listed(bench.db, bench.name, "consulted")),
         due=due.isoformat(),
         overdue=overdue,
-        next=_next_step(bench, overdue),
+        next=step.command,
+        why=step.why,
         history=[
             Change(v.number, iso(v.created), v.change, len(v.members), v.fingerprint)
             for v in earlier
@@ -82,36 +87,51 @@ def _three_months_after(day: date) -> date:
     return date(year, month + 1, min(day.day, calendar.monthrange(year, month + 1)[1]))
 
 
-def _next_step(bench: Workbench, overdue: bool) -> str:
-    name, version, sheets = shlex.quote(bench.name), bench.version, bench.labelling.sheets
-    unsettled = [m for m in version.members if not m.given and sheets[m.item.id].final is None]
+def duty(bench: Workbench, project: str | os.PathLike[str] | None = None) -> Step | None:
+    """What the benchmark itself needs. None once it is fit to be run."""
+    if found := _labelling_due(bench) or _renewal_due(bench):
+        word, why = found
+        return Step(command(word, bench.name, *["LOG"] * (word == "refresh"), project=project), why)
+    return None
+
+
+def _labelling_due(bench: Workbench) -> tuple[str, str] | None:
+    version, sheets = bench.version, bench.labelling.sheets
     doubled = bench.agreement is not None and bench.agreement.raw.n >= min(30, len(sheets))
-    if doubled and bench.gate_problem() and not version.override:
-        return f"ownbench agreement {name}"
-    if bench.labelling.in_state("disputed") or (unsettled and not version.sealed):
-        return f"ownbench serve {name}"
-    corrected = any(
-        sheets[m.item.id].dispute
+    problem = bench.gate_problem() if doubled and not version.override else None
+    if problem and problem.check == "kappa":
+        return "agreement", f"The labels are not usable: {problem.cause} See where they differ."
+    if disputed := bench.labelling.in_state("disputed"):
+        return "serve", f"The adjudicator has {count(len(disputed), 'item')} to rule on."
+    unsettled = [m for m in version.members if not m.given and sheets[m.item.id].final is None]
+    if unsettled and not version.sealed:
+        return "serve", f"Two people are to label {count(len(unsettled), 'more item')}."
+    if not version.sealed:
+        return "seal", "Every item has its reference. Seal half before any model sees it."
+    corrected = sum(
+        bool(sheets[m.item.id].dispute)
         and m.item.references != bench.labelling.references(m, trust_single=True)
         for m in version.members
     )
-    if corrected or not version.sealed:
-        return f"ownbench seal {name}"
-    checks = events.listed(bench.db, bench.name, "drift")
-    if (
-        overdue
-        or not bench.half("sealed")
-        or (
-            checks
-            and checks[-1].detail["moved"]
-            and checks[-1].time >= iso(version.recipe["drawn"])
-        )
+    why = f"Rulings corrected {count(corrected, 'reference')}. Sealing again puts that to use."
+    return ("seal", why) if corrected else None
+
+
+def _renewal_due(bench: Workbench) -> tuple[str, str] | None:
+    checks, due = events.listed(bench.db, bench.name, "drift"), due_date(bench.version)
+    if datetime.now(UTC).date() >= due:
+        why = f"A new sample has been due since {due}."
+    elif not bench.half("sealed"):
+        why = "The sealed half is used up."
+    elif (
+        checks
+        and checks[-1].detail["moved"]
+        and checks[-1].time >= iso(bench.version.recipe["drawn"])
     ):
-        return f"ownbench refresh {name} LOG"
-    latest = runs.latest(bench.db, bench.name)
-    if latest and (latest.spec.get("set") or {}).get("version") == version.number:
-        return f"ownbench report {name}"
-    return f"ownbench run {name} -m MODEL -m MODEL"
+        why = "The traffic has drifted from the sample."
+    else:
+        return None
+    return "refresh", f"{why} LOG is a new export of your traffic."
 
 
 def calendar_file(standings: Sequence[Standing]) -> bytes:

@@ -8,11 +8,12 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, JsonValue, ValidationError
 
+from ownbench.core import layout
 from ownbench.core.errors import InputError, did_you_mean
 from ownbench.core.rules import LICENCE, Criterion, Names, Rules, Strict
 from ownbench.files.yaml_text import read_yaml
 
-FILE_NAME = "ownbench.yaml"
+FILE_NAME = layout.CONFIG
 
 _SHAPES = {
     "margin": "Write 3 points as 0.03.",

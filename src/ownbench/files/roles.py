@@ -91,7 +91,7 @@ SLICE_NAMES = (
 
 RATER = Role(
     "rater",
-    "--rater",
+    "--column rater=NAME",
     (
         "rater",
         "annotator labeller labeler coder reviewer worker rater_id annotator_id "

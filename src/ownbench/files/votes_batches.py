@@ -6,13 +6,13 @@ long as the data is so clean that both would read the same.
 
 from collections.abc import Generator
 from contextlib import closing
-from importlib.util import find_spec
 from itertools import islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ownbench.core import extras
 from ownbench.core.text import name_key
 from ownbench.files import frames, limits
 from ownbench.files.reader import stream
@@ -22,6 +22,7 @@ from ownbench.files.values import Kind, NumberReader
 from ownbench.files.votes_frames import UncleanError, clean_frames, without_gaps
 from ownbench.files.votes_nested import outer_column, reach, unpacked
 
+_SLOW_ROWS = 200_000
 ROWS = 2_000
 
 
@@ -183,14 +184,17 @@ def batches(source: Any, reading: Reading) -> Generator[Table | Batch, None, Non
         if len(head.rows) < ROWS:
             return
         del head
-        if find_spec("polars"):
+        if fast := extras.installed("polars"):
             done, whole = yield from _through_polars(source, reading, names, done)
             if whole:
                 return
         rest = (record for record in records if record[0] > done)
         while (table := _table(rest, reading)).rows:
-            frames.check_rows(table.rows[-1], reading)
+            frames.check_rows(done := table.rows[-1], reading)
             yield Batch(table)
+        if not fast and done > _SLOW_ROWS:
+            advice = extras.how_to_install("fast")
+            reading.note(f"Polars reads a tidy file of this size several times as fast. {advice}")
 
 
 def _through_polars(

@@ -1,12 +1,12 @@
 """`hf:MODEL`: a Hugging Face model or a local folder, run in this process."""
 
-import importlib.util
 import json
 import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ownbench.core import extras
 from ownbench.core.errors import InputError, did_you_mean
 from ownbench.core.secrets import describe
 from ownbench.core.text import shorten
@@ -30,11 +30,7 @@ class HuggingFaceProvider:
     scores_continuations = True
 
     def __init__(self, candidate: Candidate, reference: str, folder: Path) -> None:
-        if not all(map(importlib.util.find_spec, ["torch", "transformers"])):
-            raise InputError(
-                "hf: models need torch and transformers.",
-                "Install the extra 'local': run pip install \".[local]\" in ownbench's folder.",
-            )
+        extras.require("local", "hf: models need torch and transformers.", "torch", "transformers")
         for name in candidate.params:
             if name not in _PARAMS:
                 raise InputError(f"hf: has no parameter '{name}'.", did_you_mean(name, _PARAMS))

@@ -64,15 +64,20 @@ def split_model(candidate: Candidate) -> tuple[str, str]:
     return provider, reference
 
 
-def make_provider(candidate: Candidate, folder: Path) -> Provider:
-    """Checks all that can be checked before a call is paid for."""
+def factory_for(candidate: Candidate) -> Factory:
     name, reference = split_model(candidate)
     if not reference:
         raise InputError(
             f"'{candidate.model}' does not name a provider and a model.",
             "Write it as openai:MODEL, ollama:MODEL, python:FILE.py:FUNCTION or file:PATH.",
         )
-    provider = _factory(name)(candidate, reference, folder)
+    return _factory(name)
+
+
+def make_provider(candidate: Candidate, folder: Path) -> Provider:
+    """Checks all that can be checked before a call is paid for."""
+    name, reference = split_model(candidate)
+    provider = factory_for(candidate)(candidate, reference, folder)
     if name == "hf":
         # One model generates in one thread; it scales by the batch.
         provider.batch_size = candidate.batch_size or provider.batch_size

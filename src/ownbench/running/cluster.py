@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
+from ownbench.core import extras
 from ownbench.core.errors import IncompleteError, InputError, OwnbenchError
 from ownbench.core.version import __version__
 from ownbench.running.workers import Result, Results, Task
@@ -25,12 +26,9 @@ _unpacking = threading.Lock()
 
 @contextmanager
 def connected(address: str) -> Iterator["Cluster"]:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError(
-            "a cluster needs Dask.", "Install it with `pip install 'ownbench[cluster]'`."
-        ) from None
+    extras.require("cluster", "a cluster needs Dask.", "distributed")
+    from distributed import Client
+
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError):

@@ -47,6 +47,9 @@ class Collector:
         self.claims = Claims(self.journal)
         self.budget: Budget | None = None
         self.batch = self.fresh = False
+        self.share = 1.0
+        """The share of the items that is being asked, from which a judge's total is guessed."""
+        self._halted: str | None = None
         self._gate = gate
         self._plans = {plan.label: plan for plan in plans}
         self._progress = progress
@@ -81,6 +84,13 @@ class Collector:
     def stopped(self, plan: Plan) -> bool:
         caller = self._callers.get(plan.label)
         return caller is not None and caller.retries.stopped is not None
+
+    def halt_if_a_judge_stopped(self) -> None:
+        """No more answers are bought once nobody could grade them."""
+        for label, caller in self._callers.items():
+            if self._plans[label].role == "judge" and (why := caller.retries.stopped):
+                name = self._plans[label].candidate.name
+                self._halted = f"not asked, since the judge {name} cannot be used: {why}"
 
     def _lane(self, plan: Plan) -> object:
         provider = plan.provider
@@ -141,6 +151,7 @@ class Collector:
             total = sum(
                 1 + len(job.request.item.follow_ups) * (plan.role != "judge") for job in missing
             )
+            total = round(total / self.share) if plan.role == "judge" else total
             self._progress.start(plan.label, total)
             self._open.add(plan.label)
             try:
@@ -150,6 +161,8 @@ class Collector:
         # Going on with the cheap candidates alone would compare nothing.
         if caller.account and caller.account.budget.reached:
             caller.retries.stop(caller.account.budget.reached)
+        if self._halted and plan.role != "judge":
+            caller.retries.stop(self._halted)
         return caller
 
     async def _close(self, name: str) -> None:

@@ -53,5 +53,9 @@ def pending(db: Database, destination: str) -> list[Batch]:
     ]
 
 
+def any_pending(db: Database) -> bool:
+    return db.execute("SELECT 1 FROM batches WHERE closed IS NULL").fetchone() is not None
+
+
 def remote_ids(db: Database) -> set[str]:
     return {id_ for (id_,) in db.execute("SELECT remote FROM batches WHERE remote IS NOT NULL")}

@@ -1,4 +1,4 @@
-"""A team's own benchmark in the terminal: its draw, its raters, its drift and its standing."""
+"""A team's own benchmark in the terminal: its draw, its raters and its drift."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -9,7 +9,6 @@ from ownbench.core import figures
 from ownbench.core.text import count, listing, shorten
 from ownbench.curation.concord import AgreementReport
 from ownbench.curation.renewal import Shift
-from ownbench.curation.standing import Standing
 from ownbench.curation.summary import Sampled
 from ownbench.stats.sample import THIN
 from ownbench.views import cells
@@ -163,30 +162,3 @@ def drift(name: str, shifts: Sequence[Shift]) -> RenderableType:
     return spaced(
         [with_notes(table(columns, left=["Stratum"]), _more(shifts)), text(verdict, "bold")]
     )
-
-
-def status(standings: Sequence[Standing]) -> RenderableType:
-    if not standings:
-        return text("This project has no benchmark of its own yet.")
-    return spaced([_standing(each) for each in standings])
-
-
-def _standing(each: Standing) -> RenderableType:
-    labels = ", ".join(f"{n:,} {state}" for state, n in each.labels.items())
-    frozen = f"sealed as {each.fingerprint[:12]}" if each.fingerprint else "not sealed"
-    facts = {
-        "Version": f"{each.version}, {frozen} ({each.history[-1].change})",
-        "Items": f"{each.items:,}: {each.open:,} open, {each.sealed:,} sealed",
-        "Labels": labels.replace("single", "labelled once").replace(
-            "unlabelled", "not labelled by raters"
-        ),
-        "Flagged": listing(list(each.flagged), 8),
-        "Kappa": cells.coefficient(each.kappa) if each.kappa and each.kappa.n else "",
-        "Override": each.override or "",
-        "Sealed half": f"consulted {count(each.consulted, 'time')}"
-        * bool(each.sealed or each.consulted),
-        "Re-sample": f"{'overdue since' if each.overdue else 'due on'} {each.due}",
-        "Next": each.next,
-    }
-    shown = {name: fact for name, fact in facts.items() if fact}
-    return table({each.name: list(shown), "  ": list(shown.values())}, left=[each.name, "  "])

@@ -58,6 +58,7 @@ class Asker:
 
     def __init__(self, gate: Gate, budget: float | None, progress: Progress) -> None:
         self.spent = 0.0
+        self.budget_reached = False
         self._gate = gate
         self._budget = budget
         self._progress = progress
@@ -91,6 +92,7 @@ class Asker:
             run_blocking(collect())
         finally:
             collector.claims.release()
+        self.budget_reached |= bool(collector.budget and collector.budget.reached)
         return {plan.label: [answers[job.slot].reply for job in plan.jobs] for plan in plans}
 
     async def _list_others(

@@ -73,6 +73,7 @@ class Probe:
     variants: VariantSet | None = None
     complete: bool = True
     warnings: Sequence[str] = ()
+    budget_reached: bool = False
     caveat: str = NO_PROOF
 
     def finding(self, check: str, candidate: str) -> Finding:

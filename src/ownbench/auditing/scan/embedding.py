@@ -1,6 +1,6 @@
 """Sentence embeddings, computed in this process: no text leaves it."""
 
-import importlib.util
+import importlib
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ownbench.core import extras
 from ownbench.core.errors import InputError
 from ownbench.core.text import shorten, storable
 
@@ -21,11 +22,7 @@ _TOKENS_ON_A_GPU = 8192
 
 
 def check_installed() -> None:
-    if not importlib.util.find_spec("sentence_transformers"):
-        raise InputError(
-            "--semantic needs sentence-transformers.",
-            "Install the extra 'local': run pip install \".[local]\" in ownbench's folder.",
-        )
+    extras.require("local", "--semantic needs sentence-transformers.", "sentence_transformers")
 
 
 @cache

@@ -158,7 +158,7 @@ def _assumed(
     if unknown := [own.name for own in benchmarks if own.tied is None]:
         yield f"No item count is known for {listing(unknown, 12)}."
     if weights and (rest := [own.name for own in benchmarks if own.name not in weights]):
-        yield f"Not named in --weight, and so of weight 1: {listing(rest, 12)}."
+        yield f"Not named in --benchmark-weight, and so of weight 1: {listing(rest, 12)}."
     if any(standing.ranks):
         how = "item by item" if standing.paired else "from scores and item counts, unpaired"
         yield f"Rank ranges hold for all ranked candidates at once, at 95%. They are tested {how}."

@@ -61,7 +61,7 @@ def selection(rated: Rated, name: str, variants: int) -> Selection:
     if not isinstance(variants, int | np.integer) or not 1 <= variants <= _MOST_VARIANTS:
         raise InputError(
             f"'{variants}' is no number of variants.",
-            f"Give a whole number from 1 to {_MOST_VARIANTS:,}, as in --variants NAME=27.",
+            f"Give a whole number from 1 to {_MOST_VARIANTS:,}, as in --variants-tried NAME=27.",
         )
     index, luck = rated.names.index(name), best_of(variants)
     group = next(group for group in rated.groups if index in group)

@@ -45,7 +45,7 @@ def earlier_scores(
         # Most likely renamed, and the others would pass in its place.
         raise InputError(
             f"the baseline has {listing(absent)}, and this run has {listing(unheld)} instead.",
-            f"Keep the names (-m NAME=SPEC), or pick some with --candidate. {_SAVE_AGAIN}",
+            f"Keep the names (-m NAME=SPEC), or pick some with -m NAME. {_SAVE_AGAIN}",
         )
     warnings += _differences(now, then, len(changed), rivals, candidates)
     return {
@@ -63,7 +63,7 @@ def _rivals(candidates: Sequence[str], earlier: Sequence[str]) -> dict[str, str]
     if not (same := {name: name for name in candidates if name in earlier}):
         raise InputError(
             f"the baseline has {listing(list(earlier))}, and none of {listing(list(candidates))}.",
-            "Keep their names (-m NAME=SPEC), or save a baseline of one with --candidate.",
+            "Keep their names (-m NAME=SPEC), or save a baseline of one with -m NAME.",
         )
     return same
 

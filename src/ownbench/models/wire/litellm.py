@@ -1,6 +1,6 @@
 """`litellm:PROVIDER/MODEL`: Bedrock, Vertex and the rest, through the LiteLLM library."""
 
-import importlib.util
+import importlib
 import os
 import time
 from collections.abc import Sequence
@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ownbench.core import extras
 from ownbench.core.errors import InputError
 from ownbench.core.secrets import describe, scrub
 from ownbench.core.types import Candidate, Reply, Request
@@ -27,11 +28,7 @@ _CODES = {"ContentPolicyViolationError": "content_filter", "BudgetExceededError"
 
 
 def _library() -> Any:
-    if not importlib.util.find_spec("litellm"):
-        raise InputError(
-            "litellm: models need LiteLLM.",
-            "Install the extra 'litellm': run pip install \".[litellm]\" in ownbench's folder.",
-        )
+    extras.require("litellm", "litellm: models need LiteLLM.", "litellm")
     # Otherwise it fetches these from GitHub as it is imported.
     for name in ("MODEL_COST_MAP", "ANTHROPIC_BETA_HEADERS", "BLOG_POSTS"):
         os.environ.setdefault(f"LITELLM_LOCAL_{name}", "True")

@@ -1,0 +1,233 @@
+"""What a benchmark's latest run still needs."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from ownbench.api.candidates import with_current_terms
+from ownbench.api.invocation import Invocation
+from ownbench.api.judged import JudgedRun
+from ownbench.api.own_runs import deciding_run
+from ownbench.api.status_audits import Audited
+from ownbench.api.status_start import Guide
+from ownbench.api.stored import compare_stored
+from ownbench.core import figures
+from ownbench.core.steps import Step
+from ownbench.core.text import count
+from ownbench.core.times import iso
+from ownbench.curation.overview import LatestRun, State
+from ownbench.curation.workbench import Workbench
+from ownbench.decision.results import Comparison
+from ownbench.files.reader import file_fingerprint
+from ownbench.models.trust import is_trusted
+from ownbench.store import batches, runs, seals, votes
+from ownbench.store.database import Database
+from ownbench.store.runs import StoredRun
+
+_LEAST_BUDGET = 0.01
+
+
+@dataclass(frozen=True)
+class RunReview:
+    """`bench` is there for one of the project's own benchmarks."""
+
+    db: Database
+    guide: Guide
+    name: str
+    latest: StoredRun
+    bench: Workbench | None = None
+
+    @cached_property
+    def run(self) -> StoredRun:
+        whole = self.latest.finished and not runs.has_errors(self.db, self.latest.id)
+        return deciding_run(self.db, self.name, self.latest) if whole else self.latest
+
+    @cached_property
+    def result(self) -> Comparison:
+        home = self.guide.home
+        candidates = [with_current_terms(c, home) for c in self.run.candidates]
+        return compare_stored(self.db, self.run, candidates, home.rules(self.run.spec["decision"]))
+
+    @cached_property
+    def state(self) -> State:
+        if self.run.finished and self.result.complete:
+            return "complete"
+        if self.run.spec.get("batch") and batches.any_pending(self.db):
+            return "batch pending"
+        if not self.run.finished:
+            return "unfinished"
+        return "budget reached" if self.result.budget_reached else "incomplete"
+
+    @cached_property
+    def _audited(self) -> Audited:
+        return Audited(self.db, self.guide, self.name, self.run, self.bench)
+
+    @cached_property
+    def _needed(self) -> Step | None:
+        if step := self._on_new_items() or self._resume():
+            return step
+        if self._for_votes:
+            return self._votes()
+        more = self._sealed_half() or self._more_items()
+        return more or self._calibration() or self._audited.needed()
+
+    @property
+    def settled(self) -> bool:
+        return self._needed is None
+
+    @property
+    def step(self) -> Step:
+        if self._needed:
+            return self._needed
+        if self._for_votes:
+            return Step(self.guide.command("rank", self.name), "People's votes give the ratings.")
+        why = f"{self.result.decision.reason} The report is one page for whoever decides."
+        return Step(self.guide.command("report", self.name), why)
+
+    def shown(self, step: Step) -> LatestRun:
+        decided = self.state == "complete" and not self._for_votes
+        decision = self.result.decision if decided else None
+        return LatestRun(
+            name=self.name,
+            run=self.run.id,
+            started=iso(self.run.started),
+            state=self.state,
+            verdict=decision.status if decision else None,
+            choice=decision.choice if decision else None,
+            audits=self._audited.states(),
+            next=step.command,
+            why=step.why,
+        )
+
+    def also(self) -> list[Step]:
+        return list(self._optional()) if self.state == "complete" and not self._for_votes else []
+
+    def _optional(self) -> Iterator[Step]:
+        command, decision = self.guide.command, self.result.decision
+        if not self.settled:
+            yield Step(command("report", self.name), "The verdict as it stands.")
+        if decision.status == "provisional" and not self.result.members:
+            yield Step(command("plan", self.name), "How many items would settle the choice.")
+        yield from self._audited.optional()
+        if self.settled and not self._imported:
+            yield Step(command("check", self.name, "--save"), "Keep these scores as a baseline.")
+
+    @property
+    def _imported(self) -> bool:
+        return "imports" in self.run.spec
+
+    @property
+    def _for_votes(self) -> bool:
+        info = self.result.run
+        return bool(info and info.scorer["name"] == "votes")
+
+    @cached_property
+    def _typed(self) -> Invocation | None:
+        return Invocation.of(self.run.spec, seals.load(self.db))
+
+    def _again(self, why: str, **changes: object) -> Step:
+        typed, home = self._typed, self.guide.home
+        if typed is None:
+            typed = self._outline()
+            why += " Its command was not kept: fill in the rest, or repeat your call from Python."
+        elif self.bench:
+            typed = replace(typed, target=self.name)
+        for flag, value in changes.items():
+            typed = typed.changed(f"--{flag}", value)
+        return Step(typed.line(home.root, self.guide.project), why)
+
+    def _outline(self) -> Invocation:
+        config = self.guide.home.config
+        models = [c.name if c.name in config.candidates else "MODEL" for c in self.run.candidates]
+        known = self.bench or self.name in config.benchmarks or self.run.spec.get("data")
+        typed = Invocation(self.name if known else "FILE", [("-m", model) for model in models])
+        sealed = (self.run.spec.get("set") or {}).get("half") == "sealed"
+        return typed.changed("--half", "sealed" if sealed else None).changed(
+            "--budget", self.run.spec.get("budget")
+        )
+
+    def _on_new_items(self) -> Step | None:
+        if self.state == "batch pending":
+            return None
+        record, home = self.run.spec.get("set") or {}, self.guide.home
+        if self.bench:
+            number = self.bench.version.number
+            if record.get("version") == number and record["half"] != "unsealed":
+                return None
+            why = f"Version {number} of '{self.name}' has not been run since it was sealed."
+            # The open half is the one that every candidate may see.
+            return self._again(why, half=None) if record else self.guide.first_run(self.name, why)
+        entry, typed = home.config.benchmarks.get(self.name), self._typed
+        if not (entry and entry.data and typed) or typed.value("--data"):
+            return None
+        before, now = self.run.spec.get("source"), file_fingerprint(home.root / entry.data)
+        if before and now and before != now and typed.target in (None, self.name):
+            return self._again(f"{entry.data} has changed. Only new requests are asked.")
+        return None
+
+    def _resume(self) -> Step | None:
+        if self._imported:
+            stopped = Step(self.guide.command("import", "LOG"), "The import was cut short.")
+            return None if self.run.finished else stopped
+        if self.state == "batch pending":
+            return self._again("A vendor has a batch. This collects it, and orders nothing twice.")
+        if self.state == "unfinished":
+            return self._again(
+                f"Run {self.run.id} is still going, or was stopped. This resumes it."
+            )
+        if self.state == "budget reached":
+            given = self._typed and self._typed.value("--budget")
+            limit = float(given or self.run.spec["budget"])
+            more = max(2 * limit, _LEAST_BUDGET)
+            why = f"The budget of {figures.dollars(limit)} was reached."
+            return self._again(
+                f"{why} This raises it to {figures.dollars(more)}.", budget=f"{more:g}"
+            )
+        if self.state == "incomplete":
+            missing = count(sum(score.unmeasured for score in self.result.scores), "outcome")
+            shows = self.guide.command("compare", self.name)
+            return self._again(
+                f"{missing} could not be measured; `{shows}` says why. This asks for just those."
+            )
+        return None
+
+    def _votes(self) -> Step | None:
+        if not any(each.choice for each in votes.ballots(self.db, self.name)):
+            return Step(self.guide.command("serve", self.name, "--vote"), "Nobody has voted yet.")
+        return None
+
+    def _sealed_half(self) -> Step | None:
+        if not (
+            self.bench and self.bench.half("sealed") and self.run.spec["set"]["half"] == "open"
+        ):
+            return None
+        callers = [*self.result.outcomes.candidates, *self.run.judges]
+        if not all(map(is_trusted, callers)):
+            return None
+        return self._again("All may see the sealed half, and it decides.", half="sealed")
+
+    def _more_items(self) -> Step | None:
+        decision, limit = self.result.decision, self._typed and self._typed.value("--limit")
+        if decision.status != "provisional" or not limit or self.result.members:
+            return None
+        if len(self.result.outcomes.items) < int(limit):
+            return None
+        size = int(limit) + (decision.more_items or int(limit))
+        why = f"The verdict is provisional, on a sample of {int(limit):,}. This asks more items."
+        return self._again(why, limit=size)
+
+    def _calibration(self) -> Step | None:
+        if not self.result.judge or self.result.judge.corrected:
+            return None
+        judged = JudgedRun(self.db, self.run)
+        if not judged.sample_size:
+            cause = judged.why_uncalibrated() or "nobody has checked it"
+            why = f"The judge is uncalibrated: {cause}. This draws answers for people to grade."
+            return Step(self.guide.command("judge", self.name), why)
+        book = judged.gradebook()
+        if book.graded() >= len(book.cases):
+            return None
+        why = f"People have graded {book.graded():,} of the {count(len(book.cases), 'answer')}"
+        return Step(
+            self.guide.command("serve", self.name, "--grade"), f"{why} that check the judge."
+        )

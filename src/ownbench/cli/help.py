@@ -1,0 +1,146 @@
+"""Help in groups, and a suggestion for a flag that does not exist."""
+
+import inspect
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+from typing import Any
+
+from typer.core import TyperCommand, TyperGroup
+
+from ownbench.core.errors import InputError
+
+JOBS = {
+    "Start": "demo init status list",
+    "Choose a model": "run compare report judge import check",
+    "Build your own benchmark": "sample serve labels agreement seal",
+    "Look after it": "drift refresh retire release export ledger backup restore",
+    "Shortlist and plan": "board rank claim plan",
+    "Check that scores can be believed": "audit scan probe",
+}
+OPTIONS = "Options"
+# These flags go under the same heading in every command. Others may have their dataclass's.
+_HEADINGS = {
+    "Spending": "--dry-run --budget --batch --until-decided",
+    "The decision": "--require --prefer --margin",
+    "Columns": "--id --input --reference --separator --cluster --weight --column",
+    "Reading a file": "--sheet --encoding --delimiter --header-row --decimal",
+    "Output": "--json --output --outcomes --predictions --markdown --junit",
+    "General": "--project --help",
+}
+_HEADING_OF = {flag: heading for heading, flags in _HEADINGS.items() for flag in flags.split()}
+_FEW_FLAGS = 12
+
+
+def summary(text: str | None) -> str:
+    """The first sentence."""
+    return re.split(r"(?<=\.)\s", " ".join(inspect.cleandoc(text or "").split()), maxsplit=1)[0]
+
+
+def long_name(param: Any) -> str:
+    return str(max(param.opts, key=len))
+
+
+def arguments(command: Any) -> list[Any]:
+    return [param for param in command.params if param.param_type_name == "argument"]
+
+
+def argument_name(param: Any) -> str:
+    return str(param.metavar or param.name.upper())
+
+
+def usage(param: Any) -> str:
+    name = argument_name(param)
+    more = "" if param.nargs == 1 else "..."
+    return f"{name}{more}" if param.required else f"[{name}]{more}"
+
+
+def described(param: Any) -> tuple[str, str]:
+    """A flag as it is typed, and what it does."""
+    names = " / ".join([", ".join(sorted(param.opts, key=len)), *param.secondary_opts])
+    text = param.help or ""
+    if param.required:
+        text += " Required."
+    elif param.default not in (None, "") and param.default is not False and "Default" not in text:
+        text += f" Default: {'yes' if param.default is True else param.default}."
+    return names if param.is_flag else f"{names} {param.metavar}", text
+
+
+def sections(params: list[Any]) -> dict[str, list[Any]]:
+    """The flags by heading: a command's own first, and those that many have last."""
+    found: dict[str, list[Any]] = {OPTIONS: []}
+    for param in (param for param in params if param.param_type_name == "option"):
+        own = getattr(param, "rich_help_panel", None) or OPTIONS
+        found.setdefault(_HEADING_OF.get(long_name(param), own), []).append(param)
+    order = [*(heading for heading in found if heading not in _HEADINGS), *_HEADINGS]
+    return {heading: found[heading] for heading in order if found.get(heading)}
+
+
+@contextmanager
+def _suggesting(command: Any, ctx: Any) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        # Typer does not export this class.
+        if type(error).__name__ != "NoSuchOption":
+            raise
+        given = getattr(error, "option_name", "")
+        flags = [f for p in command.get_params(ctx) for f in (*p.opts, *p.secondary_opts)]
+        near = get_close_matches(given.lstrip("-"), [f[2:] for f in flags if f[1] == "-"], 2)
+        hint = f"Did you mean {' or '.join(f'--{name}' for name in near)}?" if near else ""
+        raise InputError(
+            f"`{ctx.command_path}` has no flag {given}.",
+            f"{hint} `{ctx.command_path} --help` lists its flags.".strip(),
+        ) from None
+
+
+class Command(TyperCommand):
+    def get_short_help_str(self, limit: int = 45) -> str:
+        return summary(self.help)
+
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        return ["[OPTIONS]", *map(usage, arguments(self))]
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        if given := arguments(self):
+            with formatter.section("Arguments"):
+                formatter.write_dl([(argument_name(param), param.help or "") for param in given])
+        groups = sections(self.get_params(ctx))
+        if sum(map(len, groups.values())) <= _FEW_FLAGS:
+            groups = {OPTIONS: [param for params in groups.values() for param in params]}
+        for heading, params in groups.items():
+            with formatter.section(heading):
+                formatter.write_dl(list(map(described, params)))
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if ctx.resilient_parsing:
+            from ownbench.cli import completion
+
+            completion.attach(self)
+        with _suggesting(self, ctx):
+            return super().parse_args(ctx, args)
+
+    def shell_complete(self, ctx: Any, incomplete: str) -> list[Any]:
+        offers = super().shell_complete(ctx, incomplete)
+        for offer in offers:
+            offer.help = summary(offer.help)
+        return offers
+
+
+class Group(TyperGroup):
+    def get_short_help_str(self, limit: int = 45) -> str:
+        return summary(self.help)
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        jobs = {"Commands": " ".join(self.commands)} if ctx.parent else JOBS
+        width = max(map(len, self.commands))
+        for job, names in jobs.items():
+            with formatter.section(job):
+                formatter.write_dl(
+                    [(n.ljust(width), summary(self.commands[n].help)) for n in names.split()]
+                )
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        with _suggesting(self, ctx):
+            return super().parse_args(ctx, args)
