@@ -7,10 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
 import pytest
-from support.traffic import TEAMS, drawn, requests
+from support.helpers import jsonl, questions
+from support.traffic import TEAMS, drawn, oracle, requests
 
 import ownbench
 from ownbench.api.workspace import workbench
+from ownbench.core.errors import InputError
 
 
 def call(url, body=None, **headers):
@@ -37,8 +39,9 @@ def saved():
 
 
 def test_links_host_and_origin(start):
-    drawn(requests(6))
-    _, links = start()
+    drawn(rows := requests(6))
+    ownbench.run("support", oracle(rows))
+    process, links = start()
     link = links["rater-1"]
     item = call(f"{link}/state")["item"]
     body = {"round": 1, "item": item["id"], "action": "label", "value": "billing"}
@@ -52,6 +55,59 @@ def test_links_host_and_origin(start):
         assert refusal(f"{link}/click", body | change) == 409
     assert saved() == []
     assert call(f"{link}/click", body, Origin=link.partition("/r/")[0])["done"] == 1
+    check_that_only_the_owner_opens_the_results(process.owner, links)
+
+
+def check_that_only_the_owner_opens_the_results(owner, links):
+    body = {"run": 1, "item": 1, "reason": "wrong"}
+    address, token = owner.split("/results/")
+    for link in links.values():
+        for guess in (link, link.replace("/r/", "/results/")):
+            for route in ("history", "run", "items", "item"):
+                assert refusal(f"{guess}/{route}?run=1&item=1") == 404
+            assert refusal(f"{guess}/dispute", body) == 404
+        assert refusal(link.replace("/r/", "/results/")) == 404
+    assert refusal(f"{address}/r/{token}/state") == refusal(f"{address}/static/..%2Fapp.py") == 404
+    assert refusal(f"{owner}/history", Host="rebound.example") == 403
+    assert refusal(f"{owner}/dispute", body, Origin="http://elsewhere.example") == 403
+    assert refusal(f"{owner}/dispute", body, **{"Content-Type": "text/plain"}) == 415
+    assert refusal(f"{owner}/dispute?run=1&item=1&reason=wrong") == 405
+    assert refusal(f"{owner}/dispute", [1]) == refusal(f"{owner}/dispute", {"reason": 3}) == 400
+    assert refusal(f"{owner}/items?run=2") == 409
+    assert call(f"{links['adjudicator']}/state")["item"] is None
+    assert call(f"{owner}/dispute", body) == {"queued": True}
+    assert call(f"{links['adjudicator']}/state")["item"]["dispute"]["reason"] == "wrong"
+
+
+def links_of(*name, **options):
+    printed = []
+
+    def ready(links):
+        printed.extend(links)
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        ownbench.serve(*name, port=0, ready=ready, **options)
+    return [link.role for link in printed], urlsplit(printed[-1].url)
+
+
+def test_serve_gives_the_results_with_or_without_something_to_label():
+    with pytest.raises(InputError, match="nothing here"):
+        links_of()
+    ownbench.run(jsonl("quiz.jsonl", questions(2)), lambda text: "yes")
+    roles, first = links_of()
+    assert (roles, first.query) == (["owner"], "")
+    assert links_of("quiz")[1].query == links_of("quiz.jsonl")[1].query == "run=1"
+    with pytest.raises(InputError, match="Did you mean 'quiz'"):
+        links_of("quizz")
+    drawn(requests(6))
+    everyone = ["rater", "rater", "adjudicator", "owner"]
+    assert (links_of()[0], links_of("quiz")[0]) == (everyone, ["owner"])
+    drawn(requests(6, start=6), "second")
+    assert (links_of()[0], links_of("second")[0]) == (["owner"], everyone)
+    with pytest.raises(InputError, match="no benchmark is named"):
+        links_of(raters=["Amal"])
+    assert links_of("second")[1].path == first.path != links_of(new_links=True)[1].path
 
 
 def test_a_rater_is_sent_nothing_that_depends_on_anothers_label(start):

@@ -22,6 +22,7 @@ from ownbench.store.runs import StoredRun
 
 RUNS_A_PAGE, ITEMS_A_PAGE = 20, 50
 _RUNS_IN_MEMORY = 2
+_ANSWERS_A_STEP = 50
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Browser:
         self._db, self._root = db, root
         self._sealed = seals.load(db)
         self._opened: dict[int, _Opened] = {}
+        self._in_view = 0
         self._verdicts: dict[int, tuple[object, Json]] = {}
 
     def answer(self, request: str, pairs: Sequence[Sequence[str]] = ()) -> Json:
@@ -53,6 +55,13 @@ class Browser:
             # Reading a large run takes seconds, in which its items may have been sealed.
             if not self._follow_seals():
                 return found
+
+    def prepare(self) -> bool:
+        """Spend a few idle milliseconds on indexing the run in view. False once that is done."""
+        if (opened := self._opened.get(self._in_view)) is None:
+            return False
+        outcomes = opened.sheet.outcomes
+        return opened.sheet.index(1 + _ANSWERS_A_STEP * len(outcomes.items) // len(outcomes.item))
 
     def _follow_seals(self) -> bool:
         if changed := seals.passages_now(self._db) != set(self._sealed):
@@ -136,7 +145,7 @@ class Browser:
             raise InputError("a suite has no items of its own.", "Open one of its benchmarks.")
         if run.id not in self._opened:
             self._read(name, run)
-        self._opened[run.id] = self._opened.pop(run.id)
+        self._opened[run.id], self._in_view = self._opened.pop(run.id), run.id
         return self._opened[run.id]
 
     def _read(self, name: str, run: StoredRun) -> None:
@@ -147,9 +156,8 @@ class Browser:
         result = compare(run=run.id, project=self._root)
         verdict = browse_runs.verdict(result)
         if not result.members:
-            items = result.outcomes.items
-            stored = benchmarks.load(self._db, run.benchmark).items if self._sealed else items
-            sheet = Sheet(result, stored, self._sealed)
+            db = self._db
+            sheet = Sheet(result, lambda: benchmarks.load(db, run.benchmark).items, self._sealed)
             disputes = Disputes(self._db, name, run, sheet, self._sealed)
             self._opened[run.id] = _Opened(sheet, disputes)
             verdict |= browse_items.facets(sheet)

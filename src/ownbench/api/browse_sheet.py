@@ -1,13 +1,14 @@
 """One run's outcomes, arranged to be filtered and searched, with sealed text hidden."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ownbench.api.privacy import named_by_text
 from ownbench.core.outcomes import Answer
 from ownbench.core.sealed import HIDDEN, hidden
 from ownbench.core.text import fold, normalise
@@ -25,15 +26,22 @@ def searchable(text: str) -> str:
 
 
 class Sheet:
-    """`stored` are the items as they were run. Their `ids` and `keys` are never to be shown."""
+    """`stored` reads the items as they were run. `ids` and `keys` are theirs, and never shown."""
 
-    def __init__(self, result: Comparison, stored: Sequence[Item], sealed: Sealed) -> None:
+    def __init__(
+        self, result: Comparison, stored: Callable[[], Sequence[Item]], sealed: Sealed
+    ) -> None:
         self.outcomes = outcomes = result.outcomes
         self.judge = result.judge and result.judge.raw_label
-        self.ids = [item.id for item in stored]
-        self.keys = [item.references for item in stored]
-        self.items = list(_as_shown(outcomes.items, stored, sealed))
-        self.sealed: Mask = np.array([item.half == "sealed" for item in self.items])
+        self.sealed: Mask = np.array([_is_secret(item, sealed) for item in outcomes.items])
+        whole = stored() if self.sealed.any() else outcomes.items
+        self.ids, self.keys = [item.id for item in whole], [item.references for item in whole]
+        telling = _telling_columns(whole) if self.sealed.any() else set()
+        self.items = [
+            _bare(item, telling, sealed) if secret else _opened(item)
+            for item, secret in zip(outcomes.items, self.sealed, strict=True)
+        ]
+        self._texts: list[str] = []
         self.names = [candidate.name for candidate in outcomes.candidates]
         self.ranked = [self.names.index(row.candidate) for row in result.scores]
         self.scores = outcomes.per_item(outcomes.score)
@@ -73,16 +81,19 @@ class Sheet:
         if not terms:
             return np.ones(len(self.items), bool)
         if terms != self._found[0]:
+            self.index(len(self.items))
             texts, kept = self._texts, list(range(len(self.items)))
             for term in terms:
                 kept = [position for position in kept if term in texts[position]]
             self._found = terms, np.isin(np.arange(len(self.items)), kept)
         return self._found[1]
 
-    @cached_property
-    def _texts(self) -> list[str]:
-        """Folding leaves no line break, so a phrase cannot run from one text into the next."""
-        return ["\n".join(map(searchable, set(self._parts(p)))) for p in range(len(self.items))]
+    def index(self, most: int) -> bool:
+        """Make some more items searchable. False if none were left."""
+        todo = range(len(self._texts), len(self.items))[:most]
+        # Folding leaves no line break, so a phrase cannot run from one text into the next.
+        self._texts += ["\n".join(map(searchable, set(self._parts(p)))) for p in todo]
+        return bool(todo)
 
     def _parts(self, position: int) -> Iterator[str]:
         item = self.items[position]
@@ -95,17 +106,23 @@ class Sheet:
             )
 
 
-def _as_shown(redacted: Sequence[Item], stored: Sequence[Item], sealed: Sealed) -> Iterator[Item]:
-    """`half` says whether an item is sealed now: it may have been released since the run."""
-    telling = _telling_columns(stored) if sealed else set()
-    for item in redacted:
-        named = sealed.holding(Item("", (Message("user", item.id),))) if sealed else None
-        if sealed and (named or item.messages == _BLANK or sealed.within(item.rubric or "")):
-            bare = hidden(item, sealed)
-            slices = {by: HIDDEN if by in telling else value for by, value in bare.slices.items()}
-            yield Item(named.item if named else item.id, _BLANK, slices=slices, half="sealed")
-        else:
-            yield item if item.half == "open" else replace(item, half="open")
+def _is_secret(redacted: Item, sealed: Sealed) -> bool:
+    return bool(sealed) and bool(
+        redacted.messages == _BLANK
+        or sealed.within(redacted.rubric or "")
+        or named_by_text(redacted.id, sealed)
+    )
+
+
+def _bare(item: Item, telling: set[str], sealed: Sealed) -> Item:
+    seal, slices = named_by_text(item.id, sealed), hidden(item, sealed).slices
+    slices = {by: HIDDEN if by in telling else value for by, value in slices.items()}
+    return Item(seal.item if seal else item.id, _BLANK, slices=slices, half="sealed")
+
+
+def _opened(item: Item) -> Item:
+    """It may have been released since the run."""
+    return item if item.half == "open" else replace(item, half="open")
 
 
 def _telling_columns(items: Sequence[Item]) -> set[str]:

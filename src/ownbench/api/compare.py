@@ -9,14 +9,14 @@ from typing import Any
 from ownbench.api.candidates import with_current_terms
 from ownbench.api.logs import compare_logs, find_logs, with_notes
 from ownbench.api.own_runs import deciding_run
-from ownbench.api.privacy import discreet
+from ownbench.api.privacy import discreet, named_by_text
 from ownbench.api.project import Folder, Project
 from ownbench.api.stored import compare_stored
 from ownbench.core.background import Source
 from ownbench.core.errors import InputError, did_you_mean
 from ownbench.core.outcomes import Outcomes
 from ownbench.core.text import listing
-from ownbench.core.types import Item, Message
+from ownbench.core.types import Item
 from ownbench.curation.workbench import split_name
 from ownbench.decision.compare import compare_outcomes
 from ownbench.decision.results import Comparison
@@ -126,7 +126,7 @@ def _without_sealed_ids(outcomes: Outcomes, sealed: Sealed) -> Outcomes:
     """A table of scores may name its items by their text."""
 
     def safe(item: Item) -> Item:
-        seal = sealed.holding(Item("", (Message("user", item.id),)))
+        seal = named_by_text(item.id, sealed)
         return replace(item, id=seal.item) if seal else item
 
     return replace(outcomes, items=list(map(safe, outcomes.items))) if sealed else outcomes

@@ -4,14 +4,16 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from ownbench.api.privacy import named_by_text
 from ownbench.api.project import Folder, Project
 from ownbench.api.workspace import existing_store
 from ownbench.core.errors import InputError, did_you_mean
 from ownbench.curation.workbench import Workbench
-from ownbench.store import events, runs, sets
+from ownbench.store import events, runs, seals, sets
 from ownbench.store.database import store_path
 from ownbench.store.events import Event, Viewer
 from ownbench.store.ledger import Exposure, exposures
+from ownbench.store.seals import Sealed
 
 
 @dataclass(frozen=True)
@@ -39,11 +41,9 @@ def ledger(name: str | None = None, *, item: str | None = None, project: Folder 
             raise InputError(f"there is no benchmark '{name}'.", did_you_mean(name, {*own, *ran}))
         else:
             sent = [exposure for exposure in exposures(db) if name in (None, exposure.benchmark)]
-        # A dispute's reason may give away an item that has been sealed since.
-        happened = [
-            replace(e, detail={key: v for key, v in e.detail.items() if key != "reasons"})
-            for e in events.listed(db, name)
-        ]
+        sealed = seals.load(db)
+        sent = [replace(each, item_ids=_safe_ids(each.item_ids, sealed)) for each in sent]
+        happened = [_safe_event(event, sealed) for event in events.listed(db, name)]
     consulted = sum(event.kind == "consulted" for event in happened)
     if item:
         happened = [
@@ -64,3 +64,14 @@ def ledger(name: str | None = None, *, item: str | None = None, project: Folder 
         for key, seen in shown.items()
     ]
     return Ledger(sent, people, [event for event in happened if event.kind != "shown"], consulted)
+
+
+def _safe_ids(ids: Sequence[str], sealed: Sealed) -> list[str]:
+    return [seal.item if (seal := named_by_text(id_, sealed)) else id_ for id_ in ids]
+
+
+def _safe_event(event: Event, sealed: Sealed) -> Event:
+    """A dispute's reason may give away an item that has been sealed since."""
+    detail = {key: value for key, value in event.detail.items() if key != "reasons"}
+    items, secret = _safe_ids(event.items, sealed), _safe_ids(event.sealed, sealed)
+    return replace(event, detail=detail, items=items, sealed=secret)

@@ -1,9 +1,10 @@
 """Keeping sealed text out of results, warnings and errors."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import Any
 
 from ownbench.api.project import Project
 from ownbench.core.errors import OwnbenchError, SealedError
@@ -14,7 +15,7 @@ from ownbench.core.templates import strings_in
 from ownbench.core.types import Benchmark, Candidate, Item, Message
 from ownbench.store import seals
 from ownbench.store.database import open_store, store_path
-from ownbench.store.seals import Sealed
+from ownbench.store.seals import Seal, Sealed
 
 
 @contextmanager
@@ -52,8 +53,35 @@ def check_prompts(benchmark: Benchmark, candidates: Sequence[Candidate], sealed:
             )
 
 
+def named_by_text(id_: str, sealed: Sealed) -> Seal | None:
+    """A file may name its items by their text."""
+    return sealed.holding(Item("", (Message("user", id_),))) if sealed else None
+
+
 def _safe(text: str | None, sealed: Sealed) -> str | None:
     return HIDDEN if text and sealed.within(text) else text
+
+
+class _Checked(Sequence[Answer]):
+    """Each answer is checked when first read. A verdict reads few, and a check is slow."""
+
+    def __init__(self, answers: Sequence[Answer], check: Callable[[int, Answer], Answer]) -> None:
+        self._answers, self._check = answers, check
+        self._checked: list[Answer | None] = [None] * len(answers)
+
+    def __len__(self) -> int:
+        return len(self._answers)
+
+    def __getitem__(self, row: Any) -> Any:
+        if isinstance(row, slice):
+            return [self[each] for each in range(len(self))[row]]
+        if self._checked[row] is None:
+            self._checked[row] = self._check(row, self._answers[row])
+        return self._checked[row]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy or a pickle holds only what may be shown."""
+        return list, (list(self),)
 
 
 def redacted(outcomes: Outcomes, run: RunInfo, sealed: Sealed) -> tuple[Outcomes, RunInfo]:
@@ -80,7 +108,7 @@ def redacted(outcomes: Outcomes, run: RunInfo, sealed: Sealed) -> tuple[Outcomes
                 hidden(item, sealed) if hide else item
                 for item, hide in zip(outcomes.items, secret, strict=True)
             ],
-            answers=[answer(row, own) for row, own in enumerate(outcomes.answers)],
+            answers=_Checked(outcomes.answers, answer),
             candidates=candidates,
         ),
         replace(

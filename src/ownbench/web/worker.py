@@ -10,9 +10,11 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from queue import SimpleQueue
 
 from ownbench.core.errors import OwnbenchError
 
@@ -62,24 +64,34 @@ class Worker:
         self._process = None
 
 
+def _listen(lines: SimpleQueue[str]) -> None:
+    """The input closes when the server ends, however it does. Nothing here needs saving."""
+    with open(sys.stdin.fileno(), encoding="ascii", closefd=False) as requests:
+        for line in requests:
+            lines.put(line)
+    os._exit(0)
+
+
 def main(root: Path) -> None:
-    """Ends when the server does, since its input then closes."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     replies, sys.stdout = sys.stdout, sys.stderr
     from ownbench.api.browse import Browser
     from ownbench.store.database import open_store
 
+    lines: SimpleQueue[str] = SimpleQueue()
+    threading.Thread(target=_listen, args=[lines], daemon=True).start()
     with open_store(root) as db:
         browser = Browser(db, root)
-        for line in sys.stdin:
+        while True:
+            while lines.empty() and browser.prepare():
+                pass
+            line = lines.get()
             try:
                 status, body = 200, browser.answer(*json.loads(line))
             except OwnbenchError as error:
                 status, body = 409, {"error": str(error)}
-            try:
+            with contextlib.suppress(BrokenPipeError):
                 print(f"{status}{json.dumps(body)}", file=replies, flush=True)
-            except BrokenPipeError:
-                os._exit(0)
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ function card(run) {
       verdict ? [headline(verdict), judgeNote(verdict.judge)] : waiting,
       element("div", "row", verdict?.warnings.length > 0 && tag(w.caveats(verdict.warnings.length), "warning"),
         run.unlike && tag(w.unlike(run.unlike), "unlike"))),
-    element("div", "", verdict ? scores(run) : element("p", "soft", names(run.candidates))));
+    element("div", "", verdict && verdict.scorer !== "votes" ? scores(run) : element("p", "soft", names(run.candidates))));
 }
 
 export const historyView = {

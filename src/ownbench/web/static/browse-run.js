@@ -21,7 +21,7 @@ function verdictCard({ verdict }) {
   verdict.scores.forEach((row, n) => table.tBodies[0].rows[n].classList.toggle("rest", !shown.includes(row)));
   const ticked = verdict.scores.some((row) => !shown.includes(row) && here().getAll("only").includes(row.candidate));
   return element("section", `card verdict ${verdict.status}`,
-    headline(verdict, "h2"), reason(verdict), judgeNote(verdict.judge), table,
+    headline(verdict, "h2"), reason(verdict), judgeNote(verdict.judge), verdict.scorer !== "votes" && table,
     shown.length < verdict.scores.length && folded("rest", w.allCandidates(verdict.scores.length), ticked),
     filters && verdict.scores.length > 2 && element("small", "", w.tickNote),
     verdict.warnings.length > 0 && folded("caveats", w.caveats(verdict.warnings.length), true, list(verdict.warnings)),
@@ -33,10 +33,10 @@ function searchBox() {
   const box = set(element("input"), { id: "search", type: "search", dir: "auto", autocomplete: "off", placeholder: w.search, ariaLabel: w.search, value: here().get("q") ?? "" });
   let timer;
   // A word typed letter by letter is one step back, not several.
-  const search = () => box.isConnected && narrow({ q: box.value }, { replace: here().has("q") && box.value !== "" });
+  const search = (q) => box.isConnected && narrow({ q }, { replace: here().has("q") && q !== "" });
   box.addEventListener("input", () => {
     clearTimeout(timer);
-    timer = setTimeout(search, TYPING_PAUSE);
+    timer = setTimeout(search, TYPING_PAUSE, box.value);
   });
   return box;
 }
@@ -121,7 +121,7 @@ export const runView = {
       run.verdict.members.map((own) => link(`?run=${own.run}`, "button stop", isolated(own.benchmark))))];
     if (!list) return { top: [run, top], members: [run, members] };
     const search = document.getElementById("search");
-    // The box is left alone while it is typed in, unless Back has changed the search.
+    // The box is left alone while it is typed in.
     if (search && search !== document.activeElement) search.value = here().get("q") ?? "";
     return {
       top: [run, changed({ q: null, page: null }), top],

@@ -35,6 +35,7 @@ export function headline(verdict, name = "p") {
 
 // In Arabic, the gist of the English sentence that follows it.
 export function reason(verdict) {
+  if (verdict.scorer === "votes") return null;
   const gist = words().gist?.(verdict, names);
   return [gist && element("p", "", gist), english("p", verdict.reason, gist ? "soft aside" : "")];
 }

@@ -78,6 +78,25 @@ const en = {
   },
 };
 
+function arabicGist({ status, choice, leader, scores, tied_with: tied, more_items: more }, names) {
+  const eligible = scores.filter((row) => !row.ineligible.length);
+  const gaps = eligible.some((row) => row.extremes || !row.score);
+  if (!eligible.length) return "لا يستوفي أي مرشح المتطلبات.";
+  if (scores.length === 1) return "الاختيار يحتاج إلى مرشح ثانٍ.";
+  if (status === "none") return gaps ? "بعض النتائج لم يُقَس، وقد يغيّر الاختيار." : "لم يُصب أي مرشح مؤهل في أي عنصر.";
+  if (eligible.length === 1) return "هو وحده يستوفي المتطلبات.";
+  return [
+    {
+      winner: "يتفوق على كل منافس مؤهل بفارق لا تفسّره الصدفة.",
+      equivalent: "لا يقل عن أي منافس مؤهل بأكثر من الهامش المحدد.",
+      provisional: "العناصر لا تكفي للحسم، وليس ذلك دليلًا على التساوي.",
+    }[status],
+    tied.length > 0 && tied.length < 5 && [" يتعادل مع ", names(tied), "."],
+    leader && leader !== choice && [" الأعلى درجةً هو ", names([leader]), "."],
+    more > 0 && ` العدد الإضافي اللازم للحسم تقريبًا: ${arabicItems(more)}.`,
+  ];
+}
+
 const ar = {
   comma: "، ", any: "الكل", previous: "السابق", next: "التالي", loading: "جارٍ قراءة النتائج…",
   unreachable: "تعذّر الوصول إلى الخادم، وستُحدَّث الصفحة عند عودته.",
@@ -103,17 +122,7 @@ const ar = {
     winner: (name) => ["الفائز هو ", name], equivalent: (name) => [name, " مكافئ للأفضل"],
     provisional: (name) => ["الاختيار المبدئي هو ", name], none: () => "لا يمكن ترجيح أي مرشح",
   },
-  gist: ({ status, choice, leader, tied_with: tied, more_items: more }, names) => [
-    {
-      winner: "لا ينافسه مرشح مؤهل آخر، أو هو متفوق عليهم جميعًا بفارق لا تفسّره الصدفة.",
-      equivalent: "متعادل مع الأفضل، ولا يقل عن أي منافس مؤهل بأكثر من الهامش المحدد.",
-      provisional: "التعادل هنا لقلة العناصر، وليس دليلًا على التساوي.",
-      none: "لا يوجد مرشح مؤهل، أو أن ما لم يُقَس قد يغيّر الاختيار.",
-    }[status],
-    tied.length > 0 && tied.length < 5 && [" يتعادل مع ", names(tied), "."],
-    choice && leader && leader !== choice && [" الأعلى درجةً هو ", names([leader]), "."],
-    more > 0 && ` العدد الإضافي اللازم للحسم تقريبًا: ${arabicItems(more)}.`,
-  ],
+  gist: arabicGist,
   forVotes: "بلا درجات: هذه الإجابات معدّة للتصويت",
   judged: "صحّحها نموذج حَكَم:", judgeLabel: (label) => (label === "uncalibrated" ? "غير معايَر بتقييم بشري" : label),
   rank: "الترتيب", candidate: "المرشح", score: "الدرجة وفترة الثقة 95٪", failures: "لم تُصحَّح كالمعتاد",

@@ -83,6 +83,7 @@ async function show({ quietly = false } = {}) {
   } catch (error) {
     if (own !== latest) return;
     complain(error instanceof Refusal ? error.message : words().unreachable);
+    if (!shown) $("trail").replaceChildren(link("?", "", words().history));
     wait(false);
   }
   if (own === latest) loading = false;

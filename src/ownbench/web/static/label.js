@@ -59,7 +59,8 @@ const searchable = (text) => text.normalize("NFKD").toLowerCase()
   .replace(/[\p{M}\u0640]/gu, "").replace(/ى/g, "ي").replace(/ة/g, "ه").replace(/_/g, " ");
 
 function gradeCards(item, words) {
-  const made = ([title, text]) => card(words.titles[title] ?? title, text, title.startsWith("Answer") ? "review" : "earlier");
+  const kind = (title) => (title.startsWith("Answer") ? "review" : title === "Request" ? "request" : "earlier");
+  const made = ([title, text]) => card(words.titles[title] ?? title, text, kind(title));
   const sides = item.material.filter(([title]) => title.startsWith("Answer "));
   const rest = item.material.filter((part) => !sides.includes(part));
   return [...rest.map(made), ...(sides.length ? [element("div", "pair", ...sides.map(made))] : [])];
@@ -162,6 +163,7 @@ function render() {
   $("benchmark").textContent = state.benchmark;
   $("name").textContent = state.name;
   $("role").textContent = state.adjudicates ? words.adjudicator : voting() ? words.voter : words.rater;
+  $("role").hidden = $("role").textContent === state.name;
   document.body.classList.toggle("voting", voting());
   $("count").textContent = words.count(state.done, state.left);
   Object.assign($("progress"), { max: state.done + state.left || 1, value: state.done });

@@ -1,0 +1,154 @@
+"""The owner at work in the results browser, in Chromium."""
+
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+from support.judges import saying, strict
+from support.traffic import drawn, markers, members, oracle, requests
+
+import ownbench
+from ownbench import Candidate
+
+HOSTILE = "<img src=x onerror=alert(1)> `</div>` &amp; \u202e\"'"
+ARABIC = "iPhone الجديد لم يصل إلى البيت"
+
+# The first request starts a process.
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture
+def visit(browser):
+    pages, faults = [], []
+
+    def open_(link, **options):
+        page, address = browser.new_page(**options), link.split("/results/")[0]
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("pageerror", faults.append)
+        page.on("dialog", faults.append)
+        page.on("request", lambda r: r.url.startswith(address) or faults.append(r.url))
+        page.clock.install()
+        page.goto(link)
+        page.wait_for_selector("#view[aria-busy=false]")
+        pages.append(page)
+        return page
+
+    yield open_
+    for page in pages:
+        assert not page.locator("img").count()
+        page.close()
+    assert faults == []
+
+
+def fits(page):
+    return page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+
+
+def test_a_file_is_browsed_by_keyboard_and_the_address_holds_the_state(start, visit):
+    texts = [HOSTILE, ARABIC, "x" * 30_000, *(f"plain {k}" for k in range(57))]
+    rows = [
+        {"id": f"i{k}" if k else HOSTILE, "input": text, "reference": "yes", "kind": kind}
+        for k, (text, kind) in enumerate(zip(texts, [HOSTILE, "b"] * 30, strict=True))
+    ]
+    models = {"sure": lambda text: "yes", "<img src=x>": lambda t: "yes" if "plain" in t else t}
+    ownbench.run(rows, models, by=["kind"], scorer="exact")
+    page = visit(start()[0].owner)
+    expect(page.locator(".run .figure").nth(2)).to_have_text("95.0% 86.3 to 98.3")
+    page.keyboard.press("j")
+    page.keyboard.press("Enter")
+    listed = page.locator(".items a")
+    expect(listed).to_have_count(50)
+    page.keyboard.press("n")
+    expect(listed).to_have_count(10)
+    page.click("#show-disagree")
+    expect(listed).to_have_count(3)
+    assert listed.nth(1).locator("bdi").get_attribute("dir") == "rtl"
+    page.keyboard.press("/")
+    page.keyboard.type("الي البيت")
+    expect(listed).to_have_text([ARABIC])
+    expect(page.locator("#search")).to_be_focused()
+    page.reload()
+    expect(listed).to_have_text([ARABIC])
+    page.go_back()
+    expect(listed).to_have_count(3)
+    expect(page.locator("#search")).to_have_value("")
+    page.select_option("[id='filter-slice.kind']", HOSTILE)
+    expect(listed).to_have_count(2)
+    assert page.locator(".items .mark").nth(1).get_attribute("aria-label") == "Wrong"
+
+    listed.first.click()
+    expect(page.locator(".request .text")).to_have_text(HOSTILE)
+    expect(page.locator(".answer .try > .text")).to_have_text(["yes", HOSTILE])
+    expect(page.locator(".answer.wrong .why")).to_contain_text("expected 'yes'")
+    page.keyboard.press("d")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator(".refusal")).to_have_text("Give a reason first.")
+    page.keyboard.insert_text(HOSTILE)
+    with page.expect_response(re.compile("/item")):
+        page.clock.fast_forward(5000)
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#disputed .text")).to_have_text(HOSTILE)
+    expect(page.locator("#disputed")).to_contain_text("Correct the reference in your file")
+    assert not page.locator("img").count()
+    page.keyboard.press("j")
+    expect(page.locator("h1")).to_have_text("Item i2")
+    expect(page.locator(".request")).to_contain_text("10,000 characters")
+    assert fits(page)
+    page.keyboard.press("u")
+    expect(page.locator("#item-3")).to_be_focused()
+    expect(page.locator("#show-disputed .count")).to_have_text("1")
+
+    page.keyboard.press("u")
+    expect(page.locator(".run")).to_have_count(1)
+    ownbench.run(rows[:2], models, judges=saying(strict))
+    page.clock.fast_forward(5000)
+    expect(page.locator(".run").first).to_contain_text("uncalibrated")
+    expect(page.locator(".run").first).to_contain_text("Not comparable with run 1")
+    page.click("#run-2")
+    page.click("#item-2")
+    expect(page.locator(".answer.wrong .why")).to_contain_text("The judge's reasoningBecause.")
+
+
+def test_28_candidates_fit_a_phone_in_arabic_and_a_seal_takes_effect_at_once(start, visit):
+    drawn(rows := requests(8))
+    models = [oracle(rows, f"a-model-with-a-long-name-{k}") for k in range(27)]
+    ownbench.run("support", [*models, Candidate("نموذجنا", lambda text: text, controlled=True)])
+    phone = {"viewport": {"width": 360, "height": 640}, "color_scheme": "dark", "locale": "ar-AE"}
+    page = visit(start()[0].owner, **phone)
+    expect(page.locator(".headline")).to_contain_text("الاختيار المبدئي")
+    assert (page.get_attribute("html", "dir"), fits(page)) == ("rtl", True)
+    page.click("#run-1")
+    expect(page.locator("td.tally").first).to_have_text("27/28")
+    page.click("#rest summary")
+    for box in ("#only-0", "#only-27"):
+        page.check(box)
+    expect(page.locator(".items thead .cell")).to_have_count(2)
+    assert (markers(page.inner_text(".items")), fits(page)) == (markers(rows), True)
+
+    ownbench.seal("support")
+    page.clock.fast_forward(5000)
+    sealed = page.locator(".items .tag.sealed")
+    expect(sealed).to_have_count(len(members(half="sealed")))
+    assert markers(page.content()) == markers(members(half="open"))
+    page.click("#clear")
+    expect(page.locator("td.tally")).to_have_count(8)
+    sealed.first.click()
+    expect(page.locator(".answer")).to_have_count(28)
+    assert (markers(page.content()), fits(page)) == (set(), True)
+    page.click("#dispute")
+    page.fill("#reason", "كلهم أخطؤوا")
+    page.click("#send")
+    expect(page.locator("#disputed")).to_contain_text("ownbench serve support")
+    page.click("#language")
+    expect(page.locator("#disputed")).to_contain_text("It waits for the adjudicator")
+    assert ownbench.status()[0].labels["disputed"] == 1
+
+    keys = """async () => {
+      const { WORDS } = await import("/static/browse-words.js");
+      const paths = (own) => Object.entries(own).flatMap(([key, value]) =>
+        typeof value === "object" ? paths(value).map((rest) => `${key}.${rest}`) : [key]);
+      return JSON.stringify([paths(WORDS.en), paths(WORDS.ar)]);
+    }"""
+    english, arabic = json.loads(page.evaluate(keys))
+    assert set(english) ^ set(arabic) == {"gist"}
