@@ -67,6 +67,17 @@ def test_a_slice_can_fail_while_the_whole_holds():
         ownbench.check(table(after), floor=85)
 
 
+def test_a_guarded_slice_does_not_pass_by_vanishing():
+    before = table([1] * 400)
+    after = [row for row in before if row["topic"] != "fraud"]
+    ownbench.check(before, baseline="saved.json", save=True)
+    assert "fraud" not in Path("saved.json").read_text()
+    for baseline in (before, "saved.json"):
+        assert ownbench.check(after, baseline=baseline).passed
+        with pytest.raises(InputError, match="no items for 1 value of 'Topic'"):
+            ownbench.check(after, baseline=baseline, slices=["Topic"])
+
+
 def test_an_unchanged_system_seldom_fails_however_many_slices():
     dice = np.random.default_rng(0)
 

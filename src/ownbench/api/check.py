@@ -15,7 +15,7 @@ from ownbench.core.errors import IncompleteError, InputError, did_you_mean
 from ownbench.core.text import file_name, fold, name_key
 from ownbench.curation.workbench import split_name
 from ownbench.decision.regression.floors import floor_on
-from ownbench.decision.regression.pairing import earlier_scores
+from ownbench.decision.regression.pairing import check_slices, earlier_scores
 from ownbench.decision.regression.results import WORST_FIRST, Check, Finding, Standing
 from ownbench.decision.regression.tests import Scope, Tests
 from ownbench.decision.results import Comparison
@@ -84,6 +84,7 @@ def check(
     if baseline is not None and not save:
         then = _earlier(baseline, now, result, reading)
         findings += tests.drops(earlier_scores(now, then, names, warnings))
+        check_slices(now, then, [spec.strip() for spec in floors if "=" not in spec])
     findings += tests.floors()
     statuses = {finding.status for finding in findings} | (
         {"incomplete"} if _gaps(result, names) else set()

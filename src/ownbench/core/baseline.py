@@ -9,6 +9,7 @@ from ownbench.core.fingerprint import fingerprint
 from ownbench.core.outcomes import Outcomes
 from ownbench.core.provenance import RunInfo
 from ownbench.core.sealed import HIDDEN
+from ownbench.core.text import fold, name_key
 from ownbench.core.types import Item
 
 # These follow from the items, so they change when one is added.
@@ -20,6 +21,7 @@ class Baseline:
     """`items` maps each id to a fingerprint of its content, and `scores` follow that order.
 
     `scorer` and `task` are fingerprints too. Each is None where the source did not say.
+    `slices` has fingerprints of each column's values, to tell when one has vanished.
     """
 
     benchmark: str
@@ -28,6 +30,7 @@ class Baseline:
     task: str | None
     items: Mapping[str, str | None]
     scores: Mapping[str, Sequence[float | None]]
+    slices: Mapping[str, Sequence[str]]
 
     @classmethod
     def of(
@@ -45,7 +48,14 @@ class Baseline:
         rows = zip(outcomes.candidates, outcomes.per_item(outcomes.score).tolist(), strict=True)
         scores = {c.name: [None if math.isnan(x) else x for x in row] for c, row in rows}
         items = {item.id: _content(item) if run else None for item in outcomes.items}
-        return cls(name, outcomes.scale, scorer, task, items, scores)
+        return cls(name, outcomes.scale, scorer, task, items, scores, _slices(outcomes.items))
+
+
+def _slices(items: Sequence[Item]) -> dict[str, list[str]]:
+    found: dict[str, set[str]] = {}
+    for by, value in {pair for item in items for pair in item.slices.items() if pair[1]}:
+        found.setdefault(name_key(by), set()).add(fingerprint(fold(value))[:8])
+    return {by: sorted(values) for by, values in sorted(found.items())}
 
 
 def _settled(settings: Mapping[str, Any]) -> dict[str, Any]:

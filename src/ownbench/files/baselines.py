@@ -25,6 +25,7 @@ class _File(Strict):
     scorer: str | None
     task: str | None
     candidates: list[str]
+    slices: dict[str, list[str]]
     items: dict[str, tuple[str | None, list[float | None]]]
 
     @model_validator(mode="after")
@@ -56,7 +57,7 @@ def read_baseline(path: Path) -> Baseline:
     rows = [scores for _, scores in file.items.values()]
     scores = {name: [row[place] for row in rows] for place, name in enumerate(file.candidates)}
     items = {id_: content for id_, (content, _) in file.items.items()}
-    return Baseline(file.benchmark, file.scale, file.scorer, file.task, items, scores)
+    return Baseline(file.benchmark, file.scale, file.scorer, file.task, items, scores, file.slices)
 
 
 def write_baseline(path: Path, baseline: Baseline) -> None:
@@ -69,6 +70,7 @@ def write_baseline(path: Path, baseline: Baseline) -> None:
         "scorer": baseline.scorer,
         "task": baseline.task,
         "candidates": list(baseline.scores),
+        "slices": baseline.slices,
     }
     rows = zip(baseline.items.items(), zip(*baseline.scores.values(), strict=True), strict=True)
     lines = sorted(f"{_json(id_)}: {_json([content, own])}" for (id_, content), own in rows)

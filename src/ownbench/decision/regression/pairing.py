@@ -6,7 +6,7 @@ import numpy as np
 
 from ownbench.core.baseline import Baseline
 from ownbench.core.errors import InputError
-from ownbench.core.text import count, listing
+from ownbench.core.text import count, listing, name_key
 from ownbench.stats.sample import Floats
 
 _SAVE_AGAIN = "If the change is meant, make this run the baseline with --save."
@@ -55,6 +55,18 @@ def earlier_scores(
         )
         for name, rival in rivals.items()
     }
+
+
+def check_slices(now: Baseline, then: Baseline, columns: Sequence[str]) -> None:
+    """A slice that must not fail must not pass by vanishing either."""
+    for column in columns:
+        key = name_key(column)
+        if gone := set(then.slices.get(key, ())) - set(now.slices.get(key, ())):
+            raise InputError(
+                f"this run has no items for {count(len(gone), 'value')} of '{column}' that the "
+                "baseline has.",
+                f"Bring them back, or name the values: --slice {column}=VALUE. {_SAVE_AGAIN}",
+            )
 
 
 def _rivals(candidates: Sequence[str], earlier: Sequence[str]) -> dict[str, str]:
