@@ -11,8 +11,8 @@ const MOST_IN_A_ROW = 4;
 
 const card = (title, kind, ...content) => element("div", `card ${kind}`, element("small", "", isolated(title)), content);
 // Long text scrolls in its box, so the keyboard must be able to reach it.
-const boxed = (text) => (text.length > LONG || text.split("\n").length > 12
-  ? set(element("div", "long", directed(text)), { tabIndex: 0 }) : directed(text));
+const boxed = (text, dir) => (text.length > LONG || text.split("\n").length > 12
+  ? set(element("div", "long", directed(text, dir)), { tabIndex: 0 }) : directed(text, dir));
 const listAddress = (item) => changed({ item: null, page: item.among?.page > 1 && item.among.page });
 
 function steps(item) {
@@ -45,12 +45,14 @@ function reference(item) {
 
 function explanation(own, judged) {
   const w = words();
-  const row = (title, text) => text && [element("dt", "", title), element("dd", "", boxed(text))];
+  const row = (title, text, dir) => text && [element("dt", "", title), element("dd", "", boxed(text, dir))];
   const byJudge = judged && ["scored", "judge_error"].includes(own.status);
   const why = own.status.endsWith("error") ? w.error : byJudge ? w.reasoning : w.why;
+  // A scorer's sentence is English however much Arabic it quotes, so its first word decides.
+  const reason = row(why, own.reason, byJudge ? null : "auto");
   const rows = own.jurors.length
-    ? [own.status !== "scored" && row(why, own.reason), own.jurors.map((juror) => row(isolated(juror.judge), `${juror.said}\n${shownValue(juror.reason)}`))]
-    : [row(byJudge ? w.ruled : w.readAs, own.extracted !== own.output?.trim() || byJudge ? own.extracted : null), row(why, own.reason)];
+    ? [own.status !== "scored" && reason, own.jurors.map((juror) => row(isolated(juror.judge), `${juror.said}\n${shownValue(juror.reason)}`))]
+    : [row(byJudge ? w.ruled : w.readAs, own.extracted !== own.output?.trim() || byJudge ? own.extracted : null), reason];
   const list = element("dl", "why", rows);
   return list.childElementCount > 0 && list;
 }

@@ -19,11 +19,11 @@ export const sentence = (text) => text.split("`").map((part, n) => (n % 2 ? elem
 // The statistics explain themselves in English only.
 export const english = (name, text, className = "") => set(element(name, className, sentence(text)), { lang: "en", dir: "ltr" });
 
-export function mark({ mark: kind, score, status }, { worded = false } = {}) {
+export function mark({ mark: kind, score, status }, { worded = false, narrow = false } = {}) {
   const name = kind === "unmeasured" && !status ? words().notAsked : words().marks[kind];
   const why = status && status !== "scored" && words().statuses[status];
   const label = joined([kind === "part" ? score : name, why]).join("");
-  const sign = kind === "part" ? isolated(score.replace(/\.0%$/, "%")) : SIGNS[kind];
+  const sign = kind === "part" ? isolated(narrow ? score.replace(/\.\d%$/, "") : score.replace(/\.0%$/, "%")) : SIGNS[kind];
   if (worded) return element("span", `mark worded ${kind}`, SIGNS[kind], " ", kind === "part" ? sign : name);
   return set(element("span", `mark ${kind}`, sign, why && element("sup", "", "!")), { role: "img", ariaLabel: label, title: label });
 }

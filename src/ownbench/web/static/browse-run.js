@@ -85,7 +85,7 @@ function line(item) {
           item.found_in.length > 0 && element("span", "found", w.foundIn, " ", found),
         ]))), { scope: "row" }),
     item.marks.length > MOST_NAMED && element("td", "tally", measured > 0 && isolated(`${right}/${measured}`)),
-    item.marks.map((own) => element("td", "cell", mark(own))));
+    item.marks.map((own) => element("td", "cell", mark(own, { narrow: item.marks.length > MOST_NAMED }))));
 }
 
 function table(list) {

@@ -16,8 +16,8 @@ export function direction(line) {
   return words.length && 2 * rightToLeft >= words.length ? "rtl" : "ltr";
 }
 
-export const directed = (text) => element("div", "text",
-  text.split("\n").map((line) => Object.assign(element("div", "", line), { dir: direction(line) })));
+export const directed = (text, dir = null) => element("div", "text",
+  text.split("\n").map((line) => Object.assign(element("div", "", line), { dir: dir ?? direction(line) })));
 
 export function offerLanguages(changed) {
   const apply = () => {
