@@ -77,18 +77,24 @@ def test_every_scorer_option_and_candidate_key_is_documented():
         assert f"`{key}`" in PAGES["configuration.md"]
 
 
-def test_links_lead_somewhere():
+def anchors(text):
+    titles = re.findall(r"^#+ (.*)", text, re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
+
+
+def test_links_lead_somewhere_and_the_readme_leads_to_every_page():
     for name, text in PAGES.items():
-        for target in re.findall(r"\]\((?!https:)([\w./-]+)", text):
-            assert (ROOT / ("docs" if name != "README.md" else "") / target).exists(), (
-                name,
-                target,
-            )
+        for target, anchor in re.findall(r"\]\((?!https?:)([\w./-]*)(?:#([\w-]+))?\)", text):
+            path = ROOT / ("docs" if name != "README.md" else "") / (target or name)
+            assert path.exists(), (name, target)
+            assert not anchor or anchor in anchors(PAGES[path.name]), (name, target, anchor)
+        assert name == "README.md" or f"(docs/{name})" in PAGES["README.md"]
 
 
-def test_every_exported_name_loads():
+def test_every_exported_name_loads_and_is_documented():
     for name in ownbench.__all__:
         assert getattr(getattr(ownbench, name), "__name__", name) == name
+        assert name == "__version__" or re.search(rf"`{name}[`(]", PAGES["python.md"]), name
 
 
 @blocks("yml")

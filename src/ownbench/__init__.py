@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from ownbench.api.claim import claim
     from ownbench.api.compare import compare
     from ownbench.api.demo import demo
+    from ownbench.api.disputes import dispute
     from ownbench.api.imports import import_results
     from ownbench.api.init import init
     from ownbench.api.judge import judge
@@ -36,6 +37,9 @@ if TYPE_CHECKING:
     from ownbench.api.scan import scan
     from ownbench.api.sealing import export, release, retire, seal
     from ownbench.api.status import status
+    from ownbench.auditing.probe.results import Probe
+    from ownbench.auditing.results import Audit
+    from ownbench.auditing.scan.results import Scan
     from ownbench.core.errors import (
         GateError,
         IncompleteError,
@@ -58,16 +62,27 @@ if TYPE_CHECKING:
         Scorer,
         Status,
     )
-    from ownbench.decision.results import Comparison
+    from ownbench.decision.board.results import Board
+    from ownbench.decision.claim_results import Claim
+    from ownbench.decision.plan_results import Planning
+    from ownbench.decision.ranking.results import Ranking
+    from ownbench.decision.regression.results import Check
+    from ownbench.decision.results import Calibration, Comparison
     from ownbench.files.records import ReadOptions
     from ownbench.models.faults import CallError, FatalError, TransientError
+    from ownbench.running.forecast import Preview
     from ownbench.running.progress import Progress
     from ownbench.web.server import serve
 
 __all__ = [
+    "Audit",
     "Benchmark",
+    "Board",
+    "Calibration",
     "CallError",
     "Candidate",
+    "Check",
+    "Claim",
     "Comparison",
     "Estimate",
     "FatalError",
@@ -78,13 +93,18 @@ __all__ = [
     "Judgment",
     "Message",
     "OwnbenchError",
+    "Planning",
+    "Preview",
     "Price",
+    "Probe",
     "Progress",
     "Provider",
+    "Ranking",
     "ReadOptions",
     "Reply",
     "Request",
     "Response",
+    "Scan",
     "Scorer",
     "SealedError",
     "Status",
@@ -100,6 +120,7 @@ __all__ = [
     "compare",
     "define_labels",
     "demo",
+    "dispute",
     "drift",
     "export",
     "export_labels",
@@ -129,41 +150,51 @@ __all__ = [
 ]
 
 _MODULES = {
-    "core.types": "Benchmark Candidate Item Judgment Message Price Provider Reply Request Response "
-    "Scorer Status",
-    "core.errors": "GateError IncompleteError InputError OwnbenchError SealedError",
-    "core.estimate": "Estimate",
-    "models.faults": "CallError FatalError TransientError",
-    "running.progress": "Progress",
-    "files.records": "ReadOptions",
-    "decision.results": "Comparison",
     "api.agreement": "agreement",
-    "api.backup": "backup restore",
-    "api.scan": "scan",
-    "api.probe": "probe",
     "api.audit": "audit",
-    "api.rank": "rank",
+    "api.backup": "backup restore",
     "api.board": "board",
-    "api.plan": "plan",
-    "api.claim": "claim",
     "api.check": "check",
+    "api.claim": "claim",
     "api.compare": "compare",
     "api.demo": "demo",
+    "api.disputes": "dispute",
     "api.imports": "import_results",
+    "api.init": "init",
     "api.judge": "judge",
     "api.labels": "define_labels export_labels import_labels",
     "api.ledger": "ledger",
-    "api.project_votes": "export_votes",
     "api.listing": "available",
+    "api.plan": "plan",
     "api.predictions": "write_predictions",
     "api.preview": "preview",
+    "api.probe": "probe",
+    "api.project_votes": "export_votes",
+    "api.rank": "rank",
     "api.renew": "drift refresh",
     "api.report": "report write_outcomes",
     "api.run": "run",
     "api.sample": "sample",
+    "api.scan": "scan",
     "api.sealing": "export release retire seal",
     "api.status": "status",
-    "api.init": "init",
+    "auditing.probe.results": "Probe",
+    "auditing.results": "Audit",
+    "auditing.scan.results": "Scan",
+    "core.errors": "GateError IncompleteError InputError OwnbenchError SealedError",
+    "core.estimate": "Estimate",
+    "core.types": "Benchmark Candidate Item Judgment Message Price Provider Reply Request "
+    "Response Scorer Status",
+    "decision.board.results": "Board",
+    "decision.claim_results": "Claim",
+    "decision.plan_results": "Planning",
+    "decision.ranking.results": "Ranking",
+    "decision.regression.results": "Check",
+    "decision.results": "Calibration Comparison",
+    "files.records": "ReadOptions",
+    "models.faults": "CallError FatalError TransientError",
+    "running.forecast": "Preview",
+    "running.progress": "Progress",
     "web.server": "serve",
 }
 
