@@ -105,7 +105,7 @@ def test_rules_come_from_the_config_the_run_and_the_flags_in_that_order():
         (["run", "t.csv", "-m", "file:s.csv", "--outcomes", "s.csv"], "holds other data"),
         (["run", "s.csv"], "there are no candidates"),
         (["run", "s.csv", "-m", "file:s.csv", "--concurrency", "0"], "concurrency"),
-        (["run", "--nonsense"], "No such option"),
+        (["run", "--nonsense"], "has no flag"),
     ],
 )
 def test_bad_usage_exits_2_and_loses_nothing(words, message):

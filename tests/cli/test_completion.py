@@ -7,10 +7,11 @@ from pathlib import Path
 
 import pytest
 from support.helpers import write
-from support.shell import top
 from support.traffic import drawn, requests
+from typer.main import get_command
 
-from ownbench.cli.completion import SCORERS
+from ownbench.cli.completion import SCORERS, mend_zsh
+from ownbench.cli.main import app
 from ownbench.scoring.judges.kinds import JUDGES
 from ownbench.scoring.registry import BUILT_IN
 
@@ -23,13 +24,16 @@ benchmarks: {tickets: {data: t.csv}}
 
 @pytest.fixture
 def offered(monkeypatch, capsys):
+    # Completion changes the commands, so no other test may share these.
+    top = get_command(app)
+
     def ask(line):
         words = ["ownbench", *line.split(" ")]
         monkeypatch.setenv("_OWNBENCH_COMPLETE", "complete_bash")
         monkeypatch.setenv("COMP_WORDS", "\n".join(words))
         monkeypatch.setenv("COMP_CWORD", str(len(words) - 1))
         with pytest.raises(SystemExit):
-            top().main([], "ownbench")
+            top.main([], "ownbench")
         return capsys.readouterr().out.split()
 
     return ask
@@ -77,6 +81,14 @@ def test_another_project_and_a_broken_one(offered):
     assert offered("run -m ") == offered("seal ") == []
 
 
+def test_zsh_completes_on_the_first_tab(monkeypatch):
+    monkeypatch.setenv("HOME", str(Path.cwd()))
+    script = write(".zfunc/_ownbench", "compdef _ownbench_completion ownbench")
+    mend_zsh()
+    mend_zsh()
+    assert script.read_text().splitlines()[1:] == ['_ownbench_completion "$@"']
+
+
 def test_the_scorers_are_the_registrys():
     assert SCORERS.split() == [*BUILT_IN, *JUDGES]
 
@@ -96,4 +108,4 @@ def test_in_bash_and_without_heavy_imports():
     assert done.stdout == "today\n"
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "yaml" in loaded
-    assert not loaded & {"numpy", "ownbench.files.config"}
+    assert not loaded & {"numpy", "pydantic", "rich"}

@@ -1,11 +1,12 @@
 """Help, the flags' consistency, and the reference that is generated from them."""
 
+import re
 import runpy
 from collections import defaultdict
 from pathlib import Path
 
 import pytest
-from support.helpers import ROOT, cli, write
+from support.helpers import ROOT, write
 from support.shell import pasted, top
 
 from ownbench.cli.help import JOBS, long_name
@@ -83,7 +84,8 @@ def test_a_name_takes_one_kind_of_value():
     ],
 )
 def test_a_slip_gets_a_suggestion(words, hint):
-    assert hint in cli(*words.split(), status=2).stderr
+    with pytest.raises(Exception, match=re.escape(hint)):
+        top().main(words.split(), "ownbench", standalone_mode=False)
 
 
 def test_a_prompt_may_be_a_file_and_run_writes_a_page_on_request(capfd):

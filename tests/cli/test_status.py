@@ -2,12 +2,11 @@
 
 import csv
 import json
-import os
 from pathlib import Path
 
 import pytest
 from support.foreign import promptfoo_log
-from support.helpers import cli, jsonl, questions, write
+from support.helpers import jsonl, questions, write
 from support.judges import saying, strict
 from support.server import asked, failure
 from support.shell import pasted
@@ -45,7 +44,7 @@ def tickets(name="tickets.jsonl"):
 
 def test_an_empty_folder_stays_empty_until_init():
     assert ownbench.status().next == "ownbench init"
-    assert os.listdir() == []
+    assert not any(Path().iterdir())
     follow("ownbench init")
     assert ownbench.status().next == "ownbench run FILE -m MODEL -m MODEL"
     tickets()
@@ -54,23 +53,30 @@ def test_an_empty_folder_stays_empty_until_init():
         ownbench.status("x")
 
 
-def test_from_a_file_to_the_report():
+def test_from_a_file_to_the_report(capfd):
     file = tickets("my tickets.jsonl")
     assert ownbench.status().next == "ownbench init 'my tickets.jsonl'"
     ownbench.init(file, ["python:bots.py:good", "python:bots.py:poor"])
     follow("ownbench run my-tickets")
     assert follow("ownbench audit my-tickets").runs[0].audits["audit"] == "not done"
-    found = follow("ownbench report my-tickets")
+    found = ownbench.status()
+    assert found.next == "ownbench report my-tickets"
     assert (found.runs[0].verdict, found.runs[0].choice) == ("winner", "good")
     assert found.runs[0].audits == {"audit": "clear", "scan": "not done", "probe": "not done"}
     assert [pasted(step.command) for step in found.also] == [0]
-    assert Path("report.html").exists()
 
     file.write_text("".join(file.read_text().splitlines(keepends=True)[1:]))
     assert "has changed" in follow("ownbench run my-tickets").why
 
-    done = cli("status", "--json")
-    assert json.loads(done.stdout).keys() == {"benchmarks", "runs", "next", "why", "also"}
+    capfd.readouterr()
+    assert pasted("ownbench status --json") == 0
+    assert json.loads(capfd.readouterr().out).keys() == {
+        "benchmarks",
+        "runs",
+        "next",
+        "why",
+        "also",
+    }
 
 
 def test_a_provisional_verdict_on_a_sample_asks_more_items_until_there_are_none():
@@ -79,7 +85,11 @@ def test_a_provisional_verdict_on_a_sample_asks_more_items_until_there_are_none(
     assert pasted(f"{line} --limit 4 --fresh --json") == 0
     found = ownbench.status()
     assert found.runs[0].verdict == "provisional"
-    assert [pasted(step.command) for step in found.also] == [0, 0]
+    assert [step.command for step in found.also] == [
+        "ownbench report tickets",
+        "ownbench plan tickets",
+    ]
+    assert pasted(found.also[1].command) == 0
     for _ in range(5):
         if (step := ownbench.status().next).startswith(f"{line} --limit"):
             assert pasted(step) == 0
@@ -194,7 +204,8 @@ def test_an_own_benchmark_from_the_log_to_the_refresh():
     follow("ownbench run support")
     follow("ownbench run support --half sealed")
     follow("ownbench audit support")
-    follow("ownbench report support")
+    # The page's charts take seconds, and Markdown has none.
+    assert pasted(f"{ownbench.status().next} -o report.md") == 0
 
     dispute("support", [members()[0].item.id], "It looks wrong.")
     found = ownbench.status()

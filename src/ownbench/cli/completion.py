@@ -95,7 +95,8 @@ def _offers(command: str, param: Any, ctx: Any, start: str) -> list[Offer]:
     name = argument_name(param) if is_argument else long_name(param)
     metavar = name if is_argument else param.metavar or ""
     choices = metavar.split("|") if re.fullmatch(r"[a-z-]+(\|[a-z-]+)+", metavar) else []
-    root = Path(ctx.params.get("project") or layout.nearest_root())
+    project = ctx.params.get("project")
+    root = Path(project).expanduser() if isinstance(project, str) else layout.nearest_root()
     known = [*choices, *_WORDS.get(name, "").split()]
     known += [each for source in _sources(command, name, metavar) for each in source(root)]
     found = {each for each in known if each.startswith(start) and _PLAIN.fullmatch(each)}
@@ -108,6 +109,15 @@ def _offers(command: str, param: Any, ctx: Any, start: str) -> list[Offer]:
     return [Offer(each) for each in sorted(found)]
 
 
-def attach(command: Any) -> None:
-    for param in command.params:
+def mend_zsh() -> None:
+    """Typer's script only defines its function when zsh loads it, so a first Tab does nothing."""
+    script, call = Path.home() / ".zfunc" / "_ownbench", '\n_ownbench_completion "$@"\n'
+    if script.is_file() and not (text := script.read_text()).endswith(call):
+        script.write_text(text + call)
+
+
+def attach(command: Any, ctx: Any) -> None:
+    for param in command.get_params(ctx):
         param.shell_complete = partial(_offers, command.name, param)
+        # Checking the values so far would double the wait.
+        param.process_value = lambda _, value: value

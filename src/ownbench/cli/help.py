@@ -78,7 +78,11 @@ def sections(params: list[Any]) -> dict[str, list[Any]]:
 
 
 @contextmanager
-def _suggesting(command: Any, ctx: Any) -> Iterator[None]:
+def _parsing(command: Any, ctx: Any) -> Iterator[None]:
+    if ctx.resilient_parsing:
+        from ownbench.cli import completion
+
+        completion.attach(command, ctx)
     try:
         yield
     except Exception as error:
@@ -95,10 +99,14 @@ def _suggesting(command: Any, ctx: Any) -> Iterator[None]:
         ) from None
 
 
-class Command(TyperCommand):
-    def get_short_help_str(self, limit: int = 45) -> str:
-        return summary(self.help)
+def _undescribed(offers: list[Any]) -> list[Any]:
+    """Typer wraps descriptions with Rich, which is slow, and fish takes each line for an offer."""
+    for offer in offers:
+        offer.help = None
+    return offers
 
+
+class Command(TyperCommand):
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         return ["[OPTIONS]", *map(usage, arguments(self))]
 
@@ -114,24 +122,14 @@ class Command(TyperCommand):
                 formatter.write_dl(list(map(described, params)))
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        if ctx.resilient_parsing:
-            from ownbench.cli import completion
-
-            completion.attach(self)
-        with _suggesting(self, ctx):
+        with _parsing(self, ctx):
             return super().parse_args(ctx, args)
 
     def shell_complete(self, ctx: Any, incomplete: str) -> list[Any]:
-        offers = super().shell_complete(ctx, incomplete)
-        for offer in offers:
-            offer.help = summary(offer.help)
-        return offers
+        return _undescribed(super().shell_complete(ctx, incomplete))
 
 
 class Group(TyperGroup):
-    def get_short_help_str(self, limit: int = 45) -> str:
-        return summary(self.help)
-
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         jobs = {"Commands": " ".join(self.commands)} if ctx.parent else JOBS
         width = max(map(len, self.commands))
@@ -142,5 +140,17 @@ class Group(TyperGroup):
                 )
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        with _suggesting(self, ctx):
-            return super().parse_args(ctx, args)
+        # Typer's own switches default to None, and it would load pydantic to check that.
+        for param in self.params:
+            param.default = bool(param.default)
+        try:
+            with _parsing(self, ctx):
+                return super().parse_args(ctx, list(args))
+        finally:
+            if args == ["--install-completion"]:
+                from ownbench.cli import completion
+
+                completion.mend_zsh()
+
+    def shell_complete(self, ctx: Any, incomplete: str) -> list[Any]:
+        return _undescribed(super().shell_complete(ctx, incomplete))
