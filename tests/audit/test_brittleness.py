@@ -223,7 +223,7 @@ def test_a_server_with_only_a_chat_api_is_skipped_and_one_that_is_down_is_not(
 ):
     server = serve(lambda body: "A" if "messages" in body else failure(status))
     grid = {"mode": ["generate", "logprob"]}
-    result = ownbench.audit(quiz(10), server.spec, grid=grid, calibration=True)
+    result = ownbench.audit(quiz(10), server.spec, grid=grid, confidence=["logprob"])
     assert result.complete == complete
     assert ("--mode generate" in str(result.brittleness.notes)) == complete
     assert ("--confidence stated" in str(result.findings)) == complete

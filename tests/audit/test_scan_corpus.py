@@ -118,7 +118,7 @@ def test_tables_documents_and_frames():
 
 def test_a_field_can_be_chosen():
     path = jsonl("a.jsonl", [{"text": ENGLISH, "note": "-"}, {"text": "-", "note": ARABIC}])
-    assert places(path) == (["line 1"], [])
+    assert places(path, fields=["text"]) == (["line 1"], [])
     assert places(path, fields=["note"]) == (["line 2"], [])
     assert places(path, fields=["*"]) == (["line 1", "line 2"], [])
     with pytest.raises(InputError, match="no field nope"):

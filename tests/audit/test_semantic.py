@@ -130,4 +130,5 @@ def test_published_rewrites_are_found_however_the_corpus_is_split(settings, shar
     assert right >= 26
     assert len(whole) - right <= 3
     copy = pickle.loads(pickle.dumps(index))
-    assert [m for at in range(0, 60, 25) for m in copy.matches(corpus[at : at + 25])] == whole
+    again = [m for part in (corpus[22:25], corpus[25:36]) for m in copy.matches(part)]
+    assert again == [m for m in whole if 22 <= int(m.place) < 36] != []

@@ -144,10 +144,12 @@ def _with_calls(
             confidence=answers.confidence,
             preview=answers.preview if dry_run else None,
             complete=answers.complete,
+            budget_reached=answers.budget_reached,
         )
     elif models:
         log.warn("No model was called. Add --brittleness or --calibration.")
-    where = " on the file of items, with -m" if found.table else ""
+    imported = found.stored and "imports" in found.stored.spec
+    where = " on the file of items, with -m" if found.table or imported else ""
     lacking = [
         skipped(check, _CALLS, f"Pass --{check}{where}. --dry-run shows the cost first.")
         for check, done in (("brittleness", result.brittleness), ("calibration", result.confidence))
@@ -185,9 +187,13 @@ class _Log(Progress):
     def __init__(self, inner: Progress, sealed: Sealed) -> None:
         self._inner, self._sealed = inner, sealed
         self.warnings: dict[str, None] = {}
+        self._noted: set[str] = set()
 
     def note(self, message: str) -> None:
-        self._inner.note(message)
+        # The items are read once for each kind of check.
+        if message not in self._noted:
+            self._noted.add(message)
+            self._inner.note(message)
 
     def warn(self, message: str) -> None:
         self.warnings[message := self._sealed.scrub(message)] = None

@@ -49,6 +49,7 @@ class Answers:
     preview: Preview
     brittleness: Brittleness | None = None
     confidence: Sequence[Confidence] = ()
+    budget_reached: bool = False
 
     @property
     def _parts(self) -> list[Brittleness | Confidence]:
@@ -82,4 +83,7 @@ def ask(
     if dry_run:
         return Answers(preview)
     (show or runs.announce)(preview)
-    return Answers(preview, grid.run() if grid else None, confident.run() if confident else ())
+    varied, sure = grid.run() if grid else None, confident.run() if confident else ()
+    for fault in runs.faults():
+        runs.log.warn(fault)
+    return Answers(preview, varied, sure, runs.budget_reached)

@@ -30,6 +30,7 @@ from ownbench.models.registry import split_model
 from ownbench.running.forecast import Preview
 from ownbench.running.plan import Job, Plan, response_key, stored
 from ownbench.running.progress import Progress
+from ownbench.scoring.judges.base import ModelJudge
 from ownbench.store.database import open_store, store_path
 from ownbench.store.runs import StoredOutcome
 
@@ -102,7 +103,15 @@ class ConfidenceRuns:
         for source in dict.fromkeys(sources):
             self._skip(source, self._plan(source, runs.names))
         if not sources:
-            self._skip("stated", self._plan("stated", list(self._plan("logprob", runs.names))))
+            able = [plan.candidate.name for plan in runs.base.spec.plans if self._scores(plan)]
+            unable = self._plan("logprob", able) if able else {}
+            rest = [name for name in runs.names if name not in able or name in unable]
+            self._skip("stated", self._plan("stated", rest))
+
+    def _scores(self, plan: Plan) -> bool:
+        """Few servers with OpenAI's API echo log-probabilities, and only a call would show it."""
+        scored = self._runs.benchmark.method.get("mode") == "logprob"
+        return scored or split_model(plan.candidate)[0] != "openai"
 
     def _skip(self, source: str, unable: Mapping[str, str]) -> None:
         self._skipped += [Reading(name, source, skipped=why) for name, why in unable.items()]
@@ -141,6 +150,9 @@ class ConfidenceRuns:
 
     def _unable(self, source: str) -> dict[str, str]:
         runs = self._runs
+        if source == "agreement" and isinstance(runs.base.spec.scorer, ModelJudge):
+            why = "a judge grades free text, where repeats may agree in other words."
+            return dict.fromkeys(runs.names, f"{why} Use --confidence stated.")
         if source != "stated":
             return {}
         if any(item.follow_ups for item in runs.benchmark.items):

@@ -1,6 +1,7 @@
 """The many runs of one audit: planned together, previewed together, and paid from one budget."""
 
 import time
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -17,9 +18,11 @@ from ownbench.core import figures
 from ownbench.core.errors import InputError
 from ownbench.core.estimate import Estimate
 from ownbench.core.fingerprint import fingerprint
-from ownbench.core.text import count, listing
+from ownbench.core.text import count, listing, shorten
 from ownbench.core.types import Benchmark
 from ownbench.files.records import ReadOptions
+from ownbench.models.budget import RAISE
+from ownbench.models.caller import cannot_score
 from ownbench.models.registry import check_ready
 from ownbench.running.forecast import Forecast, Preview, total_cost
 from ownbench.running.progress import Progress
@@ -133,13 +136,8 @@ class Runs:
         )
 
     def announce(self, preview: Preview) -> None:
-        cost = preview.cost
-        price = "at an unknown cost"
-        if cost.value is not None:
-            price = f"for about {figures.dollars(cost.value)}"
-            price += f" and at most {figures.dollars(cost.high)}" if cost.high else ""
         calls, items = count(preview.calls, "call"), count(preview.items, "item")
-        self.log.note(f"This audit makes {calls} on {items}, {price}.")
+        self.log.note(f"This audit makes {calls} on {items}, {price_in_words(preview.cost)}.")
         for note in preview.notes:
             self.log.note(note)
 
@@ -148,6 +146,27 @@ class Runs:
         if id(ready) not in self._done:
             self._done[id(ready)] = ready, self._run(ready, label)
         return self._done[id(ready)][1]
+
+    def faults(self) -> list[str]:
+        """For each candidate with answers that were not measured, the commonest cause."""
+        return [
+            f"{name}: {count(own.total(), 'answer')} could not be measured: "
+            f"{shorten(own.most_common(1)[0][0], 300)}"
+            for name, own in self._causes().items()
+            if own
+        ]
+
+    @property
+    def budget_reached(self) -> bool:
+        return any(RAISE in cause for own in self._causes().values() for cause in own)
+
+    def _causes(self) -> dict[str, Counter[str]]:
+        causes = {name: Counter[str]() for name in self.names}
+        for _, found in self._done.values():
+            for name, rows in found.items():
+                if not cannot_score(row.reply for row in rows):
+                    causes[name].update(map(_cause, filter(_failed, rows)))
+        return causes
 
     def _run(self, ready: Prepared, label: str) -> dict[str, list[StoredOutcome]]:
         spec, left = ready.spec, self._left()
@@ -183,6 +202,21 @@ class Runs:
             return budget
         with open_store(self.home.root) as db:
             return max(budget - runs.spent_on_audit(db, self._key), 0.0)
+
+
+def price_in_words(cost: Estimate) -> str:
+    if cost.value is None:
+        return "at an unknown cost"
+    ceiling = f" and at most {figures.dollars(cost.high)}" if cost.high else ""
+    return f"for about {figures.dollars(cost.value)}{ceiling}"
+
+
+def _failed(row: StoredOutcome) -> bool:
+    return not (row.judgment or row.reply).status.measured
+
+
+def _cause(row: StoredOutcome) -> str:
+    return row.reply.error or (row.judgment and row.judgment.reason) or "no reason was given."
 
 
 def _open(forecast: Forecast) -> Forecast:

@@ -151,6 +151,15 @@ def _described(
     return [described(item, first[item.id]) if item.id in first else item for item in plain]
 
 
+def _holds_verdicts(table: Table, found: Mapping[str, str]) -> bool:
+    """A judged run's `extracted` is the judge's word: each of a few has one score throughout."""
+    if "score" not in found:
+        return False
+    rows = zip(table.labels("extracted"), table.labels(found["score"]), strict=True)
+    pairs = [(said, score) for said, score in rows if said and said != HIDDEN]
+    return len(dict(pairs)) == len(set(pairs)) <= len(pairs) / 2
+
+
 def _answers(
     outcomes: Outcomes,
     table: Table,
@@ -159,7 +168,9 @@ def _answers(
     texts: Mapping[str, str | None],
 ) -> list[Answer] | None:
     taken = [*found.values(), *filter(None, texts.values())]
-    column = "extracted" if "extracted" in table.columns else _column(table, roles.OUTPUT, taken)
+    column = _column(table, roles.OUTPUT, [*taken, "extracted"])
+    if "extracted" in table.columns and not (column and _holds_verdicts(table, found)):
+        column = "extracted"
     if column is None:
         return None
     said: dict[tuple[str, str], list[str]] = {}

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ownbench.api.audit_scores import read_outcomes, score_table
 from ownbench.api.audit_stored import scorer_of, testable
 from ownbench.api.compare import compare, find_run
@@ -17,10 +19,13 @@ from ownbench.api.stored import sliced
 from ownbench.api.suites import find_suite
 from ownbench.api.targets import build_target
 from ownbench.auditing.health.checks import Subject
+from ownbench.auditing.health.scored import Scored
 from ownbench.core.errors import IncompleteError, InputError
-from ownbench.core.outcomes import Outcomes
-from ownbench.core.text import listing
+from ownbench.core.outcomes import Answer, Outcomes
+from ownbench.core.text import count, listing
+from ownbench.core.thinking import visible
 from ownbench.core.types import Benchmark
+from ownbench.decision.results import Comparison
 from ownbench.files.foreign.reading import Wanted
 from ownbench.files.reader import file_fingerprint, file_stem, is_path
 from ownbench.running.history import load_run
@@ -120,6 +125,19 @@ class Finder:
         outcomes, _ = load_run(db, stored, stored.candidates)
         if stored.judges:
             self.log.warn("The scores are a judge's, and are not corrected by people's grades.")
+            # What is extracted there is the verdict, on which all wrong answers would agree.
+            said = [
+                Answer(a.output, visible(a.output).text, a.reason) for a in outcomes.answers or ()
+            ]
+            outcomes = replace(outcomes, answers=said)
+        if stored.spec.get("stopping"):
+            asked = int((~np.isnan(Scored(outcomes).pooled)).sum())
+            if asked < len(outcomes.items):
+                self.log.warn(
+                    f"Run {stored.id} stopped early: only {asked:,} of its "
+                    f"{count(len(outcomes.items), 'item')} were put to every candidate. Run it "
+                    "without --until-decided to audit the outcomes of all."
+                )
         if not (by := self.options.task.by):
             return outcomes
         chosen = sliced(outcomes, [name for name in by if name != "none"])
@@ -155,16 +173,24 @@ class Finder:
         if is_path(target) and not stored:
             logs = find_logs([target], Wanted(None, None, self.scale)) is not None
             if logs or Path(target).is_dir():
-                by, columns = self.options.task.by, self.options.columns
-                result = compare(
-                    target, columns=columns, by=by, scale=self.scale, project=self.options.project
-                )
+                result = self._compared(target)
                 found = self._of_scores(result.name, result.outcomes, result.warnings)
                 return replace(found, logs=True)
         if not stored and (table := score_table(target, self.options, self.named)):
             read = read_outcomes(target, table, self.options, self.named, self.scale)
             return self._of_scores(name, *read)
         return self._of_items(target, stored)
+
+    def _compared(self, logs: Any) -> Comparison:
+        by, columns, project = self.options.task.by, self.options.columns, self.options.project
+        try:
+            return compare(logs, columns=columns, by=by, scale=self.scale, project=project)
+        except InputError as error:
+            # These are flags of `compare` and `import`, and not of `audit`.
+            if any(flag in error.fix for flag in ("--task", "--metric", "--mix-protocols")):
+                fix = "Read them with `ownbench import`, then audit one benchmark by its name."
+                raise InputError(error.cause, fix) from None
+            raise
 
     def _of_scores(self, name: str, outcomes: Outcomes, warnings: Sequence[str]) -> Found:
         for warning in warnings:

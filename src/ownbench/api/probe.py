@@ -8,6 +8,7 @@ from typing import Any, Literal, overload
 
 from ownbench.api.candidates import Model, Models
 from ownbench.api.compare import check_scale
+from ownbench.api.logs import find_logs
 from ownbench.api.options import Options
 from ownbench.api.privacy import discreet
 from ownbench.api.probe_calls import Probing
@@ -20,6 +21,7 @@ from ownbench.auditing.probe.scores import Scores
 from ownbench.core.errors import InputError, did_you_mean
 from ownbench.core.text import count
 from ownbench.core.types import Item, Message
+from ownbench.files.foreign.reading import Wanted
 from ownbench.files.probe_scores import holds_scores, read_probe_scores
 from ownbench.files.reader import file_stem, is_path
 from ownbench.files.scores import ScoreOptions
@@ -102,6 +104,7 @@ def probe(
     with discreet(home):
         if write_variants:
             check_variants_path(Path(write_variants))
+        _check_not_logs(target, given)
         if _is_scores(target, models, given, settings, home):
             check_scale(scale)
             found = _of_scores(target, models, given, settings, ScoreOptions({}, (), ignore, scale))
@@ -117,6 +120,16 @@ def probe(
             return only_write(target, given, settings, home)
         probing = Probing(target, models, given, settings)
         return probing.preview() if dry_run else probing.run()
+
+
+def _check_not_logs(target: Any, options: Options) -> None:
+    on_disk = is_path(target) and (Path(target).is_file() or Path(target).is_dir())
+    if on_disk and options.data is None and find_logs([target], Wanted(None, None, None)):
+        raise InputError(
+            "these are another tool's logs, which a probe does not read.",
+            "`ownbench compare LOGS --outcomes scores.csv` writes a table of scores to probe.",
+            where=str(target),
+        )
 
 
 def _listed(names: Any) -> list[Any]:

@@ -46,6 +46,7 @@ class Probing:
         self._log = _Once(options.progress or Progress())
         self._options = replace(probe_items.for_building(options, settings), progress=self._log)
         self._notes: list[str] = []
+        self._all_reworded = True
         home.load_env()
         shared, read = options.settings or {}, options.read or ReadOptions()
         own = resolve(models, home, shared, read)
@@ -101,7 +102,7 @@ class Probing:
             self._references,
             trials,
             variants=made,
-            complete=whole and not any(faults.values()),
+            complete=whole and self._all_reworded and not any(faults.values()),
             budget_reached=asker.budget_reached,
             warnings=list(dict.fromkeys(warnings)),
         )
@@ -169,10 +170,14 @@ class Probing:
             return self._given
         (replies,) = asker.ask(self._rewording).values()
         if errors := [reply.error for reply in replies if not reply.status.measured]:
-            raise IncompleteError(
-                f"{count(len(errors), 'call')} to the paraphraser failed ({errors[0]}).",
-                "The same command asks only for those.",
-            )
+            failed = f"{count(len(errors), 'call')} to the paraphraser failed ({errors[0]})."
+            if asker.budget_reached:
+                raise IncompleteError(failed, "The same command with a larger --budget goes on.")
+            if len(errors) == len(replies):
+                raise IncompleteError(failed, "The same command asks only for those.")
+            # One item that it always fails on must not hold back the others.
+            self._notes.append(failed)
+            self._all_reworded = False
         return self._paraphrased(replies)
 
     def _paraphrased(self, replies: Sequence[Reply]) -> tuple[list[Variant], Counter[str]]:
@@ -255,7 +260,7 @@ class _Once(Progress):
     def note(self, message: str) -> None:
         if message not in self._said:
             self._said.add(message)
-            self._inner.note(message)
+            self._inner.note(message.removesuffix(" --fresh asks again."))
 
     def warn(self, message: str) -> None:
         if message not in self.warnings:

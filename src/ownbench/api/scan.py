@@ -41,7 +41,7 @@ from ownbench.store.database import open_store, store_path
 PIECE_BYTES, SEMANTIC_PIECE_BYTES = 32 << 20, 256 << 10
 _SEMANTIC_STRIPES = 64
 # Raise it with any change to what is found, or older results would be reused.
-_METHOD = 1
+_METHOD = 2
 
 
 def scan(
@@ -53,6 +53,8 @@ def scan(
     threshold: float | None = None,
     confirm: Model | None = None,
     base_url: str | None = None,
+    budget: float | None = None,
+    dry_run: bool = False,
     fields: Sequence[str] = (),
     min_overlap: float = 0.0,
     keep: int = 5,
@@ -75,6 +77,9 @@ def scan(
         corpus: A file, a folder or a data frame; a list of those; or a list of dicts.
         semantic: Also look for rewordings and translations, with `embedder` at `threshold`.
         confirm: A model that is asked about each match that is not a plain copy.
+        budget: The most that `confirm` may cost, in dollars.
+        dry_run: Scan, and put the cost of `confirm` in `preview`. Nothing is sent to it, and
+            nothing is recorded, retired or written.
         fields: The fields of a record that hold its text. `*` is all of them.
         min_overlap: The least share of an item that a partial copy must have.
         keep: How many matches to keep for each item. All are counted.
@@ -90,13 +95,15 @@ def scan(
     home, log = Project.find(project), progress or Progress()
     settings = _settings(fields, read, keep, min_overlap, workers)
     with discreet(home) as sealed:
-        options = Options(data=data, columns=columns, half=half, read=read)
+        options = Options(data=data, columns=columns, half=half, read=read, budget=budget)
         sought = scan_items.sought(target, options, home, log)
         _check_hand_over(target, sought, retire, clean)
+        if (dry_run or budget is not None) and not confirm:
+            raise InputError("only --confirm costs anything.", "Leave out --dry-run and --budget.")
         items = sought.as_asked()
         if scheduler:
             check_cluster(scheduler, sought.items, home)
-        model = scan_confirm.confirmer(confirm, home, base_url) if confirm else None
+        model = scan_confirm.confirmer(confirm, home, base_url, budget, log) if confirm else None
         meaning = _meaning(semantic, embedder, threshold)
         size = SEMANTIC_PIECE_BYTES if meaning else PIECE_BYTES
         avoid = [sought.file] if sought.file else []
@@ -116,17 +123,20 @@ def scan(
             swept = sweep.run(partial(on_cores, most=most), size, log)
         _check_read(swept)
         matches = scan_items.with_items(swept.matches, items, sealed)
-        doubts, failed = list[str](), 0
+        said = scan_confirm.Confirmed(matches, [], 0)
         if model:
-            matches, doubts, failed = scan_confirm.confirm(
-                matches, sought.items, model, sought.name, home, log
+            said = scan_confirm.confirm(
+                matches, sought.items, model, sought.name, home, log, dry_run
             )
-        swept = swept._replace(matches=scan_items.redacted(matches, sealed))
-        result = _result(sought, scanner, files, swept, doubts)
-        result = replace(_recorded(result, sought, home), complete=not failed)
+        swept = swept._replace(matches=scan_items.redacted(said.matches, sealed))
+        result = _result(sought, scanner, files, swept, list(map(sealed.scrub, said.warnings)))
+        if dry_run:
+            return replace(result, preview=said.preview, next="the same without --dry-run.")
+        result = _recorded(result, sought, home)
+        result = replace(result, complete=not said.failed, budget_reached=said.budget_reached)
         if clean and (warning := scan_items.write_clean(Path(clean), sought, result.found, sealed)):
             result.warnings.append(warning)
-    if retire and not failed:
+    if retire and result.complete:
         result = _retired(result, home)
     if not store_path(home.root).exists():
         checkpoint.remove()

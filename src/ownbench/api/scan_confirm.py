@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from ownbench.api.audit_runs import price_in_words
 from ownbench.api.candidates import Model, resolve
 from ownbench.api.project import Project
+from ownbench.auditing.probe.asking import Asker
 from ownbench.auditing.scan import confirm as asking
 from ownbench.auditing.scan.results import Match
 from ownbench.core.text import count
@@ -14,7 +16,9 @@ from ownbench.files.records import ReadOptions
 from ownbench.models.gate import Gate
 from ownbench.models.registry import check_ready, make_provider
 from ownbench.models.trust import check_declaration, is_trusted
-from ownbench.running.plan import Job, plan
+from ownbench.running.forecast import Preview, forecast, total_cost
+from ownbench.running.money import check_budget
+from ownbench.running.plan import Job, Plan, plan, stored
 from ownbench.running.progress import Progress
 from ownbench.store.database import open_store
 
@@ -22,6 +26,7 @@ from ownbench.store.database import open_store
 class Confirmer(NamedTuple):
     candidate: Candidate
     provider: Provider
+    budget: float | None = None
 
 
 class Confirmed(NamedTuple):
@@ -30,9 +35,17 @@ class Confirmed(NamedTuple):
     matches: list[Match]
     warnings: list[str]
     failed: int
+    budget_reached: bool = False
+    preview: Preview | None = None
 
 
-def confirmer(model: Model, home: Project, base_url: str | None = None) -> Confirmer:
+def confirmer(
+    model: Model,
+    home: Project,
+    base_url: str | None = None,
+    budget: float | None = None,
+    progress: Progress | None = None,
+) -> Confirmer:
     """Called before the scan, so that a wrong name or a missing key is found at once."""
     home.load_env()
     settings = {"base_url": base_url} if base_url else {}
@@ -42,7 +55,9 @@ def confirmer(model: Model, home: Project, base_url: str | None = None) -> Confi
     provider = make_provider(candidate, folder)
     check_ready(candidate, provider)
     check_declaration(candidate, provider.destination)
-    return Confirmer(candidate, provider)
+    if budget is not None:
+        check_budget([Plan(candidate, provider, [])], False, progress or Progress())
+    return Confirmer(candidate, provider, budget)
 
 
 def confirm(
@@ -52,6 +67,7 @@ def confirm(
     name: str,
     home: Project,
     progress: Progress | None = None,
+    dry_run: bool = False,
 ) -> Confirmed:
     """The matches in their order, with `confirmed` set where the model gave a verdict.
 
@@ -64,20 +80,33 @@ def confirm(
         if match.kind != "verbatim" and match.text and match.passage
     }
     if not questions:
-        return Confirmed(list(matches), [], 0)
-    share = plan(Benchmark(name, tuple(questions.values()), {}), *model, 1)
+        free = Preview(name, len(items), 0, total_cost([]), [], [])
+        return Confirmed(list(matches), [], 0, preview=free if dry_run else None)
+    log, asked = progress or Progress(), Benchmark(name, tuple(questions.values()), {})
+    share = plan(asked, model.candidate, model.provider, 1)
     jobs = dict(zip(questions, share.jobs, strict=True))
     with open_store(home.root) as db:
         gate = Gate(db, name)
         if not is_trusted(model.candidate):
             jobs = _open_only(jobs, matches, by_id, gate)
         share = replace(share, jobs=list(jobs.values()), role="confirmer")
-        replies = asking.ask(gate, share, progress or Progress()) if jobs else []
+        known = stored(db, [share])
+        row = forecast(share, known, set(known), False)
+        preview = Preview(name, len(items), row.calls, total_cost([row]), [row], [])
+        if dry_run:
+            return Confirmed(list(matches), [], 0, preview=preview)
+        if row.calls:
+            log.note(
+                f"Confirming makes {count(row.calls, 'call')}, {price_in_words(preview.cost)}."
+            )
+        asker = Asker(gate, model.budget, log)
+        replies = asker.ask([share])[share.label] if jobs else []
     verdicts = dict(zip(jobs, map(asking.verdict, replies), strict=True))
     return Confirmed(
         [replace(match, confirmed=verdicts.get(place)) for place, match in enumerate(matches)],
         _warnings(model.candidate.name, replies, len(questions) - len(jobs)),
         sum(not reply.status.measured for reply in replies),
+        asker.budget_reached,
     )
 
 

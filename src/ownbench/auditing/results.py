@@ -90,6 +90,7 @@ class Audit:
     preview: Preview | None = None
     """What the calls would cost, after a dry run."""
     complete: bool = True
+    budget_reached: bool = False
     own: bool = False
     disputed: Sequence[str] = ()
     warnings: Sequence[str] = ()

@@ -97,6 +97,8 @@ def audit(
     if not result.passed:
         fix = "Mend the scorer or the items named above, and audit again."
         raise GateError("the harness check failed, so its scores cannot be trusted.", fix)
+    if not result.complete and result.budget_reached:
+        raise IncompleteError("the budget was reached.", "The same command with more goes on.")
     if not result.complete:
         fix = "The same command asks for just those again."
         raise IncompleteError("some answers were not measured.", fix)

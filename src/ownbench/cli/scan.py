@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 import ownbench
 from ownbench.cli import options as o
+from ownbench.cli import run_flags as f
 from ownbench.cli.groups import grouped
 from ownbench.cli.options import Texts, flag
 from ownbench.core.errors import IncompleteError, InputError
@@ -36,6 +37,10 @@ def scan(
         str | None, flag("--confirm", "SPEC", "A model that checks each match but plain copies.")
     ] = None,
     base_url: o.BaseUrl = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Scan, show what --confirm would cost, and send it nothing.")
+    ] = False,
+    budget: f.Budget = None,
     field: Annotated[
         Texts,
         flag("--field", "NAME", "The corpus's field or column to read; repeat for each. * is all."),
@@ -97,6 +102,8 @@ def scan(
             threshold=threshold,
             confirm=confirm,
             base_url=base_url,
+            budget=budget,
+            dry_run=dry_run,
             fields=o.listed(field),
             min_overlap=min_overlap,
             keep=keep,
@@ -113,10 +120,12 @@ def scan(
             progress=screen,
         )
     screen.present(result, terminal_scan.view(result), as_json, result.warnings)
-    if output:
+    if output and not dry_run:
         screen.note(f"Wrote {ownbench.report(result, output)}.")
     if result.retired:
         screen.note(f"Retired {count(len(result.retired), 'item')}, in a new version.")
+    if not result.complete and result.budget_reached:
+        raise IncompleteError("the budget was reached.", "The same command with more goes on.")
     if not result.complete:
         raise IncompleteError(
             "some matches could not be confirmed.", "The same command asks for just those again."

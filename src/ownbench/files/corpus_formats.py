@@ -53,6 +53,7 @@ _SUFFIXES = {
 _BY_SUFFIX = {f".{end}": kind for kind, ends in _SUFFIXES.items() for end in ends.split()}
 _CONTROLS = bytes([*range(8), *range(14, 27)])
 CLEANERS = {"text": unescaped, "code": from_code, "markup": from_markup}
+_POINTERS = (b"version https://git-lfs.github.com/spec/", b"/annex/objects/")
 
 
 def kind_of(head: bytes, name: str) -> str:
@@ -102,6 +103,8 @@ def read(stream: IO[bytes], source: str, visit: Visit, depth: int = 0) -> Blocks
         stream = records.joined(chain([head], _chunks(stream)))
     if depth > _DEPTH:
         visit.fail(source, f"it is packed more than {_DEPTH} times over")
+    elif head.startswith(_POINTERS):
+        visit.fail(source, "it only points to data in Git LFS or git-annex, which was not fetched")
     elif kind == "binary":
         visit.fail(source, "it is not text, nor a format that ownbench reads")
     elif kind in (*_OPENERS, "zstd", "wide"):

@@ -26,6 +26,7 @@ _BESIDE = set(
 )
 # These would stand between the turns of a conversation.
 _LABELS = frozenset(["role", "from", "type"])
+_PROSE = 12
 _WHOLE_JSON_BYTES = 32 * limits.MIB
 _BETWEEN = re.compile(r"[\s,]*")
 _BAD_LINES = "lines that are not JSON, and were scanned as plain text"
@@ -58,10 +59,20 @@ def _strings(value: Any) -> Iterator[str]:
             yield str(value)
 
 
+def _is_prose(value: Any) -> bool:
+    """Unlike an id, an address or a date."""
+    return any(
+        len(text) >= _PROSE and (text.count(" ") > 1 or not text.isascii())
+        for text in _strings(value)
+    )
+
+
 def text_of(record: Any, source: str, visit: Visit) -> str:
     if isinstance(record, dict):
         fields = visit.options.fields
         names = wanted(tuple(record), fields)
+        if not fields and len(names) < len(record):
+            names = tuple(name for name in record if name in names or _is_prose(record[name]))
         if len(names) == 1 and type(text := record[names[0]]) is str and text:
             return unescaped(text)
         if fields and not names:
@@ -105,6 +116,10 @@ def _uniform(values: list[Any], visit: Visit) -> list[str] | None:
     if not names or _LABELS.intersection(names):
         return None
     try:
+        for name in () if visit.options.fields else values[0].keys() - names:
+            column = list(map(itemgetter(name), values))
+            if max(map(len, map(str, column))) >= _PROSE and any(map(_is_prose, column)):
+                return None
         cells = map(itemgetter(*names), values)
         texts: list[str] = list(cells if len(names) == 1 else map("\n".join, cells))
         if min(map(len, texts)) < len(names):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from ownbench.core.types import Reply, Request, Status
-from ownbench.models.budget import Account
+from ownbench.models.budget import RAISE, Account
 from ownbench.models.faults import (
     BrokenError,
     CallError,
@@ -35,7 +35,8 @@ _TEST_FAILED = "a test of its log-probabilities failed."
 def cannot_score(replies: Iterable[Reply]) -> str | None:
     """What was said, if the server turned down the test of its log-probabilities."""
     errors = [reply.error or "" for reply in replies]
-    refused = all(error.startswith((_NO_ECHO, _TEST_FAILED)) for error in errors)
+    # A test that the budget stopped was never made.
+    refused = all(e.startswith((_NO_ECHO, _TEST_FAILED)) and RAISE not in e for e in errors)
     return errors[0] if errors and refused else None
 
 

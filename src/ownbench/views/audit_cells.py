@@ -25,8 +25,31 @@ def headline(audit: Audit) -> str:
     flagged = list(dict.fromkeys(f.check for f in audit.findings if f.status == "flagged"))
     if flagged:
         return f"Flagged in {audit.name}: {listing([c.replace('_', ' ') for c in flagged])}."
+    if all(finding.status == "skipped" for finding in audit.findings):
+        return f"No check could run on {audit.name}."
     doubt = f" {count(len(audit.suspects), 'reference')} may still be worth a look."
-    return f"No check flags {audit.name}.{doubt * bool(audit.suspects)}"
+    so_far = " so far" * (not audit.complete)
+    gap = f" But {listing(missed)} could not be checked." if (missed := _missed(audit)) else ""
+    return f"No check flags {audit.name}{so_far}.{gap}{doubt * bool(audit.suspects)}"
+
+
+def requested(audit: Audit) -> dict[str, Sequence[Finding]]:
+    return {
+        "brittleness": audit.brittleness.findings if audit.brittleness else [],
+        "calibration": [finding for each in audit.confidence for finding in each.findings],
+    }
+
+
+def _missed(audit: Audit) -> list[str]:
+    """What was asked for, and could be measured for no candidate."""
+    return [
+        name for name, own in requested(audit).items() if {f.status for f in own} == {"skipped"}
+    ]
+
+
+def all_clear(audit: Audit) -> bool:
+    statuses = {finding.status for finding in audit.findings} - {"skipped"}
+    return statuses == {"clear"} and audit.complete and not _missed(audit)
 
 
 def summary(audit: Audit) -> str:
@@ -60,9 +83,10 @@ def _rest(rows: Sequence[object], most: int) -> str:
     return f" {len(rows) - most:,} more are in --json." * (len(rows) > most)
 
 
-def grids(audit: Audit, most: int, width: int) -> list[Grid]:
+def grids(audit: Audit, most: int, width: int, most_suspects: int | None = None) -> list[Grid]:
     """At most `most` rows each, with texts cut to `width`."""
-    slices, suspects, scale = weak_slices(audit), audit.suspects[:most], audit.scale
+    slices, scale = weak_slices(audit), audit.scale
+    suspects = audit.suspects[: most_suspects or most]
     flagged = {f.check.removesuffix("_decay") for f in audit.findings if f.status == "flagged"}
     steps, severe = [step for step in audit.decay if step.by in flagged], audit.severity[:most]
     found = [
@@ -75,7 +99,8 @@ def grids(audit: Audit, most: int, width: int) -> list[Grid]:
                 "They say": [shorten(row.proposed or "", width // 2) for row in suspects],
                 "Why": [row.reason for row in suspects],
             },
-            "The likeliest first. Many will be sound, and only hard." + _rest(audit.suspects, most),
+            "The likeliest first. Many will be sound, and only hard."
+            + _rest(audit.suspects, len(suspects)),
         ),
         Grid(
             "Weak slices",

@@ -22,11 +22,23 @@ Piece = tuple[str, bool]
 
 
 def headline(scan: Scan) -> str:
+    if len(scan.unsearched) == scan.items:
+        return f"{scan.name}: no item could be looked for"
+    if not scan.found and scan.rejected:
+        return (
+            f"{scan.name}: {count(len(scan.rejected), 'item')} matched, and the model rejected all"
+        )
     if not scan.found:
         where = "what could be read" if scan.unreadable else "the corpus"
-        return f"{scan.name}: no item was found in {where}"
+        searched = count(scan.items - len(scan.unsearched), "item")
+        none = f"none of the {searched} looked for" if scan.unsearched else "no item"
+        return f"{scan.name}: {none} was found in {where}"
     verb = "was" if len(scan.found) == 1 else "were"
     return f"{scan.name}: {len(scan.found):,} of {count(scan.items, 'item')} {verb} found"
+
+
+def all_clear(scan: Scan) -> bool:
+    return not (scan.matches or scan.unreadable or scan.unsearched)
 
 
 def summary(scan: Scan) -> str:
@@ -36,6 +48,8 @@ def summary(scan: Scan) -> str:
         said.append(f"The share found is {scan.share.value:.1%}{_ends(scan.share, (0, 1))}.")
     if any(match.kind == "semantic" and match.confirmed is None for match in scan.matches):
         said.append("A match by meaning may be a look-alike: read it, or check it with --confirm.")
+    if rejected := scan.rejected:
+        said.append(f"Not counted, on the model's word alone: {count(len(rejected), 'item')}.")
     if scan.unsearched:
         said.append(f"Too short or common to look for: {count(len(scan.unsearched), 'item')}.")
     if scan.retired:

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from ownbench.auditing.scan.results import Match, Scan
 from ownbench.core.text import count, shorten
-from ownbench.views import findings
+from ownbench.views import findings, terminal_preview
 from ownbench.views import scan_cells as words
 from ownbench.views.terminal import spaced, table, text, with_notes
 
@@ -18,13 +18,15 @@ _LONGEST_TEXT = 320
 
 
 def view(scan: Scan) -> RenderableType:
+    if scan.preview:
+        return terminal_preview.preview(scan.preview)
     parts = [*_matches(scan), *_unreadable(scan)]
     if scan.rescored:
         grid = table(words.rescored(scan), left=["Candidate"])
         parts.append(with_notes(grid, [words.rescored_note(scan)]))
     if scan.findings:
         parts.append(findings.view(scan.findings))
-    colour = "red" if scan.found else "yellow" if scan.unreadable else "green"
+    colour = "red" if scan.found else "green" if words.all_clear(scan) else "yellow"
     return spaced(
         [*parts, Group(text(words.headline(scan), f"bold {colour}"), text(words.summary(scan)))]
     )

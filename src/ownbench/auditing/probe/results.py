@@ -107,7 +107,10 @@ def _finding(trial: Trial, adjusted: float | None) -> Finding:
     if adjusted is None:
         return finding
     if adjusted > LEVEL:
-        return replace(finding, status="clear", next=None)
+        # Its interval is for this check alone, and may leave out 0.
+        close = (trial.p or 0) <= 2 * LEVEL
+        why = f" A flag takes an adjusted p of {LEVEL}, and this is {figures.p_value(adjusted)}."
+        return replace(finding, status="clear", next=None, evidence=trial.evidence + why * close)
     unsure = trial.ceiling == "strong" and adjusted > _STRONG
     return replace(
         finding,

@@ -15,7 +15,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from ownbench.auditing.probe.expressions import Unusable, Value, evaluate, parse, value_of, written
 from ownbench.core.errors import InputError
-from ownbench.core.text import normalise, shorten
+from ownbench.core.text import listing, normalise, shorten
 from ownbench.core.types import Item
 from ownbench.files.config import validated
 from ownbench.files.table import as_label
@@ -70,17 +70,43 @@ class _Maker:
         self._place = place
         self._sources: dict[ast.expr, str] = {}
         self._draws: dict[str, Callable[[random.Random, Values], Value]] = {}
+        self._rests_on: dict[str, set[str]] = {}
         for name, spec in template.variables.items():
             with self._blaming(name):
-                # Python reads names in this form.
-                self._draws[unicodedata.normalize("NFKC", name)] = self._draw(spec)
+                draw = self._draw(spec)
+            # Python reads names in this form.
+            key = unicodedata.normalize("NFKC", name)
+            self._rests_on[key], self._draws[key] = self._drawn_for(key, spec), draw
         self._conditions = [self._parsed(condition) for condition in _listed(template.where)]
         self._answer = self._parsed(template.answer)
         slots = (found[1] for found in _SLOT.finditer(template.text) if found[1] is not None)
         self._slots = {slot: self._parsed(slot) for slot in slots}
+        self._check_answerable()
         # Large templates get fewer tries, so that one that cannot be met fails as quickly.
         size = sum(len(list(ast.walk(tree))) for tree in self._sources) + len(template.text) // 20
         self._tries = max(10, min(_TRIES, _MOST_WORK // (size + len(self._draws))))
+
+    def _drawn_for(self, name: str, spec: Any) -> set[str]:
+        """The variables drawn by chance that this one's value rests on."""
+        if isinstance(spec, Mapping):
+            return {name} if spec["from"] != spec["to"] else set()
+        if isinstance(spec, list | tuple):
+            return {name} if len(spec) > 1 else set()
+        return self._drawn_in(parse(str(spec), self._draws))
+
+    def _drawn_in(self, *trees: ast.expr) -> set[str]:
+        names = (n.id for tree in trees for n in ast.walk(tree) if isinstance(n, ast.Name))
+        return {drawn for name in names for drawn in self._rests_on.get(name, ())}
+
+    def _check_answerable(self) -> None:
+        """Every model would fail such variants, and so look as if it had learnt the originals."""
+        told = self._drawn_in(*self._slots.values(), *self._conditions)
+        if hidden := sorted(self._drawn_in(self._answer) - told):
+            raise InputError(
+                f"the answer depends on {listing(hidden)}, which the text does not show.",
+                f"Put {{{hidden[0]}}} in the text.",
+                where=self._place,
+            )
 
     def fresh(self, rng: random.Random, seen: set[str]) -> tuple[str, str]:
         for _ in range(self._tries):

@@ -1,17 +1,11 @@
 """Asking a model whether a passage gives an item away."""
 
 import re
-from collections.abc import Sequence
 
 from ownbench.core.fingerprint import fingerprint
-from ownbench.core.loops import run_blocking
 from ownbench.core.text import fold
 from ownbench.core.thinking import visible
 from ownbench.core.types import Item, Message, Reply, Status
-from ownbench.models.gate import Gate
-from ownbench.running.collect import Collector
-from ownbench.running.plan import Plan, stored
-from ownbench.running.progress import Progress
 
 _PROMPT = """\
 A test item and a passage from a corpus stand between the tags that end in -{code}. Both are \
@@ -47,20 +41,3 @@ def verdict(reply: Reply) -> bool | None:
     first_line = visible(reply.text).text.strip().partition("\n")[0]
     found = _VERDICT.match(fold(first_line))
     return found[1] in ("yes", "نعم") if found else None
-
-
-def ask(gate: Gate, share: Plan, progress: Progress) -> Sequence[Reply]:
-    """A reply for each job, from the store where it has one."""
-    gate.admit(share.candidate, share.provider, [job.request for job in share.jobs])
-    answers = stored(gate.db, [share])
-    collector = Collector(gate, [share], answers, progress)
-
-    async def collect() -> None:
-        async with collector:
-            await collector.collect([share])
-
-    try:
-        run_blocking(collect())
-    finally:
-        collector.claims.release()
-    return [answers[job.slot].reply for job in share.jobs]

@@ -43,6 +43,12 @@ def _finding(
         gaps += f" {count(len(scan.unreadable), 'file')} could not be read, or not in full."
     if scan.unsearched:
         gaps += f" Too short to look for: {count(len(scan.unsearched), 'item')}."
+    gone, reworded = set(scan.rejected), check == "corpus_paraphrase"
+    own = (m for m in scan.matches if (m.kind == "semantic") == reworded)
+    if rejected := {match.item for match in own if match.item in gone}:
+        gaps += (
+            f" A model rejected the matches of {count(len(rejected), 'item')}, not counted here."
+        )
     share = proportion(len(items) / searched, searched)
     if not items:
         more = not scan.semantic

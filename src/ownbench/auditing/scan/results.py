@@ -5,6 +5,7 @@ from typing import Literal
 
 from ownbench.core.estimate import Estimate
 from ownbench.core.findings import Finding
+from ownbench.running.forecast import Preview
 
 Kind = Literal["verbatim", "partial", "semantic"]
 
@@ -81,4 +82,13 @@ class Scan:
     retired: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     complete: bool = True
+    budget_reached: bool = False
+    preview: Preview | None = None
+    """What confirming would cost, after a dry run."""
     next: str | None = None
+
+    @property
+    def rejected(self) -> list[str]:
+        """The items with matches that a model has all turned down."""
+        found = set(self.found)
+        return list(dict.fromkeys(m.item for m in self.matches if m.item not in found))
