@@ -163,7 +163,7 @@ def test_the_command_gives_json_a_view_and_a_page():
     for words in ("Profile", "without law", "Headroom", "Shortlist", "puts 1 in the right order"):
         assert words in done.stdout
     assert "Next: `ownbench run" in done.stderr
-    assert Path("b.html").read_text("utf-8").count("<svg") == 4
+    assert Path("b.html").read_text("utf-8").count("<figure") == 4
     assert "a weight is" in cli("board", "b.csv", "--benchmark-weight", "law=much", status=2).stderr
 
 

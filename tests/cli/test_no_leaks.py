@@ -39,6 +39,7 @@ COMMANDS = """
 4 judge -o out/grades.csv
 0 judge support --json
 0 report -o out/judged.html
+0 report -o out/judged.md
 4 run log.csv --reference team -m hosted
 0 run log.csv --reference team -m ours --scorer python:bot.py:quoting --outcomes out/log.jsonl
 0 report -o out/log.html
@@ -86,6 +87,7 @@ COMMANDS = """
 0 probe support --half sealed --variants varied.csv --write-variants out/variants.csv
 2 probe ragged.csv -m ours
 0 drift support log.csv
+3 report --run 4 -o out/audited.md
 0 retire support RETIRED --reason spam
 0 release support RELEASED
 0 refresh support log.csv --json

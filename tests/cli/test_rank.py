@@ -38,7 +38,7 @@ def test_json_terminal_and_page_agree(votes):
             assert words in view
         assert "\x1b" not in view
     assert "[red]" in done.stdout
-    assert (page.count("<svg"), "<script" in page) == (2, False)
+    assert (page.count("<figure"), "<script" in page) == (2, False)
     assert "Next:" in done.stderr
 
 

@@ -78,15 +78,18 @@ def _audits(
     keys |= {audits.items_key([member.item for member in version.members])} if version else set()
     ids = {item.id for item in items}
 
-    def shown(finding: Finding) -> Finding:
+    def shown(finding: Finding, command: str) -> Finding:
         next_ = finding.next and sealed.scrub(finding.next)
-        return replace(finding, evidence=sealed.scrub(finding.evidence), next=next_)
+        finding = replace(finding, evidence=sealed.scrub(finding.evidence), next=next_)
+        # A scan names every item that it found. They may be retired, or in the other half.
+        if command != "scan" or not finding.items or ids.intersection(finding.items):
+            return finding
+        evidence = f"{finding.evidence} None of them is among these items."
+        return replace(finding, status="clear", evidence=evidence, next=None, strength=None)
 
     for each in stored:
-        covers = each.items in keys
-        # What was found in items that are not among these, such as retired ones, is no flag here.
-        findings = [f for f in each.findings if covers or not f.items or ids.intersection(f.items)]
-        yield Audited(name, each.command, each.time, covers, list(map(shown, findings)))
+        findings = [shown(finding, each.command) for finding in each.findings]
+        yield Audited(name, each.command, each.time, each.items in keys, findings)
 
 
 def _sampling(db: Database, version: Version, items: Sequence[Item], sealed: Sealed) -> Sampling:

@@ -20,6 +20,8 @@ _SHAPES = {
     "other": "M-4.5-4.5h9v9h-9Z",
 }
 _MOST_STEPS = 5
+# A chart of more rows has its axis at both ends.
+_LONG = 12
 
 
 class Bar(NamedTuple):
@@ -110,6 +112,8 @@ def intervals(
         return Markup()
     one = Markup('<div class="label"><bdi>{}</bdi></div><div class="plot">{}</div>')
     body = [one.format(row["name"], axis.draw(bar)) for row, bar in zip(rows, bars, strict=True)]
+    if len(rows) > _LONG:
+        body.insert(0, Markup('<div class="axis">{}</div>').format(axis.labels()))
     return Markup('<div class="bars">{}<div class="axis">{}<small>{}</small></div></div>').format(
         Markup().join(body), axis.labels(), title
     )

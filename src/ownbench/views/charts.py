@@ -19,6 +19,7 @@ COLOURS["rule"] = "#050505"
 _ROLES = ["choice", "tied", "other"]
 # With its axes this fits a phone unscaled.
 _WIDTH, _HEIGHT = 280, 220
+_MOST_NAMES = 7
 _LETTER, _LINE = 6.2, 13
 
 
@@ -60,7 +61,9 @@ def scatter(
     scale = alt.Scale(type="log" if log else "linear", domain=domain, nice=False, zero=False)
     axis = alt.Axis(tickCount=4, format="~g" if log else "~f", labelOverlap=True)
     if log:
-        axis["values"] = [10.0**k for k in range(math.ceil(across[0]), math.floor(across[1]) + 1)]
+        steps = (1, 3) if across[1] - across[0] < 3 else (1,)
+        powers = range(math.floor(across[0]), math.ceil(across[1]))
+        axis["values"] = [step * 10.0**power for power in powers for step in steps]
     base = alt.Chart({"values": _labelled(points, across, up, log)}).encode(
         x=alt.X("x:Q", title=x, scale=scale, axis=axis)
     )
@@ -100,14 +103,21 @@ def _labelled(
 
     marks = [(x - 4, x + 4, y) for x, y in map(place, points)]
     names: list[tuple[float, float, float]] = []
-    rows = []
+    rows: list[dict[str, Any]] = []
     for point in sorted(points, key=lambda point: point["role"] != "choice"):
         (x, y), label, side = place(point), inert(shorten(point["name"], 22)), 0
-        taken = names if point["role"] == "choice" else [*names, *marks]
+        # The first name is the choice's, which is drawn even in a crowd.
+        taken = [*names, *marks] if rows else []
         for way in (1, -1):
             left, right = sorted((x + 9 * way, x + way * (9 + _LETTER * len(label))))
             free = all(b < left or a > right or abs(y - at) > _LINE for a, b, at in taken)
-            if not side and free and left >= 0 and right <= _WIDTH + 12:
+            if (
+                not side
+                and free
+                and len(names) < _MOST_NAMES
+                and left >= 0
+                and right <= _WIDTH + 12
+            ):
                 side = way
                 names.append((left, right, y))
         # SVG text runs left to right, whatever its letters, unless it is isolated.

@@ -45,7 +45,7 @@ def moves_plot(rows: Sequence[Rating], style: Styled) -> str:
         for row, label in zip(rows, _labels(rows), strict=True)
     ]
     base = alt.Chart({"values": values}).encode(
-        y=alt.Y("name:N", sort=None, title=None, axis=alt.Axis(ticks=False, labelLimit=260))
+        y=alt.Y("name:N", sort=None, title=None, axis=alt.Axis(ticks=False, labelLimit=150))
     )
     scale, axis = alt.Scale(zero=False), alt.Axis(tickCount=8)
     raw = alt.X("raw:Q", title="Rating", scale=scale, axis=axis)
@@ -56,4 +56,4 @@ def moves_plot(rows: Sequence[Rating], style: Styled) -> str:
             x="controlled:Q"
         ),
     )
-    return svg(alt.layer(*layers).properties(width=600, height=24 * len(values)))
+    return svg(alt.layer(*layers).properties(width=260, height=24 * len(values)))

@@ -14,6 +14,7 @@ _RTL = r"[\p{bc=R}\p{bc=AL}]"
 _RUN = rf"{_RTL}(?:[\p{{M}}\p{{N}} _.،\u200c\u200d-]*{_RTL})*\p{{M}}*"
 _RUN += rf"(?: \({_RTL}[^()\n]*\))?"
 _QUOTED = rf"(?<=(?<!\w)'){_RTL}[^'\n]*(?=')"
+_SHORT = 20
 _COMMAND = regex.compile(r"`(ownbench [^`]*)`")
 _ELEMENTS = {
     "name": "<bdi>{text}</bdi>",
@@ -52,10 +53,16 @@ def with_commands(line: Line) -> Iterator[str | Span | Note]:
             yield Span("code", piece) if place % 2 else piece
 
 
+def _bdi(text: str) -> Markup:
+    """A short name that is broken over two lines of English is hard to put together again."""
+    return Markup('<bdi class="whole">{}</bdi>' if len(text) <= _SHORT else "<bdi>{}</bdi>").format(
+        text
+    )
+
+
 def isolated(text: str, names: Sequence[str] = ()) -> Markup:
     return Markup().join(
-        Markup("<bdi>{}</bdi>").format(piece) if apart else piece
-        for piece, apart in directions(inert(text), names)
+        _bdi(piece) if apart else piece for piece, apart in directions(inert(text), names)
     )
 
 

@@ -8,7 +8,7 @@ from ownbench.views import document as d
 from ownbench.views.inline import directions, has_rtl, with_commands
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$!]")
-_STARTS_A_BLOCK = re.compile(r"^(\d*)([-+=.)])")
+_STARTS_A_BLOCK = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=]))(.)")
 _ISOLATE = "\u2068{}\u2069"
 
 
@@ -84,11 +84,12 @@ class _Writer:
         return "\n".join(f"| {' | '.join(row)} |" for row in [head, rule, *rows])
 
     def line(self, line: d.Line, *, cell: bool = False) -> str:
-        parts = (
-            self._text(part) if isinstance(part, str) else self._span(part, cell)
-            for part in with_commands(line)
-        )
-        text = "".join(parts).strip().removeprefix("<br>")
+        text = ""
+        for part in with_commands(line):
+            if isinstance(part, d.Span) and part.kind == "quote" and text[-1:].strip():
+                text += "<br>"
+            text += self._text(part) if isinstance(part, str) else self._span(part, cell)
+        text = text.strip().removeprefix("<br>")
         return text if cell else _STARTS_A_BLOCK.sub(r"\1\\\2", text)
 
     def _text(self, text: str) -> str:

@@ -129,7 +129,7 @@ def _status(
         ]
     here = [each for each in ran if each.audit.covers]
     scope = [f"{common.day((here or ran)[-1].audit.time)}"]
-    scope.append("on these very items" if here else "on another set of items")
+    scope.append("on these items (by their ids)" if here else "on another set of items")
     models = {each.finding.candidate for each in here or ran} - {None}
     if kind in _OF_MODELS and models and len(models) < len(result.scores):
         scope.append(f"for {len(models)} of {len(result.scores)} candidates")

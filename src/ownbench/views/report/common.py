@@ -1,15 +1,17 @@
 """What several parts of the page need."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime
 
 from ownbench.core.estimate import Estimate
 from ownbench.core.figures import Scale
 from ownbench.decision.results import Comparison
 from ownbench.views import cells
-from ownbench.views.document import Line, note
+from ownbench.views.document import Fold, Line, Table, note
 
 _LONGEST_TEXT = 1500
+_ROWS_IN_VIEW = 10
 
 
 def excerpt(text: str) -> str:
@@ -39,6 +41,16 @@ def changed(estimate: Estimate, scale: Scale) -> Line:
 
 def measured(estimate: Estimate, words: Callable[[float], str]) -> Line:
     return [cells.measure(estimate, words), note(cells.measure_range(estimate, words))]
+
+
+def folded(table: Table) -> list[Table | Fold]:
+    """A long table shows its first rows and the choice, and folds the rest away."""
+    if len(table.rows) <= _ROWS_IN_VIEW + 2:
+        return [table]
+    first = [row for at, row in enumerate(table.rows) if at < _ROWS_IN_VIEW or row.chosen]
+    rest = [row for row in table.rows[_ROWS_IN_VIEW:] if not row.chosen]
+    more = replace(table, id=f"more-{table.id}", rows=rest)
+    return [replace(table, rows=first), Fold(f"{len(rest):,} more", [more])]
 
 
 def role(result: Comparison, candidate: str) -> str:

@@ -29,7 +29,7 @@ def section(result: Comparison) -> d.Section:
             for candidate, usage in zip(result.outcomes.candidates, result.run.usage, strict=True)
         ]
         columns = [d.Column("Candidate"), d.Column("What answered"), d.Column("Its own settings")]
-        blocks.append(d.Table("candidates", columns, rows))
+        blocks += common.folded(d.Table("candidates", columns, rows))
     elif not common.from_logs(result):
         text = (
             "A change of prompt or scorer can move a score more than a change of model. Ask "
@@ -79,6 +79,9 @@ def _own_ways(result: Comparison) -> Iterator[str]:
     ]
     if differing:
         yield f"Their {listing(differing)} differ, so whole systems are compared, not models alone."
+    sent = [each.params for each in (result.run.usage if result.run else ()) if each.params]
+    if "parameters" not in differing and any(each != sent[0] for each in sent):
+        yield "Their providers were sent different parameters."
     if own := [c.name for c in candidates if str(c.model).startswith(("http:", "https:"))]:
         yield f"What {listing(own, 3)} does with a request is set in its own service."
 

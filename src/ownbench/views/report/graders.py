@@ -54,7 +54,7 @@ def _judge(result: Comparison) -> d.Line:
     if common.unchecked_judge(result):
         return "Not measured. A model graded answers, and no person's grades were held against it."
     if common.ran_here(result):
-        return "There is no judge: a scorer in code graded the answers."
+        return "ownbench asked no model to judge these answers."
     return "Unknown. If a model graded these answers, nothing here shows how well."
 
 
@@ -70,7 +70,7 @@ def _against_people(result: Comparison, ceiling: Ceiling) -> Iterator[d.Block]:
     band = None if human.low is None or human.high is None else (human.low, human.high)
     axis = axis_for([row.bar for row in rows], "Kappa", dashed=human.value, band=band)
     columns = [d.Column("Who"), d.Column("Kappa with the raters", figures=True)]
-    yield d.Table("ceiling", columns, rows, axis)
+    yield from common.folded(d.Table("ceiling", columns, rows, axis))
 
 
 def _judge_in_detail(result: Comparison) -> Iterator[d.Block]:

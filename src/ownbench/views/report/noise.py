@@ -11,7 +11,6 @@ from ownbench.views.bars import axis_for, bar_of
 from ownbench.views.report import common
 
 _MOST_PAIRS = 28
-_MOST_IN_VIEW = 10
 
 
 def section(result: Comparison) -> d.Section:
@@ -85,15 +84,13 @@ def _evidence(result: Comparison) -> Iterator[d.Block]:
         + f" These are {len(pairs)} of the {len(result.pairs):,} pairs."
         * part
     )
-    yield _table(result, pairs[:_MOST_IN_VIEW], "pairs")
-    if rest := pairs[_MOST_IN_VIEW:]:
-        yield d.Fold(count(len(rest), "more pair"), [_table(result, rest, "more-pairs")])
+    yield from common.folded(_table(result, pairs))
     if result.stopping:
         yield d.Paragraph(cells.stopping(result))
     yield d.Paragraph(f"{_methods(result)} {cells.UNCORRECTED}", soft=True)
 
 
-def _table(result: Comparison, pairs: list[Pair], id_: str) -> d.Table:
+def _table(result: Comparison, pairs: list[Pair]) -> d.Table:
     rows = [
         d.Row(
             [
@@ -109,7 +106,7 @@ def _table(result: Comparison, pairs: list[Pair], id_: str) -> d.Table:
     ]
     titles = ("Gap", "Result", "p", "p, corrected")
     columns = [d.Column("Pair"), *(d.Column(title, figures=True) for title in titles)]
-    return d.Table(id_, columns, rows, axis_for([r.bar for r in rows], "Gap in points", line=0))
+    return d.Table("pairs", columns, rows, axis_for([r.bar for r in rows], "Gap in points", line=0))
 
 
 def _methods(result: Comparison) -> str:

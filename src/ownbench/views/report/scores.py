@@ -24,14 +24,13 @@ _TRADE_OFFS = {
 def overview(result: Comparison) -> d.Section:
     decision = result.decision
     key = ["Each bar is a 95% interval."]
-    key += ["◆ is the choice" + ", and ● is tied with it" * bool(decision.tied_with) + "."] * bool(
-        decision.choice
-    )
-    key += ["A rank is a range where the items cannot put candidates in order."]
-    key += ["p50 and p95 are the times within which half and 95% of answers come."] * _known(
-        result, "latency_p95"
-    )
-    blocks = [_table(result), d.Paragraph(" ".join(key), soft=True), *_trade_offs(result)]
+    if decision.choice:
+        key.append(f"◆ is the choice{', and ● is tied with it' * bool(decision.tied_with)}.")
+    key.append("A rank is a range where the items cannot put candidates in order.")
+    if _known(result, "latency_p95"):
+        key.append("p50 and p95 are the times within which half and 95% of answers come.")
+    legend = d.Paragraph(" ".join(key), soft=True)
+    blocks = [*common.folded(_table(result)), legend, *_trade_offs(result)]
     judged = f" (judge: {result.judge.label})" if result.judge else ""
     return d.Section("overview", f"The candidates{judged}", blocks)
 
@@ -181,7 +180,7 @@ def _repeats(result: Comparison) -> Iterator[d.Block]:
         d.Row([d.name(name), str(k), *(scored(estimate, (0, 1)) for estimate in estimates)])
         for name, k, estimates in repeated
     ]
-    yield d.Table("repeats", _figures("k", "Flaky", "pass@k", "pass^k"), rows)
+    yield from common.folded(d.Table("repeats", _figures("k", "Flaky", "pass@k", "pass^k"), rows))
 
 
 def _links(result: Comparison) -> Iterator[d.Block]:

@@ -44,6 +44,7 @@ def section(result: Comparison, background: Background) -> d.Section:
 def _answer(result: Comparison) -> d.Answer:
     outcomes, run, own = result.outcomes, result.run, result.benchmark
     where = _HALVES.get(own.half, "") if own else ""
+    where = where or ("the benchmark " if run or common.from_logs(result) else "the table ")
     what = (
         f"{count(len(outcomes.candidates), 'candidate')} on "
         f"{'up to ' * outcomes.raced}{count(len(outcomes.items), 'item')} of {where}{result.name}"
@@ -51,7 +52,7 @@ def _answer(result: Comparison) -> d.Answer:
     if common.from_logs(result):
         return d.Answer("", "", f"{what}, asked and graded by another tool.")
     if run is None:
-        text = f"{what}. The table has scores only: not the requests, nor how they were graded."
+        text = f"{what}. It has scores only: not the requests, nor how they were graded."
         return d.Answer("soft", "Partly known", text)
     if result.members:
         return d.Answer("", "", f"{what}, a suite of {count(len(result.members), 'benchmark')}.")

@@ -1,10 +1,11 @@
 """How close is this to our traffic?"""
 
+import math
 import shlex
 from collections.abc import Iterator
 from datetime import date, timedelta
 
-from ownbench.core.background import Background, Sampling
+from ownbench.core.background import Background, Sampling, Share
 from ownbench.core.text import count, listing
 from ownbench.decision.results import Comparison
 from ownbench.views import document as d
@@ -14,8 +15,7 @@ from ownbench.views.report.common import day
 _QUARTER = timedelta(days=92)
 # A kind of request that counts this much more or less in the score than in the traffic is named.
 _FAR_OFF = 0.1
-_NOTABLE = 0.02
-_MOST_SHARES = 16
+_NOTABLE = 0.05
 
 
 def section(result: Comparison, background: Background) -> d.Section:
@@ -68,10 +68,16 @@ def _doubts(result: Comparison, sampling: Sampling) -> Iterator[str]:
     if off := [
         f"{share.by}={share.value} ({share.traffic:.0%} of traffic, {share.weight:.0%} here)"
         for share in sampling.shares
-        if abs(share.weight - share.traffic) > _FAR_OFF
-        or (not share.items and share.traffic >= _NOTABLE)
+        if _far_off(share, len(result.outcomes.items))
     ]:
         yield f"The mix differs from the log's in {listing(off, 2)}."
+
+
+def _far_off(share: Share, items: int) -> bool:
+    """The intervals already cover what chance does to the mix."""
+    chance = 3 * math.sqrt(share.traffic * (1 - share.traffic) / items)
+    absent = not share.items and share.traffic >= _NOTABLE
+    return absent or abs(share.weight - share.traffic) > max(_FAR_OFF, chance)
 
 
 def _advice(result: Comparison) -> Iterator[d.Block]:
@@ -116,6 +122,4 @@ def _evidence(result: Comparison, sampling: Sampling) -> Iterator[d.Block]:
         for by, value, *shares in sampling.shares
     ]
     if rows:
-        yield d.Table("shares", columns, rows[:_MOST_SHARES], grid=True)
-    if rest := rows[_MOST_SHARES:]:
-        yield d.Fold(f"{len(rest):,} more", [d.Table("", columns, rest, grid=True)])
+        yield from common.folded(d.Table("shares", columns, rows, grid=True))

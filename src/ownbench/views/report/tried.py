@@ -34,7 +34,7 @@ def _blocks(result: Comparison, tried: Tried) -> Iterator[d.Block]:
     yield d.Table("benchmarks", columns, [_benchmark(result, each) for each in tried.benchmarks])
     columns = [d.Column("Model"), d.Column("Variants tried"), d.Column("Runs", figures=True)]
     if tried.models:
-        yield d.Table("models", columns, list(map(_model, tried.models)))
+        yield from common.folded(d.Table("models", columns, list(map(_model, tried.models))))
     yield d.Paragraph(
         "A variant is a distinct prompt, way of asking, set of parameters or version of a model's "
         "code on one benchmark. Tries in other projects, and changes behind an endpoint or in a "

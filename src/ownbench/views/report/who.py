@@ -27,7 +27,7 @@ def section(result: Comparison) -> d.Section:
     if common.ran_here(result):
         titles = ("Asked in this run", "Stored earlier", "Tokens in", "Tokens out", "Cost in all")
         columns = [d.Column("Candidate"), *(d.Column(title, figures=True) for title in titles)]
-        blocks.append(d.Table("usage", columns, list(map(_usage, run.usage))))
+        blocks += common.folded(d.Table("usage", columns, list(map(_usage, run.usage))))
     return d.Section("who", _TITLE, blocks, _answer(result, run))
 
 
