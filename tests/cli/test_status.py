@@ -10,12 +10,10 @@ from support.helpers import jsonl, questions, write
 from support.judges import saying, strict
 from support.server import asked, failure
 from support.shell import pasted
-from support.traffic import TEAMS, drawn, label, members, requests, sometimes_wrong, truth
+from support.traffic import TEAMS, drawn, label, members, oracle, requests, sometimes_wrong, truth
 
 import ownbench
 from ownbench.api.disputes import dispute
-from ownbench.store import batches
-from ownbench.store.database import open_store
 
 ROWS = requests(40)
 BOTS = f"""
@@ -138,20 +136,16 @@ def test_a_budget_is_raised_until_the_run_completes(serve):
     assert (server.calls, ownbench.compare().budget_reached) == (6, False)
 
 
-@pytest.mark.parametrize(("pending", "state"), [(False, "unfinished"), (True, "batch pending")])
-def test_a_run_that_was_stopped(serve, monkeypatch, pending, state):
+def test_a_run_that_was_stopped(serve, monkeypatch):
     def stop(*_):
         raise KeyboardInterrupt
 
-    line = f"ownbench run q.jsonl -m {serve('yes').spec}" + " --batch" * pending
+    line = f"ownbench run q.jsonl -m {serve('yes').spec}"
     jsonl("q.jsonl", questions(3))
     monkeypatch.setattr("ownbench.running.runner._links", stop)
     assert pasted(line) == 3
-    with open_store(Path()) as db:
-        for _ in range(pending):
-            batches.add(db, "a vendor", [], {})
     found = ownbench.status()
-    assert (found.runs[0].state, found.next) == (state, line)
+    assert (found.runs[0].state, found.next) == ("unfinished", line)
 
 
 def test_a_command_that_holds_a_key_is_not_kept(serve):
@@ -225,6 +219,19 @@ def test_raters_differences_wait_for_the_adjudicator_and_a_used_up_half_for_a_re
     found = ownbench.status()
     assert found.next == "ownbench refresh other LOG"
     assert [step.command for step in found.also] == ["ownbench serve support"]
+
+
+def test_references_that_the_audit_doubts_go_to_the_adjudicator():
+    rows = requests(64)
+    drawn([row | {"team": "other"} if n % 8 == 0 else row for n, row in enumerate(rows)])
+    ownbench.seal()
+    ownbench.run("support", [oracle(rows, name) for name in "abc"], half="sealed")
+    follow("ownbench audit support")
+    found = ownbench.status()
+    assert found.next == "ownbench report support"
+    (step,) = (step for step in found.also if step.command.endswith("--dispute"))
+    assert pasted(step.command) == 0
+    assert ownbench.status().next == "ownbench serve support"
 
 
 def test_a_failed_harness_comes_before_the_report():

@@ -7,6 +7,7 @@ from openai.types import Batch
 from openai.types import BatchCreateParams as OpenAIOrder
 from support.helpers import OWNBENCH, Notes, cli_json, jsonl, questions
 from support.server import failure
+from support.shell import pasted
 from support.vendors import Batches, anthropic_error, fits, reply_for
 
 import ownbench
@@ -76,6 +77,14 @@ def test_a_batch_survives_a_restart(vendor):
     words = killed_while_waiting(vendor, "--fresh")
     assert cli_json(*words)["scores"][0]["score"]["value"] == 0.5
     assert (len(vendor.batches), vendor.server.calls) == (1, 0)
+
+
+@pytest.mark.parametrize("vendor", ["openai"], indirect=True)
+def test_status_collects_a_pending_batch(vendor):
+    killed_while_waiting(vendor)
+    found = ownbench.status()
+    assert (found.runs[0].state, pasted(found.next)) == ("batch pending", 0)
+    assert (ownbench.status().runs[0].state, vendor.server.calls) == ("complete", 0)
 
 
 def test_a_run_without_the_flag_does_not_buy_what_a_batch_holds(vendor):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ownbench.api.disputes import recorded
 from ownbench.api.status_start import Guide
-from ownbench.core.findings import Finding
+from ownbench.core.findings import Finding, FindingStatus
 from ownbench.core.steps import Step
 from ownbench.core.text import count, listing
 from ownbench.core.times import iso
@@ -23,10 +23,14 @@ class Audited:
     ) -> None:
         self._db, self._guide, self._name, self._run, self._bench = db, guide, name, run, bench
         # `audit` reads a run's outcomes, so each run needs its own. The others are of the items.
-        self._flagged: dict[str, list[Finding]] = {
-            each.command: [finding for finding in each.findings if finding.status == "flagged"]
+        self._found: dict[str, list[Finding]] = {
+            each.command: each.findings
             for each in audits.listed(db, name)
             if each.command != "audit" or each.time >= iso(run.finished or run.started)
+        }
+        self._flagged = {
+            command: [finding for finding in found if finding.status == "flagged"]
+            for command, found in self._found.items()
         }
 
     def states(self) -> dict[str, str]:
@@ -44,21 +48,25 @@ class Audited:
         if any(finding.check in _HARNESS for finding in self._flagged["audit"]):
             why = "The harness check failed, so the scores cannot be trusted."
             return Step(audit, f"{why} This names the scorer or the items to mend.")
-        if doubted := self._undisputed():
-            why = f"The audit doubts {count(doubted, 'reference')}. A person should rule on them."
-            return Step(self._guide.command("audit", name, "--dispute"), why)
-        return None
+        return self._dispute("flagged")
 
-    def _undisputed(self) -> int:
+    def _dispute(self, status: FindingStatus) -> Step | None:
         if not self._bench:
-            return 0
+            return None
         sheets = self._bench.labelling.sheets
-        doubts = (f for f in self._flagged["audit"] if f.check == "wrong_keys")
+        found = self._found.get("audit", ())
+        doubts = (f for f in found if (f.check, f.status) == ("wrong_keys", status))
         ids = [id_ for finding in doubts for id_ in finding.items if id_ in sheets]
-        return 0 if any(sheets[id_].dispute for id_ in ids) else len(ids)
+        if not ids or any(sheets[id_].dispute for id_ in ids):
+            return None
+        why = f"The audit doubts {count(len(ids), 'reference')}. This asks the adjudicator."
+        return Step(self._guide.command("audit", self._name, "--dispute"), why)
 
     def optional(self) -> Iterator[Step]:
         command, name = self._guide.command, self._name
+        # As many suspects as chance would give do not hold up the report.
+        if step := self._dispute("clear"):
+            yield step
         for kind, found in self._flagged.items():
             if found:
                 checks = listing(list(dict.fromkeys(f.check.replace("_", " ") for f in found)))
