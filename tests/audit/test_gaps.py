@@ -6,6 +6,7 @@ import pytest
 from support import judges
 from support.foreign import SAMPLES
 from support.helpers import Notes, cli, jsonl, write
+from support.hub_rows import write_hub_copy
 from support.server import asked, failure
 
 import ownbench
@@ -177,3 +178,22 @@ def test_a_template_must_show_what_its_answer_depends_on():
     with pytest.raises(InputError, match="depends on سعر, which the text does not show"):
         written("اشترى {عدد} أقلام. كم دفع؟")
     assert written("اشترى أقلاما بـ{كلفة}. كم دفع مع الضريبة؟") == 1
+
+
+def test_a_suite_is_scanned_and_scored_again_by_its_benchmarks():
+    write("catalog/mine.yaml", "members:\n- {run: copa}\n- {run: gsm8k}\n")
+    for name in ("copa", "gsm8k"):
+        write_hub_copy(name)
+    ownbench.run("mine", lambda text: "A", data="hub", limit=4)
+    with pytest.raises(InputError, match="Scan each of copa and gsm8k"):
+        ownbench.scan("mine", PARTLY, data="hub")
+    items = ownbench.compare("gsm8k").outcomes.items
+    (row,) = ownbench.scan("gsm8k", [{"text": items[0].input}], data="hub").rescored
+    assert (row.before.n, row.after.n + row.matched.n) == (4, 4)
+
+
+def test_a_confidence_that_never_varies_cannot_make_half_wrong_answers_safe():
+    rows = [{"item": k, "candidate": "m", "score": k % 2, "confidence": 0.95} for k in range(200)]
+    share = ownbench.audit(rows).confidence[0].at_risk.coverage
+    assert share.value == 0
+    assert share.high < 0.05

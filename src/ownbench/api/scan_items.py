@@ -16,7 +16,7 @@ from ownbench.auditing.scan.needles import text_of
 from ownbench.auditing.scan.results import Match, Scan
 from ownbench.core.errors import InputError
 from ownbench.core.templates import variables_in
-from ownbench.core.text import count, name_key
+from ownbench.core.text import count, listing, name_key
 from ownbench.core.types import Item, Message
 from ownbench.curation.exchange import item_row
 from ownbench.curation.workbench import Workbench
@@ -57,6 +57,9 @@ def sought(target: Any, options: Options, home: Project, log: Progress) -> Sough
         raise InputError("--half is for a benchmark drawn with `ownbench sample`.", "Leave it out.")
     task = options.task
     if public := find_public(target, home):
+        if members := public.selection.entry.members:
+            names = listing([member.run for member in members], 12)
+            raise InputError("a suite cannot be scanned as a whole.", f"Scan each of {names}.")
         loaded = load_public(public, task, task.protocol.over(public.config.protocol), home)
         log.note(f"Read {count(len(loaded.problems), 'item')} of {public.name}.")
         return Sought(public.name, [problem.item for problem in loaded.problems])

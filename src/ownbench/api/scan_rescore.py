@@ -63,14 +63,12 @@ def _run_of(db: Database, name: str, scanned: set[Key]) -> StoredRun | None:
     finished = runs.finished(db, name)
     for run in [deciding_run(db, name, finished[0]), *finished] if finished else []:
         own = benchmarks.load(db, run.benchmark).items
-        if run.spec.get("members") or not scanned.isdisjoint(map(_key, own)):
+        if not run.spec.get("members") and not scanned.isdisjoint(map(_key, own)):
             return run
     return None
 
 
 def _rescore(db: Database, run: StoredRun, gone: set[Key], home: Project) -> Rescoring:
-    if run.spec.get("members"):
-        return _skipped(f"Run {run.id} is of a suite.", "Scan each of its benchmarks.")
     if run.spec.get("stopping"):
         return _skipped(
             f"Run {run.id} stopped early by a rule that saw the found items.",

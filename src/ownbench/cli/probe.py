@@ -132,6 +132,8 @@ def probe(
         raise IncompleteError("some calls failed.", "The same command asks for just those again.")
     if written and not result.findings:
         screen.note(f"Next: `{command('probe', target, '-m', 'MODEL', '--variants', written)}`.")
+    elif all(finding.status == "skipped" for finding in result.findings):
+        screen.note("Next: the same with what one of the checks above needs.")
     else:
         screen.note(
             "Next: `ownbench sample LOG --into NAME` draws items of your own, which no vendor's "

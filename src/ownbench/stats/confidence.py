@@ -222,8 +222,10 @@ def coverage_at(data: Forecasts, risk: float) -> tuple[Estimate, float | None, f
             low, safe = share.low or 0.0, least
         # Anything short of a threshold that is ruled out may still do.
         before, possible = possible, (erring.low or 0.0) <= risk
-        if possible or before:
+        if possible:
             high = share.high or 1.0
+        elif before:
+            high = data.mean((data.confidence > least).astype(float)).high or 1.0
     found = Estimate(value, min(low, value), max(high, value), data.n, "simultaneous bounds")
     return found, float(thresholds[within[-1]]) if len(within) else None, safe
 

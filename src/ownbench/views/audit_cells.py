@@ -22,15 +22,17 @@ class Grid(NamedTuple):
 def headline(audit: Audit) -> str:
     if not audit.passed:
         return f"The harness of {audit.name} is broken, so its scores cannot be trusted."
+    doubt = f" {count(len(audit.suspects), 'reference')} may still be worth a look."
+    doubt *= bool(audit.suspects)
     flagged = list(dict.fromkeys(f.check for f in audit.findings if f.status == "flagged"))
     if flagged:
-        return f"Flagged in {audit.name}: {listing([c.replace('_', ' ') for c in flagged])}."
+        named = listing([check.replace("_", " ") for check in flagged])
+        return f"Flagged in {audit.name}: {named}.{doubt * ('wrong_keys' not in flagged)}"
     if all(finding.status == "skipped" for finding in audit.findings):
         return f"No check could run on {audit.name}."
-    doubt = f" {count(len(audit.suspects), 'reference')} may still be worth a look."
     so_far = " so far" * (not audit.complete)
     gap = f" But {listing(missed)} could not be checked." if (missed := _missed(audit)) else ""
-    return f"No check flags {audit.name}{so_far}.{gap}{doubt * bool(audit.suspects)}"
+    return f"No check flags {audit.name}{so_far}.{gap}{doubt}"
 
 
 def requested(audit: Audit) -> dict[str, Sequence[Finding]]:

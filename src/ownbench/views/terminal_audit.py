@@ -31,7 +31,9 @@ def view(audit: Audit) -> RenderableType:
         parts.append(terminal_brittleness.view(audit.brittleness))
     if terminal_confidence.measured(audit.confidence):
         parts.append(terminal_confidence.view(audit.confidence))
-    parts.append(_in_brief([finding for finding in audit.findings if finding not in full]))
+    rest = [finding for finding in audit.findings if finding not in full]
+    # Its suspects stand above, which is more than nothing.
+    parts.append(_in_brief([f for f in rest if not (f.check == "wrong_keys" and f.items)]))
     colour = "red" if not audit.passed else "green" if words.all_clear(audit) else "yellow"
     return spaced(
         [*parts, Group(text(words.headline(audit), f"bold {colour}"), text(words.summary(audit)))]
