@@ -23,7 +23,7 @@ def main(folder: Path) -> None:
     report = ownbench.report(ownbench.demo(folder), folder / "report.html")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": WIDTH, "height": 800}, device_scale_factor=1.25)
+        page = browser.new_page(viewport={"width": WIDTH, "height": 800}, device_scale_factor=1.1)
         page.goto(report.resolve().as_uri())
         bottom = page.locator("#scores").evaluate("table => table.getBoundingClientRect().bottom")
         page.set_viewport_size({"width": WIDTH, "height": round(bottom) + MARGIN})

@@ -19,6 +19,8 @@ from ownbench.core.types import Item
 from ownbench.store import audits
 from ownbench.store.database import open_store
 
+pytestmark = pytest.mark.usefixtures("no_charts")
+
 PAIR = {"good": lambda _: "yes", "bad": lambda _: "no"}
 EU = {"require": {"region": "eu"}}
 
@@ -199,8 +201,9 @@ def test_audits_that_were_and_were_not_done():
     assert "No audit" not in caveats(result)
     assert text(result, "audit-list").count("Not done") == 4
     assert "on these items" in text(result, "audit-list")
-    cli("report", "-o", "command.html")
-    assert Path("command.html").read_bytes() == ownbench.report(result).read_bytes()
+    write("bot.py", "def answer(text): return 'yes'")
+    cli("run", "q.jsonl", "-m", "python:bot.py:answer", "-o", "run.md")
+    assert Path("run.md").read_bytes() == ownbench.report(output="library.md").read_bytes()
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,8 @@ from support.tables import decide, right
 import ownbench
 from ownbench import Candidate, InputError
 
+pytestmark = pytest.mark.usefixtures("no_charts")
+
 HOSTILE = "1. *a* __b__ `c` ~~d~~ [e](http://x.example) <img src=x> | &amp; \\\n# f\n\n- g ``` نعم"
 OURS = "h1 h2 h3 h4 p ul li strong code pre br table thead tbody tr th td".split()
 

@@ -21,6 +21,8 @@ from ownbench.files.yaml_text import read_yaml
 from ownbench.store.runs import candidate_data
 from ownbench.views.report.rerun import as_yaml
 
+pytestmark = pytest.mark.usefixtures("no_charts")
+
 BOT = "def yes(text): return 'yes'\ndef no(text): return 'no'\n"
 BOTS = {"نعم 1": "python:bot.py:yes", "no": "python:bot.py:no"}
 PROMPT = "  أجب بـ \"نعم\" أو 'لا':\r\n\t$HOME `ls` ``` \\n \u202e<b>#\n\n{{ input }}\n"
@@ -111,6 +113,17 @@ def test_a_public_benchmark_under_other_flags(again):
     protocol = {"shots": 2, "cot": True, "shuffle": True, "seed": 3}
     result = ownbench.run("mmlu:anatomy", BOTS, data="mmlu", protocol=protocol, limit=6)
     assert again(result, "mmlu", "bot.py").run.method["shots"] == 2
+
+
+def test_a_suite_of_the_projects_own(again):
+    write("bot.py", BOT)
+    for name in "ab":
+        write(f"catalog/{name}.yaml", f"data: {{path: {name}.jsonl}}")
+        jsonl(f"catalog/{name}.jsonl", questions(6))
+    write("catalog/both.yaml", "members: [{run: a}, {run: b}]")
+    result = ownbench.run("both", BOTS, limit=4)
+    assert "with 4 variants" in shown(result)["tried"]
+    assert len(again(result, "catalog", "bot.py").members) == 2
 
 
 def test_a_judge_and_no_key(again, serve, monkeypatch):

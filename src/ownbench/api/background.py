@@ -19,6 +19,8 @@ from ownbench.store.database import Database, open_store, store_path
 from ownbench.store.seals import Sealed
 from ownbench.store.tried import tried
 
+_OWN_ENTRY = "your own catalog entry, with all that it refers to"
+
 
 def background_of(result: Comparison) -> Background:
     if (source := result.source) is None:
@@ -58,12 +60,15 @@ def _of_run(
     entry = recipe["benchmark"]
     target = [entry.get("catalog") or entry.get("data") or result.name]
     target += ["--data", entry["data"]] if {"catalog", "data"} <= entry.keys() else []
+    again = rerun.of_run(result, stored, list(judges.values()), sealed)
+    if again and "catalog" in entry and found.flaws is None:
+        again = replace(again, needs=[*again.needs, _OWN_ENTRY])
     return replace(
         found,
         tried=tried(db, [result.name, *(m.benchmark for m in result.members)], stored.id),
         audits=done,
         sampling=_sampling(db, version, result.outcomes.items, sealed) if version else None,
-        rerun=rerun.of_run(result, stored, list(judges.values()), sealed),
+        rerun=again,
         target=target,
         limit=recipe["flags"].get("limit"),
     )

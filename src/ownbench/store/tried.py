@@ -30,6 +30,7 @@ class _Run(NamedTuple):
     started: float
     finished: bool
     aside: bool
+    suite: bool
     entries: Sequence[_Entry]
 
 
@@ -37,7 +38,8 @@ def tried(db: Database, names: Sequence[str], run: int | None) -> Tried:
     """`names` are the benchmarks that `run` covers: its own, then those of its suite."""
     every = list(_runs(db))
     counted = [each for each in every if not each.aside]
-    models = {model.model: model for model in _models(counted)}
+    # A suite's own run asks nothing: it adds up those of its benchmarks.
+    models = {model.model: model for model in _models([r for r in counted if not r.suite])}
     benchmarks = list(_benchmarks(db, every))
     shown = next((each.entries for each in counted if each.id == run), None)
     if shown is None:
@@ -57,15 +59,16 @@ def tried(db: Database, names: Sequence[str], run: int | None) -> Tried:
 def _runs(db: Database) -> Iterator[_Run]:
     rows = db.execute(
         "SELECT runs.id, name, fingerprint, started, finished, "
-        "json_extract(spec, '$.purpose', '$.stopping', '$.candidates', '$.code'), "
+        "json_extract(spec, '$.purpose', '$.stopping', '$.candidates', '$.code', '$.members'), "
         "json_extract(protocol, '$.prompt', '$.system', '$.method') "
         "FROM runs JOIN benchmarks ON benchmarks.id = benchmark ORDER BY runs.id"
     )
     for id_, name, protocol, started, finished, spec, task in rows:
-        purpose, stopping, candidates, code = json.loads(spec)
+        purpose, stopping, candidates, code, members = json.loads(spec)
         entries = [_entry(each, code or {}, *json.loads(task)) for each in candidates]
         protocol = fingerprint([protocol, stopping])
-        yield _Run(id_, name, protocol, started, finished is not None, bool(purpose), entries)
+        kind = finished is not None, bool(purpose), bool(members)
+        yield _Run(id_, name, protocol, started, *kind, entries)
 
 
 def _entry(

@@ -5,10 +5,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from ownbench.core import figures
 from ownbench.core.text import count, inert
-from ownbench.stats.sample import THIN
-from ownbench.views import cells
 from ownbench.views.document import SIGNS, Document, Line, Span, spans
 from ownbench.views.inline import as_html, isolated
 from ownbench.views.report.common import excerpt
@@ -30,7 +27,7 @@ _JINJA = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_JINJA.globals |= {"cells": cells, "figures": figures, "count": count, "THIN": THIN}
+_JINJA.globals |= {"count": count}
 _JINJA.filters |= {
     "excerpt": excerpt,
     "line": as_html,

@@ -54,7 +54,9 @@ def tiles(result: Comparison) -> Iterator[Tile]:
         ("Cost per 1,000 requests", chosen.cost_per_1000, figures.dollars),
         ("Response time (p95)", chosen.latency_p95, figures.seconds),
     ):
-        yield Tile(title, cells.measure(estimate, words), cells.measure_range(estimate, words))
+        rough = estimate.low is not None and estimate.high is None
+        spread = "rough, from few requests" if rough else cells.measure_range(estimate, words)
+        yield Tile(title, cells.measure(estimate, words), spread)
 
 
 def caveats(result: Comparison, background: Background) -> Iterator[str]:

@@ -38,7 +38,7 @@ def _answer(result: Comparison, background: Background) -> d.Answer:
     if background.flaws is not None:
         text = f"{result.name} is public, and models may have been trained on its items."
         return d.Answer("bad", "It is not your traffic", text)
-    text = "ownbench did not draw these items from your logs, so it cannot say what they stand for."
+    text = "ownbench did not draw these items from your logs, so it cannot tell."
     return d.Answer("soft", "Unknown", text)
 
 
