@@ -35,10 +35,7 @@ def report(target: Any = None, output: str | os.PathLike[str] = "report.html") -
     """
     path, view = Path(output), _PAGES.get(type(target).__name__)
     markdown = path.suffix.lower() in _MARKDOWN
-    if markdown and view:
-        fix = "Name an .html file." + " For Markdown, use --markdown." * (view == "page_check")
-        raise InputError("only a comparison's report comes as Markdown.", fix, where=str(path))
-    _check_page_path(path, markdown)
+    check_page_path(path, comparison=not view)
     if view:
         text = importlib.import_module(f"ownbench.views.{view}").render_page(target)
     else:
@@ -59,8 +56,12 @@ def _decision_page(result: Comparison, markdown: bool) -> str:
     return _MARK + as_markdown(content) if markdown else as_page(content)
 
 
-def _check_page_path(path: Path, markdown: bool) -> None:
+def check_page_path(path: Path, *, comparison: bool) -> None:
     """A Markdown file is replaced only if it is an earlier report: it could be a README."""
+    markdown = path.suffix.lower() in _MARKDOWN
+    if markdown and not comparison:
+        fix = "Name an .html file. `ownbench check` has --markdown."
+        raise InputError("only a comparison's report comes as Markdown.", fix, where=str(path))
     if not path.is_file() or path.suffix.lower() in (".html", ".htm"):
         return
     if not markdown:

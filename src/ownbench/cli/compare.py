@@ -20,17 +20,12 @@ Target = Annotated[
         show_default=False,
     ),
 ]
-Run = Annotated[
-    int | None,
-    Option("--run", metavar="N", min=1, max=10**12, help="The number of an earlier run."),
-]
 Item = Annotated[str | None, flag("--item", "COLUMN", "The item that a score is for.")]
 Candidate = Annotated[
     str | None, flag("--candidate", "COLUMN", "The candidate that a score is for.")
 ]
 Score = Annotated[str | None, flag("--score", "COLUMN", "The scores.")]
 Ignore = Annotated[Texts, flag("--ignore", "COLUMN", "Leave this column out.")]
-Scale = Annotated[str | None, flag("--scale", "LOW:HIGH", "The lowest and highest possible score.")]
 Metric = Annotated[
     str | None,
     flag("--metric", "NAME", "In logs: the metric, scorer or filter. Default: the headline one."),
@@ -47,7 +42,7 @@ def compare(
     *,
     context: Context,
     target: Target = None,
-    run: Run = None,
+    run: o.Run = None,
     require: o.Require = None,
     prefer: o.Prefer = None,
     margin: o.Margin = None,
@@ -59,23 +54,14 @@ def compare(
     weight: o.Weight = None,
     column: o.Column = None,
     ignore: Ignore = None,
-    scale: Scale = None,
+    scale: o.Scale = None,
     metric: Metric = None,
     task: Task = None,
     mix_protocols: Mix = False,
     read: o.ReadFlags,
     as_json: o.Json = False,
     outcomes: o.Outcomes = None,
-    output: Annotated[
-        Path | None,
-        Option(
-            "--output",
-            "-o",
-            metavar="FILE",
-            help="Write the page here: .html, or .md for Markdown. For `report` the default is "
-            "report.html.",
-        ),
-    ] = None,
+    output: o.DecisionPage = None,
     project: o.ProjectFolder = None,
 ) -> None:
     """Give the verdict on a run, on files of scores or on other tools' logs. Makes no calls."""
@@ -92,7 +78,7 @@ def compare(
         columns=o.columns(
             column, item=item, candidate=candidate, score=score, cluster=cluster, weight=weight
         ),
-        by=by or (),
+        by=o.listed(by),
         ignore=ignore or (),
         scale=o.scale(scale),
         metric=metric,

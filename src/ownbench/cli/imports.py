@@ -7,7 +7,7 @@ from typer import Argument
 
 import ownbench
 from ownbench.cli import options as o
-from ownbench.cli.compare import Metric, Mix, Scale, Task
+from ownbench.cli.compare import Metric, Mix, Task
 
 
 def import_(
@@ -24,7 +24,7 @@ def import_(
     ] = None,
     metric: Metric = None,
     task: Task = None,
-    scale: Scale = None,
+    scale: o.Scale = None,
     mix_protocols: Mix = False,
     as_json: o.Json = False,
     project: o.ProjectFolder = None,

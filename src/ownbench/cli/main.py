@@ -66,9 +66,9 @@ for _app, _commands in (
 ):
     for _command in _commands:
         _app.command(_command.__name__.rstrip("_"), cls=Command)(_command)
-app.command("report", cls=Command, help="Write the verdict and its evidence as one page.")(
-    compare.compare
-)
+app.command(
+    "report", cls=Command, help="Write the verdict and its evidence as one page, report.html."
+)(compare.compare)
 app.add_typer(_labels, name="labels")
 
 

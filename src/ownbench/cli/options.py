@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from ownbench.core.errors import InputError
 
@@ -17,6 +17,18 @@ if TYPE_CHECKING:
 
 def flag(name: str, metavar: str, help_: str) -> Any:
     return Option(name, metavar=metavar, help=help_, show_default=False)
+
+
+def page(help_: str, *, comparison: bool) -> Any:
+    def checked(context: Context, path: Path | None) -> Path | None:
+        """Before the work, which may take hours."""
+        if path and not context.resilient_parsing:
+            from ownbench.api.report import check_page_path
+
+            check_page_path(path, comparison=comparison)
+        return path
+
+    return Option("--output", "-o", metavar="FILE", help=help_, callback=checked)
 
 
 Texts = list[str] | None
@@ -155,8 +167,10 @@ Output = Annotated[
         help="A .csv, .tsv, .xlsx, .json, .jsonl or .parquet file.",
     ),
 ]
-Page = Annotated[
-    Path | None, Option("--output", "-o", metavar="FILE", help="Also write an HTML page.")
+Page = Annotated[Path | None, page("Also write an HTML page.", comparison=False)]
+DecisionPage = Annotated[
+    Path | None,
+    page("Write the decision page here: .html, or .md for Markdown.", comparison=True),
 ]
 Seed = Annotated[int, Option(metavar="N", min=0, help="The same seed gives the same draw.")]
 Override = Annotated[

@@ -80,7 +80,7 @@ def probe(
     item: c.Item = None,
     candidate: c.Candidate = None,
     score: c.Score = None,
-    scale: c.Scale = None,
+    scale: o.Scale = None,
     ignore: c.Ignore = None,
     as_json: o.Json = False,
     output: o.Page = None,

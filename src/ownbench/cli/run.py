@@ -51,7 +51,7 @@ def run(
     by: o.By = None,
     items: f.ItemFlags,
     as_json: o.Json = False,
-    output: o.Page = None,
+    output: o.DecisionPage = None,
     outcomes: o.Outcomes = None,
     predictions: Annotated[
         Path | None,
