@@ -118,6 +118,8 @@ def _uniform(values: list[Any], visit: Visit) -> list[str] | None:
     try:
         for name in () if visit.options.fields else values[0].keys() - names:
             column = list(map(itemgetter(name), values))
+            if set(map(type, column)) <= {int, float}:
+                continue
             if max(map(len, map(str, column))) >= _PROSE and any(map(_is_prose, column)):
                 return None
         cells = map(itemgetter(*names), values)
