@@ -22,7 +22,8 @@ from ownbench.core.errors import InputError
 from ownbench.core.fingerprint import fingerprint
 from ownbench.core.text import count, listing, shorten
 from ownbench.core.types import Benchmark, Status
-from ownbench.files.config import GridConfig, validated
+from ownbench.files.config import GridConfig
+from ownbench.files.validation import validated
 from ownbench.models.caller import cannot_score
 from ownbench.models.registry import split_model
 from ownbench.running.forecast import Preview

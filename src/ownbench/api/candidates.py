@@ -12,8 +12,9 @@ from ownbench.core.callables import function_name
 from ownbench.core.errors import InputError, did_you_mean
 from ownbench.core.text import listing
 from ownbench.core.types import Candidate, Price
-from ownbench.files.config import CandidateConfig, validated
+from ownbench.files.config import CandidateConfig
 from ownbench.files.records import ReadOptions
+from ownbench.files.validation import validated
 from ownbench.models.registry import SERVED, split_model
 
 Model = str | Candidate | Callable[..., Any]

@@ -18,10 +18,11 @@ from ownbench.core import secrets
 from ownbench.core.errors import InputError, SealedError
 from ownbench.core.steps import Step
 from ownbench.core.types import Candidate
-from ownbench.files.config import FILE_NAME, ReadConfig, validated
+from ownbench.files.config import FILE_NAME, ReadConfig
 from ownbench.files.items import ItemOptions
 from ownbench.files.reader import file_stem, is_path
 from ownbench.files.records import ReadOptions
+from ownbench.files.validation import validated
 from ownbench.models.registry import factory_for, split_model
 from ownbench.models.urls import check_url
 

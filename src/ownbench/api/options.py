@@ -10,8 +10,9 @@ from ownbench.api.project import Folder
 from ownbench.api.tasks import Task
 from ownbench.core.errors import InputError
 from ownbench.core.types import Benchmark
-from ownbench.files.config import ProtocolConfig, validated
+from ownbench.files.config import ProtocolConfig
 from ownbench.files.records import ReadOptions
+from ownbench.files.validation import validated
 from ownbench.running.progress import Progress
 from ownbench.scoring.registry import ScorerSpec
 

@@ -18,10 +18,11 @@ from ownbench.auditing.probe.variants import Varied, with_variants
 from ownbench.core.errors import InputError
 from ownbench.core.text import count, listing, normalise
 from ownbench.core.types import Benchmark, Item
-from ownbench.files.item_facts import DATE, DIFFICULTY, Facts, matching, read_facts
+from ownbench.files.item_facts import DATE, DIFFICULTY, Facts, read_facts
 from ownbench.files.reader import start_reading
 from ownbench.files.table import Table
 from ownbench.files.variant_files import Variant, read_variants, write_variants
+from ownbench.files.where import matching
 from ownbench.running.progress import Progress
 
 _OWN_ROLES = (DATE.name, DIFFICULTY.name)

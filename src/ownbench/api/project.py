@@ -10,8 +10,9 @@ from typing import Any, Self
 from ownbench.core.errors import InputError
 from ownbench.core.layout import nearest_root
 from ownbench.core.rules import Requirements, Rules
-from ownbench.files.config import FILE_NAME, Config, read_config, validated
+from ownbench.files.config import FILE_NAME, Config, read_config
 from ownbench.files.decoding import read_text
+from ownbench.files.validation import validated
 
 Folder = str | os.PathLike[str] | None
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from ownbench.catalog.entry import Entry
 from ownbench.core.errors import InputError
 from ownbench.core.text import name_key
-from ownbench.files.config import validated
+from ownbench.files.validation import validated
 from ownbench.files.yaml_text import Keys, read_yaml
 
 FOLDER = "catalog"

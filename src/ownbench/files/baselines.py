@@ -9,9 +9,9 @@ from pydantic import model_validator
 from ownbench.core.baseline import Baseline
 from ownbench.core.errors import InputError
 from ownbench.core.rules import Strict
-from ownbench.files.config import validated
 from ownbench.files.decoding import read_text
 from ownbench.files.json_text import embedded
+from ownbench.files.validation import validated
 from ownbench.files.writer import write_bytes
 
 FORMAT = 1
@@ -75,7 +75,6 @@ def write_baseline(path: Path, baseline: Baseline) -> None:
     rows = zip(baseline.items.items(), zip(*baseline.scores.values(), strict=True), strict=True)
     lines = sorted(f"{_json(id_)}: {_json([content, own])}" for (id_, content), own in rows)
     items = ",\n".join(lines)
-    path.parent.mkdir(parents=True, exist_ok=True)
     write_bytes(path, f'{_json(head)[:-1]}, "items": {{\n{items}\n}}}}\n'.encode())
 
 

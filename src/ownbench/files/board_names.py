@@ -4,36 +4,33 @@ import re
 from collections.abc import Collection
 
 from ownbench.core.text import fold
-from ownbench.files.table import Role
+from ownbench.files.table import column_role
 
-
-def _role(name: str, *tiers: str) -> Role:
-    return Role(name, f"--column {name}=NAME", tiers)
-
-
-CANDIDATE = _role(
+CANDIDATE = column_role(
     "candidate",
     "candidate",
     "model model_name النموذج اسم_النموذج",
     "model_id model_version fullname full_name llm",
     "name system الاسم",
 )
-BENCHMARK = _role("benchmark", "benchmark", "benchmark_name المعيار الاختبار", "task dataset eval")
-SCORE = _role("score", "score", "accuracy acc pass@1 الدرجة النتيجة", "value result mean")
+BENCHMARK = column_role(
+    "benchmark", "benchmark", "benchmark_name المعيار الاختبار", "task dataset eval"
+)
+SCORE = column_role("score", "score", "accuracy acc pass@1 الدرجة النتيجة", "value result mean")
 ROLES = (
     CANDIDATE,
     BENCHMARK,
     SCORE,
-    _role("items", "items", "n n_items num_items n_samples samples questions عدد_الأسئلة"),
-    _role("stderr", "stderr", "se std_err std_error standard_error"),
-    _role("chance", "chance", "chance_level random_baseline floor"),
-    _role(
+    column_role("items", "items", "n n_items num_items n_samples samples questions عدد_الأسئلة"),
+    column_role("stderr", "stderr", "se std_err std_error standard_error"),
+    column_role("chance", "chance", "chance_level random_baseline floor"),
+    column_role(
         "date", "release_date released تاريخ_الإصدار", "date التاريخ", "submission_date submitted"
     ),
-    _role("cost", "cost", "cost_usd price التكلفة السعر"),
-    _role("latency", "latency", "latency_s latency_ms زمن_الاستجابة"),
-    _role("source", "source المصدر", "protocol", "shots num_fewshot n_shot"),
-    _role(
+    column_role("cost", "cost", "cost_usd price التكلفة السعر"),
+    column_role("latency", "latency", "latency_s latency_ms زمن_الاستجابة"),
+    column_role("source", "source المصدر", "protocol", "shots num_fewshot n_shot"),
+    column_role(
         "setting",
         "setting settings",
         "precision model_precision",
@@ -44,8 +41,8 @@ ROLES = (
         "revision",
         "version",
     ),
-    _role("average", "average"),
-    _role("flagged", "flagged is_flagged", "contaminated is_contaminated ملوث", "flag"),
+    column_role("average", "average"),
+    column_role("flagged", "flagged is_flagged", "contaminated is_contaminated ملوث", "flag"),
 )
 CORRECT = ("correct", "n_correct", "num_correct", "passed", "solved")
 

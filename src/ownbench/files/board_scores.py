@@ -156,7 +156,7 @@ def _layout(table: Table, found: dict[str, str], options: BoardOptions) -> Layou
             f"its column '{column}' suggests scores of single items, not of whole benchmarks.",
             f"Pass the file to `ownbench compare`, or else add --ignore '{column}'.",
         )
-    board_tidy.drop_summary_rows(table, found)
+    board_tidy.drop_rows_of_no_model(table, found)
     return (layouts.long_layout if "benchmark" in found else layouts.wide_layout)(
         table, found, is_score
     )

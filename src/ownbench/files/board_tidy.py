@@ -141,12 +141,10 @@ def _says_more(text: str, number: str) -> bool:
     )
 
 
-def drop_summary_rows(table: Table, found: Mapping[str, str]) -> None:
+def drop_rows_of_no_model(table: Table, found: Mapping[str, str]) -> None:
     if "candidate" not in found:
         return
     labels = table.labels(found["candidate"])
     if 0 < len(odd := {n for n in set(labels) if names.is_no_model(n)}) < len(set(labels)):
-        kept = [at for at, label in enumerate(labels) if label not in odd]
-        table.rows = [table.rows[at] for at in kept]
-        table.columns = {name: [own[at] for at in kept] for name, own in table.columns.items()}
+        table.keep([at for at, label in enumerate(labels) if label not in odd])
         table.reading.note(f"left out, since it names no model: {listing(sorted(odd))}.")

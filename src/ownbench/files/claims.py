@@ -12,7 +12,7 @@ from ownbench.files import shares
 from ownbench.files.reader import read_table
 from ownbench.files.records import ReadOptions
 from ownbench.files.shares import Typed
-from ownbench.files.table import Role, Table, vocabulary
+from ownbench.files.table import Table, column_role, vocabulary
 from ownbench.files.values import SCORES
 
 MOST_CLAIMS = 1000
@@ -36,7 +36,7 @@ _NAMES = {
     "candidate": ("candidate",),
     "rival_candidate": ("rival_candidate",),
 }
-ROLES = {name: Role(name, f"--column {name}=NAME", tiers) for name, tiers in _NAMES.items()}
+ROLES = {name: column_role(name, *tiers) for name, tiers in _NAMES.items()}
 _SCORES = ("score", "rival_score")
 _COUNTS = ("items", "rival_items", "attempts", "rival_attempts", "variants")
 _UNDISCLOSED = {"", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "nan", "null", "none"}

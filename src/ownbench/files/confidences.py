@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ownbench.core.text import normalise, shorten
+from ownbench.core.text import shorten
 from ownbench.core.types import Item, Status
 from ownbench.files import roles
 from ownbench.files.design import read_clusters, read_weights
 from ownbench.files.reader import read_table
 from ownbench.files.records import ReadOptions
+from ownbench.files.scores import check_spelling
 from ownbench.files.statuses import read_statuses
 from ownbench.files.summaries import SUMMARIES, drop_summary_rows
 from ownbench.files.table import Role, Table, vocabulary
@@ -62,7 +63,7 @@ def read_confidences(
     drop_summary_rows(table, SUMMARIES, per_label=named)
     names = _labels(table, found.get("candidate")) or ["model"] * len(table.rows)
     ids = _labels(table, found.get("item")) or list(map(str, table.rows))
-    _check_spelling(table, names)
+    check_spelling(table, names)
     _check_once(table, found, ids, names)
     numbers = NumberReader(table, [stated, scored, *filter(None, [found.get("weight")])])
     score, confidence = numbers.read(scored, SCORES), numbers.read(stated, _CHANCES)
@@ -93,15 +94,6 @@ def read_confidences(
 
 def _labels(table: Table, column: str | None) -> list[str]:
     return table.filled(column, table.labels(column), "Name it.") if column else []
-
-
-def _check_spelling(table: Table, names: list[str]) -> None:
-    spelled: dict[str, str] = {}
-    for name in dict.fromkeys(names):
-        if (other := spelled.setdefault(normalise(name), name)) != name:
-            cause = f"'{name}' and '{other}' differ only in case or punctuation."
-            row = table.rows[names.index(name)]
-            raise table.reading.error(cause, "Spell one candidate one way.", row)
 
 
 def _check_once(table: Table, found: Mapping[str, str], ids: list[str], names: list[str]) -> None:

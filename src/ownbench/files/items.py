@@ -10,6 +10,7 @@ from ownbench.core.fingerprint import fingerprint
 from ownbench.core.text import count, listing, name_key, normalise, shorten, squeeze
 from ownbench.core.types import Item, Message
 from ownbench.files import roles
+from ownbench.files.choices import read_choices
 from ownbench.files.conversations import read_messages, without_reply
 from ownbench.files.design import read_clusters, read_slices, read_weights
 from ownbench.files.grid import is_unnamed
@@ -33,7 +34,6 @@ ROLES = (
     roles.CLUSTER,
     roles.WEIGHT,
 )
-_CHOICE_COLUMN = re.compile(r"(?:choice|option|الخيار)([a-z]|\d{1,2})|([a-j]|[ابجد])")
 _SHEET_ERROR = re.compile(r"#(?:DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|N/A)")
 
 
@@ -77,7 +77,7 @@ def read_items(source: Any, options: ItemOptions, read: ReadOptions | None = Non
     follow_ups = read_follow_ups(table, found)
     earlier = read_earlier_references(table, found.get("reference"), follow_ups)
     references = _references(table, found, options)
-    choices = _choices(table, found.get("choices"))
+    choices = read_choices(table, found.get("choices"))
     messages = _messages(table, found)
     numbers = NumberReader(table, [found["weight"]] if "weight" in found else [])
     weights = read_weights(table, found.get("weight"), numbers)
@@ -211,50 +211,6 @@ def _split(cell: Any, options: ItemOptions) -> list[str]:
     if entries is None or (isinstance(cell, str) and not all(type(e) is str for e in entries)):
         entries = as_text(cell).split(options.separator) if options.separator else [cell]
     return [text for text in map(as_text, entries) if text]
-
-
-def _choices(table: Table, column: str | None) -> list[tuple[str, ...]]:
-    if column is None:
-        columns = _choice_columns(table)
-        lists = [[table.columns[name][row] for name in columns] for row in range(len(table.rows))]
-    else:
-        lists = [_choice_list(cell) for cell in table.columns[column]]
-    result = []
-    for row, entries in zip(table.rows, lists, strict=True):
-        choices = list(map(as_text, entries))
-        while choices and not choices[-1]:
-            choices.pop()
-        if len(choices) == 1 or len(choices) > 26 or "" in choices:
-            raise table.reading.error(
-                "it needs from 2 to 26 choices with no gap among them.",
-                'Write them as ["first", "second"], as first | second, or one to a column.',
-                row,
-            )
-        result.append(tuple(choices))
-    return result
-
-
-def _choice_list(cell: Any) -> list[Any]:
-    value = embedded(cell)
-    if isinstance(value, dict):
-        texts = value.get("text")
-        return texts if isinstance(texts, list) else [value[key] for key in sorted(value)]
-    text = as_text(cell)
-    return as_list(cell) or list(text.split("\n" if "\n" in text else "|"))
-
-
-def _choice_columns(table: Table) -> list[str]:
-    """Columns named A, B, C or choice_1, choice_2, in the order of their names."""
-    places = {}
-    for name in table.free():
-        if found := _CHOICE_COLUMN.fullmatch(name_key(name)):
-            mark = found[1] or found[2]
-            places[name] = int(mark) if mark.isdigit() else ord(mark)
-    marks = set(places.values())
-    if not any(start <= marks for start in ({1, 2}, set(b"ab"), {ord("ا"), ord("ب")})):
-        return []
-    table.taken.update(dict.fromkeys(places, "choices"))
-    return sorted(places, key=places.__getitem__)
 
 
 def _ids(

@@ -8,20 +8,13 @@ from typing import Any, NamedTuple
 from ownbench.core.outcomes import Outcomes
 from ownbench.core.text import count, fold, name_key
 from ownbench.files import roles
-from ownbench.files.item_facts import (
-    DATE,
-    DIFFICULTY,
-    VARIANT,
-    Facts,
-    keep_rows,
-    matching,
-    read_facts,
-)
+from ownbench.files.item_facts import DATE, DIFFICULTY, VARIANT, Facts, read_facts
 from ownbench.files.mixing import check_protocol_column
 from ownbench.files.reader import read_table, start_reading, stream
 from ownbench.files.records import ReadOptions
 from ownbench.files.scores import ROLES, ScoreOptions, scores_in
 from ownbench.files.table import Role, Table, vocabulary
+from ownbench.files.where import matching
 
 _OWN = (DATE, DIFFICULTY, VARIANT)
 _ORIGINAL = {"", "original", "orig", "0", "false", "no", "الاصل", "اصلي"}
@@ -63,7 +56,7 @@ def read_probe_scores(
     """`variants` is a second table like the first, with the scores on the variants."""
     known = vocabulary((*ROLES, *_OWN), options.columns)
     table = read_table(source, known, read)
-    keep_rows(table, matching(table, where))
+    table.keep(matching(table, where))
     own = {role.name: options.columns[role.name] for role in _OWN if role.name in options.columns}
     rest = {role: column for role, column in options.columns.items() if role not in own}
     found = table.assign(_OWN, own)
@@ -109,7 +102,7 @@ def _append(table: Table, more: Table, item: str) -> list[str]:
     """Adds the rows of `more`, and returns their kinds. Columns that it lacks stay blank."""
     more.columns[item] = more.columns[more.named(item)]
     wanted = set(table.labels(item))
-    keep_rows(more, [at for at, id_ in enumerate(more.labels(item)) if id_ in wanted])
+    more.keep([at for at, id_ in enumerate(more.labels(item)) if id_ in wanted])
     shared = (more.columns.keys() & table.columns.keys()) - {item}
     if not more.rows or not shared:
         fix = "Give it the same ids and the same columns as the scores on the originals."

@@ -161,18 +161,23 @@ def _optional(numbers: NumberReader, column: str | None, kind: Kind, rows: int) 
     return np.full(rows, np.nan) if column is None else numbers.read(column, kind)
 
 
-def _long(table: Table, found: Mapping[str, str], numbers: NumberReader) -> _Cells:
-    score = table.require(found, roles.SCORE, "the scores")
-    labels = table.filled(found["candidate"], table.labels(found["candidate"]), "Name it.")
-    codes = {name: code for code, name in enumerate(dict.fromkeys(labels))}
+def check_spelling(table: Table, candidates: list[str]) -> None:
+    """Refuse one candidate under two spellings, given each row's."""
     spelled: dict[str, str] = {}
-    for name in codes:
+    for name in dict.fromkeys(candidates):
         if (other := spelled.setdefault(normalise(name), name)) != name:
             raise table.reading.error(
                 f"'{name}' and '{other}' differ only in case or punctuation.",
                 "Spell one candidate one way, or give two candidates clearly different names.",
-                table.rows[labels.index(name)],
+                table.rows[candidates.index(name)],
             )
+
+
+def _long(table: Table, found: Mapping[str, str], numbers: NumberReader) -> _Cells:
+    score = table.require(found, roles.SCORE, "the scores")
+    labels = table.filled(found["candidate"], table.labels(found["candidate"]), "Name it.")
+    codes = {name: code for code, name in enumerate(dict.fromkeys(labels))}
+    check_spelling(table, labels)
     rows = len(labels)
     return _Cells(
         list(codes),

@@ -33,6 +33,11 @@ class Role:
         return name_key(column) in map(name_key, self.tiers[-1].split())
 
 
+def column_role(name: str, *tiers: str) -> Role:
+    """A role with no flag of its own."""
+    return Role(name, f"--column {name}=NAME", tiers)
+
+
 def vocabulary(roles: Iterable[Role], chosen: Mapping[str, str]) -> list[str]:
     return [*(name for role in roles for name in role.names), *chosen.values()]
 
@@ -101,6 +106,11 @@ class Table:
         if "" in values:
             raise self.reading.error("it is blank.", fix, self.rows[values.index("")], column)
         return values
+
+    def keep(self, positions: Sequence[int]) -> None:
+        """Drop all rows but those at these positions."""
+        self.rows = [self.rows[at] for at in positions]
+        self.columns = {name: [own[at] for at in positions] for name, own in self.columns.items()}
 
     def named(self, name: str) -> str:
         """The column that a user means by `name`, which may be a path such as `a.b` into one."""

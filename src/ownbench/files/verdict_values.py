@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from ownbench.core.errors import InputError
+from ownbench.core.figures import Scale
 from ownbench.core.numbers import plain_number
 from ownbench.core.text import name_key, normalise
 from ownbench.core.verdicts import VerdictKind
@@ -36,7 +37,6 @@ _MOSTLY, _STRAY = 0.9, 0.02
 Cells = Mapping[str, int]
 """How often each cell occurs."""
 Reader = Callable[[str], float]
-Scale = tuple[float, float]
 
 
 class Meaning(NamedTuple):

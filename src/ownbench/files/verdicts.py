@@ -14,29 +14,24 @@ from ownbench.files import roles
 from ownbench.files.reader import read_table
 from ownbench.files.records import ReadOptions
 from ownbench.files.summaries import TOTALS, drop_summary_rows
-from ownbench.files.table import Role, Table, vocabulary
+from ownbench.files.table import Table, column_role, vocabulary
 from ownbench.files.verdict_columns import cells, human_columns, judge_columns
 from ownbench.files.verdict_rows import ITEM, Builder
 from ownbench.files.verdict_values import NONE, Meaning, meaning
-
-
-def _role(name: str, *tiers: str) -> Role:
-    return Role(name, f"--column {name}=NAME", tiers)
-
 
 _ROLES = (
     ITEM,
     roles.CANDIDATE,
     roles.CLUSTER,
     roles.WEIGHT,
-    _role("swapped", "swapped judge_swapped verdict_swapped winner_swapped_order"),
-    _role("length", "length model_chars chars answer_length response_length length_a"),
-    _role("rival_length", "rival_length baseline_chars baseline_length length_b"),
-    _role("judge_name", "judge_name judge_model"),
-    _role("rater"),
-    _role("judge_prompt", "judge_prompt"),
-    _role("input", "input question instruction request السؤال"),
-    _role("output", "output response completion الرد"),
+    column_role("swapped", "swapped judge_swapped verdict_swapped winner_swapped_order"),
+    column_role("length", "length model_chars chars answer_length response_length length_a"),
+    column_role("rival_length", "rival_length baseline_chars baseline_length length_b"),
+    column_role("judge_name", "judge_name judge_model"),
+    column_role("rater"),
+    column_role("judge_prompt", "judge_prompt"),
+    column_role("input", "input question instruction request السؤال"),
+    column_role("output", "output response completion الرد"),
 )
 
 
@@ -92,8 +87,7 @@ def _keep(table: Table, where: Mapping[str, str]) -> None:
         if not kept:
             fix = f"It holds {listing(list(dict.fromkeys(labels)), 8)}."
             raise table.reading.error(f"no row has '{wanted}' in '{column}'.", fix)
-        table.rows = [table.rows[row] for row in kept]
-        table.columns = {k: [cells[row] for row in kept] for k, cells in table.columns.items()}
+        table.keep(kept)
 
 
 def _meaning(

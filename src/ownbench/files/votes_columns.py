@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from ownbench.core.errors import InputError
 from ownbench.core.text import name_key
 from ownbench.core.votes import STYLES
-from ownbench.files.table import Role, Table, as_label
+from ownbench.files.table import Role, Table, as_label, column_role
 from ownbench.files.votes_nested import reach, unpacked
 
 
 def _role(name: str, *tiers: str) -> Role:
-    return Role(name, f"--column {name}=NAME", (name, *tiers))
+    return column_role(name, name, *tiers)
 
 
 def _model(side: str, hand: str, number: int, *more: str) -> Role:

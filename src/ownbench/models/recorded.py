@@ -6,9 +6,10 @@ from pathlib import Path
 
 from ownbench.core.compact import parsed
 from ownbench.core.types import Candidate, Reply, Request, Status
-from ownbench.files.config import ReadConfig, validated
+from ownbench.files.config import ReadConfig
 from ownbench.files.outputs import read_outputs, samples_in
 from ownbench.files.records import ReadOptions
+from ownbench.files.validation import validated
 from ownbench.models.continuations import as_scores
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from ownbench.core import callables
 from ownbench.core.errors import InputError, did_you_mean
 from ownbench.files.code import load_function
-from ownbench.files.config import validated
+from ownbench.files.validation import validated
 from ownbench.scoring.base import BuiltIn
 from ownbench.scoring.choice import Choice
 from ownbench.scoring.custom import FunctionScorer

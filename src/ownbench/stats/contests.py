@@ -96,12 +96,11 @@ def laplacian(links: Floats) -> Floats:
 
 
 class WinGraph(NamedTuple):
-    """`group` joins candidates that met, even through others. `tier` joins those that also took
+    """`group` joins candidates that met, even through others. A tier joins those that also took
     wins from each other: between tiers, the likeliest gap is infinite.
     """
 
     group: Codes
-    tier: Codes
     # The virtual ties that keep gaps between tiers finite.
     ties: Floats
     no_ceiling: Flags
@@ -130,7 +129,7 @@ def win_graph(wins: Floats) -> WinGraph:
         steps = scipy.sparse.csgraph.shortest_path(above, "D", unweighted=True)
         unchecked = np.isinf(steps.T)[np.ix_(tier, tier)] & np.equal.outer(group, group)
     open_sides = (_unbounded(way, group, tier) for way in (unchecked, unchecked.T))
-    return WinGraph(group, tier, ties, next(open_sides), next(open_sides), unchecked)
+    return WinGraph(group, ties, next(open_sides), next(open_sides), unchecked)
 
 
 def _unbounded(unchecked: Flags, group: Codes, tier: Codes) -> Flags:

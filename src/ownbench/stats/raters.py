@@ -39,10 +39,9 @@ def agreement(
     if table is None:
         return Agreement(*[Estimate.undefined(_NO_OVERLAP)] * 3)
     raw = table.raw()
-    kappa = ("quadratic " if scale else "") + ("cohen" if table.raters == 2 else "pooled cohen")
     alpha = f"krippendorff, {'interval' if scale else 'nominal'}"
     return Agreement(
-        _bootstrapped(table.kappa, table, raw, kappa, resamples),
+        _bootstrapped(table.kappa, table, raw, table.kappa_name, resamples),
         _bootstrapped(table.alpha, table, raw, alpha, resamples),
         raw,
     )
@@ -63,9 +62,8 @@ def kappa_against(
     table = _Table.of(ratings, scale, against=rater)
     if table is None:
         return Estimate.undefined(_NO_OVERLAP)
-    method = ("quadratic " if scale else "") + ("cohen" if table.raters == 2 else "pooled cohen")
     units = _codes(list(map(cluster, table.names)))[0] if cluster else None
-    return _bootstrapped(table.kappa, table, table.raw(), method, resamples, units)
+    return _bootstrapped(table.kappa, table, table.raw(), table.kappa_name, resamples, units)
 
 
 def _codes(values: Sequence[Hashable]) -> tuple[NDArray[np.intp], list[Any]]:
@@ -114,6 +112,10 @@ class _Table:
         first, second = np.array(pairs, dtype=np.intp).T
         numbers = np.array(known, dtype=np.float64) if scale else None
         return cls(items, raters, labels, first, second, numbers, len(i), len(r), len(known), i)
+
+    @property
+    def kappa_name(self) -> str:
+        return "quadratic " * (self.numbers is not None) + "pooled " * (self.raters != 2) + "cohen"
 
     def raw(self) -> Estimate:
         same, item = self.label[self.first] == self.label[self.second], self.item[self.first]

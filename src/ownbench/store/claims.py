@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 from ownbench.store import responses
-from ownbench.store.database import transaction
+from ownbench.store.database import folder_of, transaction
 from ownbench.store.journal import Journal
 from ownbench.store.responses import Slot
 
@@ -21,7 +21,7 @@ class Claims:
 
     def __init__(self, journal: Journal) -> None:
         self._journal, self._db = journal, journal.db
-        self._folder = Path(self._db.execute("PRAGMA database_list").fetchone()[2]).parent
+        self._folder = folder_of(self._db)
         self._owner = secrets.token_hex(8)
         self._lock: sqlite3.Connection | None = None
         self._open: list[Slot] = []

@@ -24,9 +24,13 @@ def store_path(root: Path) -> Path:
     return root / FOLDER / FILE
 
 
+def folder_of(db: Database) -> Path:
+    return Path(db.execute("PRAGMA database_list").fetchone()[2]).parent
+
+
 def root_of(db: Database) -> Path:
     """The project's folder, wherever the process goes afterwards."""
-    return Path(db.execute("PRAGMA database_list").fetchone()[2]).parents[1]
+    return folder_of(db).parent
 
 
 @contextmanager

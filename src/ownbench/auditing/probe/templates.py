@@ -17,8 +17,8 @@ from ownbench.auditing.probe.expressions import Unusable, Value, evaluate, parse
 from ownbench.core.errors import InputError
 from ownbench.core.text import listing, normalise, shorten
 from ownbench.core.types import Item
-from ownbench.files.config import validated
 from ownbench.files.table import as_label
+from ownbench.files.validation import validated
 from ownbench.files.variant_files import Variant
 from ownbench.files.yaml_text import read_yaml
 

@@ -10,7 +10,8 @@ from ownbench.core import templates
 from ownbench.core.errors import InputError
 from ownbench.core.text import listing, shorten
 from ownbench.core.types import Candidate, Reply, Request, Status, transcript
-from ownbench.files.config import HttpConfig, validated
+from ownbench.files.config import HttpConfig
+from ownbench.files.validation import validated
 from ownbench.models.faults import BrokenError, EmptyError, RejectedError
 from ownbench.models.urls import check_url
 from ownbench.models.wire.dialect import dollars, mapping, present, tokens, turns
