@@ -197,3 +197,10 @@ def test_a_confidence_that_never_varies_cannot_make_half_wrong_answers_safe():
     share = ownbench.audit(rows).confidence[0].at_risk.coverage
     assert share.value == 0
     assert share.high < 0.05
+
+
+def test_a_table_with_only_its_header_is_no_corpus():
+    with pytest.raises(InputError, match="holds no text"):
+        ownbench.scan(tickets(3), write("empty.csv", "id,text\n"))
+    found = ownbench.scan([{"input": LONG}], write("full.csv", f"id,text\n1,{LONG}\n"))
+    assert [match.place for match in found.matches] == ["row 2"]

@@ -231,10 +231,19 @@ def table(rows: Iterable[Sequence[Any]], source: str, unit: str, visit: Visit) -
         header: list[str] = []
         for row in rows:
             fits = len(row) == len(header) == len(set(header))
-            yield dict(zip(header, row, strict=True)) if fits else row
+            if not header and _is_header(row):
+                # Or a table with no rows would seem to have been read.
+                yield ""
+            else:
+                yield dict(zip(header, row, strict=True)) if fits else row
             header = header or [str(cell) for cell in row]
 
     return records(named(), source, unit, visit)
+
+
+def _is_header(row: Sequence[Any]) -> bool:
+    cells = list(map(str, row))
+    return not _TEXT.isdisjoint(map(name_key, cells)) and all(" " not in c.strip() for c in cells)
 
 
 class _Joined(io.RawIOBase):
