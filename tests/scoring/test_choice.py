@@ -132,3 +132,13 @@ def test_a_reference_that_could_be_text_or_index_is_refused():
 def test_a_reference_that_is_no_choice_is_refused():
     with pytest.raises(InputError, match="none of its 4 choices"):
         judge("choice", "F", "A", choices=CITIES)
+
+
+@pytest.mark.parametrize(("output", "score"), [("Oslo", 1), ("A", 1), ("Lima", 0), ("B", 0)])
+def test_a_right_text_that_stands_twice_is_right(output, score):
+    assert judge("choice", "A", output, choices=["Oslo", "Lima", "Oslo"]).score == score
+
+
+def test_a_line_that_ends_in_a_denial_does_not_hide_the_next_lines_answer():
+    output = "A seems likely at first, and C is incorrect\n\nAnswer: B"
+    assert judge("choice", "B", output, choices=["Oslo", "Lima", "Rome"]).score == 1

@@ -58,7 +58,7 @@ class Choice(BuiltIn):
             return no_answer(f"it names {listing(names)}" if picks else "it names no choice")
         right = _positions(item.references, choices, kind)
         wanted = " or ".join(_describe(position, choices, lettered) for position in sorted(right))
-        return verdict(picks <= right, names[0], f"expected {wanted}")
+        return verdict(bool(picks & right), names[0], f"expected {wanted}")
 
     def _picks(self, answer: str, choices: Sequence[str], lettered: bool) -> set[int]:
         if self.pattern is not None:

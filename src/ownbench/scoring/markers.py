@@ -9,17 +9,18 @@ _MARKER = re.compile(
     (?<!\#)\#\#\#\#(?!\#)(?![ \t]*(?:\d+[.)]\ |[*_]*[^\W\d]{2}))
     | \\boxed\s*\{
     | <answer>
-    | \b(?:final[\s_])?answer\b["*_ \t]*(?:(?:is|would\ be|will\ be)\b[*_ \t]*:?|[:=]|(?=\n))
+    | \b(?:final[\s_])?answer\b["*_ \t]*(?:(?:is|would\ be|will\ be)\b[*_ \t]*:?|[:=]|(?=\r?\n))
     | \b(?:correct|right|best)\s+(?:option|choice)[*_ \t]*(?:is\b[*_ \t]*:?|:)
     | \b(?:no|wait),?\ actually,?\ it(?:'s|\ is)
     | (?:(?:الجواب|الاجاب[ةه])(?:\s+(?:النهائي|الصحيح)[ةه]?)?|الناتج\ النهائي)
       [*_ \t]*(?:(?:هو|هي)\b\s*:?|[:=])
+    | (?:الجواب|الاجاب[ةه]|الناتج)\ (?:النهائي|الصحيح)[ةه]?[*_ \t]*(?=\r?\n)
     """,
     re.IGNORECASE | re.VERBOSE,
 )
 _SHORT_MARKER = re.compile(r"^A:", re.MULTILINE)
 _NOT_ITS_OWN = re.compile(
-    r"\b(?:wrong|incorrect|sample|example|previous|tempting|other|another|common)\s+$",
+    r"\b(?:wrong|incorrect|sample|example|previous|tempting|other|another|common)[ \t]+\Z",
     re.IGNORECASE,
 )
 _NEW_QUESTION = re.compile(r"^[*# ]*(?:Question|Q|Problem|السؤال)[ \d*]*:", re.MULTILINE)

@@ -126,8 +126,9 @@ def _refuse(constant: str) -> Any:
 
 def _last_json(answer: str) -> Any:
     """What is in a code fence comes first, objects before lists, and '{}' or '[1]' last."""
-    fenced = [value for block in answer.split("```")[1::2] for value in _json_values(block)]
-    found = fenced or list(_json_values(answer))
+    anywhere = list(_json_values(answer))
+    fenced = [each for block in _blocks(answer, anywhere) for each in _json_values(block)]
+    found = [value for value, _ in fenced or anywhere]
 
     def substance(value: Any) -> int:
         if isinstance(value, dict) or any(isinstance(entry, dict) for entry in value):
@@ -137,7 +138,16 @@ def _last_json(answer: str) -> Any:
     return max(reversed(found), key=substance, default=_ABSENT)
 
 
-def _json_values(text: str) -> Iterator[Any]:
+def _blocks(answer: str, values: list[tuple[Any, range]]) -> list[str]:
+    """What stands between fences. One inside a JSON string is only text."""
+    marks = (found.start() for found in re.finditer("```", answer))
+    fences = [at for at in marks if not any(at in span for _, span in values)]
+    ends = [*fences[1::2], len(answer)]
+    return [answer[start:end] for start, end in zip(fences[::2], ends, strict=False)]
+
+
+def _json_values(text: str) -> Iterator[tuple[Any, range]]:
+    """Each outermost object or list, and where it stands."""
     decoder = json.JSONDecoder(parse_constant=_refuse)
     position = 0
     for _ in range(_MOST_ATTEMPTS):
@@ -151,7 +161,7 @@ def _json_values(text: str) -> Iterator[Any]:
             position = _closing(text, start.start()) if meant_as_json else start.end()
         else:
             if not too_deep(value):
-                yield value
+                yield value, range(start.start(), position)
 
 
 def _closing(text: str, start: int) -> int:
