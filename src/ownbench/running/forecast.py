@@ -53,7 +53,12 @@ def forecast(
     if plan.role != "judge":
         new = [turn for request in new for turn in _turns(request, tariff)]
     seen = [(request, answers[slot].reply) for slot, request in jobs.items() if slot in answers]
-    seen = [(request, reply) for request, reply in seen if reply.input_tokens]
+    # A conversation's stored counts are of all its turns, and say little about one call.
+    seen = [
+        (request, reply)
+        for request, reply in seen
+        if reply.input_tokens and not reply.details.get("earlier")
+    ]
     prompt, output = _input(tariff, new, seen), _output(tariff, new, seen)
     share = BATCH_SHARE if batch and getattr(plan.provider, "batches", None) else 1.0
     cost = _cost(tariff, prompt, output, share)

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from ownbench.core.fingerprint import fingerprint
 from ownbench.core.thinking import stop_sequences, visible
 from ownbench.core.types import Message, Reply, Status
 from ownbench.running.collect import Collector
 from ownbench.running.plan import Job, Plan
+from ownbench.running.usage import total, total_reported
 
 
 @dataclass
@@ -41,14 +41,15 @@ class _Talk:
 
     def whole(self) -> Reply:
         """Tokens and cost are those of all turns; latency is the slowest turn's."""
-
-        def total(name: str) -> Any:
-            values = [getattr(reply, name) for reply in self.replies]
-            return None if None in values else sum(values)
-
         last, times = self.replies[-1], [r.latency for r in self.replies if r.latency is not None]
-        totals = {n: total(n) for n in ("input_tokens", "output_tokens", "cached_tokens", "cost")}
+        totals = {
+            name: total([getattr(reply, name) for reply in self.replies])
+            for name in ("input_tokens", "output_tokens", "cost")
+        }
+        totals["cached_tokens"] = total_reported([reply.cached_tokens for reply in self.replies])
         details = {**last.details, "earlier": self.said[:-1]}
+        if thought := total_reported([r.details.get("reasoning_tokens") for r in self.replies]):
+            details["reasoning_tokens"] = thought
         return replace(last, latency=max(times, default=None), details=details, **totals)
 
 

@@ -65,16 +65,15 @@ class Tally:
             reused=len(self._reused),
             oldest=iso(min(self._reused)) if self._reused else None,
             newest=iso(max(self._reused)) if self._reused else None,
-            input_tokens=_total(prompt),
-            output_tokens=_total(output),
+            input_tokens=total(prompt),
+            output_tokens=total(output),
             versions=sorted(self._versions),
             batch_size=self._batch_size,
-            # Servers leave these out where there are none.
-            cached_tokens=_total([n for n in cached if n is not None]),
-            reasoning_tokens=_total([n for n in reasoning if n is not None]),
-            cost=_total(cost),
-            spent=_total(self._spent) if self._spent else 0.0,
-            seconds=_total(seconds),
+            cached_tokens=total_reported(cached),
+            reasoning_tokens=total_reported(reasoning),
+            cost=total(cost),
+            spent=total(self._spent) if self._spent else 0.0,
+            seconds=total(seconds),
             batched=self._batched,
             params=self._params,
             dropped=sorted(self._dropped),
@@ -91,24 +90,29 @@ def _version(details: Mapping[str, Any]) -> str:
     return " ".join(str(part) for part in parts if part)
 
 
-def _total(values: Sequence[Number | None]) -> Number | None:
+def total(values: Sequence[Number | None]) -> Number | None:
+    """Unknown if any part is."""
     return None if not values or None in values else sum(v for v in values if v is not None)
+
+
+def total_reported(counts: Sequence[int | None]) -> int | None:
+    """For cached and reasoning tokens, which servers leave out where there are none."""
+    return total([count for count in counts if count is not None])
 
 
 def summed(parts: Sequence[Usage]) -> Usage:
     """One candidate's usage over several runs."""
 
-    def total(name: str) -> Any:
-        values = [getattr(part, name) for part in parts]
-        return None if None in values else sum(values)
+    def column(name: str) -> list[Any]:
+        return [getattr(part, name) for part in parts]
 
     def distinct(name: str) -> list[Any]:
         every = [value for part in parts for value in getattr(part, name)]
         return [value for place, value in enumerate(every) if value not in every[:place]]
 
-    totals = "asked reused cost spent seconds batched".split()
-    totals += [f"{kind}_tokens" for kind in ("input", "output", "cached", "reasoning")]
-    changes = {name: total(name) for name in totals}
+    totals = "asked reused cost spent seconds batched input_tokens output_tokens".split()
+    changes: dict[str, Any] = {name: total(column(name)) for name in totals}
+    changes |= {n: total_reported(column(n)) for n in ("cached_tokens", "reasoning_tokens")}
     changes |= {name: distinct(name) for name in ("versions", "params", "dropped")}
     times = sorted(time for part in parts for time in (part.oldest, part.newest) if time)
     return replace(
