@@ -4,10 +4,11 @@
 
 Four candidates give answers of about 300 characters, no two alike, a third of them in Arabic. Each
 size is measured before and after a benchmark of the project is sealed, since every answer must then
-be checked for sealed text. Memory is read from /proc, so this needs Linux.
+be checked for sealed text. Memory and CPU time are read from /proc, on Linux.
 """
 
 import json
+import os
 import random
 import re
 import statistics
@@ -81,6 +82,17 @@ def click(rater: str) -> float:
     return timed(f"{rater}/click", {"round": 1, "item": item, "action": "skip"})[0]
 
 
+def worker_of(server: int) -> Path:
+    tasks = Path(f"/proc/{server}/task").glob("*/children")
+    (pid,) = (pid for task in tasks for pid in task.read_text().split())
+    return Path("/proc", pid)
+
+
+def cpu(process: Path) -> float:
+    ticks = (process / "stat").read_text().rpartition(")")[2].split()[11:13]
+    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+
+
 def measure(server: int, rater: str, owner: str, items: int) -> dict[str, float]:
     def get(request: str, **params: Any) -> float:
         seconds, found = timed(f"{owner}/{request}?{urlencode({'run': 1, **params})}")
@@ -94,6 +106,8 @@ def measure(server: int, rater: str, owner: str, items: int) -> dict[str, float]
         return rows(k + 1, "item")[k]["input"].split()[0]
 
     figures = {"History, with the start of its process": get("history")}
+    worker = worker_of(server)
+    started = cpu(worker)
     figures["A rater's click, idle"] = median(lambda _: click(rater))
     with ThreadPoolExecutor(1) as pool:
         loading, clicks = pool.submit(lambda: get("run") + get("items")), [click(rater)]
@@ -102,16 +116,17 @@ def measure(server: int, rater: str, owner: str, items: int) -> dict[str, float]
             clicks.append(click(rater))
     figures["A rater's click, during the first load"] = statistics.median(clicks)
     figures["First load of the run"] = loading.result()
+    loaded = cpu(worker)
+    figures["First load, CPU time"] = loaded - started
+    figures["A search right after it"] = get("items", q=word(TRIES))
+    figures["That search, CPU time"] = cpu(worker) - loaded
     narrowed = {"show": "disagree", "wrong": "d", "sort": "split"}
     figures["Filter"] = median(
         lambda k: get("items", **narrowed | {"slice.region": f"region {k % 7}"})
     )
-    figures["A search at once, while the index is built"] = get("items", q=word(TRIES))
-    figures["Search"] = median(lambda k: get("items", q=word(k)))
+    figures["Later searches"] = median(lambda k: get("items", q=word(k)))
     figures["Item"] = median(lambda k: get("item", item=1 + k * items // TRIES, show="disagree"))
-    tasks = Path(f"/proc/{server}/task").glob("*/children")
-    (worker,) = (pid for task in tasks for pid in task.read_text().split())
-    (peak,) = re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{worker}/status").read_text())
+    (peak,) = re.findall(r"VmHWM:\s+(\d+)", (worker / "status").read_text())
     return {name: 1000 * seconds for name, seconds in figures.items()} | {
         "Peak memory of its process, MB": int(peak) / 1024
     }
@@ -123,8 +138,7 @@ def served(project: Path, outcomes: int) -> dict[str, float]:
     subprocess.run([*command, "compare", "--json"], cwd=project, capture_output=True, check=True)
     whole = {"`ownbench compare`, for comparison": 1000 * (time.perf_counter() - start)}
     words = [*command, "serve", "--port", "0", "--json"]
-    pipes: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(words, cwd=project, **pipes) as server:
+    with subprocess.Popen(words, cwd=project, stdout=subprocess.PIPE) as server:
         try:
             rater, *_, owner = (k["url"] for k in json.loads(server.stdout.readline())["links"])
             return measure(server.pid, rater, owner, outcomes // 4) | whole
