@@ -18,10 +18,10 @@ from ownbench.core.types import Item, Reply
 from ownbench.scoring.base import Context
 from ownbench.scoring.grading import grade
 from ownbench.scoring.patch.applying import DoesNotApplyError, patched_copy
-from ownbench.scoring.patch.diffs import mended
+from ownbench.scoring.patch.diffs import extract_patch, mended
 from ownbench.scoring.patch.results import PYTEST, read_results
 from ownbench.scoring.patch.tasks import Task
-from ownbench.scoring.patches import Patch, extract_patch
+from ownbench.scoring.patches import Patch
 from ownbench.scoring.sandbox import base
 from ownbench.scoring.sandbox.jobs import Outcome
 

@@ -12,7 +12,7 @@ from ownbench.core.thinking import visible
 from ownbench.core.types import Status
 from ownbench.decision.results import Comparison
 from ownbench.files.writer import write_bytes
-from ownbench.scoring.patches import extract_patch
+from ownbench.scoring.patch.diffs import extract_patch
 
 
 def write_predictions(result: Comparison, folder: str | os.PathLike[str]) -> list[Path]:

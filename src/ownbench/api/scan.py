@@ -15,15 +15,15 @@ from ownbench.api.options import Options
 from ownbench.api.privacy import discreet
 from ownbench.api.project import Folder, Project
 from ownbench.api.scan_items import Sought
-from ownbench.api.scan_rescore import rescore
+from ownbench.api.scan_result import recorded, result_of, with_retired
 from ownbench.auditing.scan.checkpoint import Checkpoint
-from ownbench.auditing.scan.findings import findings
 from ownbench.auditing.scan.pipeline import Sweep, Swept
 from ownbench.auditing.scan.results import Scan
 from ownbench.auditing.scan.semantic import SemanticIndex, SemanticSettings
 from ownbench.auditing.scan.work import Scanner, Settings
 from ownbench.core.errors import InputError
 from ownbench.core.fingerprint import fingerprint
+from ownbench.core.machine import cores
 from ownbench.core.plain import plain
 from ownbench.core.text import listing
 from ownbench.core.version import __version__
@@ -32,10 +32,8 @@ from ownbench.files.corpus import Corpus, survey
 from ownbench.files.reader import is_path
 from ownbench.files.records import ReadOptions
 from ownbench.running.progress import Progress
-from ownbench.running.workers import cores, on_cores
-from ownbench.stats.intervals import proportion
-from ownbench.store import audits
-from ownbench.store.database import open_store, store_path
+from ownbench.running.workers import on_cores
+from ownbench.store.database import store_path
 
 # The work that a kill can lose. Embedding is a thousand times slower than reading.
 PIECE_BYTES, SEMANTIC_PIECE_BYTES = 32 << 20, 256 << 10
@@ -53,6 +51,7 @@ def scan(
     threshold: float | None = None,
     confirm: Model | None = None,
     base_url: str | None = None,
+    api_key_env: str | None = None,
     budget: float | None = None,
     dry_run: bool = False,
     fields: Sequence[str] = (),
@@ -77,6 +76,7 @@ def scan(
         corpus: A file, a folder or a data frame; a list of those; or a list of dicts.
         semantic: Also look for rewordings and translations, with `embedder` at `threshold`.
         confirm: A model that is asked about each match that is not a plain copy.
+        base_url: The endpoint of `confirm`. `api_key_env` names the variable with its key.
         budget: The most that `confirm` may cost, in dollars.
         dry_run: Scan, and put the cost of `confirm` in `preview`. Nothing is sent to it, and
             nothing is recorded, retired or written.
@@ -103,7 +103,8 @@ def scan(
         items = sought.as_asked()
         if scheduler:
             check_cluster(scheduler, sought.items, home)
-        model = scan_confirm.confirmer(confirm, home, base_url, budget, log) if confirm else None
+        endpoint = {"base_url": base_url, "api_key_env": api_key_env}
+        model = scan_confirm.confirmer(confirm, home, endpoint, budget, log) if confirm else None
         meaning = _meaning(semantic, embedder, threshold)
         size = SEMANTIC_PIECE_BYTES if meaning else PIECE_BYTES
         avoid = [sought.file] if sought.file else []
@@ -129,15 +130,15 @@ def scan(
                 matches, sought.items, model, sought.name, home, log, dry_run
             )
         swept = swept._replace(matches=scan_items.redacted(said.matches, sealed))
-        result = _result(sought, scanner, files, swept, list(map(sealed.scrub, said.warnings)))
+        result = result_of(sought, scanner, files, swept, list(map(sealed.scrub, said.warnings)))
         if dry_run:
             return replace(result, preview=said.preview, next="the same without --dry-run.")
-        result = _recorded(result, sought, home)
+        result = recorded(result, sought, home)
         result = replace(result, complete=not said.failed, budget_reached=said.budget_reached)
         if clean and (warning := scan_items.write_clean(Path(clean), sought, result.found, sealed)):
             result.warnings.append(warning)
     if retire and result.complete:
-        result = _retired(result, home)
+        result = with_retired(result, home)
     if not store_path(home.root).exists():
         checkpoint.remove()
     return replace(result, next=scan_items.next_step(result, sought, clean))
@@ -216,66 +217,3 @@ def _check_read(swept: Swept) -> None:
         f"the corpus holds no text that could be read{why}.",
         "Check the paths and any --field. A cluster's workers need the files at the same paths.",
     )
-
-
-def _result(
-    sought: Sought, scanner: Scanner, corpus: Corpus, swept: Swept, doubts: list[str]
-) -> Scan:
-    matched = {match.item for match in swept.matches}
-    unsearched = [item for item in scanner.index.unsearched if item not in matched]
-    found = list(dict.fromkeys(m.item for m in swept.matches if m.confirmed is not False))
-    searched = len(sought.items) - len(unsearched)
-    warnings = [f"{path} holds the items themselves, and was left out." for path in corpus.left_out]
-    if unsearched:
-        warnings.append(
-            f"Too short for a copy to mean anything, and not looked for: {listing(unsearched)}."
-        )
-    if scanner.semantic and (short := scanner.semantic.unsearched):
-        warnings.append(f"Too short to look for rewordings of: {listing(short)}.")
-    if swept.unreadable:
-        names = listing([file.source for file in swept.unreadable], 3)
-        warnings.append(f"Not read, or not in full: {names}. Items may be there too.")
-    result = Scan(
-        name=sought.name,
-        items=len(sought.items),
-        matches=swept.matches,
-        found=found,
-        counts=swept.counts,
-        unsearched=unsearched,
-        files=corpus.files,
-        bytes=sum({(p.path, p.path or id(p)): p.size for p in corpus.pieces}.values()),
-        unreadable=swept.unreadable,
-        semantic=scanner.semantic is not None,
-        warnings=[*warnings, *doubts],
-    )
-    return (
-        replace(result, share=proportion(len(found) / searched, searched)) if searched else result
-    )
-
-
-def _retired(result: Scan, home: Project) -> Scan:
-    """Likeness alone is too often wrong to spend labelled items on."""
-    sure = {
-        m.item
-        for m in result.matches
-        if m.confirmed or (m.confirmed is None and m.kind != "semantic")
-    }
-    retired = [item for item in result.found if item in sure]
-    if retired:
-        sealing.retire(result.name, retired, reason="found in a corpus", project=home.root)
-    warnings = list(result.warnings)
-    if kept := [item for item in result.found if item not in sure]:
-        warnings.append(
-            f"Not retired, since they match only in meaning: {listing(kept)}. Read the matches, "
-            "or have a model check them with --confirm."
-        )
-    return replace(result, retired=retired, warnings=warnings)
-
-
-def _recorded(result: Scan, sought: Sought, home: Project) -> Scan:
-    rescored, more = rescore(sought.name, sought.items, result.found, home)
-    result = replace(result, rescored=rescored, findings=[*findings(result), *more])
-    if store_path(home.root).exists():
-        with open_store(home.root) as db:
-            audits.add(db, sought.name, "scan", sought.items, result.findings)
-    return result

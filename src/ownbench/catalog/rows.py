@@ -20,7 +20,6 @@ Made = dict[str, Any]
 """What an adapter returns for one item. docs/catalog.md lists the keys."""
 
 _key = lru_cache(maxsize=4096)(name_key)
-_LETTERS = {fold(x): n for each in (letters.LATIN, letters.ARABIC) for n, x in enumerate(each)}
 _ABSENT: Any = object()
 
 
@@ -94,7 +93,7 @@ def position(cell: Any, key: str, choices: Sequence[str]) -> int:
     if key == "text":
         found = choices.index(as_text(cell)) if as_text(cell) in choices else None
     elif key == "letter":
-        found = _LETTERS.get(fold(text).strip("()."))
+        found = letters.POSITIONS.get(fold(text).strip("()."))
     elif re.fullmatch(r"\d{1,6}", text):
         found = int(text) - (key == "index1")
     if found is None or not 0 <= found < len(choices):

@@ -44,6 +44,12 @@ def transcript(messages: Sequence[Message]) -> str:
     return "\n\n".join(f"{role}: {content}" for role, content in messages)
 
 
+def split_system(messages: Sequence[Message]) -> tuple[str, list[Message]]:
+    """The text of the system messages, and the other turns."""
+    system = "\n\n".join(content for role, content in messages if role == "system")
+    return system, [message for message in messages if message.role != "system"]
+
+
 @dataclass(frozen=True, slots=True)
 class Item:
     """One request to be answered, with what counts as right."""

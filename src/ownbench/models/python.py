@@ -12,7 +12,7 @@ from typing import Any
 from ownbench.core import callables
 from ownbench.core.errors import InputError
 from ownbench.core.secrets import describe
-from ownbench.core.types import Candidate, Reply, Request, Status, transcript
+from ownbench.core.types import Candidate, Reply, Request, Status, split_system, transcript
 from ownbench.files.code import load_function
 from ownbench.models.continuations import as_scores
 from ownbench.models.faults import CallError, TimedOutError
@@ -73,17 +73,16 @@ class PythonProvider:
             raise CallError(describe(error)) from None
 
     async def _call(self, request: Request) -> Any:
+        system, turns = split_system(request.messages)
         named = {
             "messages": [message._asdict() for message in request.messages],
-            "system": "\n\n".join(m.content for m in request.messages if m.role == "system")
-            or None,
+            "system": system or None,
             "choices": list(request.item.choices),
             "fields": dict(request.item.fields),
             "repeat": request.repeat,
             "continuations": [each._asdict() for each in request.continuations],
         }
-        text = transcript([message for message in request.messages if message.role != "system"])
-        arguments = [text] * self._takes_text
+        arguments = [transcript(turns)] * self._takes_text
         keywords = {name: named[name] for name in self._named} | self._params
         if self._async:
             return await self._function(*arguments, **keywords)

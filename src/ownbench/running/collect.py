@@ -189,17 +189,17 @@ class Collector:
 
     async def _dispatch(self, plan: Plan, caller: Caller, jobs: list[Job]) -> None:
         """A worker starts whenever a permit is free, as when another waits to try again."""
-        batches = self._batches(plan, caller, jobs)
+        calls = self._calls(plan, caller, jobs)
         async with task_group() as group:
             while True:
                 await caller.permits.acquire()
-                if caller.retries.stopped or not (batch := next(batches, None)):
+                if caller.retries.stopped or not (first := next(calls, None)):
                     caller.permits.release()
                     break
-                group.create_task(self._work(caller, batch, batches))
+                group.create_task(self._work(caller, first, calls))
 
-    def _batches(self, plan: Plan, caller: Caller, jobs: list[Job]) -> Iterator[list[Job]]:
-        """Claimed a few at a time, so that a second process can share the work."""
+    def _calls(self, plan: Plan, caller: Caller, jobs: list[Job]) -> Iterator[list[Job]]:
+        """The jobs of each call, claimed a few at a time, so that processes can share the work."""
         size = plan.provider.batch_size
         if size > 1:
             # Prompts of like length waste the least padding.

@@ -7,9 +7,8 @@ from typing import Any
 from ownbench.core.errors import InputError, OwnbenchError
 from ownbench.core.types import Item, Judgment, Scorer
 from ownbench.running.cluster import Cluster
-from ownbench.scoring.base import Context
+from ownbench.scoring.base import Context, unmeasured
 from ownbench.scoring.programs import Code
-from ownbench.scoring.sandboxed import unmeasured
 
 _MOST_IN_FLIGHT = 512
 _preparing = threading.Lock()

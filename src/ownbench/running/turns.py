@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from ownbench.core.fingerprint import fingerprint
 from ownbench.core.thinking import stop_sequences, visible
@@ -42,7 +43,7 @@ class _Talk:
     def whole(self) -> Reply:
         """Tokens and cost are those of all turns; latency is the slowest turn's."""
         last, times = self.replies[-1], [r.latency for r in self.replies if r.latency is not None]
-        totals = {
+        totals: dict[str, Any] = {
             name: total([getattr(reply, name) for reply in self.replies])
             for name in ("input_tokens", "output_tokens", "cost")
         }

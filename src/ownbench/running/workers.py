@@ -23,11 +23,6 @@ Results = Generator[Result, None, None]
 _work: Any = None
 
 
-def cores() -> int:
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return usable or 1
-
-
 def on_cores(work: Callable[[Task], Result], tasks: Sequence[Task], most: int) -> Results[Result]:
     """Results in any order. `work` is pickled once for each process."""
     if (workers := min(most, len(tasks))) < 2:

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from ownbench.core.errors import InputError
 from ownbench.core.rules import Strict
-from ownbench.core.text import shorten
+from ownbench.core.text import name_key, shorten
 from ownbench.core.types import Item, Judgment, Status
 
 
@@ -73,5 +73,15 @@ def no_answer(reason: str, extracted: str | None = None) -> Judgment:
     return Judgment(status=Status.NO_ANSWER, extracted=extracted, reason=reason)
 
 
+def unmeasured(reason: str) -> Judgment:
+    return Judgment(status=Status.JUDGE_ERROR, reason=reason)
+
+
 def expected(references: Sequence[str]) -> str:
     return "expected " + " or ".join(f"'{shorten(text)}'" for text in references[:5])
+
+
+def field_of(fields: Mapping[str, Any], *names: str) -> Any:
+    """The first of these fields that is filled in, however its column is spelled."""
+    by_key = {name_key(name): value for name, value in fields.items() if value}
+    return next((by_key[key] for key in map(name_key, names) if key in by_key), None)

@@ -6,7 +6,7 @@ from typing import ClassVar
 from ownbench.core.text import fold_spelling, normalise, shorten
 from ownbench.core.types import Item, Judgment
 from ownbench.scoring.base import BuiltIn, expected, verdict
-from ownbench.scoring.markers import stated_answer
+from ownbench.scoring.markers import answer_line
 
 _LETTER = re.compile(r"\(([a-z])\)|([a-z])")
 # 'B', '(B) text' or 'B. text', but not '(B) or (C)'.
@@ -28,7 +28,7 @@ class Final(BuiltIn):
     name: ClassVar[str] = "final"
 
     def judge(self, item: Item, answer: str) -> Judgment:
-        given = normalise(stated_answer(fold_spelling(answer)).replace("**", ""))
+        given = normalise(answer_line(fold_spelling(answer)).replace("**", ""))
         if wrapped := _WRAPPED.fullmatch(given):
             given = normalise("".join(filter(None, wrapped.groups())))
         right = any(_says(given, normalise(reference)) for reference in item.references)

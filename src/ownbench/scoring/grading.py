@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ownbench.core.secrets import describe
 from ownbench.core.thinking import visible
 from ownbench.core.types import Item, Judgment, Reply, Scorer, Status
-from ownbench.scoring.base import no_answer
+from ownbench.scoring.base import no_answer, unmeasured
 
 
 def answer_of(reply: Reply, stops: Sequence[str], *, keep_indent: bool = False) -> str | Judgment:
@@ -38,5 +38,5 @@ def grade(scorer: Scorer, item: Item, reply: Reply, stops: Sequence[str] = ()) -
         if judgment.score is not None and not 0 <= judgment.score <= 1:
             raise ValueError(f"the score {judgment.score} is not from 0 to 1")
     except (Exception, SystemExit) as error:
-        return Judgment(status=Status.JUDGE_ERROR, reason=f"the scorer failed ({describe(error)})")
+        return unmeasured(f"the scorer failed ({describe(error)})")
     return judgment

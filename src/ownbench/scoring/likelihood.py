@@ -6,7 +6,7 @@ from typing import ClassVar, Literal
 
 from ownbench.core import logprobs
 from ownbench.core.types import Item, Judgment, Status
-from ownbench.scoring.base import BuiltIn, Context, expected
+from ownbench.scoring.base import BuiltIn, Context, expected, unmeasured
 
 Normalise = Literal["sum", "chars", "tokens"]
 
@@ -48,9 +48,9 @@ class Likelihood(BuiltIn):
         try:
             scales = self._scales(item, logprobs.read(answer, len(item.choices)))
         except ValueError as error:
-            return Judgment(status=Status.JUDGE_ERROR, reason=str(error))
+            return unmeasured(str(error))
         if (values := scales.get(self.normalise)) is None:
-            return Judgment(status=Status.JUDGE_ERROR, reason=_NO_COUNTS)
+            return unmeasured(_NO_COUNTS)
         right = [choice in item.references for choice in item.choices]
         measures = {f"by_{name}": _credit(scale, right) for name, scale in scales.items()}
         score = _mass(values, right) if self.mass else _credit(values, right)

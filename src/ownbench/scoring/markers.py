@@ -77,7 +77,7 @@ def ends_in_marker(text: str) -> bool:
     return bool(found) and not text[-80:][found[-1].end() :].strip()
 
 
-def stated_answer(text: str) -> str:
+def answer_line(text: str) -> str:
     """The line after the last marker, even one of signs alone. With no marker, all of the text."""
     text = without_run_on(text)
     if not (found := _markers(text, short_marker=False)):

@@ -6,8 +6,8 @@ import regex
 
 from ownbench.core.errors import InputError
 from ownbench.core.text import fold, normalise, shorten
-from ownbench.core.types import Item, Judgment, Status
-from ownbench.scoring.base import BuiltIn, Context, expected, no_answer, verdict
+from ownbench.core.types import Item, Judgment
+from ownbench.scoring.base import BuiltIn, Context, expected, no_answer, unmeasured, verdict
 from ownbench.scoring.phrases import phrase_pattern
 
 _PATTERN_SECONDS = 5
@@ -81,8 +81,7 @@ class Regex(BuiltIn):
                 self._last(p, answer) for p in ([self.pattern] if self.pattern else item.references)
             ]
         except TimeoutError:
-            reason = f"the pattern took more than {_PATTERN_SECONDS} s; simplify it"
-            return Judgment(status=Status.JUDGE_ERROR, reason=reason)
+            return unmeasured(f"the pattern took more than {_PATTERN_SECONDS} s; simplify it")
         found = next((match for match in matches if match is not None), None)
         if self.pattern is None or not item.references:
             return verdict(found is not None, found and shorten(found, 200), "nothing matches")

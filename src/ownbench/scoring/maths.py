@@ -14,10 +14,9 @@ from ownbench.scoring.symbolic.notation import tidied
 from ownbench.scoring.symbolic.stated import stated_answer
 from ownbench.scoring.symbolic.worker import WORKER, GaveUpError
 
-__all__ = ["Math", "last_boxed"]
-
 _LONGEST = 1000
 _DEEPEST = 40
+_UNSTATED = "it states no final answer"
 
 
 class Math(BuiltIn):
@@ -62,9 +61,6 @@ class Math(BuiltIn):
         limit = f"{self.timeout:g} s; raise the option timeout" if lacked == "time" else "memory"
         reason = f"the comparison ran out of {limit}"
         return Judgment(status=Status.JUDGE_ERROR, extracted=shorten(given, 200), reason=reason)
-
-
-_UNSTATED = "it states no final answer"
 
 
 @dataclass

@@ -17,15 +17,13 @@ from ownbench.core.errors import InputError
 from ownbench.core.fingerprint import fingerprint
 from ownbench.core.text import count
 from ownbench.core.types import Item, Judgment, Status
-from ownbench.scoring.base import Context, no_answer, verdict
+from ownbench.scoring.base import Context, field_of, no_answer, unmeasured, verdict
 from ownbench.scoring.patch.applying import DoesNotApplyError, patched_copy
 from ownbench.scoring.patch.diffs import extract_patch
 from ownbench.scoring.patch.results import PYTEST, Results, job_for, read_results
 from ownbench.scoring.patch.tasks import Task, find_clone, read_tasks
 from ownbench.scoring.sandbox.jobs import MEGABYTE, Limits, SandboxError
-from ownbench.scoring.sandboxed import Sandboxed, field_of, over_limit, unmeasured
-
-__all__ = ["Patch", "extract_patch"]
+from ownbench.scoring.sandboxed import Sandboxed, over_limit
 
 _NO_CLONE = (
     "there is no local clone to test it in. Write the patches out with --predictions DIR for the "

@@ -9,11 +9,6 @@ from ownbench.core.text import fold, fold_spelling, normalise
 from ownbench.scoring.markers import ends_in_marker, final_answer, without_run_on
 from ownbench.scoring.phrases import phrase_pattern
 
-_POSITION = {
-    fold(letter): position
-    for alphabet in (letters.LATIN, letters.ARABIC)
-    for position, letter in enumerate(alphabet)
-}
 _LETTER = f"[A-Za-z{''.join(map(fold, letters.ARABIC))}]"
 LABELLED = re.compile(
     rf"[\s*_(\[]*({_LETTER})[*_]*(?:[)\]:]|\.(?!\w)|\s+-\s)[\s*_.]*(.*)", re.DOTALL
@@ -40,7 +35,7 @@ _EVERYDAY_WORDS = {"no", "none", "لا"}
 
 
 def letter_position(text: str) -> int | None:
-    return _POSITION.get(normalise(text).strip("()[] *."))
+    return letters.POSITIONS.get(normalise(text).strip("()[] *."))
 
 
 def _spaced(text: str) -> str:
@@ -120,7 +115,7 @@ def _opening(line: str, choices: Sequence[str], size: int) -> set[int]:
     if found := _bare(line, choices, size):
         return found
     labelled = LABELLED.match(line)
-    if not labelled or (position := _POSITION[labelled[1].casefold()]) >= size:
+    if not labelled or (position := letters.POSITIONS[labelled[1].casefold()]) >= size:
         first, *later = (part.strip(" *") for part in _SENTENCE_END.split(line)[:2])
         return set() if later and _mentioned_first(later[0], choices) else by_text(first, choices)
     rest = labelled[2]
@@ -182,7 +177,7 @@ def _lone_letters(text: str, size: int, *, named_only: bool = False) -> set[int]
             # Before a word, an Arabic letter is a preposition, 'and', or a title such as 'د.'.
             word = bool(re.match(r"\.? (?!او |لان)[^\W\d]", after))
         if (named or not (word or named_only)) and not _denied(text, *lone.span()):
-            found.add(_POSITION[letter.casefold()])
+            found.add(letters.POSITIONS[letter.casefold()])
     return {position for position in found if position < size}
 
 

@@ -1,15 +1,13 @@
 """What the scorers that run code share: their options, their sandbox and its check."""
 
-import os
-from collections.abc import Mapping
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 from pydantic import Field, PrivateAttr
 
 from ownbench.core.errors import InputError
-from ownbench.core.text import name_key
+from ownbench.core.machine import cores
 from ownbench.core.types import Item, Judgment, Status
-from ownbench.scoring.base import BuiltIn, Context
+from ownbench.scoring.base import BuiltIn, Context, unmeasured
 from ownbench.scoring.sandbox.base import Sandbox
 from ownbench.scoring.sandbox.choose import Kind, choose
 from ownbench.scoring.sandbox.jobs import Job, Limits, Outcome, SandboxError
@@ -22,7 +20,9 @@ class Sandboxed(BuiltIn):
     keeps_indent: ClassVar[bool] = True
 
     sandbox: Kind = Field(default="auto", exclude=True)
-    workers: int = Field(default_factory=lambda: _processors(), ge=1, le=256, exclude=True)
+    workers: int = Field(
+        default_factory=lambda: min(cores(), _MOST_WORKERS), ge=1, le=256, exclude=True
+    )
     python: str | None = None
     image: str | None = Field(default=None, pattern=r"^\w\S*$")
 
@@ -72,23 +72,8 @@ class Sandboxed(BuiltIn):
         raise InputError(f"the sandbox ({name}) cannot be trusted, since {fault}.", fix)
 
 
-def unmeasured(reason: str) -> Judgment:
-    return Judgment(status=Status.JUDGE_ERROR, reason=reason)
-
-
 def over_limit(outcome: Outcome, limits: Limits, extracted: str) -> Judgment:
     reason = f"it {outcome.excess(limits)}"
     if outcome.timed_out:
         return Judgment(status=Status.TIMEOUT, extracted=extracted, reason=reason)
     return Judgment({"score": 0.0}, extracted=extracted, reason=reason)
-
-
-def field_of(fields: Mapping[str, Any], *names: str) -> Any:
-    """The first of these fields that is filled in, however its column is spelled."""
-    by_key = {name_key(name): value for name, value in fields.items() if value}
-    return next((by_key[key] for key in map(name_key, names) if key in by_key), None)
-
-
-def _processors() -> int:
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(usable or 1, _MOST_WORKERS)

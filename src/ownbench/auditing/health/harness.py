@@ -10,7 +10,8 @@ import numpy as np
 
 from ownbench import stats
 from ownbench.auditing.health.answers import right_places, with_text_keys
-from ownbench.auditing.health.verdicts import clear, named, share, skipped
+from ownbench.auditing.health.verdicts import clear, named, skipped
+from ownbench.auditing.phrases import share
 from ownbench.catalog.wording import WORDINGS
 from ownbench.core import letters, logprobs
 from ownbench.core.estimate import Estimate
@@ -18,6 +19,7 @@ from ownbench.core.findings import Finding
 from ownbench.core.text import count, is_arabic
 from ownbench.core.types import Benchmark, Item, Judgment, Reply, Scorer, Status
 from ownbench.running.progress import Progress
+from ownbench.scoring.base import field_of
 from ownbench.scoring.choice import Choice
 from ownbench.scoring.code.problems import read_problem
 from ownbench.scoring.grading import grade
@@ -25,7 +27,7 @@ from ownbench.scoring.likelihood import Likelihood
 from ownbench.scoring.matching import Contains, Regex
 from ownbench.scoring.maths import Math
 from ownbench.scoring.programs import Code
-from ownbench.scoring.sandboxed import Sandboxed, field_of
+from ownbench.scoring.sandboxed import Sandboxed
 from ownbench.stats.sample import Floats
 
 CHECKS = ("harness_references", "harness_empty", "constant_answer")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ownbench.core.types import Message, Reply, Status
+from ownbench.core.types import Message, Reply, Status, split_system
 from ownbench.models.wire.dialect import (
     Dialect,
     Json,
@@ -38,9 +38,8 @@ class Anthropic(Dialect):
         return {"max_tokens": room, **limit_named(given, "max_tokens")}
 
     def body(self, model: str, messages: Sequence[Message], params: Json) -> dict[str, Any]:
-        system = "\n\n".join(text for role, text in messages if role == "system")
-        said = turns([message for message in messages if message.role != "system"])
-        return {"model": model, "messages": said, **present(system=system), **params}
+        system, said = split_system(messages)
+        return {"model": model, "messages": turns(said), **present(system=system), **params}
 
     def structured(self, schema: Json) -> Json:
         return {"output_config": {"format": {"type": "json_schema", "schema": schema}}}

@@ -9,7 +9,7 @@ from typing import Any
 from ownbench.core import templates
 from ownbench.core.errors import InputError
 from ownbench.core.text import listing, shorten
-from ownbench.core.types import Candidate, Reply, Request, Status, transcript
+from ownbench.core.types import Candidate, Reply, Request, Status, split_system, transcript
 from ownbench.files.config import HttpConfig
 from ownbench.files.validation import validated
 from ownbench.models.faults import BrokenError, EmptyError, RejectedError
@@ -107,12 +107,13 @@ class TemplateProvider:
 
     def _body(self, request: Request) -> Any:
         item, messages = request.item, request.messages
+        system, said = split_system(messages)
         variables = {
             **item.fields,
             "id": item.id,
-            "input": transcript([message for message in messages if message.role != "system"]),
+            "input": transcript(said),
             "messages": turns(messages),
-            "system": "\n\n".join(text for role, text in messages if role == "system"),
+            "system": system,
             "choices": list(item.choices),
             "params": self._params,
             "repeat": request.repeat,

@@ -148,7 +148,7 @@ def _as_body(text: str, start: Start, problem: Problem) -> _Piece | None:
             if source.count("\n") < own_lines or (tree := syntax.parsed(source)) is None:
                 continue
             function = [node for node in tree.body if node.lineno <= own_lines][-1]
-            if _has_body(function, own_lines, start) and start.name in problem.wanted:
+            if _has_body(function, own_lines) and start.name in problem.wanted:
                 return _Piece(source, split(source, tree), True, True)
     return None
 
@@ -160,7 +160,7 @@ def _calls_none(text: str, start: Start) -> bool:
     return bool(acts) and not re.search(rf"\b{re.escape(start.name)}\b", text)
 
 
-def _has_body(function: ast.stmt, own_lines: int, start: Start) -> bool:
+def _has_body(function: ast.stmt, own_lines: int) -> bool:
     """Definitions alone are a misnamed function or a helper, and no body."""
     while isinstance(function, ast.ClassDef):
         function = function.body[-1]

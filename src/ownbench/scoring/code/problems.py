@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from ownbench.core.errors import InputError
 from ownbench.core.types import Item
+from ownbench.scoring.base import field_of
 from ownbench.scoring.code import syntax
 from ownbench.scoring.code.suites import runnable, statements_in
 from ownbench.scoring.fences import fenced
-from ownbench.scoring.sandboxed import field_of
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,10 @@ from typing import Any
 from pydantic import ValidationError
 
 from ownbench.core.errors import InputError, did_you_mean
-from ownbench.core.text import count, name_key, shorten
+from ownbench.core.text import count, shorten
 from ownbench.files.json_text import embedded
 from ownbench.files.lists import as_list
+from ownbench.scoring.base import field_of
 from ownbench.scoring.ifeval import layout, wording
 from ownbench.scoring.ifeval.instruction import Instruction
 
@@ -46,7 +47,7 @@ _ARGUMENTS_FIX = 'Give it one object for each instruction, such as [{}, {"num_bu
 
 
 def names_in(fields: Mapping[str, Any]) -> list[str]:
-    cell = _cell(fields, "instruction_id_list")
+    cell = field_of(fields, "instruction_id_list")
     if not cell or (names := as_list(cell)) == []:
         raise InputError("there is no instruction in 'instruction_id_list'.", _NAMES_FIX)
     return [str(name).strip() for name in names or [cell]]
@@ -54,7 +55,7 @@ def names_in(fields: Mapping[str, Any]) -> list[str]:
 
 def instructions_in(fields: Mapping[str, Any]) -> list[tuple[str, Instruction]]:
     names = names_in(fields)
-    cell = _cell(fields, "kwargs")
+    cell = field_of(fields, "kwargs")
     arguments = _parsed(cell) if cell else [{}] * len(names)
     arguments = [arguments] if isinstance(arguments, dict) else arguments
     if not isinstance(arguments, list) or not all(isinstance(a, dict | None) for a in arguments):
@@ -66,11 +67,6 @@ def instructions_in(fields: Mapping[str, Any]) -> list[tuple[str, Instruction]]:
             _ARGUMENTS_FIX,
         )
     return [(name, _built(name, given or {})) for name, given in zip(names, arguments, strict=True)]
-
-
-def _cell(fields: Mapping[str, Any], column: str) -> Any:
-    """However the column is spelled."""
-    return next((cell for name, cell in fields.items() if name_key(name) == name_key(column)), None)
 
 
 def _parsed(cell: Any) -> Any:

@@ -6,11 +6,11 @@ from typing import Any, ClassVar, Literal, NamedTuple
 from pydantic import AliasChoices, Field, field_validator
 
 from ownbench.core.fingerprint import fingerprint
-from ownbench.core.text import name_key, tidy
+from ownbench.core.text import tidy
 from ownbench.core.types import Item, Message, transcript
 from ownbench.core.verdicts import VerdictKind
 from ownbench.files.json_text import embedded
-from ownbench.scoring.base import BuiltIn, Context
+from ownbench.scoring.base import BuiltIn, Context, field_of
 
 PASS_FAIL = ("pass", "fail")
 
@@ -152,9 +152,8 @@ def conversation(case: Case, answers: Sequence[str]) -> list[Message]:
 
 
 def column(item: Item, names: str) -> Any:
-    """The first of these columns that the item has filled."""
-    fields = {name_key(name): value for name, value in item.fields.items()}
-    return next((embedded(fields[k]) for k in map(name_key, names.split()) if fields.get(k)), None)
+    """The first of these columns that the item has filled, with any JSON in it read."""
+    return embedded(field_of(item.fields, *names.split()))
 
 
 def as_lines(value: Any) -> str:

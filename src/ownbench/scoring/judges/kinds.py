@@ -1,13 +1,10 @@
 """The kinds of judge: what each asks, and how the answers become a score from 0 to 1."""
 
-import re
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, NamedTuple
-
-from pydantic import JsonValue
+from typing import Any, ClassVar
 
 from ownbench.core.fingerprint import fingerprint
-from ownbench.core.text import name_key, squeeze
+from ownbench.core.text import name_key
 from ownbench.core.types import Item, Message, transcript
 from ownbench.core.verdicts import VerdictKind
 from ownbench.scoring.base import BuiltIn, Context
@@ -23,11 +20,9 @@ from ownbench.scoring.judges.base import (
     conversation,
     references_for,
 )
+from ownbench.scoring.judges.rubric import CRITERIA, Rubric, has_bullets
 
-MOST_CRITERIA = 100
 PASSAGES = "passages context contexts retrieved_contexts documents sources"
-_HEADING = re.compile(r"#+ ")
-_BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,3}[.)])\s+")
 
 
 def _steps(highest: int) -> tuple[str, ...]:
@@ -50,93 +45,6 @@ class Correct(ModelJudge):
             else "Does the answer meet the rubric?"
         )
         return [Question("verdict", text, PASS_FAIL)]
-
-
-class Criterion(NamedTuple):
-    text: str
-    points: float
-
-
-class Rubric(ModelJudge):
-    """A model checks the answer against each of a list of criteria."""
-
-    name: ClassVar[str] = "rubric"
-    verdicts: ClassVar[VerdictKind] = "scale"
-
-    criteria: JsonValue = None
-    """For every item, before the item's own."""
-
-    def prepare(self, context: Context) -> BuiltIn:
-        for item in context.items:
-            try:
-                listed = self._criteria(item)
-            except (ValueError, TypeError) as error:
-                fix = "Write a criterion as text, or as {criterion: TEXT, points: NUMBER}."
-                raise context.error(item, f"a criterion cannot be read ({error}).", fix) from None
-            if not any(points > 0 for _, points in listed) or len(listed) > MOST_CRITERIA:
-                raise context.error(
-                    item,
-                    f"a rubric needs from 1 to {MOST_CRITERIA} criteria, and one with points.",
-                    "Put one on each line of a column 'criteria', or of a file for --rubric.",
-                )
-        return self
-
-    def own_rubric(self, item: Item) -> str:
-        return ""
-
-    def background(self, case: Case, turn: int) -> list[tuple[str, str]]:
-        """With no other criteria, the rubric's lines are the questions and are not repeated."""
-        parts = super().background(case, turn)
-        return [part for part in parts if part[0] != "Rubric" or self._listed_for(case.item)]
-
-    def sittings(self, case: Case) -> list[Sitting]:
-        """Criteria describe the final answer."""
-        return [self.sitting(case, len(case.answers) - 1)]
-
-    def questions(self, item: Item) -> Sequence[Question]:
-        return [
-            Question(
-                f"criterion_{number}",
-                f"Does the answer meet this criterion? {text}"
-                if points >= 0
-                else f"Is the answer free of this fault? {text}",
-                PASS_FAIL,
-            )
-            for number, (text, points) in enumerate(self._criteria(item), 1)
-        ]
-
-    def turn_score(self, item: Item, verdict: Verdict) -> float:
-        points = [points for _, points in self._criteria(item)]
-        passed = [verdict[f"criterion_{n}"] == "pass" for n in range(1, len(points) + 1)]
-        earned = sum(p for p, ok in zip(points, passed, strict=True) if ok == (p >= 0))
-        return min(max(earned / sum(p for p in points if p > 0), 0.0), 1.0)
-
-    def _listed_for(self, item: Item) -> list[Criterion]:
-        own = item.rubric or column(item, "criteria rubric rubrics")
-        return [*_criteria(self.criteria), *_criteria(own)]
-
-    def _criteria(self, item: Item) -> list[Criterion]:
-        return self._listed_for(item) or _criteria(self.rubric)
-
-
-def _criteria(value: Any) -> list[Criterion]:
-    if isinstance(value, list):
-        return [criterion for entry in value for criterion in _criteria(entry)]
-    if isinstance(value, dict):
-        text, points = value.get("criterion") or value.get("text"), value.get("points", 1)
-        if not text or not abs(points := float(value.get("weight", points))) < 1e9:
-            raise ValueError("it has no text, or no number of points")
-        return [Criterion(str(text), points)]
-    lines = [
-        line for line in str(value or "").split("\n") if line.strip() and not _HEADING.match(line)
-    ]
-    if any(map(_BULLET.match, lines)):
-        # What stands before the first bullet is a preamble, and a wrapped line is no new one.
-        marked = "".join(
-            _BULLET.sub("\n", line) if _BULLET.match(line) else f" {line}" for line in lines
-        )
-        lines = marked.split("\n")[1:]
-    return [Criterion(squeeze(line), 1.0) for line in lines]
 
 
 class Scale(ModelJudge):
@@ -292,8 +200,8 @@ JUDGES = {kind.name: kind for kind in _KINDS}
 def infer_kind(items: Sequence[Item], options: Mapping[str, Any]) -> tuple[str, str]:
     """The kind, and why."""
     rubric = str(options.get("rubric") or "")
-    listed = "criteria" in options or any(map(_BULLET.match, rubric.split("\n")))
-    if listed or all(column(item, "criteria rubric rubrics") for item in items):
+    listed = "criteria" in options or has_bullets(rubric)
+    if listed or all(column(item, CRITERIA) for item in items):
         return "rubric", "there is a list of criteria"
     if rubric:
         return "judge", "the rubric is prose, to be passed or failed as a whole"

@@ -10,11 +10,10 @@ from ownbench.core.errors import InputError
 from ownbench.core.text import shorten
 from ownbench.core.types import Item
 from ownbench.files.lists import as_list
-from ownbench.scoring.base import Context
+from ownbench.scoring.base import Context, field_of
 from ownbench.scoring.patch.diffs import whole
 from ownbench.scoring.patch.trees import resolve
 from ownbench.scoring.sandbox.jobs import SandboxError
-from ownbench.scoring.sandboxed import field_of
 
 _TEST_FILE = re.compile(r"(?:(?:unit)?test.*|.*_tests?)\.py")
 
