@@ -66,12 +66,21 @@ class Outcomes:
         return means.reshape(shape)
 
     def weights(self) -> NDArray[np.float64] | None:
-        weights = np.array([item.weight for item in self.items])
-        return weights if np.ptp(weights) > 0 else None
+        return weights_of(self.items)
 
     def clusters(self) -> NDArray[np.intp] | None:
-        """A code per item; an item with no cluster stands alone. None if all stand alone."""
-        codes: dict[str | int, int] = {}
-        labels = [i if item.cluster is None else item.cluster for i, item in enumerate(self.items)]
-        coded = np.array([codes.setdefault(label, len(codes)) for label in labels], dtype=np.intp)
-        return coded if len(codes) < len(labels) else None
+        return clusters_of(self.items)
+
+
+def weights_of(items: Sequence[Item]) -> NDArray[np.float64] | None:
+    """None if all weigh the same."""
+    weights = np.array([item.weight for item in items])
+    return weights if len(items) and np.ptp(weights) > 0 else None
+
+
+def clusters_of(items: Sequence[Item]) -> NDArray[np.intp] | None:
+    """A code per item; an item with no cluster stands alone. None if all stand alone."""
+    codes: dict[str | int, int] = {}
+    labels = [i if item.cluster is None else item.cluster for i, item in enumerate(items)]
+    coded = np.array([codes.setdefault(label, len(codes)) for label in labels], dtype=np.intp)
+    return coded if len(codes) < len(labels) else None

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ownbench.auditing.health.verdicts import LEVEL, share
+from ownbench.auditing.health.verdicts import LEVEL
+from ownbench.auditing.phrases import share
 from ownbench.auditing.results import Audit, WeakSlice
 from ownbench.core import figures
 from ownbench.core.findings import Finding

@@ -6,7 +6,7 @@ from typing import Any
 import altair as alt
 from markupsafe import Markup
 
-from ownbench.auditing.protocol.phrases import ALPHA
+from ownbench.auditing.phrases import ALPHA
 from ownbench.auditing.protocol.results import Brittleness, Confidence, Sensitivity
 from ownbench.core.estimate import Estimate
 from ownbench.core.text import inert

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rich.console import RenderableType
 
-from ownbench.auditing.protocol.phrases import ALPHA, gap, share
+from ownbench.auditing.phrases import ALPHA, gap, share
 from ownbench.auditing.protocol.results import Brittleness, Cell
 from ownbench.core import figures
 from ownbench.core.text import count

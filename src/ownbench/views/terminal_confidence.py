@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from rich.console import RenderableType
 
+from ownbench.auditing.phrases import gap, share
 from ownbench.auditing.protocol.calibration import SOURCES
-from ownbench.auditing.protocol.phrases import gap, share
 from ownbench.auditing.protocol.results import Confidence
 from ownbench.core.estimate import Estimate
 from ownbench.views.terminal import spaced, table, text, with_notes

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ownbench.auditing.health.answers import right_places
-from ownbench.auditing.health.verdicts import one_per_cluster, share, skipped
+from ownbench.auditing.health.verdicts import one_per_cluster, skipped
+from ownbench.auditing.phrases import share
 from ownbench.core.findings import Finding
 from ownbench.core.letters import LATIN
 from ownbench.core.text import count

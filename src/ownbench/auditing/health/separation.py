@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ownbench.auditing.health.scored import Scored
-from ownbench.auditing.health.verdicts import clear, named, share, skipped
+from ownbench.auditing.health.verdicts import clear, named, skipped
+from ownbench.auditing.phrases import share
 from ownbench.core.findings import Finding
 from ownbench.core.text import count
 

@@ -9,7 +9,8 @@ import numpy as np
 
 from ownbench import stats
 from ownbench.auditing.health.scored import Scored
-from ownbench.auditing.health.verdicts import clear, share, skipped
+from ownbench.auditing.health.verdicts import clear, skipped
+from ownbench.auditing.phrases import share
 from ownbench.auditing.results import Severe
 from ownbench.core.errors import InputError, did_you_mean
 from ownbench.core.findings import Finding

@@ -7,7 +7,8 @@ import numpy as np
 
 from ownbench import stats
 from ownbench.auditing.health.scored import Scored
-from ownbench.auditing.health.verdicts import LEVEL, share, skipped
+from ownbench.auditing.health.verdicts import LEVEL, skipped
+from ownbench.auditing.phrases import share
 from ownbench.auditing.results import Step, WeakSlice
 from ownbench.core.findings import Finding
 from ownbench.core.text import count, name_key, shorten

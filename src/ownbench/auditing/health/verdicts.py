@@ -49,13 +49,6 @@ def _settled(finding: Finding, tests: int) -> Finding:
     return replace(finding, status="flagged", evidence=evidence, p_adjusted=p, strength=strength)
 
 
-def share(estimate: Estimate, scale: figures.Scale = (0.0, 1.0)) -> str:
-    if estimate.value is None:
-        return "not measured"
-    ends = [figures.number(end, scale) for end in (estimate.low, estimate.high) if end is not None]
-    return figures.score(estimate.value, scale) + f" ({' to '.join(ends)})" * (len(ends) == 2)
-
-
 def named(ids: Sequence[str]) -> str:
     return listing(list(ids), 6)
 

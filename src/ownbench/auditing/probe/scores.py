@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from ownbench.core.outcomes import Outcomes
+from ownbench.core.outcomes import Outcomes, clusters_of, weights_of
 from ownbench.core.types import Item
 from ownbench.stats.leakage import Design
 from ownbench.stats.sample import Floats, per_item
@@ -67,12 +67,7 @@ class Scores:
 
 
 def design_of(items: Sequence[Item]) -> Design:
-    weights = np.array([item.weight for item in items])
-    codes: dict[str | int, int] = {}
-    labels = [at if item.cluster is None else item.cluster for at, item in enumerate(items)]
-    coded = np.array([codes.setdefault(label, len(codes)) for label in labels], dtype=np.intp)
-    uneven = len(items) and np.ptp(weights) > 0
-    return Design(weights if uneven else None, coded if len(codes) < len(labels) else None)
+    return Design(weights_of(items), clusters_of(items))
 
 
 def average(rows: Sequence[Floats]) -> Floats:

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ownbench.auditing.protocol.phrases import ALPHA, gap, share, strength
+from ownbench.auditing.phrases import ALPHA, gap, share, strength
 from ownbench.auditing.protocol.results import Bin, Confidence, Coverage, Point
 from ownbench.core import figures
 from ownbench.core.errors import InputError
 from ownbench.core.estimate import Estimate
 from ownbench.core.findings import Finding
+from ownbench.core.outcomes import clusters_of
 from ownbench.core.text import count
 from ownbench.core.types import Item
 from ownbench.stats import confidence as stats
@@ -71,11 +72,10 @@ def _forecasts(reading: Reading, items: Sequence[Item]) -> Forecasts:
     at = np.array(reading.item, dtype=np.intp)
     known = ~np.isnan(reading.score + reading.confidence)
     repeats = np.maximum(np.bincount(at[known], minlength=len(items)), 1)
-    codes: dict[str | int, int] = {}
-    labels = [i if item.cluster is None else item.cluster for i, item in enumerate(items)]
-    clusters = np.array([codes.setdefault(label, len(codes)) for label in labels])
+    clusters = clusters_of(items)
     weights = np.array([item.weight for item in items]) / repeats
-    return Forecasts.of(reading.score, reading.confidence, weights[at], clusters[at])
+    units = at if clusters is None else clusters[at]
+    return Forecasts.of(reading.score, reading.confidence, weights[at], units)
 
 
 def _counts(reading: Reading) -> tuple[int, int]:

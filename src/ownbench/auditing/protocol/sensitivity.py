@@ -11,12 +11,12 @@ from functools import cached_property
 from itertools import combinations
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ownbench.auditing.phrases import ALPHA
 from ownbench.auditing.protocol.grid import Contrast
-from ownbench.auditing.protocol.phrases import ALPHA
 from ownbench.auditing.protocol.results import Cell, Effect, Place, Reversal, Sensitivity
 from ownbench.core.estimate import Estimate
+from ownbench.core.outcomes import clusters_of
 from ownbench.core.types import Item
 from ownbench.stats.intervals import mean
 from ownbench.stats.multiple import holm
@@ -49,10 +49,7 @@ class Analysis:
             for t in trials
         ]
         self._weights = np.array([item.weight for item in items])
-        codes: dict[str | int, int] = {}
-        labels = [i if item.cluster is None else item.cluster for i, item in enumerate(items)]
-        coded = np.array([codes.setdefault(label, len(codes)) for label in labels], dtype=np.intp)
-        self._clusters: NDArray[np.intp] | None = coded if len(codes) < len(items) else None
+        self._clusters = clusters_of(items)
 
     def _mean(self, values: Floats) -> Estimate:
         return mean(values, weights=self._weights, clusters=self._clusters)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from ownbench.auditing.protocol.phrases import ALPHA, gap, share, strength
+from ownbench.auditing.phrases import ALPHA, gap, share, strength
 from ownbench.auditing.protocol.results import Brittleness, Cell, Reversal, Sensitivity
 from ownbench.auditing.protocol.sensitivity import Analysis
 from ownbench.core import figures
