@@ -20,9 +20,8 @@ def row_design(verdicts: Verdicts) -> tuple[Floats, NDArray[np.intp]]:
     weights, clusters = outcomes.weights(), outcomes.clusters()
     cell = outcomes.candidate * len(outcomes.items) + outcomes.item
     own = 1.0 if weights is None else weights[outcomes.item]
-    return own / np.bincount(cell)[cell], outcomes.item if clusters is None else clusters[
-        outcomes.item
-    ]
+    units = outcomes.item if clusters is None else clusters[outcomes.item]
+    return own / np.bincount(cell)[cell], units
 
 
 def people(verdicts: Verdicts) -> Floats:

@@ -1,6 +1,5 @@
 """A judge against people: agreement, bias, and what the people would have scored."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -12,8 +11,9 @@ from ownbench.core.verdicts import Floats, Opinions, Verdicts
 from ownbench.decision.biases import Rows, length_of, people, position_of, row_design, side
 from ownbench.decision.corrected import FEWEST_LABELS
 from ownbench.decision.judge_results import Confusion, Disagreement, JudgeReport, Part
+from ownbench.decision.measures import slice_members
 from ownbench.stats.corrected import Fit, pooled
-from ownbench.stats.raters import kappa_against
+from ownbench.stats.raters import kappa_of
 
 _JUDGE = " judge"
 _NO_LABELS = "uncalibrated: no answer has both the judge's grade and a person's"
@@ -32,9 +32,9 @@ def agreement_of(
         return Estimate.undefined(_NO_LABELS), Estimate.undefined(_NO_LABELS)
     ratings = [(row, _JUDGE, said[row]) for row in np.flatnonzero(rows).tolist()]
     ratings += _ratings(verdicts, rows)
-    kappa = kappa_against(
+    kappa = kappa_of(
         ratings,
-        _JUDGE,
+        against=_JUDGE,
         scale=verdicts.kind == "scale",
         cluster=clusters.item,
         resamples=resamples,
@@ -45,8 +45,8 @@ def agreement_of(
 
 
 def ceiling_of(verdicts: Verdicts) -> Estimate:
-    ratings = _ratings(verdicts, verdicts.asked)
-    return stats.agreement(ratings, scale=verdicts.kind == "scale").kappa
+    ratings, clusters = _ratings(verdicts, verdicts.asked), row_design(verdicts)[1]
+    return kappa_of(ratings, scale=verdicts.kind == "scale", cluster=clusters.item)
 
 
 def report_on(verdicts: Verdicts, name: str) -> JudgeReport:
@@ -114,12 +114,8 @@ def _by_people(verdicts: Verdicts, rows: Rows) -> Estimate:
 
 
 def slices(verdicts: Verdicts) -> Iterator[tuple[tuple[str, str], Rows]]:
-    members: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for position, item in enumerate(verdicts.outcomes.items):
-        for by, value in item.slices.items():
-            members[by][value].append(position)
-    for by, groups in members.items():
-        for value in sorted(groups) if len(groups) > 1 else ():
+    for by, groups in slice_members(verdicts.outcomes).items():
+        for value in sorted(groups):
             yield (by, value), np.isin(verdicts.outcomes.item, groups[value])
 
 

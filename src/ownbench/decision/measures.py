@@ -94,15 +94,19 @@ def pairs_of(outcomes: Outcomes, evidence: Evidence, standing: Standing) -> list
     ]
 
 
-def slices_of(outcomes: Outcomes, evidence: Evidence) -> list[Slice]:
+def slice_members(outcomes: Outcomes) -> dict[str, dict[str, list[int]]]:
+    """The items' positions by column and value, for the columns with several values."""
     members: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for position, item in enumerate(outcomes.items):
         for by, value in item.slices.items():
             members[by][value].append(position)
+    return {by: groups for by, groups in members.items() if len(groups) > 1}
+
+
+def slices_of(outcomes: Outcomes, evidence: Evidence) -> list[Slice]:
     return [
         _slice(by, value, np.array(positions), outcomes, evidence)
-        for by, groups in members.items()
-        if len(groups) > 1
+        for by, groups in slice_members(outcomes).items()
         for value, positions in sorted(groups.items(), key=lambda group: (-len(group[1]), group[0]))
     ]
 

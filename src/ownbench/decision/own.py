@@ -11,9 +11,9 @@ from ownbench.core import figures
 from ownbench.core.estimate import Estimate
 from ownbench.core.outcomes import Outcomes
 from ownbench.core.provenance import Ceiling, Link
-from ownbench.core.text import normalise
+from ownbench.core.text import normalise, shorten
 from ownbench.stats.intervals import unpaired_difference
-from ownbench.stats.raters import kappa_against
+from ownbench.stats.raters import kappa_of
 
 # Neither can be a rater's name or a label, since those are stripped of outer spaces.
 _MODEL, _OTHER = " model", " other"
@@ -23,12 +23,17 @@ def ceiling(
     outcomes: Outcomes, ratings: Sequence[Sequence[str]], options: Sequence[str], scale: bool
 ) -> Ceiling | None:
     """Like with like: each candidate's kappa with the raters, beside theirs with each other."""
-    people = [(item, rater, label) for item, rater, label in ratings]
-    human = stats.agreement(people, scale=scale).kappa
+    place = {item.id: position for position, item in enumerate(outcomes.items)}
+    people = [(item, rater, label) for item, rater, label in ratings if item in place]
+    clusters = outcomes.clusters()
+    cluster = None if clusters is None else lambda item: int(clusters[place[item]])
+    human = kappa_of(people, scale=scale, cluster=cluster)
     if human.value is None or outcomes.answers is None:
         return None
     raters = Counter(item for item, _, _ in people)
-    spelled = {normalise(option): option for option in options}
+    # A scorer may record a long label shortened.
+    spelled = {normalise(shorten(option)): option for option in options}
+    spelled |= {normalise(option): option for option in options}
     kappas = {}
     for index, candidate in enumerate(outcomes.candidates):
         rows = np.flatnonzero(
@@ -54,7 +59,9 @@ def ceiling(
                 item: farthest[item] if label == _OTHER else label for item, label in said.items()
             }
         own_ratings = [(item, _MODEL, label) for item, label in said.items()]
-        kappas[candidate.name] = kappa_against([*people, *own_ratings], _MODEL, scale=scale)
+        kappas[candidate.name] = kappa_of(
+            [*people, *own_ratings], against=_MODEL, scale=scale, cluster=cluster
+        )
     reached = [
         name
         for name, own in kappas.items()

@@ -16,7 +16,7 @@ _DEAREST = 50
 
 
 def contenders(outcomes: Outcomes, failed: Collection[int], require: Requirements) -> list[int]:
-    """The candidates to go on asking. None, once the race is decided."""
+    """The candidates to go on asking. Empty once the race is decided."""
     evidence = RacedEvidence(outcomes)
     dearest = _DEAREST * (require.cost or 0)
     eligible = [
@@ -24,11 +24,11 @@ def contenders(outcomes: Outcomes, failed: Collection[int], require: Requirement
         for index, candidate in enumerate(outcomes.candidates)
     ]
     beaten: set[int] = set()
-    judges = [index for index, sure in enumerate(eligible) if sure]
-    for judge in judges if evidence.with_gaps else judges[:1]:
+    qualified = [index for index, sure in enumerate(eligible) if sure]
+    for winner in qualified if evidence.with_gaps else qualified[:1]:
         # A win has to hold however the calls that failed would have turned out.
-        scenario: Scenario = {c: "worst" if c == judge else "best" for c in evidence.with_gaps}
-        winners = [judge] if evidence.with_gaps else judges
+        scenario: Scenario = {c: "worst" if c == winner else "best" for c in evidence.with_gaps}
+        winners = [winner] if evidence.with_gaps else qualified
         beaten |= {b for a, b in evidence.standing(scenario).wins if a in winners}
     left = [
         index

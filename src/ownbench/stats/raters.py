@@ -47,19 +47,19 @@ def agreement(
     )
 
 
-def kappa_against(
+def kappa_of(
     ratings: Sequence[tuple[Hashable, Hashable, Any]],
-    rater: Hashable,
     *,
+    against: Hashable = None,
     scale: bool = False,
     cluster: Callable[[Any], Hashable] | None = None,
     resamples: int = _RESAMPLES,
 ) -> Estimate:
-    """The kappa of one rater, such as a model, with each of the others, pooled.
+    """The raters' kappa, or that of `against`, such as a model, with each of the others, pooled.
 
     Items with the same `cluster(item)` are resampled together.
     """
-    table = _Table.of(ratings, scale, against=rater)
+    table = _Table.of(ratings, scale, against)
     if table is None:
         return Estimate.undefined(_NO_OVERLAP)
     units = _codes(list(map(cluster, table.names)))[0] if cluster else None
