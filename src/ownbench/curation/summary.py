@@ -8,6 +8,7 @@ from ownbench.core.estimate import Estimate
 from ownbench.core.personal import KINDS
 from ownbench.core.sets import Version
 from ownbench.core.text import count, listing
+from ownbench.curation.census import BLANK
 from ownbench.curation.survey import Survey
 from ownbench.store.seals import Sealed
 
@@ -76,7 +77,7 @@ def summarise(version: Version, survey: Survey, masked: Counter[str], sealed: Se
 def _shares(version: Version) -> Iterator[Share]:
     members, traffic = version.members, version.traffic
     for name in dict.fromkeys(name for member in members for name in member.item.slices):
-        items = Counter(member.item.slices.get(name, "(blank)") for member in members)
+        items = Counter(member.item.slices.get(name, BLANK) for member in members)
         requests = traffic.shares.get(name) or _estimated(version, name)
         if len({*requests, *items}) == 1 and name not in version.recipe["by"]:
             continue
@@ -95,7 +96,7 @@ def _estimated(version: Version, name: str) -> Mapping[str, float]:
     """For a field that only the drawn items have, their weights estimate the traffic."""
     requests: dict[str, float] = defaultdict(float)
     for member in version.members:
-        requests[member.item.slices.get(name, "(blank)")] += member.item.weight
+        requests[member.item.slices.get(name, BLANK)] += member.item.weight
     return requests
 
 
