@@ -7,12 +7,12 @@ from dataclasses import replace
 from ownbench.api.candidates import Entrant
 from ownbench.api.probe_settings import Settings
 from ownbench.auditing.probe import completion, min_k, order
-from ownbench.auditing.probe.asking import planned
 from ownbench.auditing.probe.results import FEWEST, Trial
 from ownbench.core.text import count, shorten
 from ownbench.core.types import Item, Provider, Reply, Request
 from ownbench.models.budget import RAISE
 from ownbench.models.registry import SERVED, make_provider, split_model
+from ownbench.running.asker import planned
 from ownbench.running.plan import Plan
 from ownbench.store.responses import Slot
 

@@ -4,16 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ownbench.core.errors import IncompleteError
-from ownbench.core.loops import run_blocking
 from ownbench.core.sets import Member
 from ownbench.core.text import count, fold_spelling
 from ownbench.core.thinking import visible
 from ownbench.core.types import Benchmark, Candidate, Provider
 from ownbench.models.gate import Gate
-from ownbench.models.registry import check_ready
 from ownbench.models.trust import is_trusted
-from ownbench.running.collect import Collector
-from ownbench.running.plan import plan, stored
+from ownbench.running.asker import Asker
+from ownbench.running.plan import plan
 from ownbench.running.progress import Progress
 from ownbench.scoring.picks import picked
 
@@ -38,25 +36,10 @@ def ask(
         for member in members
         if is_trusted(candidate) or member.item.half == "open"
     ]
-    share = plan(
-        Benchmark(name, tuple(items), {}, _PROMPT, labels=tuple(values)), candidate, provider, 1
-    )
-    share = replace(share, role="tagger")
-    check_ready(candidate, provider)
-    gate.admit(candidate, provider, [job.request for job in share.jobs])
-    answers = stored(gate.db, [share])
-
-    collector = Collector(gate, [share], answers, progress)
-
-    async def collect() -> None:
-        async with collector:
-            await collector.collect([share])
-
-    try:
-        run_blocking(collect())
-    finally:
-        collector.claims.release()
-    replies = {job.request.item.id: answers[job.slot].reply for job in share.jobs}
+    questions = Benchmark(name, tuple(items), {}, _PROMPT, labels=tuple(values))
+    share = replace(plan(questions, candidate, provider, 1), role="tagger")
+    said = Asker(gate, None, progress).ask([share])[share.label]
+    replies = {job.request.item.id: reply for job, reply in zip(share.jobs, said, strict=True)}
     if errors := [reply.error for reply in replies.values() if not reply.status.measured]:
         raise IncompleteError(
             f"{count(len(errors), 'call')} to {candidate.name} failed ({errors[0]}).",

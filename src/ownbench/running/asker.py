@@ -1,0 +1,88 @@
+"""Asking a model outside a run: to tag, reword, confirm or probe."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from ownbench.core.loops import run_blocking
+from ownbench.core.types import Candidate, Item, Provider, Reply, Request
+from ownbench.models.budget import Budget
+from ownbench.models.gate import Gate
+from ownbench.models.registry import check_ready
+from ownbench.models.tariff import Tariff
+from ownbench.running.collect import Collector
+from ownbench.running.plan import Job, Plan, response_key, stored
+from ownbench.running.progress import Progress
+from ownbench.store.journal import Journal
+from ownbench.store.responses import Slot
+
+
+def planned(
+    candidate: Candidate, provider: Provider, role: str, requests: Sequence[Request]
+) -> Plan:
+    jobs = [
+        Job(position, (response_key(candidate, provider, request), 0), request)
+        for position, request in enumerate(requests)
+    ]
+    return Plan(candidate, provider, jobs, role)
+
+
+class Asker:
+    """Asks through the gate and the store, and keeps count of what is `spent`.
+
+    Stored answers count at what they cost, so that trying again does not spend a budget twice.
+    """
+
+    def __init__(self, gate: Gate, budget: float | None, progress: Progress) -> None:
+        self.spent = 0.0
+        self.budget_reached = False
+        self._gate = gate
+        self._budget = budget
+        self._progress = progress
+
+    def ask(
+        self, plans: Sequence[Plan], holds: Mapping[Slot, Sequence[Item]] | None = None
+    ) -> Mapping[str, list[Reply]]:
+        """Each plan's replies by its label, in the order of its jobs.
+
+        `holds` has the items of each request that shows several, which the ledger must all list.
+        """
+        answers = stored(self._gate.db, plans)
+        for plan in plans:
+            self._gate.admit(plan.candidate, plan.provider, [job.request for job in plan.jobs])
+            slots, tariff = {job.slot for job in plan.jobs}, Tariff(plan.candidate, plan.provider)
+            self.spent += sum(tariff.paid(answers[s].reply) or 0 for s in slots & answers.keys())
+            if slots - answers.keys():
+                check_ready(plan.candidate, plan.provider)
+        collector = Collector(self._gate, plans, answers, self._progress)
+        if self._budget is not None:
+            collector.budget = Budget(self._budget, self.spent, self._record)
+
+        async def collect() -> None:
+            async with collector:
+                for plan in plans:
+                    new = [job for job in plan.jobs if job.slot not in answers]
+                    await self._list_others(replace(plan, jobs=new), holds or {}, collector.journal)
+                await collector.collect(plans)
+
+        try:
+            run_blocking(collect())
+        finally:
+            collector.claims.release()
+        self.budget_reached |= bool(collector.budget and collector.budget.reached)
+        return {plan.label: [answers[job.slot].reply for job in plan.jobs] for plan in plans}
+
+    async def _list_others(
+        self, plan: Plan, holds: Mapping[Slot, Sequence[Item]], journal: Journal
+    ) -> None:
+        sent = [
+            (item, bool(self._gate.seal_of(Request(item, item.messages))))
+            for job in plan.jobs
+            for item in holds.get(job.slot, ())
+            if item.id != job.request.item.id
+        ]
+        if sent:
+            route = self._gate.route(plan.candidate, plan.provider, plan.role, journal)
+            await journal.record(route.id, sent)
+
+    def _record(self, paid: float) -> None:
+        self.spent += paid
