@@ -70,6 +70,13 @@ def test_choices(content):
     assert read(content).items[0].choices == ("x", "y")
 
 
+@pytest.mark.parametrize("prefix", ["", "الخيار "])
+def test_arabic_choices_go_on_past_the_fourth(prefix):
+    header = ",".join(prefix + letter for letter in ("هـ", "أ", "ب", "ج", "د", "و"))
+    (item,) = read(f"السؤال,الجواب,{header}\nq,أ,5,1,2,3,4,6\n").items
+    assert item.choices == tuple("123456")
+
+
 TURNS = [
     {"role": "developer", "content": "Be brief."},
     {"role": "user", "content": [{"type": "text", "text": "Hi"}]},

@@ -1,3 +1,5 @@
+import os
+
 import pandas as pd
 import polars as pl
 import pytest
@@ -61,6 +63,9 @@ def test_blank_and_absent_scores_are_unmeasured_with_a_warning():
 def test_a_failed_call_is_no_wrong_answer(column, fine, failed):
     result = compare(f"item,model,score,{column}\n1,a,1,{fine}\n2,a,0,{failed}\n")
     assert (values(result), result.scores[0].statuses) == ({"a": 1}, {"scored": 1, "error": 1})
+    wide = compare(f"item,a,b,b_{column}\n1,1,1,{fine}\n2,0,0,{failed}\n")
+    assert values(wide) == {"a": 0.5, "b": 1}
+    assert by_name(wide)["b"].statuses == {"scored": 1, "error": 1}
 
 
 @pytest.mark.parametrize(
@@ -75,6 +80,18 @@ def test_a_failed_call_is_no_wrong_answer(column, fine, failed):
 )
 def test_what_is_left_out_is_pointed_out(content, warning):
     assert warning in compare(content).warnings[0]
+
+
+def test_two_pipes_are_not_taken_for_copies():
+    pipes = [os.pipe(), os.pipe()]
+    for item, (_, into) in enumerate(pipes):
+        os.write(into, f"item,model,score\n{item},a,{item}\n".encode())
+        os.close(into)
+    try:
+        assert values(ownbench.compare([f"/dev/fd/{out}" for out, _ in pipes])) == {"a": 0.5}
+    finally:
+        for out, _ in pipes:
+            os.close(out)
 
 
 def test_a_topic_named_like_a_summary_is_kept():
@@ -96,12 +113,29 @@ def test_repeats_weights_and_clusters():
         "item;candidate;score;Cost (USD);latency_ms\n1;a;1;0,002;1.500\n2;a;1;0,002;1500\n",
         "item,candidate,score,cost per request,Latency [ms]\n1,a,1,0.002,1500\n",
         "item,a,cost_a,latency_ms_a\n1,1,0.002,1500\n",
+        "item,candidate,score,cost,durationMs\n1,a,1,0.002,1500\n",
+        "item,ms-phi,ms-phi cost,ms-phi latency\n1,1,0.002,1.5\n",
+        "item,ms,ms_cost,ms_latency_ms\n1,1,0.002,1500\n",
+        "item,s,cost_s,latency_ms_s\n1,1,0.002,1500\n",
         "item,a,a_cost,a latency\n1,1,0.002,1.5\n2,1,0.002,1.5\n",
     ],
 )
 def test_cost_and_latency(content):
     (row,) = compare(content).scores
     assert (row.cost_per_1000.value, row.latency_p95.value) == approx((2, 1.5))
+
+
+@pytest.mark.parametrize(
+    ("column", "seconds"),
+    [
+        (name, 1.5)
+        for name in ("elapsedMs", "time (milliseconds)", "wait_msec", "الزمن بالمللي ثانية")
+    ]
+    + [(name, 1500) for name in ("time for items", "ALL ITEMS", "الزمن بالثواني")],
+)
+def test_the_unit_of_latency_is_read_from_its_heading(column, seconds):
+    result = compare(f"item,model,score,{column}\n1,a,1,1500\n", columns={"latency": column})
+    assert result.scores[0].latency_p50.value == seconds
 
 
 def test_a_number_that_could_be_read_two_ways_is_asked_about():
@@ -137,6 +171,9 @@ def test_slices_flag_the_thin_ones():
             "item,candidate,score\n1,a,1\n2,a,1\n1,a,0\n",
             "row 4: item '1' already has a score for 'a' on row 2",
         ),
+        ("item,a_score,a_pass\n1,0.4,0\n", "'a_score' and 'a_pass' could each be the score of a"),
+        ("item,a,a_score\n1,1,0\n", "'a_score' and 'a' could each be the score of a"),
+        ("item,a,a_latency,a_time\n1,1,2,9\n", "could each be the latency of a"),
         ("item,a,b\n1,1,0\n1,1,1\n", "row 3: item '1' already has a score"),
         ("item,candidate,score\n1,GPT,1\n2,gpt,1\n", "differ only in case"),
         (long([1, "maybe", 0]), "row 3, column 'score': 'maybe' is not a score"),

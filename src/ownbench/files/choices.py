@@ -8,7 +8,7 @@ from ownbench.files.json_text import embedded
 from ownbench.files.lists import as_list
 from ownbench.files.table import Table, as_text
 
-_CHOICE_COLUMN = re.compile(r"(?:choice|option|الخيار)([a-z]|\d{1,2})|([a-j]|[ابجد])")
+_CHOICE_COLUMN = re.compile(r"(?:choice|option|الخيار)([a-zابجدهو]|\d{1,2})|([a-jابجدهو])")
 
 
 def read_choices(table: Table, column: str | None) -> list[tuple[str, ...]]:

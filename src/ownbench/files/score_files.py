@@ -73,7 +73,8 @@ def _drop_copies(files: dict[str, ScoreFile], sources: Sequence[Any]) -> list[st
     notes = []
     for label, source in zip(list(files), sources, strict=True):
         names = tuple(candidate.name for candidate in files[label].outcomes.candidates)
-        if (other := first.setdefault((file_fingerprint(source), names), label)) != label:
+        content = file_fingerprint(source)
+        if content and (other := first.setdefault((content, names), label)) != label:
             notes.append(f"{source} is a copy of {other}, and was left out.")
             del files[label]
     return notes

@@ -21,7 +21,7 @@ from ownbench.files.statuses import read_statuses
 from ownbench.files.summaries import SUMMARIES, drop_summary_rows
 from ownbench.files.table import Table, vocabulary
 from ownbench.files.values import DOLLARS, SCORES, SECONDS, Kind, NumberReader, readable_share
-from ownbench.files.wide import wide_columns
+from ownbench.files.wide import wide_columns, wide_statuses
 
 ROLES = (
     roles.ITEM,
@@ -71,6 +71,7 @@ class _Cells(NamedTuple):
     score: NDArray[np.float64]
     cost: NDArray[np.float64]
     latency: NDArray[np.float64]
+    stated: Sequence[Status]
 
 
 def read_scores(source: Any, options: ScoreOptions, read: ReadOptions | None = None) -> ScoreFile:
@@ -100,14 +101,14 @@ def scores_in(table: Table, options: ScoreOptions) -> ScoreFile:
     numbers = NumberReader(table, [name for name in numeric if name not in named])
     if long and "protocol" in found:
         split_by_protocol(table, found["candidate"], found["protocol"], ids)
-    cells = _long(table, found, numbers) if long else _wide(table, found, numbers)
+    cells = _long(table, found, numbers, stated) if long else _wide(table, found, numbers)
     items, item_of_row = _items(table, found, ids, options.by, numbers)
     item = item_of_row[cells.source]
     repeat = _repeats(table, found.get("repeat"), cells, item, ids)
     scale = find_scale(
         cells.score, cells.candidate, cells.source, cells.names, table, options.scale
     )
-    status = _statuses(stated, cells, scale[0])
+    status = _statuses(cells, scale[0])
     _note_uneven_repeats(table, cells, item)
     absent = np.ones((len(cells.names), len(items)), dtype=bool)
     absent[cells.candidate, item] = False
@@ -157,8 +158,10 @@ def _names_rows(table: Table, column: str) -> bool:
     return not readable_share(table, column, SCORES)
 
 
-def _optional(numbers: NumberReader, column: str | None, kind: Kind, rows: int) -> NDArray[Any]:
-    return np.full(rows, np.nan) if column is None else numbers.read(column, kind)
+def _optional(
+    numbers: NumberReader, column: str | None, kind: Kind, rows: int, owner: str = ""
+) -> NDArray[Any]:
+    return np.full(rows, np.nan) if column is None else numbers.read(column, kind, owner)
 
 
 def check_spelling(table: Table, candidates: list[str]) -> None:
@@ -173,7 +176,9 @@ def check_spelling(table: Table, candidates: list[str]) -> None:
             )
 
 
-def _long(table: Table, found: Mapping[str, str], numbers: NumberReader) -> _Cells:
+def _long(
+    table: Table, found: Mapping[str, str], numbers: NumberReader, stated: Sequence[Status]
+) -> _Cells:
     score = table.require(found, roles.SCORE, "the scores")
     labels = table.filled(found["candidate"], table.labels(found["candidate"]), "Name it.")
     codes = {name: code for code, name in enumerate(dict.fromkeys(labels))}
@@ -186,6 +191,7 @@ def _long(table: Table, found: Mapping[str, str], numbers: NumberReader) -> _Cel
         numbers.read(score, SCORES),
         _optional(numbers, found.get("cost"), DOLLARS, rows),
         _optional(numbers, found.get("latency"), SECONDS, rows),
+        stated,
     )
 
 
@@ -198,7 +204,7 @@ def _wide(table: Table, found: Mapping[str, str], numbers: NumberReader) -> _Cel
     names = list(columns.score)
 
     def stacked(per_name: Mapping[str, str], kind: Kind) -> NDArray[np.float64]:
-        return np.concatenate([_optional(numbers, per_name.get(n), kind, rows) for n in names])
+        return np.concatenate([_optional(numbers, per_name.get(n), kind, rows, n) for n in names])
 
     return _Cells(
         names,
@@ -207,6 +213,7 @@ def _wide(table: Table, found: Mapping[str, str], numbers: NumberReader) -> _Cel
         stacked(columns.score, SCORES),
         stacked(columns.cost, DOLLARS),
         stacked(columns.latency, SECONDS),
+        [status for name in names for status in wide_statuses(table, columns, name)],
     )
 
 
@@ -278,10 +285,10 @@ def _note_uneven_repeats(table: Table, cells: _Cells, item: NDArray[np.intp]) ->
         )
 
 
-def _statuses(stated: Sequence[Status], cells: _Cells, lowest: float) -> NDArray[np.intp]:
+def _statuses(cells: _Cells, lowest: float) -> NDArray[np.intp]:
     """A stated status overrides the score beside it."""
     status = np.where(np.isnan(cells.score), _MISSING, STATUS_CODE[Status.SCORED])
-    for row, own in enumerate(stated):
+    for row, own in enumerate(cells.stated):
         if own is not Status.SCORED:
             status[row] = STATUS_CODE[own]
             cells.score[row] = lowest if own.measured else np.nan

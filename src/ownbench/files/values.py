@@ -44,11 +44,16 @@ WEIGHTS = Kind(
 DOLLARS = Kind("a cost in US dollars", {"$": 1, "usd": 1, "us$": 1})
 SECONDS = Kind("a time in seconds or ms", {"s": 1, "sec": 1, "seconds": 1, "ms": 1000})
 
+_MILLISECONDS = re.compile(
+    r"(?:^|[\W_]|latency|time|duration)(?:ms|msecs?|millis)(?:$|[\W_])|millisec"
+    r"|م(?:ي?ل|لل)[يى] ?ثاني",
+    re.IGNORECASE,
+)
 _WITH_UNIT = re.compile(r"(us\$|usd|\$|%|) ?(.*?) ?(%|\$|usd|ms|sec|seconds|s|)", re.DOTALL)
 
 
-def _in_milliseconds(column: str) -> bool:
-    return bool(re.search(r"(?:^|[\W_]|latency|time)ms(?:$|[\W_])", column, re.IGNORECASE))
+def _in_milliseconds(heading: str) -> bool:
+    return bool(_MILLISECONDS.search(re.sub(r"(?<=[a-z])(?=M)", " ", heading)))
 
 
 def _is_number(cell: Any) -> bool:
@@ -92,9 +97,13 @@ class NumberReader:
         reader._marks = self._marks
         return reader
 
-    def read(self, column: str, kind: Kind) -> NDArray[np.float64]:
-        """The column's numbers, with NaN for blanks."""
-        milli = kind is SECONDS and _in_milliseconds(column)
+    def read(self, column: str, kind: Kind, owner: str = "") -> NDArray[np.float64]:
+        """The column's numbers, with NaN for blanks.
+
+        `owner` is a candidate's name at one end of the heading. The ms of 'ms-phi' is no unit.
+        """
+        heading = column[len(owner) :] if column.startswith(owner) else column.removesuffix(owner)
+        milli = kind is SECONDS and _in_milliseconds(heading)
         known: dict[str, float] = {}
         bare: dict[int, float] = {}
         numbers = []

@@ -1,12 +1,14 @@
-"""Which columns of a wide table are candidates' scores, costs and latencies."""
+"""Which columns of a wide table are candidates' scores, costs, latencies and statuses."""
 
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from ownbench.core.text import listing, name_key
+from ownbench.core.types import Status
 from ownbench.files import roles
 from ownbench.files.grid import is_unnamed
+from ownbench.files.statuses import read_statuses
 from ownbench.files.table import Table
 from ownbench.files.values import SCORES, readable_share
 
@@ -21,7 +23,7 @@ _NO_CANDIDATE = {
         *"total sum average avg mean reviewed checked verified done flagged".split(),
     )
 }
-_ASIDES = "tokens length notes comment output answer response reason status error".split()
+_ASIDES = "tokens length notes comment output answer response reason".split()
 
 
 class WideColumns(NamedTuple):
@@ -30,6 +32,8 @@ class WideColumns(NamedTuple):
     score: dict[str, str]
     cost: dict[str, str]
     latency: dict[str, str]
+    status: dict[str, str]
+    error: dict[str, str]
 
 
 def wide_columns(table: Table) -> WideColumns:
@@ -40,27 +44,52 @@ def wide_columns(table: Table) -> WideColumns:
     latency = _affixed(table, [*roles.LATENCY.names, "time", "time_ms", "ms", "duration"])
     score = _affixed(table, ["score", "correct", "pass"])
     # 'gpt tokens' describes the candidate gpt, but 'short answer' may be a candidate itself.
-    _affixed(table, _ASIDES, among={name_key(name) for name in (*score, *table.free())})
-    score |= _plain_scores(table)
+    among = {name_key(name) for name in (*score, *table.free())}
+    status, error = _affixed(table, ["status"], among), _affixed(table, ["error"], among)
+    _take(table, _ASIDES, among)
+    for name in _plain_scores(table):
+        _add(table, score, name, name, "score")
     if not score:
         raise table.reading.error(
             f"no column holds scores. The columns are: {listing(list(table.columns), 15)}.",
             "Use the columns item, candidate and score, or one column of scores per candidate. "
             "To ask models for answers, use `ownbench run`.",
         )
-    return WideColumns(score, _matched(table, cost, score), _matched(table, latency, score))
+    return WideColumns(
+        score, *(_matched(table, own, score) for own in (cost, latency, status, error))
+    )
+
+
+def wide_statuses(table: Table, columns: WideColumns, candidate: str) -> list[Status]:
+    status, error = columns.status.get(candidate), columns.error.get(candidate)
+    own = {name: table.columns[c] for name, c in ((status, status), ("error", error)) if name and c}
+    return read_statuses(Table(table.reading, table.rows, own), status)
 
 
 def _affixed(table: Table, words: Sequence[str], among: set[str] | None = None) -> dict[str, str]:
-    """Columns such as 'gpt latency' or 'latency_gpt', by the candidate that they name."""
+    """The one such column of each candidate."""
+    found: dict[str, str] = {}
+    for name, column in _take(table, words, among):
+        _add(table, found, name, column, words[0])
+    return found
+
+
+def _add(table: Table, found: dict[str, str], name: str, column: str, what: str) -> None:
+    if table.columns[other := found.setdefault(name, column)] != table.columns[column]:
+        cause = f"'{other}' and '{column}' could each be the {what} of {name}."
+        raise table.reading.error(cause, "Leave one out with --ignore.")
+
+
+def _take(table: Table, words: Sequence[str], among: set[str] | None) -> list[tuple[str, str]]:
+    """Columns such as 'gpt latency' or 'latency_gpt', each after the candidate that it names."""
     spelled = (re.escape(word).replace("_", r"[\W_]*") for word in sorted(words, key=len)[::-1])
     word = rf"(?:{'|'.join(spelled)})[)\]]?"
     pattern = re.compile(rf"(.+?)[ _.:]+{word}|{word}[ _.:]+(.+)", re.IGNORECASE)
-    found = {}
+    found = []
     for column in table.free():
         match = None if name_key(column) in _NO_CANDIDATE else pattern.fullmatch(column)
         if match and (among is None or name_key(match[1] or match[2]) in among):
-            found[match[1] or match[2]] = column
+            found.append((match[1] or match[2], column))
             table.taken[column] = words[0]
     return found
 
