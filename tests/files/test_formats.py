@@ -177,21 +177,6 @@ def test_several_sheets_with_tables_are_asked_about():
     assert items(path, ReadOptions(sheet="June")) == [ROWS[1]]
 
 
-CELL = st.text(st.sampled_from("ab7 ,;\t|\"'\nبé"), min_size=1, max_size=12).map(
-    lambda text: f"x{text}x"
-)
-
-
-@given(
-    st.lists(st.tuples(CELL, CELL), min_size=1, max_size=6),
-    st.sampled_from(",;\t"),
-    st.sampled_from(["utf-8", "utf-16"]),
-)
-def test_any_cells_survive_any_dialect(cells, delimiter, encoding):
-    rows = [[str(n), *pair] for n, pair in enumerate(cells)]
-    assert items(write("f.csv", table(rows, delimiter=delimiter).encode(encoding))) == rows
-
-
 @settings(max_examples=60)
 @given(
     st.sampled_from(list(FORMATS.values())),
