@@ -12,7 +12,6 @@ from support.traffic import drawn, markers, members, requests
 
 import ownbench
 from ownbench.api.audit_asking import Asked, ask
-from ownbench.api.audit_brittleness import brittleness, preview_brittleness
 from ownbench.api.options import Options
 from ownbench.auditing.protocol.grid import Contrast
 from ownbench.auditing.protocol.noise import KINDS, noisy
@@ -51,6 +50,11 @@ def first(text):
     return "A"
 
 
+def brittleness(target, models, options, grid=(), noise=False):
+    wanted = Asked(brittleness=not (grid or noise), grid=dict(grid), noise=noise)
+    return ask(target, models, options, wanted).brittleness
+
+
 def flags(result):
     return {(f.check, f.candidate) for f in result.findings if f.status == "flagged"}
 
@@ -69,7 +73,10 @@ def test_the_key_stays_right_in_every_cell_and_a_liking_for_a_place_shows():
         *("wording", "shots", "seed", "cot", "answer", "order", "mode")
     }
     assert "no log-probabilities" in result.cells[-1].skipped["first"]
-    assert preview_brittleness(quiz(24), [knowing, first], Options()).calls == 0
+    assert (
+        ownbench.audit(quiz(24), [knowing, first], brittleness=True, dry_run=True).preview.calls
+        == 0
+    )
 
 
 @pytest.mark.parametrize(
@@ -109,7 +116,7 @@ def test_the_preview_comes_first_is_exact_and_one_budget_covers_all(serve):
     server = serve(lambda _: "A" if "This audit makes" in notes else "B")
     model = Candidate("paid", server.spec, price=Price(request=0.01), params={"max_tokens": 5})
     grid = {"wording": ["polite", "terse"]}
-    preview = preview_brittleness(quiz(10), [model], Options(), grid)
+    preview = ownbench.audit(quiz(10), [model], grid=grid, dry_run=True).preview
     assert (preview.calls, preview.cost.value, server.calls) == (30, pytest.approx(0.3), 0)
     for budget, made in [(0.15, 15), (0.15, 15), (0.3, 30)]:
         result = brittleness(quiz(10), [model], Options(budget=budget, progress=notes), grid)

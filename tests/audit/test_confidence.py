@@ -12,7 +12,8 @@ from sklearn.metrics import brier_score_loss, precision_recall_curve
 from support.helpers import write
 
 import ownbench
-from ownbench.api.audit_confidence import confidence, preview_confidence
+from ownbench.api.audit_asking import Asked, ask
+from ownbench.api.audit_confidence import table_confidence
 from ownbench.api.options import Options
 from ownbench.auditing.protocol.stated import read_confidence
 from ownbench.core.errors import InputError
@@ -22,6 +23,13 @@ from ownbench.stats import confidence as stats
 from ownbench.stats.confidence import Forecasts
 from ownbench.views.charts_audit import confidence_section
 from ownbench.views.page import render
+
+
+def confidence(target, models=(), options=None, sources=()):
+    options = options or Options()
+    if not models:
+        return table_confidence(target, options)
+    return ask(target, models, options, Asked(calibration=True, confidence=sources)).confidence
 
 
 def simulated(n, over=0.0, seed=0):
@@ -142,7 +150,7 @@ def adding(messages):
 def test_stating_a_confidence_leaves_the_answers_alone():
     model = Candidate("adding", adding, price=Price(request=0.01))
     ownbench.run(sums(20), [model])
-    assert preview_confidence(sums(20), [model], Options()).calls == 19
+    assert ownbench.audit(sums(20), [model], calibration=True, dry_run=True).preview.calls == 19
     (found,) = confidence(sums(20), [model], Options(budget=0.1))
     assert (found.complete, found.unmeasured) == (False, 9)
     (found,) = confidence(sums(20), [model], Options(budget=0.2))

@@ -141,6 +141,15 @@ def test_prose_beside_a_text_field_is_read(value, others):
     assert not ownbench.scan([{"input": LONG}], "c.jsonl", fields=["text"]).found
 
 
+def test_the_confirming_model_gets_the_key_that_is_named(serve):
+    server = serve("yes")
+    jsonl("items.jsonl", [{"input": LONG}])
+    jsonl("corpus.jsonl", PARTLY)
+    flags = "--confirm", server.spec, "--api-key-env", "OUR_KEY"
+    cli("scan", "items.jsonl", "corpus.jsonl", *flags, env={"OUR_KEY": "key-of-ours"})
+    assert [sent["Authorization"] for sent in server.headers] == ["Bearer key-of-ours"]
+
+
 def test_confirming_is_previewed_and_budgeted_and_its_rejections_are_told(serve):
     items, server, notes = [{"id": "q", "input": LONG}], serve("no"), Notes()
     model = priced(server)

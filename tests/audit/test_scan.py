@@ -10,7 +10,7 @@ from support.traffic import drawn, markers, members, requests
 import ownbench
 from ownbench import InputError
 from ownbench.api.project import Project
-from ownbench.api.scan import _retired
+from ownbench.api.scan_result import with_retired
 from ownbench.auditing.scan.results import Match, Scan
 from ownbench.core.plain import plain
 from ownbench.store import audits
@@ -59,7 +59,7 @@ def test_a_match_in_meaning_alone_retires_nothing_until_it_is_confirmed(leaked):
         for item, (kind, confirmed) in zip(ids, kinds, strict=True)
     ]
     found = Scan(name="support", items=30, matches=matches, found=ids[:3], semantic=True)
-    result = _retired(found, Project.find())
+    result = with_retired(found, Project.find())
     assert result.retired == ids[1:3]
     assert ids[0] in result.warnings[0]
     assert {member.item.id for member in members()} & set(ids) == {ids[0], ids[3]}

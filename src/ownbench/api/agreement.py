@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ownbench.api.own_runs import is_own
+from ownbench.api.own_halves import is_own
 from ownbench.api.privacy import discreet
 from ownbench.api.project import Folder, Project
 from ownbench.api.workspace import workbench

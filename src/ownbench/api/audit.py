@@ -20,6 +20,7 @@ from ownbench.api.compare import check_scale
 from ownbench.api.options import Options
 from ownbench.api.privacy import discreet
 from ownbench.api.project import Folder, Project
+from ownbench.api.relay import Once
 from ownbench.api.sealing import check_new_file
 from ownbench.auditing.health.checks import examine
 from ownbench.auditing.health.verdicts import skipped
@@ -30,7 +31,6 @@ from ownbench.files.reader import is_path
 from ownbench.running.progress import Progress
 from ownbench.store import audits
 from ownbench.store.database import open_store, store_path
-from ownbench.store.seals import Sealed
 
 _NOT_OPTIONS = {"member", "purpose", "alter", "keep_repeats", "until_decided", "decision"}
 _CALLS = "It calls models, so it runs only on request."
@@ -94,7 +94,7 @@ def audit(
     )
     home = Project.find(project)
     with discreet(home) as sealed, _readable_twice(target) as source:
-        log = _Log(progress or Progress(), sealed)
+        log = Once(progress, sealed)
         given = Options(**options, project=project, progress=log)
         given = replace(given, by=given.task.by)
         named = [severity] if isinstance(severity, str) else list(severity or ())
@@ -179,28 +179,3 @@ def _is_pipe(name: str) -> bool:
 
 def _opened(name: str) -> AbstractContextManager[BinaryIO]:
     return nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb")
-
-
-class _Log(Progress):
-    """Keeps each warning for the result, without sealed text."""
-
-    def __init__(self, inner: Progress, sealed: Sealed) -> None:
-        self._inner, self._sealed = inner, sealed
-        self.warnings: dict[str, None] = {}
-        self._noted: set[str] = set()
-
-    def note(self, message: str) -> None:
-        # The items are read once for each kind of check.
-        if message not in self._noted:
-            self._noted.add(message)
-            self._inner.note(message)
-
-    def warn(self, message: str) -> None:
-        self.warnings[message := self._sealed.scrub(message)] = None
-        self._inner.warn(message)
-
-    def start(self, task: str, total: int) -> None:
-        self._inner.start(task, total)
-
-    def advance(self, task: str, steps: int) -> None:
-        self._inner.advance(task, steps)

@@ -1,6 +1,6 @@
 """The parts of `ownbench audit` that call models, under one preview and one budget."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -71,9 +71,8 @@ def ask(
     asked: Asked,
     *,
     dry_run: bool = False,
-    show: Callable[[Preview], None] | None = None,
 ) -> Answers:
-    """The cost goes to `show` before any call, or else in one line to the options' progress."""
+    """The cost is told to the options' progress before any call."""
     runs = Runs(target, models, options)
     grid = None
     if asked.varies:
@@ -82,7 +81,7 @@ def ask(
     preview = runs.preview()
     if dry_run:
         return Answers(preview)
-    (show or runs.announce)(preview)
+    runs.announce(preview)
     varied, sure = grid.run() if grid else None, confident.run() if confident else ()
     for fault in runs.faults():
         runs.log.warn(fault)

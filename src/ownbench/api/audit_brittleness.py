@@ -8,8 +8,6 @@ from typing import Any
 import numpy as np
 
 from ownbench.api.audit_runs import Runs
-from ownbench.api.candidates import Models
-from ownbench.api.options import Options
 from ownbench.api.prepare import Prepared
 from ownbench.auditing.protocol import grid as grids
 from ownbench.auditing.protocol import variants
@@ -26,7 +24,6 @@ from ownbench.files.config import GridConfig
 from ownbench.files.validation import validated
 from ownbench.models.caller import cannot_score
 from ownbench.models.registry import split_model
-from ownbench.running.forecast import Preview
 from ownbench.running.plan import Plan
 from ownbench.running.prompts import check_prompt
 from ownbench.stats.sample import Floats
@@ -34,36 +31,6 @@ from ownbench.store.runs import StoredOutcome
 
 _RECORDED = "its outputs are recorded, so it cannot be asked again."
 _UNCHANGED = "it changes none of the requests."
-
-
-def brittleness(
-    target: Any,
-    models: Models,
-    options: Options,
-    grid: Mapping[str, Any] | None = None,
-    *,
-    noise: bool = False,
-    cross: bool = False,
-) -> Brittleness:
-    """With no `grid` and no `noise`: the grid in ownbench.yaml, or else a default one."""
-    runs = Runs(target, models, options)
-    planned = GridRuns(runs, grid or {}, noise, cross)
-    runs.announce(runs.preview())
-    return planned.run()
-
-
-def preview_brittleness(
-    target: Any,
-    models: Models,
-    options: Options,
-    grid: Mapping[str, Any] | None = None,
-    *,
-    noise: bool = False,
-    cross: bool = False,
-) -> Preview:
-    runs = Runs(target, models, options)
-    GridRuns(runs, grid or {}, noise, cross)
-    return runs.preview()
 
 
 @dataclass
@@ -78,7 +45,7 @@ class GridRuns:
     """`standing` adds the config's or the default grid to what was named."""
 
     def __init__(
-        self, runs: Runs, grid: Mapping[str, Any], noise: bool, cross: bool, standing: bool = False
+        self, runs: Runs, grid: Mapping[str, Any], noise: bool, cross: bool, standing: bool
     ) -> None:
         self._runs, self._own = runs, grids.usual(runs.benchmark)
         self._own["seed"] = runs.benchmark.method.get("seed", _seed(runs))

@@ -11,7 +11,6 @@ from typing import Any, Self
 import numpy as np
 
 from ownbench.api.audit_runs import Runs
-from ownbench.api.candidates import Models
 from ownbench.api.options import Options
 from ownbench.api.prepare import Prepared
 from ownbench.api.privacy import discreet
@@ -27,7 +26,6 @@ from ownbench.files.confidences import ROLES, read_confidences
 from ownbench.files.reader import is_path
 from ownbench.models.caller import cannot_score
 from ownbench.models.registry import split_model
-from ownbench.running.forecast import Preview
 from ownbench.running.plan import Job, Plan, response_key, stored
 from ownbench.running.progress import Progress
 from ownbench.scoring.judges.base import ModelJudge
@@ -37,35 +35,6 @@ from ownbench.store.runs import StoredOutcome
 SOURCES = ("logprob", "stated", "agreement")
 _REPEATS = 5
 _INSTEAD = "--confidence stated needs no log-probabilities."
-
-
-def confidence(
-    target: Any,
-    models: Models = (),
-    options: Options | None = None,
-    sources: Sequence[str] = (),
-    *,
-    risk: float = RISK,
-) -> list[Confidence]:
-    """With no `sources`: log-probabilities where a candidate has them, and else what it states.
-
-    With no `models`, a table that has scores and confidences is read, and nothing is called.
-    """
-    options = options or Options()
-    if not models and not sources and (found := table_confidence(target, options, risk=risk)):
-        return found
-    runs = Runs(target, models, options)
-    planned = ConfidenceRuns(runs, sources, risk)
-    runs.announce(runs.preview())
-    return planned.run()
-
-
-def preview_confidence(
-    target: Any, models: Models, options: Options, sources: Sequence[str] = ()
-) -> Preview:
-    runs = Runs(target, models, options)
-    ConfidenceRuns(runs, sources, RISK)
-    return runs.preview()
 
 
 def table_confidence(

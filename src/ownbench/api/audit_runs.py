@@ -13,6 +13,7 @@ from ownbench.api.prepare import Prepared, prepared
 from ownbench.api.preview import preview_prepared
 from ownbench.api.privacy import discreet
 from ownbench.api.project import Project
+from ownbench.api.relay import Once
 from ownbench.api.suites import find_suite
 from ownbench.core import figures
 from ownbench.core.errors import InputError
@@ -25,7 +26,6 @@ from ownbench.models.budget import RAISE
 from ownbench.models.caller import cannot_score
 from ownbench.models.registry import check_ready
 from ownbench.running.forecast import Forecast, Preview, total_cost
-from ownbench.running.progress import Progress
 from ownbench.running.runner import execute
 from ownbench.store import responses, runs
 from ownbench.store.database import open_store, store_path
@@ -48,7 +48,7 @@ class Runs:
         if options.until_decided:
             raise InputError("an audit needs every answer.", "Leave out --until-decided.")
         self.home = Project.find(options.project)
-        self.log = _Once(options.progress or Progress())
+        self.log = _Labelled(options.progress)
         self._target = target
         self._options = replace(options, purpose="audit", progress=self.log)
         read = options.read or ReadOptions()
@@ -245,26 +245,17 @@ def _total(estimates: Iterable[Estimate]) -> Estimate:
     return Estimate(value, low, high, sum(e.n for e in parts), "forecast", reason)
 
 
-class _Once(Progress):
-    """Every run would say the same about the file. Bars are named after the run in hand."""
+class _Labelled(Once):
+    """Bars are named after the run in hand. What the runs reuse of each other is no news."""
 
-    def __init__(self, inner: Progress) -> None:
-        self._inner = inner
-        self._said: set[str] = set()
-        self.label = ""
+    label = ""
 
     def note(self, message: str) -> None:
-        if message not in self._said and ": reused " not in message:
-            self._said.add(message)
-            self._inner.note(message)
-
-    def warn(self, message: str) -> None:
-        if message not in self._said:
-            self._said.add(message)
-            self._inner.warn(message)
+        if ": reused " not in message:
+            super().note(message)
 
     def start(self, task: str, total: int) -> None:
-        self._inner.start(f"{task} ({self.label})", total)
+        super().start(f"{task} ({self.label})", total)
 
     def advance(self, task: str, steps: int) -> None:
-        self._inner.advance(f"{task} ({self.label})", steps)
+        super().advance(f"{task} ({self.label})", steps)

@@ -12,7 +12,7 @@ from ownbench.api.audit_stored import scorer_of, testable
 from ownbench.api.compare import compare, find_run
 from ownbench.api.logs import find_logs
 from ownbench.api.options import Options
-from ownbench.api.own_runs import is_own
+from ownbench.api.own_halves import is_own
 from ownbench.api.project import Project
 from ownbench.api.public import find_public
 from ownbench.api.stored import sliced

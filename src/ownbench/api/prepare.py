@@ -14,6 +14,7 @@ from ownbench.api.options import Options
 from ownbench.api.privacy import check_prompts, discreet
 from ownbench.api.project import Project
 from ownbench.api.recipe import recipe_of
+from ownbench.api.relay import Relay
 from ownbench.api.targets import build_target
 from ownbench.core.errors import InputError
 from ownbench.core.fingerprint import fingerprint
@@ -31,7 +32,6 @@ from ownbench.running.plan import Plan, plan
 from ownbench.running.progress import Progress
 from ownbench.running.runner import RunSpec
 from ownbench.scoring.judges.base import ModelJudge
-from ownbench.store.seals import Sealed
 
 
 class Prepared(NamedTuple):
@@ -51,7 +51,7 @@ def prepared(target: Any, models: Models, options: Options) -> Iterator[Prepared
     home.load_env()
     rules = home.rules(options.decision or {})
     with discreet(home) as sealed:
-        log = _Recorder(Progress() if options.progress is None else options.progress, sealed)
+        log = Relay(options.progress, sealed)
         entrants = resolve(models, home, options.settings or {}, options.read or ReadOptions())
         candidates = [entrant.candidate for entrant in entrants]
         if options.until_decided and len(candidates) < 2:
@@ -140,26 +140,3 @@ def _protocol(benchmark: Benchmark) -> dict[str, str]:
         "scorer": fingerprint(scorer),
         "task": fingerprint([scorer, benchmark.prompt, benchmark.system, *method]),
     }
-
-
-class _Recorder(Progress):
-    """Passes everything on, and keeps the warnings to be stored with the run."""
-
-    def __init__(self, inner: Progress, sealed: Sealed) -> None:
-        self._sealed = sealed
-        self._inner = inner
-        self.warnings: list[str] = []
-
-    def note(self, message: str) -> None:
-        self._inner.note(message)
-
-    def warn(self, message: str) -> None:
-        message = self._sealed.scrub(message)
-        self.warnings.append(message)
-        self._inner.warn(message)
-
-    def start(self, task: str, total: int) -> None:
-        self._inner.start(task, total)
-
-    def advance(self, task: str, steps: int) -> None:
-        self._inner.advance(task, steps)

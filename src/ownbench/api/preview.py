@@ -7,7 +7,7 @@ from typing import Any
 from ownbench.api.candidates import Models
 from ownbench.api.clusters import check_cluster
 from ownbench.api.options import Options
-from ownbench.api.own_runs import exposure_warnings
+from ownbench.api.own_halves import exposure_warnings
 from ownbench.api.prepare import Prepared, prepared
 from ownbench.api.suites import find_suite, preview_suite
 from ownbench.core import figures

@@ -16,9 +16,9 @@ from ownbench.api.privacy import discreet
 from ownbench.api.probe_questions import Questions
 from ownbench.api.probe_settings import Settings
 from ownbench.api.project import Project
+from ownbench.api.relay import Once
 from ownbench.api.run import run_one
 from ownbench.api.targets import build_target
-from ownbench.auditing.probe.asking import Asker, planned
 from ownbench.auditing.probe.results import Probe, conclude
 from ownbench.auditing.probe.scores import Scores
 from ownbench.auditing.probe.variants import Varied, paraphrases, rewording, with_variants
@@ -30,6 +30,7 @@ from ownbench.files.records import ReadOptions
 from ownbench.files.variant_files import Variant
 from ownbench.models.gate import Gate
 from ownbench.models.registry import check_ready, make_provider
+from ownbench.running.asker import Asker, planned
 from ownbench.running.forecast import Forecast, Preview, forecast, total_cost
 from ownbench.running.money import check_budget
 from ownbench.running.plan import Plan, stored
@@ -43,7 +44,7 @@ class Probing:
     def __init__(self, target: Any, models: Models, options: Options, settings: Settings) -> None:
         self._target, self._settings = target, settings
         self._home = home = Project.find(options.project)
-        self._log = _Once(options.progress or Progress())
+        self._log = _WithoutFresh(options.progress)
         self._options = replace(probe_items.for_building(options, settings), progress=self._log)
         self._notes: list[str] = []
         self._all_reworded = True
@@ -249,26 +250,8 @@ def _joined(
     return {**named(models, own), **named(references, referred)}
 
 
-class _Once(Progress):
-    """The items are built more than once, and each time would say the same things."""
-
-    def __init__(self, inner: Progress) -> None:
-        self._inner = inner
-        self._said: set[str] = set()
-        self.warnings: list[str] = []
+class _WithoutFresh(Once):
+    """A run's notes offer --fresh, which a probe does not have."""
 
     def note(self, message: str) -> None:
-        if message not in self._said:
-            self._said.add(message)
-            self._inner.note(message.removesuffix(" --fresh asks again."))
-
-    def warn(self, message: str) -> None:
-        if message not in self.warnings:
-            self.warnings.append(message)
-            self._inner.warn(message)
-
-    def start(self, task: str, total: int) -> None:
-        self._inner.start(task, total)
-
-    def advance(self, task: str, steps: int) -> None:
-        self._inner.advance(task, steps)
+        super().note(message.removesuffix(" --fresh asks again."))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ownbench.api.own_runs import is_own
+from ownbench.api.own_halves import is_own
 from ownbench.api.project import Project
 from ownbench.api.tasks import Built, Task, Templates, templates_of, with_twins_clustered
 from ownbench.catalog.arrange import Material, arrange

@@ -5,19 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ownbench.api.privacy import discreet
 from ownbench.api.project import Folder, Project
 from ownbench.core.errors import InputError
 from ownbench.core.sealed import HIDDEN
 from ownbench.core.votes import Votes
-from ownbench.decision.ranking.leaderboard import contests, leaderboard, pairs_to_ask
-from ownbench.decision.ranking.results import NextPair, Ranking
+from ownbench.decision.ranking.leaderboard import leaderboard
+from ownbench.decision.ranking.results import Ranking
 from ownbench.files.reader import file_stem, is_path
 from ownbench.files.records import ReadOptions
 from ownbench.files.votes import VoteOptions, read_votes
-from ownbench.stats.bradley_terry import fit
 from ownbench.store.database import store_path
 from ownbench.store.seals import Sealed
 
@@ -65,21 +62,6 @@ def rank(
         return leaderboard(
             name, votes, reweight=reweight, variants=variants, chosen_clusters=cluster is not None
         )
-
-
-def next_pairs(votes: Any, candidates: Sequence[str] = (), most: int = 10) -> list[NextPair]:
-    """The pairs whose next votes tell most, the best first.
-
-    `votes` is a table as for `rank`, or an empty list. `candidates` adds those with no vote yet.
-    """
-    none = np.empty(0, dtype=np.int32)
-    cast = Votes([], none, none, np.empty(0))
-    if not (isinstance(votes, list | tuple) and not votes):
-        cast = read_votes(votes, VoteOptions(clusters=(), style=()))
-    cast.candidates += sorted(set(candidates) - set(cast.candidates))
-    if len(cast.candidates) < 2:
-        return []
-    return pairs_to_ask(cast.candidates, fit(contests(cast)), most)
 
 
 def _names(given: Names | None) -> Sequence[str] | None:

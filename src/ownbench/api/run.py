@@ -7,7 +7,7 @@ from typing import Any
 from ownbench.api.candidates import Models
 from ownbench.api.clusters import graded_on
 from ownbench.api.options import Options
-from ownbench.api.own_runs import exposure_warnings
+from ownbench.api.own_halves import exposure_warnings
 from ownbench.api.prepare import prepared
 from ownbench.api.project import Folder
 from ownbench.api.stored import compare_stored

@@ -9,7 +9,7 @@ from typing import Any
 
 from ownbench.api.candidates import Model, resolve
 from ownbench.api.labels import make_scheme
-from ownbench.api.own_runs import exposure_warning
+from ownbench.api.own_halves import exposure_warning
 from ownbench.api.privacy import discreet
 from ownbench.api.project import Folder, Project
 from ownbench.core.errors import InputError

@@ -1,13 +1,12 @@
 """`ownbench scan --confirm`: a model's verdict on each match that is not a plain copy."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from ownbench.api.audit_runs import price_in_words
 from ownbench.api.candidates import Model, resolve
 from ownbench.api.project import Project
-from ownbench.auditing.probe.asking import Asker
 from ownbench.auditing.scan import confirm as asking
 from ownbench.auditing.scan.results import Match
 from ownbench.core.text import count
@@ -16,6 +15,7 @@ from ownbench.files.records import ReadOptions
 from ownbench.models.gate import Gate
 from ownbench.models.registry import check_ready, make_provider
 from ownbench.models.trust import check_declaration, is_trusted
+from ownbench.running.asker import Asker
 from ownbench.running.forecast import Preview, forecast, total_cost
 from ownbench.running.money import check_budget
 from ownbench.running.plan import Job, Plan, plan, stored
@@ -42,13 +42,13 @@ class Confirmed(NamedTuple):
 def confirmer(
     model: Model,
     home: Project,
-    base_url: str | None = None,
+    endpoint: Mapping[str, str | None] | None = None,
     budget: float | None = None,
     progress: Progress | None = None,
 ) -> Confirmer:
     """Called before the scan, so that a wrong name or a missing key is found at once."""
     home.load_env()
-    settings = {"base_url": base_url} if base_url else {}
+    settings = {name: value for name, value in (endpoint or {}).items() if value}
     ((candidate, folder),) = resolve([model], home, settings, ReadOptions())
     # A candidate's prompt is for the team's task, and would rewrite the question.
     candidate = replace(candidate, prompt=None, system=None, examples={})

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ownbench.api.options import Options
-from ownbench.api.own_runs import is_own
+from ownbench.api.own_halves import is_own
 from ownbench.api.project import Project
 from ownbench.api.public import find_public, load_public
 from ownbench.api.tasks import locate

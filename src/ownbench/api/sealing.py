@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ownbench.api.own_runs import exposure_warning
+from ownbench.api.own_halves import exposure_warning
 from ownbench.api.project import Folder, Project
 from ownbench.api.status_start import Guide
 from ownbench.api.workspace import workbench

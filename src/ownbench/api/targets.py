@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ownbench.api.options import Options
-from ownbench.api.own_runs import Half, is_own, open_half
+from ownbench.api.own_halves import Half, is_own, open_half
 from ownbench.api.project import Project
 from ownbench.api.public import build_public, find_public, in_catalog
 from ownbench.api.tasks import Built, Task, build, locate

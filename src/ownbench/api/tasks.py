@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ownbench.api.arranged import under_protocol
-from ownbench.api.own_runs import Half
+from ownbench.api.own_halves import Half
 from ownbench.api.project import Project
 from ownbench.catalog.index import Catalog
 from ownbench.core.errors import InputError, did_you_mean

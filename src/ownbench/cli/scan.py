@@ -37,6 +37,7 @@ def scan(
         str | None, flag("--confirm", "SPEC", "A model that checks each match but plain copies.")
     ] = None,
     base_url: o.BaseUrl = None,
+    api_key_env: o.ApiKeyEnv = None,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Scan, show what --confirm would cost, and send it nothing.")
     ] = False,
@@ -102,6 +103,7 @@ def scan(
             threshold=threshold,
             confirm=confirm,
             base_url=base_url,
+            api_key_env=api_key_env,
             budget=budget,
             dry_run=dry_run,
             fields=o.listed(field),

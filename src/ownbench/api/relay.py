@@ -1,0 +1,39 @@
+"""Progress on its way to the caller: without sealed text, and with the warnings kept."""
+
+from ownbench.running.progress import Progress
+from ownbench.store.seals import Sealed
+
+
+class Relay(Progress):
+    def __init__(self, inner: Progress | None, sealed: Sealed | None = None) -> None:
+        self._inner = Progress() if inner is None else inner
+        self._sealed = sealed
+        self.warnings: list[str] = []
+
+    def note(self, message: str) -> None:
+        self._inner.note(message)
+
+    def warn(self, message: str) -> None:
+        message = self._sealed.scrub(message) if self._sealed else message
+        if message not in self.warnings:
+            self.warnings.append(message)
+            self._inner.warn(message)
+
+    def start(self, task: str, total: int) -> None:
+        self._inner.start(task, total)
+
+    def advance(self, task: str, steps: int) -> None:
+        self._inner.advance(task, steps)
+
+
+class Once(Relay):
+    """For work that builds its items several times, and would repeat each note about them."""
+
+    def __init__(self, inner: Progress | None, sealed: Sealed | None = None) -> None:
+        super().__init__(inner, sealed)
+        self._noted: set[str] = set()
+
+    def note(self, message: str) -> None:
+        if message not in self._noted:
+            self._noted.add(message)
+            super().note(message)
