@@ -199,3 +199,9 @@ def test_refusals(content, message):
     with pytest.raises(InputError) as caught:
         compare(content)
     assert message in str(caught.value)
+
+
+def test_a_candidate_may_be_called_ms_something():
+    text = "item,MS Copilot,gpt,gpt ms\n" + "".join(f"{k},1,0,250\n" for k in range(5))
+    rows = {row.candidate: row for row in ownbench.compare(write("wide.csv", text)).scores}
+    assert (set(rows), rows["gpt"].latency_p50.value) == ({"MS Copilot", "gpt"}, 0.25)

@@ -7,6 +7,9 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 from support.helpers import by_name, questions, values, write
 from support.server import asked, failure
@@ -255,3 +258,14 @@ def test_a_later_migration_keeps_what_is_stored(monkeypatch):
     assert ownbench.compare().to_dict() == before
     with closing(sqlite3.connect(".ownbench/store.sqlite")) as db:
         assert db.execute("SELECT note FROM runs").fetchall() == [(None,)]
+
+
+@pytest.mark.parametrize("kind", [np.array, lambda x: np.array(x, object), pd.Series, pl.Series])
+def test_an_edit_deep_in_an_array_that_a_function_uses_is_seen(kind):
+    def looking_up(middle):
+        table = kind(["no"] * 1000 + [middle] + ["no"] * 1000)
+        return {"bot": lambda text: str(table[1000])}
+
+    runs = [ownbench.run(questions(2), looking_up(word)) for word in ("no", "yes", "yes")]
+    assert [run.scores[0].score.value for run in runs] == [0, 1, 1]
+    assert [run.run.usage[0].asked for run in runs] == [2, 2, 0]

@@ -1,10 +1,13 @@
 """Functions that users hand over: what they accept, and whether they have changed."""
 
 import functools
+import hashlib
 import inspect
 import types
 from collections.abc import Callable, Mapping
 from typing import Any
+
+import numpy as np
 
 from ownbench.core.fingerprint import fingerprint
 
@@ -43,12 +46,25 @@ def _state(value: Any, depth: int, home: str | None) -> Any:
         return type(value).__name__
     if isinstance(value, types.CodeType):
         return [value.co_code.hex(), value.co_names, _state(value.co_consts, _DEPTH, home)]
+    if isinstance(value, np.ndarray) or hasattr(type(value), "to_numpy"):
+        return _table_state(value)
     inner = [_state(part, depth - 1, home) for part in _parts(value, home)]
     if isinstance(value, set | frozenset):
         inner.sort(key=repr)
     plain = repr(value)
     # A repr with an address in it differs from one process to the next.
     return inner or (type(value).__name__ if "0x" in plain else plain)
+
+
+def _table_state(value: Any) -> list[Any]:
+    """The repr of an array or a data frame leaves its middle out."""
+    array = value if isinstance(value, np.ndarray) else np.asarray(value)
+    if array.dtype.hasobject:
+        data = repr([_state(cell, 2, None) for cell in array.ravel().tolist()]).encode()
+    else:
+        data = array.tobytes()
+    columns = list(map(str, getattr(value, "columns", ())))
+    return [array.shape, str(array.dtype), columns, hashlib.sha256(data).hexdigest()]
 
 
 def _parts(value: Any, home: str | None) -> list[Any]:

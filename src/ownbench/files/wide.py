@@ -41,10 +41,12 @@ def wide_columns(table: Table) -> WideColumns:
         if role in ("cost", "latency", "status"):
             table.reading.note(f"'{column}' names no candidate and was ignored.")
     cost = _affixed(table, roles.COST.names)
-    latency = _affixed(table, [*roles.LATENCY.names, "time", "time_ms", "ms", "duration"])
+    latency = _affixed(table, [*roles.LATENCY.names, "time", "time_ms", "duration"])
     score = _affixed(table, ["score", "correct", "pass"])
     # 'gpt tokens' describes the candidate gpt, but 'short answer' may be a candidate itself.
     among = {name_key(name) for name in (*score, *table.free())}
+    # Nor is 'MS Copilot' the milliseconds of Copilot.
+    latency = _affixed(table, ["ms"], among) | latency
     status, error = _affixed(table, ["status"], among), _affixed(table, ["error"], among)
     _take(table, _ASIDES, among)
     for name in _plain_scores(table):
