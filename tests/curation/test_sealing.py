@@ -315,3 +315,18 @@ def test_shots_for_the_sealed_half_come_from_the_open_one(sealed):
     )
     assert len(shown) == 5
     assert shown <= {member.item.input for member in members(half="open")}
+
+
+def test_an_id_or_a_rubric_that_is_sealed_text_is_shown_nowhere():
+    rows = requests(20)
+    drawn(rows)
+    named = [
+        {"id": row["text"], "input": row["text"], "reference": row["team"], "rubric": row["text"]}
+        for row in rows
+    ]
+    ownbench.run(named, [oracle(rows), oracle(rows, "poor", lambda text: False)])
+    ownbench.seal("support")
+    result = ownbench.compare("data")
+    paths = [ownbench.write_outcomes(result, "o.csv"), ownbench.report(result, "r.md")]
+    shown = markers([result.outcomes.items, *(path.read_text() for path in paths)])
+    assert shown == markers([member.item.input for member in members(half="open")])

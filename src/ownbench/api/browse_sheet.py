@@ -107,11 +107,7 @@ class Sheet:
 
 
 def _is_secret(redacted: Item, sealed: Sealed) -> bool:
-    return bool(sealed) and bool(
-        redacted.messages == _BLANK
-        or sealed.within(redacted.rubric or "")
-        or named_by_text(redacted.id, sealed)
-    )
+    return bool(sealed) and bool(redacted.messages == _BLANK or named_by_text(redacted.id, sealed))
 
 
 def _bare(item: Item, telling: set[str], sealed: Sealed) -> Item:

@@ -82,6 +82,7 @@ class Passages(Generic[Owner]):
         if not self:
             return None
         texts = [content for role, content in item.messages if role == "system"]
+        texts += filter(None, [item.rubric])
         texts += map(str, (*item.fields.values(), *item.slices.values(), *item.choices))
         return self.holding(item) or self.in_any(
             [*texts, *item.references, *item.follow_ups, *item.earlier_references, *more]
@@ -119,6 +120,7 @@ def hidden(item: Item, sealed: Passages[Owner]) -> Item:
         slices=slices,
         messages=blank,
         references=(),
+        rubric=None,
         choices=(),
         fields={},
         follow_ups=(),
