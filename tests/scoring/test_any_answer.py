@@ -31,7 +31,14 @@ THOUGHTS = [
     "لنفكّر خطوة بخطوة.",
     "الخيار ج يبدو مغريًا، ولدينا ٣ حالات.",
 ]
-COURTESIES = ["", "\n", "\n\nHope this helps!", "\n\nأتمنى أن يفيدك ذلك."]
+COURTESIES = [
+    "",
+    "\n",
+    "\n\nI hope this answer is helpful!",
+    "\n\nThis answer is based on 3 steps.",
+    "\n\nأتمنى أن يفيدك ذلك.",
+    "\n\nهذه الإجابة هي الأدق.",
+]
 MARKED = [
     "The answer is {}.",
     "**Final answer:** {}",
@@ -88,7 +95,22 @@ def test_a_number_is_found(plant, number, style, arabic):
     assert scores(Number(), [str(number), str(number + 1)], answer) == [1, 0]
 
 
-FINALS = ["Oslo", "New York", "(B)", "(C)", "yes", "no", "42", "-42", "] )", "القاهرة", "نعم", "لا"]
+FINALS = [
+    "Oslo",
+    "New York",
+    "(B)",
+    "(C)",
+    "yes",
+    "no",
+    "42",
+    "-42",
+    "] )",
+    "القاهرة",
+    "نعم",
+    "لا",
+    "(ب)",
+    "(ج)",
+]
 
 
 @given(surroundings(MARKED), st.sampled_from(FINALS))
@@ -113,7 +135,14 @@ OBJECTS = st.dictionaries(
     TEXTS | st.integers() | st.none() | st.lists(TEXTS, max_size=2),
     min_size=1,
 )
-WRAPPED = ["{}", "Here it is: {}", "```json\n{}\n```", "```\n{}\n```", "النتيجة:\n```json\n{}\n```"]
+WRAPPED = [
+    "{}",
+    "Here it is: {}",
+    "```json\n{}\n```",
+    "```\n{}\n```",
+    "النتيجة:\n```json\n{}\n```",
+    '{}\n\nUse it so:\n```python\nrow["city"][0]\n```',
+]
 
 
 @given(surroundings(WRAPPED), OBJECTS, st.sampled_from([None, 2]), st.booleans())

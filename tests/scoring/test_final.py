@@ -54,3 +54,20 @@ def test_with_no_letters_shown_a_choice_is_its_exact_text(form, choices):
         item, scorer = Item("i", references=(reference,), choices=choices), Choice(letters=False)
         scores = [scorer.judge(item, form.format(choice)).score for choice in choices]
         assert scores == [choice == reference for choice in choices]
+
+
+@pytest.mark.parametrize(
+    ("reference", "answer", "right"),
+    [
+        ("(ب)", "الإجابة هي ب", 1),
+        ("ب", "الإجابة هي (ب) الرياض", 1),
+        ("(أ)", "الإجابة هي الخيار أ.", 1),
+        ("(ب)", "الإجابة هي (ب) أو (ج)", 0),
+        ("(ب)", "الإجابة هي باريس", 0),
+        ("Oslo", '{"answer": "Oslo", "why": "it is"}', 1),
+        ("Oslo", '{"answer": "Oslo or Lima"}', 0),
+        ("42", '{"final_answer": 42}', 1),
+    ],
+)
+def test_arabic_letters_and_json_state_an_answer_too(reference, answer, right):
+    assert Final().judge(Item("i", references=(reference,)), answer).score == right

@@ -8,9 +8,12 @@ from ownbench.core.types import Item, Judgment
 from ownbench.scoring.base import BuiltIn, expected, verdict
 from ownbench.scoring.markers import answer_line
 
-_LETTER = re.compile(r"\(([a-z])\)|([a-z])")
+_ANY = "[a-zا-ي]"
+_LETTER = re.compile(rf"\(({_ANY})\)|({_ANY})")
 # 'B', '(B) text' or 'B. text', but not '(B) or (C)'.
-_PICK = re.compile(r"(?:option )?\(?([a-z])(?:[).:](?!\w|.*\([a-z]\)| or [a-z]\b).*)?")
+_PICK = re.compile(
+    rf"(?:option |الخيار )?\(?({_ANY})(?:[).:](?!\w|.*\({_ANY}\)| (?:or|او) {_ANY}\b).*)?"
+)
 _REASON = re.compile(r",? (?:because|since|لان) .*")
 _WRAPPED = re.compile(r"\\text\{(.*)\}|\$(.*)\$|\\\((.*)\\\)|`+(.*?)`+")
 _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)*")

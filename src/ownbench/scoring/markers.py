@@ -3,16 +3,18 @@
 import re
 from typing import NamedTuple
 
-# On text whose Arabic spelling is folded. A word alone ("the answer depends") marks nothing.
+# On text whose Arabic spelling is folded. A word alone ("the answer depends") marks nothing,
+# and "this answer is" only remarks on one.
 _MARKER = re.compile(
     r"""
     (?<!\#)\#\#\#\#(?!\#)(?![ \t]*(?:\d+[.)]\ |[*_]*[^\W\d]{2}))
     | \\boxed\s*\{
     | <answer>
-    | \b(?:final[\s_])?answer\b["*_ \t]*(?:(?:is|would\ be|will\ be)\b[*_ \t]*:?|[:=]|(?=\r?\n))
+    | (?<!this\ )(?<!this\ final\ )
+      \b(?:final[\s_])?answer\b["*_ \t]*(?:(?:is|would\ be|will\ be)\b[*_ \t]*:?|[:=]|(?=\r?\n))
     | \b(?:correct|right|best)\s+(?:option|choice)[*_ \t]*(?:is\b[*_ \t]*:?|:)
     | \b(?:no|wait),?\ actually,?\ it(?:'s|\ is)
-    | (?:(?:الجواب|الاجاب[ةه])(?:\s+(?:النهائي|الصحيح)[ةه]?)?|الناتج\ النهائي)
+    | (?<!هذ[ها]\ )(?:(?:الجواب|الاجاب[ةه])(?:\s+(?:النهائي|الصحيح)[ةه]?)?|الناتج\ النهائي)
       [*_ \t]*(?:(?:هو|هي)\b\s*:?|[:=])
     | (?:الجواب|الاجاب[ةه]|الناتج)\ (?:النهائي|الصحيح)[ةه]?[*_ \t]*(?=\r?\n)
     """,
@@ -24,6 +26,7 @@ _NOT_ITS_OWN = re.compile(
     re.IGNORECASE,
 )
 _NEW_QUESTION = re.compile(r"^[*# ]*(?:Question|Q|Problem|السؤال)[ \d*]*:", re.MULTILINE)
+_JSON_VALUE = re.compile(r'\s*(?:"([^"\\]*)"|([\w.-]+))\s*[,}]')
 _LIST_ENTRY = re.compile(r"[\s*(-]*(?:(?:Step )?\d+|\w)[*]*[.):][*]* +\S")
 
 
@@ -85,6 +88,8 @@ def answer_line(text: str) -> str:
     rest = text[found[-1].end() :]
     if found[-1][0].endswith("{"):
         return _braced(rest).strip()
+    if '"' in found[-1][0] and (value := _JSON_VALUE.match(rest)):
+        return value[1] or value[2] or ""
     lines = (line.strip() for line in rest.split("</answer>")[0].split("\n"))
     return next((line for line in lines if line.strip("*_:` ")), "")
 

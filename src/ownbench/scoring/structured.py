@@ -22,6 +22,8 @@ Path = tuple[str, ...]
 _ABSENT = object()
 _MOST_ATTEMPTS = 200
 _OPENING, _BRACKET = re.compile(r"[\[{]"), re.compile(r"[\[\]{}]")
+# A block of code that uses the answer may hold row["city"].
+_SUBSCRIPT = re.compile(r"(?<=[\w)\]])(?<!json)\[")
 _MEANT_AS_JSON = re.compile(r"""[\[{]\s*(?:["'\[{]|\w+\s*:)""")
 
 
@@ -127,8 +129,13 @@ def _refuse(constant: str) -> Any:
 def _last_json(answer: str) -> Any:
     """What is in a code fence comes first, objects before lists, and '{}' or '[1]' last."""
     anywhere = list(_json_values(answer))
-    fenced = [each for block in _blocks(answer, anywhere) for each in _json_values(block)]
-    found = [value for value, _ in fenced or anywhere]
+    fenced = [
+        value
+        for block in _blocks(answer, anywhere)
+        for value, span in _json_values(block)
+        if not _SUBSCRIPT.match(block, span.start)
+    ]
+    found = fenced or [value for value, _ in anywhere]
 
     def substance(value: Any) -> int:
         if isinstance(value, dict) or any(isinstance(entry, dict) for entry in value):
