@@ -213,3 +213,20 @@ def test_a_table_with_only_its_header_is_no_corpus():
         ownbench.scan(tickets(3), write("empty.csv", "id,text\n"))
     found = ownbench.scan([{"input": LONG}], write("full.csv", f"id,text\n1,{LONG}\n"))
     assert [match.place for match in found.matches] == ["row 2"]
+
+
+def test_a_sampled_run_is_asked_again_on_the_sample_of_its_seed(serve):
+    server = serve("yes")
+    jsonl("items.jsonl", [{"input": f"Is {i} so?", "reference": "yes"} for i in range(40)])
+    write("ownbench.yaml", "benchmarks:\n  own: {data: items.jsonl}\n")
+    ownbench.run("own", server.spec, limit=5, protocol={"seed": 3})
+    assert ownbench.audit(grid={"wording": ["polite"]}, dry_run=True).preview.calls == 5
+
+
+def test_a_dry_probe_of_scores_is_not_recorded_as_done():
+    ownbench.run([{"input": "Is it so?", "reference": "yes"}], lambda text: "yes")
+    scores = [{"item": i, "candidate": "m", "score": i % 2} for i in range(9)]
+    assert ownbench.probe(scores, dry_run=True).calls == 0
+    assert ownbench.status().runs[0].audits["probe"] == "not done"
+    ownbench.probe(scores)
+    assert ownbench.status().runs[0].audits["probe"] != "not done"

@@ -117,6 +117,13 @@ def test_against_counts_only_the_pairs_that_the_own_set_separates():
     assert "So few models" in found.reason
 
 
+def test_own_scores_on_another_scale_are_shares_of_it():
+    marks = {"lawyer": 5, "coder": 4, "weak": 2}
+    rows = [{"item": i, "candidate": c, "score": s} for i in range(9) for c, s in marks.items()]
+    shared = board(against=ownbench.compare(rows, scale=(1, 5))).against.shared
+    assert {m.candidate: m.own.value for m in shared} == {"lawyer": 1, "coder": 0.75, "weak": 0.25}
+
+
 @pytest.mark.parametrize(("step", "words"), [(1, "own well"), (-1, "poor guide")])
 def test_against_a_table_of_scores(step, words):
     own = write("own.csv", "model,score\n" + "".join(f"m{k},{50 + step * k}\n" for k in range(12)))

@@ -5,10 +5,13 @@ from pytest import approx
 from sklearn.metrics import cohen_kappa_score
 
 import ownbench
+from ownbench.core.estimate import Estimate
 from ownbench.core.outcomes import Answer, Outcomes
+from ownbench.core.provenance import Ceiling
 from ownbench.core.text import shorten
 from ownbench.core.types import Candidate, Item
 from ownbench.decision.own import ceiling
+from ownbench.views import cells
 
 ONE = np.arange(30) % 2
 TWO = np.where(np.arange(30) % 5, ONE, 1 - ONE)
@@ -70,3 +73,11 @@ def test_people_are_measured_on_the_items_that_were_run():
 def test_a_long_label_counts_as_a_short_one_does():
     long = found(options=("x " * 40 + "one", "y " * 40 + "two"))
     assert long.candidates["m"].value == approx(found().candidates["m"].value)
+
+
+def test_a_kappa_of_zero_is_nearer_to_the_ceiling_than_a_negative_one():
+    def kappa(value):
+        return Estimate(value, value - 0.1, value + 0.1, 50, "kappa")
+
+    found = Ceiling(kappa(0.8), {"contrary": kappa(-0.3), "constant": kappa(0.0)}, [])
+    assert "constant is nearest" in cells.ceiling(found)

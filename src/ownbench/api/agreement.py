@@ -5,8 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ownbench.api.arguments import several
 from ownbench.api.own_halves import is_own
-from ownbench.api.privacy import discreet
+from ownbench.api.privacy import discreet, safe
 from ownbench.api.project import Folder, Project
 from ownbench.api.workspace import workbench
 from ownbench.core.errors import InputError, did_you_mean
@@ -36,7 +37,7 @@ def agreement(
     `kind` is `category` or `scale`, and `raters` names the columns of a wide table.
     """
     home = Project.find(project)
-    by = [by] if isinstance(by, str) else by
+    by, raters = several(by), several(raters)
     if target is None or (is_own(target, home) and not Path(target).is_file()):
         with workbench(target, project) as bench:
             return _of_benchmark(bench, by)
@@ -56,7 +57,8 @@ def agreement(
             f"The labels are numbers, taken as a {chosen}. Pass --kind {other} to change that."
         )
     name = file_stem(target) if is_path(target) else "data"
-    return replace(concord(name, chosen, file.ratings, file.slices), warnings=warnings)
+    report = concord(name, chosen, file.ratings, safe(file.slices, sealed))
+    return replace(report, warnings=warnings)
 
 
 def _of_benchmark(bench: Workbench, by: Sequence[str]) -> AgreementReport:

@@ -102,6 +102,7 @@ def audit(
         subject = audit_suspects.without_sealed_names(found.subject, sealed)
         result = replace(examine(subject, severity, log), own=found.own)
         result = _with_calls(result, found, source, models, given, asked, dry_run)
+    suspected = {suspect.item for suspect in result.suspects}
     if store_path(home.root).exists() or (dispute and result.suspects and not dry_run):
         with open_store(home.root) as db:
             if not dry_run:
@@ -109,7 +110,8 @@ def audit(
             result = audit_suspects.with_recorded(result, subject, db)
     if dispute and not dry_run:
         result = replace(result, disputed=audit_suspects.send(result, home))
-    result = audit_suspects.with_texts(result, subject, sealed)
+    disputed = {suspect.item for suspect in result.suspects} - suspected
+    result = audit_suspects.with_texts(result, subject, sealed, disputed)
     if suspects is not None and result.suspects:
         audit_suspects.write_sheet(result, subject, Path(suspects), home)
     return replace(result, warnings=list(log.warnings))

@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from ownbench.api.arguments import several
 from ownbench.api.audit_runs import Runs
 from ownbench.api.options import Options
 from ownbench.api.prepare import Prepared
@@ -61,7 +62,7 @@ def table_confidence(
 
 class ConfidenceRuns:
     def __init__(self, runs: Runs, sources: Sequence[str], risk: float) -> None:
-        sources = [sources] if isinstance(sources, str) else sources
+        sources = several(sources)
         for source in (source for source in sources if source not in SOURCES):
             raise InputError(
                 f"'{source}' is no source of confidence.", did_you_mean(source, SOURCES)

@@ -102,6 +102,10 @@ def as_it_ran(
             log.note("If the run had a --prompt, give it again: only the finished one is stored.")
     else:
         stored |= {"prompt": benchmark.prompt, "system": benchmark.system}
+        # The seed drew --limit's sample.
+        asked = (run.spec.get("recipe") or {}).get("benchmark", {}).get("protocol", {})
+        if "seed" in asked:
+            stored["protocol"] = {"seed": asked["seed"], **(options.protocol or {})}
     entry = home.config.benchmarks.get(name)
     if origin := run.spec.get("data"):
         stored["limit"] = len(benchmark.items) if method.get("sampled_from") else None

@@ -1,17 +1,18 @@
 """The items that an audit names: shown without sealed text, disputed, and written to a sheet."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from ownbench.api.disputes import dispute, recorded
+from ownbench.api.privacy import safely_named
 from ownbench.api.project import Project
 from ownbench.auditing.health.checks import Subject
 from ownbench.auditing.results import Audit, Example, Suspect
 from ownbench.core.provenance import user
-from ownbench.core.sealed import HIDDEN, hidden
+from ownbench.core.sealed import HIDDEN
 from ownbench.core.text import shorten
-from ownbench.core.types import Item, Message, transcript
+from ownbench.core.types import transcript
 from ownbench.curation.workbench import Workbench
 from ownbench.files.writer import write_table
 from ownbench.store import events
@@ -29,19 +30,11 @@ _WITH_TEXT = (
 
 
 def without_sealed_names(subject: Subject, sealed: Sealed) -> Subject:
-    """Findings name items and slices, and a table may name either by its text."""
-
-    def safe(item: Item) -> Item:
-        seal = sealed.holding(Item("", (Message("user", item.id),)))
-        return replace(item, id=seal.item if seal else item.id, slices=hidden(item, sealed).slices)
-
-    if not sealed:
-        return subject
-    outcomes = subject.outcomes
+    benchmark, outcomes = subject.benchmark, subject.outcomes
     return replace(
         subject,
-        benchmark=replace(subject.benchmark, items=tuple(map(safe, subject.benchmark.items))),
-        outcomes=outcomes and replace(outcomes, items=list(map(safe, outcomes.items))),
+        benchmark=replace(benchmark, items=tuple(safely_named(benchmark.items, sealed))),
+        outcomes=outcomes and replace(outcomes, items=safely_named(outcomes.items, sealed)),
     )
 
 
@@ -52,13 +45,15 @@ def with_recorded(audit: Audit, subject: Subject, db: Database) -> Audit:
     return replace(audit, suspects=[*audit.suspects, *more])
 
 
-def with_texts(audit: Audit, subject: Subject, sealed: Sealed) -> Audit:
+def with_texts(audit: Audit, subject: Subject, sealed: Sealed, disputed: Collection[str]) -> Audit:
+    """The reasons of the `disputed` are free text, which may give a sealed item's answer."""
     items = {item.id: item for item in subject.keyed}
 
     def shown(suspect: Suspect) -> Suspect:
         item = items[suspect.item]
         reason = HIDDEN if sealed.within(suspect.reason) else suspect.reason
         if item.half == "sealed" or sealed.touching(item, suspect.proposed or ""):
+            reason = HIDDEN if item.id in disputed else reason
             return Suspect(
                 item.id, reason, suspect.odds, HIDDEN, HIDDEN, suspect.proposed and HIDDEN
             )

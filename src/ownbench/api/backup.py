@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from ownbench.api.arguments import several
 from ownbench.api.project import Folder, Project
 from ownbench.api.workspace import existing_store
 from ownbench.core.errors import InputError
@@ -34,7 +35,7 @@ def backup(
     files = {FILE_NAME: config.read_bytes()} if config.is_file() else {}
     with existing_store(project) as db:
         secret = passphrase or os.environ.get(PASSPHRASE_VARIABLE)
-        write_bytes(path, backups.pack(db, files, secret, recipients))
+        write_bytes(path, backups.pack(db, files, secret, several(recipients)))
         events.add(db, "", "backed up", user(), file=str(path))
     return path
 

@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from ownbench.api.arguments import several
 from ownbench.api.board_facts import entries_for, with_facts
-from ownbench.api.board_runs import is_public, latest_results, table_of
+from ownbench.api.board_runs import as_share, is_public, latest_results, table_of
 from ownbench.api.compare import compare
 from ownbench.api.privacy import discreet
 from ownbench.api.project import Folder, Project
@@ -65,7 +66,7 @@ def board(
         scale: The worst and the best possible score, for all benchmarks or by benchmark.
     """
     home, way = Project.find(project), _method(method)
-    benchmarks, ignore = ([own] if isinstance(own, str) else own for own in (benchmarks, ignore))
+    benchmarks, ignore = several(benchmarks), several(ignore)
     catalog, scales = Catalog(home.root), _scales(scale)
     results: list[Comparison] = []
     with discreet(home) as sealed:
@@ -146,9 +147,8 @@ def _own_scores(against: Any, project: Folder) -> OwnScores:
         result.judge and not result.judge.corrected
     )
     doubts += [f"Some outcomes on {result.name} were not measured."] * (not result.complete)
-    return OwnScores(
-        result.name, {s.candidate: s.score for s in result.scores}, specs, wins, doubts
-    )
+    scores = {s.candidate: as_share(s.score, result.outcomes.scale) for s in result.scores}
+    return OwnScores(result.name, scores, specs, wins, doubts)
 
 
 def _summary_scores(table: ScoreTable, home: Project) -> OwnScores:

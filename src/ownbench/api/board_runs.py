@@ -58,7 +58,7 @@ def _counts(score: Score) -> bool:
     return score.score.value is not None and score.unmeasured <= allowed
 
 
-def _share(estimate: Estimate, scale: Scale) -> Estimate:
+def as_share(estimate: Estimate, scale: Scale) -> Estimate:
     value, low, high = (
         None if x is None else min(max((x - scale[0]) / (scale[1] - scale[0]), 0.0), 1.0)
         for x in (estimate.value, estimate.low, estimate.high)
@@ -84,7 +84,7 @@ def _column(result: Comparison, names: Sequence[str]) -> Column:
         items_from="run",
         judge=result.judge.label if result.judge else None,
         run=result.run.id if result.run else None,
-        estimates={names.index(s.candidate): _share(s.score, outcomes.scale) for s in scores},
+        estimates={names.index(s.candidate): as_share(s.score, outcomes.scale) for s in scores},
         tied=[names.index(s.candidate) for s in scores if s.candidate not in beaten],
         outcomes=outcomes if plain else None,
     )

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ownbench.api.arguments import several
 from ownbench.api.compare import compare
 from ownbench.api.project import Folder, Project
 from ownbench.core.baseline import Baseline
@@ -58,7 +59,7 @@ def check(
 
     A failed check raises nothing: its `passed` is False.
     """
-    floors = dict(slices) if isinstance(slices, Mapping) else dict.fromkeys(_several(slices))
+    floors = dict(slices) if isinstance(slices, Mapping) else dict.fromkeys(several(slices))
     reading: dict[str, Any] = {"columns": columns, "scale": scale, "read": read, "project": project}
     by = list(dict.fromkeys(name.partition("=")[0].strip() for name in floors))
     decision = {} if margin is None else {"margin": margin}
@@ -78,7 +79,7 @@ def check(
         if absent:
             warnings.append(f"There is no baseline in {baseline}, so only the floors are checked.")
             baseline = None
-    names = _checked(now, _several(candidates), None if save else baseline)
+    names = _checked(now, several(candidates), None if save else baseline)
     tests = Tests(result, list(_scopes(result, floor, floors)), names)
     findings: list[Finding] = []
     if baseline is not None and not save:
@@ -107,10 +108,6 @@ def _latest(target: Any, project: Folder) -> int | None:
     with open_store(root) as db:
         found = runs.latest(db, name) if version is None else runs.on_version(db, name, version)
     return found.id if found else None
-
-
-def _several(names: Sequence[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
 
 
 def _whole(result: Comparison) -> Comparison:

@@ -6,17 +6,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ownbench.api.arguments import several
 from ownbench.api.candidates import with_current_terms
 from ownbench.api.logs import compare_logs, find_logs, with_notes
 from ownbench.api.own_runs import deciding_run
-from ownbench.api.privacy import discreet, named_by_text
+from ownbench.api.privacy import discreet, safely_named
 from ownbench.api.project import Folder, Project
 from ownbench.api.stored import compare_stored
 from ownbench.core.background import Source
 from ownbench.core.errors import InputError, did_you_mean
-from ownbench.core.outcomes import Outcomes
 from ownbench.core.text import listing
-from ownbench.core.types import Item
 from ownbench.curation.workbench import split_name
 from ownbench.decision.compare import compare_outcomes
 from ownbench.decision.results import Comparison
@@ -29,7 +28,6 @@ from ownbench.files.scores import ScoreOptions
 from ownbench.store import runs, seals
 from ownbench.store.database import Database, open_store, store_path
 from ownbench.store.runs import StoredRun
-from ownbench.store.seals import Sealed
 
 
 def compare(
@@ -64,9 +62,9 @@ def compare(
         decision: `require`, `prefer` and `margin`, laid over those of the run and the config.
     """
     home = Project.find(project)
-    by = [by] if isinstance(by, str) else by
-    several = isinstance(target, list | tuple) and bool(target) and all(map(is_path, target))
-    targets = list(target) if several else [target]
+    by, ignore = several(by), several(ignore)
+    paths = isinstance(target, list | tuple) and bool(target) and all(map(is_path, target))
+    targets = list(target) if paths else [target]
     target = targets[0]
     if len(targets) == 1 and (target is None or is_path(target)) and store_path(home.root).exists():
         with open_store(home.root) as db:
@@ -105,7 +103,8 @@ def compare(
         options = ScoreOptions(columns or {}, by, ignore, scale)
         outcomes, warnings = read_score_files(targets, options, read, mix_protocols)
     outcomes = replace(
-        _without_sealed_ids(outcomes, sealed),
+        outcomes,
+        items=safely_named(outcomes.items, sealed),
         candidates=[with_current_terms(c, home) for c in outcomes.candidates],
     )
     name = listing([file_stem(path) for path in targets], 3) if is_path(target) else "data"
@@ -120,16 +119,6 @@ def _check_stored_options(for_tables: bool, for_logs: bool) -> None:
     if for_tables:
         fix = "Give them to `ownbench run`, which reuses the stored answers."
         raise InputError("column and scale options are for a file of scores.", fix)
-
-
-def _without_sealed_ids(outcomes: Outcomes, sealed: Sealed) -> Outcomes:
-    """A table of scores may name its items by their text."""
-
-    def safe(item: Item) -> Item:
-        seal = named_by_text(item.id, sealed)
-        return replace(item, id=seal.item) if seal else item
-
-    return replace(outcomes, items=list(map(safe, outcomes.items))) if sealed else outcomes
 
 
 def check_scale(scale: tuple[float, float] | None) -> None:
@@ -148,8 +137,12 @@ def find_run(db: Database, target: Any, id_: int | None) -> StoredRun | None:
         return runs.latest(db, id_=id_, source=source) if source else None
     name, version = split_name(name)
     stored = runs.latest(db, name, id_)
-    if version is not None:
+    if version is not None and id_ is None:
         stored = runs.on_version(db, name, version)
+    elif (
+        version is not None and stored and (stored.spec.get("set") or {}).get("version") != version
+    ):
+        raise InputError(f"run {id_} was not on version {version}.", "Leave out one of the two.")
     if stored is not None and id_ is None:
         return deciding_run(db, name, stored)
     if stored is None and not path.suffix and id_ is None and not path.is_dir():

@@ -7,6 +7,7 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
+from ownbench.api.arguments import several
 from ownbench.api.project import Project
 from ownbench.api.report import report
 from ownbench.api.run import run
@@ -42,7 +43,7 @@ def demo(
     progress.note(f"The demo project is in {root}. Its requests and labels are model-written.")
     if not models:
         progress.note("The two models, 1 GB together, are downloaded once.")
-    entrants = list(dict.fromkeys([*models, "keywords"])) if models else []
+    entrants = list(dict.fromkeys([*several(models), "keywords"])) if models else []
     result = run("support", entrants, settings=settings, project=root, progress=progress)
     report(result, root / "report.html")
     # What a user's endpoint has just seen is no secret any more.

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ownbench.api import init_text
+from ownbench.api.arguments import several
 from ownbench.api.candidates import resolve
 from ownbench.api.file_kinds import Kind, benchmark_name, first_step, for_a_log, kind_of
 from ownbench.api.init_items import Fitted, fit
@@ -65,17 +66,13 @@ def init(
         settings: `base_url` and `api_key_env`, for the served models.
         columns: The column for a role, such as `{"reference": "team"}`.
     """
-    home, columns, by = (
-        Project.find(project),
-        dict(columns or {}),
-        [by] if isinstance(by, str) else by,
-    )
+    home, columns, by = Project.find(project), dict(columns or {}), several(by)
     target = home.root / FILE_NAME
     _check_unused(target)
     path, reading = _located(file), _reading(read)
     if path is None and (columns or by or separator or reading):
         raise InputError("these options say how to read a file.", "Name the file too.")
-    candidates = _candidates([models] if isinstance(models, str) else models, settings or {}, home)
+    candidates = _candidates(several(models), settings or {}, home)
     with discreet(home) as sealed:
         kind = kind_of(path, columns, read) if path else None
         name = benchmark_name(path) if path and kind in ("items", "log") else None

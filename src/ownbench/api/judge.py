@@ -9,17 +9,17 @@ from typing import Any
 
 import numpy as np
 
+from ownbench.api.arguments import several
 from ownbench.api.candidates import with_current_terms
 from ownbench.api.compare import check_scale, find_run
 from ownbench.api.grade_sheets import import_sheet, write_sheet
 from ownbench.api.judged import JudgedRun
-from ownbench.api.privacy import discreet
+from ownbench.api.privacy import discreet, named_by_text, safely_named
 from ownbench.api.project import Folder, Project
 from ownbench.api.stored import compare_stored
 from ownbench.core.errors import IncompleteError, InputError
 from ownbench.core.sealed import HIDDEN
 from ownbench.core.text import count
-from ownbench.core.types import Item, Message
 from ownbench.core.verdicts import Verdicts
 from ownbench.decision.biases import jury_of, self_preference
 from ownbench.decision.calibration import ceiling_of, disagreements_of, report_on
@@ -72,7 +72,7 @@ def judge(
         kind: `binary`, `scale`, `pairwise` or `category`, if a table leaves it unclear.
     """
     home, log = Project.find(project), Progress() if progress is None else progress
-    by, judges, humans = ([x] if isinstance(x, str) else x for x in (by, judges, humans))
+    by, judges, humans = map(several, (by, judges, humans))
     options = VerdictOptions(columns or {}, judges, humans, where or {}, by, kind, scale)
     if not _is_a_run(target, home, run):
         if n or export or grades is not None:
@@ -148,7 +148,11 @@ def _of_file(
         verdicts, summary, notes = read_verdicts(target, options, read)
     log.note(summary)
     candidates = [with_current_terms(c, home) for c in verdicts.outcomes.candidates]
-    verdicts = replace(verdicts, outcomes=replace(verdicts.outcomes, candidates=candidates))
+    items = safely_named(verdicts.outcomes.items, sealed)
+    outcomes = replace(verdicts.outcomes, items=items, candidates=candidates)
+    # The disagreements go by the file's own names, which tell `_discreet` what is sealed.
+    worst = disagreements_of(verdicts, _MOST_DISAGREEMENTS)
+    verdicts = replace(verdicts, outcomes=outcomes)
     name, result = file_stem(target) if is_path(target) else "data", None
     graded = not np.isnan(verdicts.human).all()
     shared = np.bincount(verdicts.outcomes.item[verdicts.asked]).max() > 1
@@ -159,7 +163,7 @@ def _of_file(
     return replace(
         found,
         warnings=[*map(sealed.scrub, notes), *doubts],
-        disagreements=[_discreet(each, sealed) for each in found.disagreements],
+        disagreements=[_discreet(each, sealed) for each in worst],
     )
 
 
@@ -183,7 +187,7 @@ def _found(name: str, verdicts: Verdicts, result: Comparison | None) -> Calibrat
 def _discreet(each: Disagreement, sealed: Sealed) -> Disagreement:
     """A file of verdicts may quote sealed items, or be keyed by their text."""
     texts = [text for text in (each.item, each.input, each.output, each.reason) if text]
-    seals = (sealed.holding(Item("", (Message("user", text),))) for text in texts)
+    seals = (named_by_text(text, sealed) for text in texts)
     if (seal := next(filter(None, seals), None)) is None:
         return each
     return replace(each, item=seal.item, input=HIDDEN, output=HIDDEN, reason=HIDDEN)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ownbench.api.privacy import named_by_text
+from ownbench.api.privacy import safe_id
 from ownbench.api.project import Folder, Project
 from ownbench.api.workspace import existing_store
 from ownbench.core.errors import InputError, did_you_mean
@@ -67,7 +67,7 @@ def ledger(name: str | None = None, *, item: str | None = None, project: Folder 
 
 
 def _safe_ids(ids: Sequence[str], sealed: Sealed) -> list[str]:
-    return [seal.item if (seal := named_by_text(id_, sealed)) else id_ for id_ in ids]
+    return [safe_id(id_, sealed) for id_ in ids]
 
 
 def _safe_event(event: Event, sealed: Sealed) -> Event:

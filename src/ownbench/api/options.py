@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ownbench.api.arguments import several
 from ownbench.api.candidates import Models
 from ownbench.api.project import Folder
 from ownbench.api.tasks import Task
@@ -74,7 +75,7 @@ class Options:
             self.prompt,
             self.system,
             self.columns or {},
-            [self.by] if isinstance(self.by, str) else self.by,
+            several(self.by),
             self.separator,
             self.limit,
             self.read,

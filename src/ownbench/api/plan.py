@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ownbench.api.arguments import several
 from ownbench.api.compare import compare
 from ownbench.api.project import Folder, Project
 from ownbench.core import figures
@@ -59,7 +60,7 @@ def plan(
     items = None if items is None else whole(items, "--items")
     if candidates is not None:
         candidates = whole(candidates, "--candidates", 2, _MOST_CANDIDATES)
-    pair = [pair] if isinstance(pair, str) else pair
+    pair = several(pair)
     wanted = _gap(gap, project)
     unknown = {"gap": gap}
     if pilot is None and run is None:

@@ -1,7 +1,7 @@
 """Keeping sealed text out of results, warnings and errors."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -41,9 +41,7 @@ def check_prompts(benchmark: Benchmark, candidates: Sequence[Candidate], sealed:
         texts = [benchmark.prompt, benchmark.system, candidate.prompt, candidate.system]
         texts += [*candidate.examples.values(), *map(str, candidate.params.values())]
         texts += strings_in([candidate.http, {**benchmark.scorer, "labels": None}])
-        examples = (
-            sealed.holding(Item("", (Message("user", text),))) for text in candidate.examples
-        )
+        examples = (named_by_text(text, sealed) for text in candidate.examples)
         if seal := sealed.in_any(filter(None, texts)) or next(filter(None, examples), None):
             raise SealedError(
                 f"the prompt or the examples of {candidate.name} hold the sealed item "
@@ -58,8 +56,27 @@ def named_by_text(id_: str, sealed: Sealed) -> Seal | None:
     return sealed.holding(Item("", (Message("user", id_),))) if sealed else None
 
 
-def _safe(text: str | None, sealed: Sealed) -> str | None:
-    return HIDDEN if text and sealed.within(text) else text
+def safe_id(id_: str, sealed: Sealed) -> str:
+    return seal.item if (seal := named_by_text(id_, sealed)) else id_
+
+
+def safe(value: Any, sealed: Sealed) -> Any:
+    """Text, or settings that hold text, with each text that quotes a sealed item hidden."""
+    if isinstance(value, Mapping):
+        return {key: safe(inner, sealed) for key, inner in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(safe(inner, sealed) for inner in value)
+    return HIDDEN if isinstance(value, str) and sealed.within(value) else value
+
+
+def safely_named(items: Sequence[Item], sealed: Sealed) -> Sequence[Item]:
+    """Results name items and slices, and a table may name either by its text."""
+    if not sealed:
+        return items
+    return tuple(
+        replace(item, id=safe_id(item.id, sealed), slices=safe(item.slices, sealed))
+        for item in items
+    )
 
 
 class _Checked(Sequence[Answer]):
@@ -98,14 +115,14 @@ def redacted(outcomes: Outcomes, run: RunInfo, sealed: Sealed) -> tuple[Outcomes
         return Answer(HIDDEN, None, (own.reason or "").split(": ")[0] if failed else None)
 
     candidates = [
-        replace(c, prompt=_safe(c.prompt, sealed), system=_safe(c.system, sealed))
+        replace(c, **safe({"prompt": c.prompt, "system": c.system, "params": c.params}, sealed))
         for c in outcomes.candidates
     ]
     return (
         replace(
             outcomes,
             items=[
-                hidden(item, sealed) if hide else item
+                replace(hidden(item, sealed), id=safe_id(item.id, sealed)) if hide else item
                 for item, hide in zip(outcomes.items, secret, strict=True)
             ],
             answers=_Checked(outcomes.answers, answer),
@@ -113,11 +130,13 @@ def redacted(outcomes: Outcomes, run: RunInfo, sealed: Sealed) -> tuple[Outcomes
         ),
         replace(
             run,
-            prompt=_safe(run.prompt, sealed),
-            system=_safe(run.system, sealed),
+            prompt=safe(run.prompt, sealed),
+            system=safe(run.system, sealed),
+            usage=[replace(each, params=safe(each.params, sealed)) for each in run.usage],
             # A scorer's labels may be the sealed items' own references.
             scorer={
-                k: HIDDEN if k == "labels" and any(secret) else v for k, v in run.scorer.items()
+                k: HIDDEN if k == "labels" and any(secret) else safe(v, sealed)
+                for k, v in run.scorer.items()
             },
         ),
     )

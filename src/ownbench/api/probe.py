@@ -6,11 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, overload
 
+from ownbench.api.arguments import several
 from ownbench.api.candidates import Model, Models
 from ownbench.api.compare import check_scale
 from ownbench.api.logs import find_logs
 from ownbench.api.options import Options
-from ownbench.api.privacy import discreet
+from ownbench.api.privacy import discreet, safe_id
 from ownbench.api.probe_calls import Probing
 from ownbench.api.probe_items import only_write
 from ownbench.api.probe_settings import Cutoffs, Settings
@@ -20,7 +21,7 @@ from ownbench.auditing.probe.results import Probe, Trial, conclude
 from ownbench.auditing.probe.scores import Scores
 from ownbench.core.errors import InputError, did_you_mean
 from ownbench.core.text import count
-from ownbench.core.types import Item, Message
+from ownbench.core.types import Item
 from ownbench.files.foreign.reading import Wanted
 from ownbench.files.probe_scores import holds_scores, read_probe_scores
 from ownbench.files.reader import file_stem, is_path
@@ -93,8 +94,8 @@ def probe(
         per_item=per_item,
         write_variants=write_variants,
         cutoff=cutoff,
-        where=_listed(where),
-        checks=[check.replace("-", "_") for check in _listed(checks)],
+        where=several(where),
+        checks=[check.replace("-", "_") for check in several(checks)],
         known_as=known_as,
     )
     given = Options(**options, purpose="probe")
@@ -107,9 +108,8 @@ def probe(
         _check_not_logs(target, given)
         if _is_scores(target, models, given, settings, home):
             check_scale(scale)
-            found = _of_scores(target, models, given, settings, ScoreOptions({}, (), ignore, scale))
-            free = Preview(found.name, found.items, 0, total_cost([]), [], [])
-            return free if dry_run else found
+            reading = ScoreOptions({}, (), several(ignore), scale)
+            return _of_scores(target, models, given, settings, reading, dry_run)
         if scale or ignore:
             raise InputError("--scale and --ignore are for a file of scores.", "Leave them out.")
         if "-" in (each for each in (target, given.data) if isinstance(each, str)):
@@ -132,10 +132,6 @@ def _check_not_logs(target: Any, options: Options) -> None:
         )
 
 
-def _listed(names: Any) -> list[Any]:
-    return [names] if isinstance(names, str) else list(names)
-
-
 def _is_scores(
     target: Any, models: Models, options: Options, settings: Settings, home: Project
 ) -> bool:
@@ -152,8 +148,13 @@ def _is_scores(
 
 
 def _of_scores(
-    target: Any, models: Models, options: Options, settings: Settings, reading: ScoreOptions
-) -> Probe:
+    target: Any,
+    models: Models,
+    options: Options,
+    settings: Settings,
+    reading: ScoreOptions,
+    dry_run: bool,
+) -> Probe | Preview:
     if settings.templates is not None or settings.paraphraser or settings.write_variants:
         raise InputError("this is a file of scores, with no items to vary.", "Name the items.")
     if options.limit:
@@ -176,9 +177,7 @@ def _of_scores(
         if blank := int((scores.original[each] != scores.original[each]).sum()):
             notes.append(f"{each} has no score on {count(blank, 'item')}, which are left out.")
     with discreet(home) as sealed:
-        # A table of scores may name its items by their text.
-        seals = (sealed.holding(Item("", (Message("user", id_),))) for id_ in scores.ids)
-        ids = [seal.item if seal else id_ for seal, id_ in zip(seals, scores.ids, strict=True)]
+        ids = [safe_id(id_, sealed) for id_ in scores.ids]
         scores, warnings = replace(scores, ids=ids), list(map(sealed.scrub, notes))
     step = "Probe the items themselves: `ownbench probe ITEMS -m MODEL`."
     trials: list[Trial] = []
@@ -187,6 +186,8 @@ def _of_scores(
         asking = filter(settings.wants, ("order", "completion", "min_k"))
         trials += [Trial(c, each, "A file of scores has no model to ask.", step) for c in asking]
     result = conclude(name, len(ids), references, trials, warnings=warnings)
+    if dry_run:
+        return Preview(name, len(ids), 0, total_cost([]), [], [])
     if store_path(home.root).exists():
         with open_store(home.root) as db:
             audits.add(db, name, "probe", list(map(Item, ids)), result.findings)
@@ -194,7 +195,7 @@ def _of_scores(
 
 
 def _among(models: Any, known: Sequence[str]) -> list[str]:
-    names = list(dict.fromkeys(_listed([models] if callable(models) else models)))
+    names = list(dict.fromkeys([models] if callable(models) else several(models)))
     for name in (name for name in names if name not in known):
         fix = f"{did_you_mean(str(name), known)} If the file holds items, name them with --input."
         raise InputError(f"this file of scores has no model '{name}'.", fix)

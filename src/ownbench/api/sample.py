@@ -7,6 +7,7 @@ from dataclasses import asdict
 from datetime import date
 from typing import Any
 
+from ownbench.api.arguments import several
 from ownbench.api.candidates import Model, resolve
 from ownbench.api.labels import make_scheme
 from ownbench.api.own_halves import exposure_warning
@@ -71,7 +72,7 @@ def sample(
     """
     home = Project.find(project)
     _check_name(into, home)
-    by = [by] if isinstance(by, str) else list(by)
+    by, keep, fill = map(several, (by, keep, fill))
     factors = dict(oversample or {})
     by += [
         f

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ownbench.api.arguments import several
 from ownbench.api.own_halves import exposure_warning
 from ownbench.api.project import Folder, Project
 from ownbench.api.status_start import Guide
@@ -71,7 +72,7 @@ def release(
         )
     with workbench(name, project, changing=True) as bench, transaction(bench.db):
         wanted = (
-            bench.pick(ids)
+            bench.pick(several(ids))
             if ids
             else lifecycle.some_sealed(bench, n or len(bench.version.members), seed)
         )
@@ -103,7 +104,7 @@ def retire(
     """Remove items in a new version. `flagged` adds those that a rater flagged."""
     with workbench(name, project, changing=True) as bench, transaction(bench.db):
         marked = [item for item, sheet in bench.labelling.sheets.items() if flagged and sheet.flags]
-        members = bench.pick([*ids, *marked])
+        members = bench.pick([*several(ids), *marked])
         lifecycle.retire(bench, members, reason)
         return changed(bench, [member.item.id for member in members])
 

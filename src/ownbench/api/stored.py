@@ -10,6 +10,7 @@ from ownbench.core.background import Source
 from ownbench.core.errors import IncompleteError, InputError, did_you_mean
 from ownbench.core.outcomes import Outcomes
 from ownbench.core.rules import Rules
+from ownbench.core.sealed import HIDDEN
 from ownbench.core.text import name_key
 from ownbench.core.types import Benchmark, Candidate, Item
 from ownbench.decision.compare import compare_outcomes
@@ -117,7 +118,9 @@ def sliced(outcomes: Outcomes, by: Sequence[str]) -> Outcomes:
         raise InputError(f"the items have no column '{name}'.", did_you_mean(name, known.values()))
 
     def label(item: Item, name: str) -> str:
-        return item.slices.get(name) or as_label(item.fields.get(name)) or "(blank)"
+        # A sealed item's other columns are gone by now, which is not the same as blank.
+        absent = HIDDEN if item.input == HIDDEN and name not in item.slices else "(blank)"
+        return item.slices.get(name) or as_label(item.fields.get(name)) or absent
 
     chosen = [known[name_key(name)] for name in by]
     items = [replace(item, slices={n: label(item, n) for n in chosen}) for item in outcomes.items]

@@ -186,7 +186,9 @@ def ceiling(found: Ceiling) -> str:
             f"{opening} {listing(list(found.reached))} reached this human ceiling, agreeing with "
             "them as well as they do with each other; these labels cannot show gains beyond it."
         )
-    name, best = max(found.candidates.items(), key=lambda entry: entry[1].value or -1)
+    name, best = max(
+        found.candidates.items(), key=lambda entry: -2 if entry[1].value is None else entry[1].value
+    )
     return (
         f"{opening} No candidate reached this human ceiling; {name} is nearest, at "
         f"{coefficient(best)}."
