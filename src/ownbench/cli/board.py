@@ -82,7 +82,7 @@ def board(
 ) -> None:
     """Aggregate several benchmarks, and say how far the order can be trusted."""
     from ownbench.cli.output import Screen
-    from ownbench.views.terminal_board import board_view
+    from ownbench.views import terminal_board
 
     if source == against == "-":
         raise InputError("standard input can be read only once.", "Name a file for one of them.")
@@ -102,7 +102,7 @@ def board(
     )
     page = ownbench.report(result, output) if output else None
     screen = Screen()
-    screen.present(result, board_view(result), as_json, result.warnings)
+    screen.present(result, terminal_board.view(result), as_json, result.warnings)
     if page:
         screen.note(f"Wrote {page}.")
     if not result.complete:

@@ -67,6 +67,7 @@ def compare(
     """Give the verdict on a run, on files of scores or on other tools' logs. Makes no calls."""
     from ownbench.api.report import check_outcomes_path
     from ownbench.cli.output import Screen, command
+    from ownbench.views.report.common import from_logs
 
     if outcomes:
         for path in (path for path in target or () if Path(path).resolve() == outcomes.resolve()):
@@ -97,8 +98,7 @@ def compare(
         screen.write_outcomes(result, outcomes)
     if page:
         screen.note(f"Wrote {page}.")
-    from_logs = "tool" in result.run.scorer if result.run else result.outcomes.answers is not None
-    if from_logs and not result.complete:
+    if from_logs(result) and not result.complete:
         fix = "Retry them in the tool that wrote the log, and pass its new log."
         raise IncompleteError("some outcomes were not measured.", fix)
     same = [word for word in sys.argv[2:] if word != "--json"]

@@ -1,16 +1,17 @@
 """The wording of a board's tables, shared by the terminal and the page."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from ownbench.core import figures
 from ownbench.core.estimate import Estimate
 from ownbench.core.text import count, listing
 from ownbench.decision.board.results import METHODS, TOP, Board, Health, Row, Variant
 from ownbench.decision.board.saturation import RULE
+from ownbench.views.cells import UNKNOWN, measure
 
 __all__ = ["RULE"]
 
-MISSING, UNKNOWN = "missing", "unknown"
+MISSING = "missing"
 UNRANKED = (
     "A missing score may be a bad one that went unreported. The range is what nothing and full "
     "marks there would give."
@@ -74,16 +75,12 @@ def profile_note(rows: Sequence[Row], result: Board) -> str:
     return "Raw scores in percent." + " * is the lower median of several reports." * several
 
 
-def _measure(estimate: Estimate, words: Callable[[float], str]) -> str:
-    return UNKNOWN if estimate.value is None else words(estimate.value)
-
-
 def cost(row: Row) -> str:
-    return _measure(row.cost, figures.dollars if row.cost.n else "{:,.6g}".format)
+    return measure(row.cost, figures.dollars if row.cost.n else "{:,.6g}".format)
 
 
 def latency(row: Row) -> str:
-    return _measure(row.latency, figures.seconds)
+    return measure(row.latency, figures.seconds)
 
 
 def cost_note(result: Board) -> str:

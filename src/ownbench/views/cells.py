@@ -109,12 +109,16 @@ def interval(estimate: Estimate, scale: Scale, *, signed: bool = False) -> str:
     return " to ".join(ends)
 
 
-def brief_interval(estimate: Estimate, scale: Scale) -> str:
+def _brief_interval(estimate: Estimate, scale: Scale) -> str:
     if estimate.low is None or estimate.high is None:
         return ""
     if scale != (0, 1):
         return f"({interval(estimate, scale)})"
     return f"({estimate.low * 100:.0f}–{estimate.high * 100:.0f})"
+
+
+def brief(estimate: Estimate, scale: Scale = (0, 1)) -> str:
+    return f"{score(estimate, scale)} {_brief_interval(estimate, scale)}".strip()
 
 
 def sliced(estimate: Estimate, result: Comparison) -> str:

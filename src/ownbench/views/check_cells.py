@@ -57,9 +57,7 @@ def columns(check: Check) -> dict[str, list[str]]:
         "Candidate": [finding.candidate for finding in rows],
         "On": [finding.slice or "all items" for finding in rows],
         "Items": [f"{finding.score.n:,}" for finding in rows],
-        "Score": [
-            f"{cells.score(f.score, scale)} {cells.brief_interval(f.score, scale)}" for f in rows
-        ],
+        "Score": [cells.brief(f.score, scale) for f in rows],
         "Held to": list(map(held_to, rows)),
         "Change (95% interval)": list(map(change, rows)),
         "p (Holm)": ["" if f.p_adjusted is None else figures.p_value(f.p_adjusted) for f in rows],

@@ -1,7 +1,5 @@
 """A board as a page."""
 
-from typing import Any
-
 from markupsafe import Markup
 
 from ownbench.decision.board.results import Board
@@ -11,8 +9,7 @@ from ownbench.views.page import render
 _MOST_ROWS, _MOST_FRONTIERS = 20, 18
 
 
-def section(result: Board) -> dict[str, Any]:
-    """What board_section.html needs."""
+def render_page(result: Board) -> str:
     rows = board_cells.shown(result, _MOST_ROWS)
     drawn = {
         "scores": charts_board.score_plot(result, rows),
@@ -24,18 +21,15 @@ def section(result: Board) -> dict[str, Any]:
     dates = sorted(record.date for own in dated for record in own.frontier)
     span = (dates[0], dates[-1]) if dates else ("", "")
     # The renderer has escaped the names inside its SVG.
-    return {
-        "board": result,
-        "words": board_cells,
-        "rows": rows,
-        "charts": {name: svg and Markup(svg) for name, svg in drawn.items()},
-        "frontiers": [
+    return render(
+        "board.html",
+        board=result,
+        words=board_cells,
+        rows=rows,
+        charts={name: svg and Markup(svg) for name, svg in drawn.items()},
+        frontiers=[
             (own, Markup(charts_board.frontier_plot(own, span)))
             for own in dated
             if span[0] < span[1]
         ],
-    }
-
-
-def render_page(result: Board) -> str:
-    return render("board.html", **section(result))
+    )

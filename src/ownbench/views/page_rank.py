@@ -1,7 +1,5 @@
 """A ranking as one HTML page."""
 
-from typing import Any
-
 from markupsafe import Markup
 
 from ownbench.core.text import shorten
@@ -13,8 +11,7 @@ from ownbench.views.page import render
 _MOST_DRAWN, _MOST_GROUPS_DRAWN, _MOST_MOVES, _MOST_CHANCES = 60, 6, 15, 12
 
 
-def section(result: Ranking) -> dict[str, Any]:
-    """What `rank_section.html` needs."""
+def render_page(result: Ranking) -> str:
     groups = rank_cells.groups(result.ratings)
     # The renderer has escaped the names inside its SVG.
     plots = [Markup(ratings_plot(rows[:_MOST_DRAWN])) for rows in groups[:_MOST_GROUPS_DRAWN]]
@@ -23,16 +20,13 @@ def section(result: Ranking) -> dict[str, Any]:
         movers = {move.candidate for move in result.style.moved[:_MOST_MOVES]}
         if rows := [row for row in groups[0] if row.candidate in movers]:
             moves = Markup(moves_plot(rows, result.style))
-    return {
-        "ranking": result,
-        "rank_cells": rank_cells,
-        "shorten": shorten,
-        "plots": plots,
-        "most_drawn": _MOST_DRAWN,
-        "moves_plot": moves,
-        "leaders": result.ratings[:_MOST_CHANCES],
-    }
-
-
-def render_page(result: Ranking) -> str:
-    return render("rank.html", **section(result))
+    return render(
+        "rank.html",
+        ranking=result,
+        rank_cells=rank_cells,
+        shorten=shorten,
+        plots=plots,
+        most_drawn=_MOST_DRAWN,
+        moves_plot=moves,
+        leaders=result.ratings[:_MOST_CHANCES],
+    )

@@ -119,9 +119,9 @@ def rescored(scan: Scan) -> dict[str, list[str]]:
     rows = scan.rescored
     return {
         "Candidate": [row.candidate for row in rows],
-        "All items": [_score(row.before, row.scale) for row in rows],
-        "Found items": [_score(row.matched, row.scale) for row in rows],
-        "Without them": [_score(row.after, row.scale) for row in rows],
+        "All items": [cells.brief(row.before, row.scale) for row in rows],
+        "Found items": [cells.brief(row.matched, row.scale) for row in rows],
+        "Without them": [cells.brief(row.after, row.scale) for row in rows],
         "Change": [
             cells.change(row.change, row.scale) + _ends(row.change, row.scale, signed=True)
             for row in rows
@@ -136,10 +136,6 @@ def rescored_note(scan: Scan) -> str:
         f"Run {row.run} without {count(row.removed, 'found item')}, from its stored answers. "
         f"Intervals are 95%.{judged}"
     )
-
-
-def _score(estimate: Estimate, scale: Scale) -> str:
-    return f"{cells.score(estimate, scale)} {cells.brief_interval(estimate, scale)}".strip()
 
 
 def _ends(estimate: Estimate, scale: Scale, *, signed: bool = False) -> str:

@@ -46,6 +46,15 @@ def table(columns: Mapping[str, Sequence[str]], left: Sequence[str] = ()) -> Tab
     return grid
 
 
+def facts(named: Mapping[str, str]) -> Table:
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(no_wrap=True)
+    grid.add_column(overflow="fold")
+    for name, value in named.items():
+        grid.add_row(text(name, "dim"), text(value))
+    return grid
+
+
 def with_notes(grid: Table, notes: Sequence[str]) -> RenderableType:
     return Group(grid, *(text(note, "dim") for note in notes))
 
@@ -83,9 +92,7 @@ def _measures(result: Comparison) -> Iterator[RenderableType]:
     columns = {cells.measures_heading(result): [figure.label for figure in result.measures]}
     for name in [row.candidate for row in result.scores][:_MOST_SLICE_CANDIDATES]:
         estimates = [figure.scores[name] for figure in result.measures]
-        columns[f"{name} "] = [
-            f"{cells.score(e, (0, 1))} {cells.brief_interval(e, (0, 1))}" for e in estimates
-        ]
+        columns[f"{name} "] = [cells.brief(e) for e in estimates]
     more = len(result.scores) > _MOST_SLICE_CANDIDATES
     yield with_notes(table(columns, left=list(columns)), [_REST] * more)
 
@@ -151,9 +158,7 @@ def _repeats(result: Comparison) -> Iterator[RenderableType]:
     columns = {title: [row[0] for row in rows], "k": [str(row[1]) for row in rows]}
     for place, name in enumerate(["Flaky", "pass@k", "pass^k"]):
         estimates = [row[2][place] for row in rows]
-        columns[name] = [
-            f"{cells.score(e, (0, 1))} {cells.brief_interval(e, (0, 1))}" for e in estimates
-        ]
+        columns[name] = [cells.brief(e) for e in estimates]
     yield with_notes(table(columns, left=[title]), [cells.REPEATS])
 
 
@@ -192,8 +197,7 @@ def _slices(result: Comparison) -> Iterator[RenderableType]:
         for name in (name for name in ranked if name in top):
             estimates = [part.scores[name] for part in parts]
             columns[f"{name} "] = [
-                f"{cells.score(e, scale)} {cells.brief_interval(e, scale)}{cells.sliced(e, result)}"
-                for e in estimates
+                f"{cells.brief(e, scale)}{cells.sliced(e, result)}" for e in estimates
             ]
         notes = [f"* thin: under {THIN} independent items."] * any(
             part.thin or bool(result.stopping) for part in parts
@@ -217,10 +221,7 @@ def _own(result: Comparison) -> Iterator[RenderableType]:
                 f"{cells.change(k.change, scale)} ({cells.interval(k.change, scale, signed=True)})"
                 for k in links
             ],
-            "Then, linked": [
-                f"{cells.score(k.equated, scale)} {cells.brief_interval(k.equated, scale)}"
-                for k in links
-            ],
+            "Then, linked": [cells.brief(k.equated, scale) for k in links],
         }
         yield table(columns, left=["Since"])
     yield text(

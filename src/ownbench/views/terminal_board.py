@@ -14,7 +14,7 @@ _MOST_UNRANKED, _MOST_VARIANTS, _MOST_BENCHMARKS, _ACROSS = 5, 15, 30, 6
 _MOST_RECORDS = 4
 
 
-def board_view(result: Board) -> RenderableType:
+def view(result: Board) -> RenderableType:
     heading = Text.assemble(text(result.name, "bold"), text(f": {cells.summary(result)}"))
     notes = [*result.notes, *(check.reason for check in result.reproduced)]
     return spaced(

@@ -40,7 +40,7 @@ def _score(cell: Cell, name: str) -> str:
     if (score := cell.scores.get(name)) is None:
         return "skipped"
     mark = "▶ " if cell.winner == name else "› " * (cell.leaders == [name])
-    return f"{mark}{cells.score(score, (0, 1))} {cells.brief_interval(score, (0, 1))}"
+    return f"{mark}{cells.brief(score)}"
 
 
 def effects(result: Brittleness) -> Columns:

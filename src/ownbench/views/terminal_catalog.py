@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rich.console import Group, RenderableType
-from rich.table import Table
 
-from ownbench.views.terminal import spaced, table, text, with_notes
+from ownbench.views.terminal import facts, spaced, table, text, with_notes
 
 Rows = Sequence[Mapping[str, Any]]
 _UNTRIED = (
@@ -45,7 +44,7 @@ def _group(name: str, cards: Rows) -> RenderableType:
 
 
 def card(card: Mapping[str, Any]) -> RenderableType:
-    facts = {
+    known = {
         "Source": card["source"],
         "Released": card["released"],
         "Licence": card["licence"],
@@ -61,11 +60,6 @@ def card(card: Mapping[str, Any]) -> RenderableType:
         "Also called": ", ".join(card["aliases"]),
         "Known flaws": "\n".join(f"- {flaw}" for flaw in card["flaws"]),
     }
-    grid = Table.grid(padding=(0, 2))
-    grid.add_column(no_wrap=True)
-    grid.add_column(overflow="fold")
-    for name, value in facts.items():
-        if value:
-            grid.add_row(text(name, "dim"), text(str(value)))
+    grid = facts({name: str(value) for name, value in known.items() if value})
     title = Group(text(f"{card['name']}, version {card['version']}", "bold"), text(card["about"]))
     return spaced([title, with_notes(grid, [_UNTRIED] * (card["real_rows"] is False))])

@@ -7,8 +7,7 @@ from rich.table import Table
 
 from ownbench.decision.claim_results import Assessment, Claim
 from ownbench.views import claim_cells
-from ownbench.views.terminal import spaced, table, text, with_notes
-from ownbench.views.terminal_plan import facts
+from ownbench.views.terminal import facts, spaced, table, text, with_notes
 
 _COLOURS = {"winner": "green", "provisional": "yellow", "none": "red"}
 _MOST_IN_FULL = 5

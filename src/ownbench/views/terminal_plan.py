@@ -1,23 +1,11 @@
 """A plan in the terminal."""
 
-from collections.abc import Mapping
-
 from rich.console import Group, RenderableType
-from rich.table import Table
 
 from ownbench.core.text import count
 from ownbench.decision.plan_results import Planning
 from ownbench.views import plan_cells
-from ownbench.views.terminal import spaced, table, text, with_notes
-
-
-def facts(named: Mapping[str, str]) -> Table:
-    grid = Table.grid(padding=(0, 2))
-    grid.add_column(no_wrap=True)
-    grid.add_column(overflow="fold")
-    for name, value in named.items():
-        grid.add_row(text(name, "dim"), text(value))
-    return grid
+from ownbench.views.terminal import facts, spaced, table, text, with_notes
 
 
 def view(result: Planning) -> RenderableType:

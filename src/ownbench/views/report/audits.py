@@ -128,7 +128,7 @@ def _status(
             d.note(tried),
         ]
     here = [each for each in ran if each.audit.covers]
-    scope = [f"{common.day((here or ran)[-1].audit.time)}"]
+    scope = [common.day((here or ran)[-1].audit.time)]
     scope.append("on these items (by their ids)" if here else "on another set of items")
     models = {each.finding.candidate for each in here or ran} - {None}
     if kind in _OF_MODELS and models and len(models) < len(result.scores):

@@ -85,7 +85,7 @@ def caveats(result: Comparison, background: Background) -> Iterator[str]:
 def _selection(result: Comparison, background: Background) -> Iterator[str]:
     tried, own = background.tried, result.benchmark
     if tried.later:
-        yield (f"This is not the latest run of {result.name}; that is run {tried.later[-1]}.")
+        yield f"This is not the latest run of {result.name}; that is run {tried.later[-1]}."
     if own and own.half == "sealed" and own.consulted > 1:
         yield (
             f"The sealed half has been looked at {own.consulted} times. Each look that steers a "
