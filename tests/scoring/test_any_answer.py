@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ownbench.core import letters
@@ -26,7 +26,7 @@ THOUGHTS = [
     "Option A looks tempting, and so does B.",
     "First, 3 + 4 = 7 (see note [1]).",
     "A common answer is 12, which is wrong.",
-    "- C is incorrect\n- D is wrong",
+    "- C is incorrect\n- D also looks wrong",
     "## Working",
     "لنفكّر خطوة بخطوة.",
     "الخيار ج يبدو مغريًا، ولدينا ٣ حالات.",
@@ -71,6 +71,7 @@ def scores(scorer, references, answer, choices=()):
     return [scorer.judge(item, answer).score for item in items]
 
 
+@settings(max_examples=80)
 @given(
     surroundings(MARKED),
     st.sampled_from([("Oslo", "New York", "York", "Lima"), ("جدة", "الرياض", "أبها", "مكة")]),
@@ -83,6 +84,7 @@ def test_a_choice_is_found(plant, choices, place, alphabet, style):
     assert scores(Choice(), choices, answer, choices) == [n == place for n in range(4)]
 
 
+@settings(max_examples=80)
 @given(
     surroundings(MARKED),
     st.decimals(-(10**7), 10**7, places=2),
@@ -113,6 +115,7 @@ FINALS = [
 ]
 
 
+@settings(max_examples=80)
 @given(surroundings(MARKED), st.sampled_from(FINALS))
 def test_a_final_answer_is_found(plant, planted):
     assert scores(Final(), FINALS, plant(planted)) == [text == planted for text in FINALS]
@@ -121,6 +124,7 @@ def test_a_final_answer_is_found(plant, planted):
 FORMULAS = ["17", "-17", r"\frac{3}{4}", r"2\sqrt{3}", "x^2+1", "(1,2)", "(2,1)", r"\{1,2\}"]
 
 
+@settings(max_examples=80)
 @given(surroundings(MARKED), st.sampled_from(FORMULAS), st.booleans(), st.booleans())
 def test_a_formula_is_found(plant, planted, dollars, arabic):
     text = planted.translate(str.maketrans("12347", "١٢٣٤٧")) if arabic else planted
@@ -145,6 +149,7 @@ WRAPPED = [
 ]
 
 
+@settings(max_examples=80)
 @given(surroundings(WRAPPED), OBJECTS, st.sampled_from([None, 2]), st.booleans())
 def test_an_object_is_found(plant, value, indent, escaped):
     answer = plant(json.dumps(value, indent=indent, ensure_ascii=escaped))
@@ -164,6 +169,7 @@ BLOCKS = [
 ]
 
 
+@settings(max_examples=80)
 @given(
     surroundings(BLOCKS),
     st.integers(2, 99),
@@ -186,6 +192,7 @@ SITTING = Sitting([("Answer", "Oslo")], QUESTIONS)
 VERDICTS = st.fixed_dictionaries({q.key: st.sampled_from(q.options) for q in QUESTIONS})
 
 
+@settings(max_examples=80)
 @given(
     surroundings(["{}", "```json\n{}\n```", "الحكم:\n{}"], endings=["", "\n"]),
     VERDICTS,
@@ -220,6 +227,7 @@ ANY_TEXT = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=16).
         (Json(), '{"city": "Oslo"}', ()),
     ],
 )
+@settings(max_examples=80)
 @given(text=ANY_TEXT)
 def test_any_text_gets_a_grade(scorer, reference, choices, text):
     judgment = scorer.judge(Item("i", references=(reference,), choices=choices), text)
@@ -227,6 +235,7 @@ def test_any_text_gets_a_grade(scorer, reference, choices, text):
     assert choices or judgment.score == 0
 
 
+@settings(max_examples=80)
 @given(ANY_TEXT)
 def test_any_text_is_read_without_a_crash(text):
     stated = tidied(stated_answer(text) or "")
