@@ -101,6 +101,16 @@ def test_what_was_not_measured_neither_passes_nor_fails():
     assert ownbench.check(table([None] + [1] * 399), baseline=before).passed
 
 
+def test_blanks_that_could_hide_a_drop_beyond_the_margin_do_not_pass():
+    # As wrong answers, they would show no drop for sure, and rule none out.
+    before, after = [1] * 900 + [0] * 100, [1] * 800 + [0] * 100 + [1] * 100
+
+    def status(cell):
+        return ownbench.check(table([cell] * 25 + after[25:]), baseline=table(before)).status
+
+    assert [status(1), status(0), status(None)] == ["passed", "inconclusive", "incomplete"]
+
+
 def test_clusters_are_honoured():
     def clustered(scores):
         return [row | {"cluster": n // 20} for n, row in enumerate(table(scores))]

@@ -115,6 +115,8 @@ class Tests:
         elif bound > self.margin:
             more = self._more_items(now, before, design)
             status, reason = "inconclusive", self._too_few(bound, gaps["seen"].n, more)
+        elif stats.loss_bound(case.now["worst"], before, **design) > self.margin:
+            status, reason = "incomplete", "What was not measured could hide a drop."
         else:
             margin = figures.points(self.margin, self._scale)
             status, reason = "passed", f"A drop of more than {margin} is ruled out."
