@@ -96,7 +96,8 @@ def test_other_suites_take_flags_where_they_apply(name):
 def test_a_suite_keeps_to_one_budget_also_when_resumed(serve):
     server, data = serve("yes"), data_for("superglue")
     paid = Candidate("paid", "openai:m", server.url, price=Price(request=0.01))
-    assert ownbench.preview("superglue", paid, data=data, limit=4).calls == 32
+    preview = ownbench.preview("superglue", paid, data=data, limit=4, budget=0.105)
+    assert (preview.calls, "likely to stop" in str(preview.notes)) == (32, True)
     for _ in range(2):
         result = ownbench.run("superglue", paid, data=data, limit=4, budget=0.105)
         assert (result.complete, server.calls, values(result)) == (False, 10, {"paid": None})

@@ -14,6 +14,7 @@ from ownbench.api.recipe import public_recipe
 from ownbench.api.stored import compare_stored
 from ownbench.catalog.entry import Member
 from ownbench.catalog.index import Catalog
+from ownbench.core import figures
 from ownbench.core.errors import InputError
 from ownbench.core.types import Benchmark
 from ownbench.decision.results import Comparison
@@ -71,13 +72,18 @@ def preview_suite(
         for part in parts
         for each in part.candidates
     ]
+    notes = [note for part in parts for note in part.notes]
+    if (budget := options.budget) is not None and sum(
+        f.cost.value or 0 for f in forecasts
+    ) > budget:
+        notes.append(f"The budget of {figures.dollars(budget)} is likely to stop the run.")
     return Preview(
         name=suite.name,
         items=sum(part.items for part in parts),
         calls=sum(part.calls for part in parts),
         cost=total_cost(forecasts),
         candidates=forecasts,
-        notes=list(dict.fromkeys(note for part in parts for note in part.notes)),
+        notes=list(dict.fromkeys(notes)),
     )
 
 
