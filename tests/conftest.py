@@ -51,6 +51,10 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--thorough", action="store_true", help="simulate as many trials as the docs")
+
+
 def pytest_collection_modifyitems(items):
     """The slowest file starts first, or one worker would be left with it at the end."""
     items.sort(key=lambda item: item.path.name != "test_models.py")
@@ -68,6 +72,12 @@ def _isolated(tmp_path, monkeypatch):
     os.environ.update(environment)
     left, loopback_only.attempts[:] = list(loopback_only.attempts), []
     assert not left
+
+
+@pytest.fixture
+def some_of(request):
+    """The slowest simulations run the first half of their trials, unless asked for all."""
+    return lambda trials: trials if request.config.getoption("thorough") else trials // 2
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""The whole decision under simulation. Run with -s to see the figures in docs/statistics.md."""
+"""The whole decision under simulation. --thorough -s gives the figures in docs/statistics.md."""
 
 import numpy as np
 import pytest
@@ -6,9 +6,9 @@ from support.tables import decide, raced
 
 
 @pytest.mark.parametrize("design", ["plain", "weighted", "clustered"])
-def test_six_equal_candidates_seldom_have_a_false_winner(design):
+def test_six_equal_candidates_seldom_have_a_false_winner(design, some_of):
     rng = np.random.default_rng(0)
-    n, trials = 250, 1000 if design == "plain" else 500
+    n, trials = 250, some_of(1000 if design == "plain" else 500)
     clusters = np.arange(n) // (5 if design == "clustered" else 1)
     any_pair = named = uncorrected = 0
     for _ in range(trials):
@@ -31,8 +31,8 @@ def test_six_equal_candidates_seldom_have_a_false_winner(design):
     ("design", "size", "trials"),
     [("plain", 2, 400), ("weighted", 2, 200), ("clustered", 2, 200), ("plain", 6, 100)],
 )
-def test_a_race_among_equals_seldom_has_a_false_winner(design, size, trials):
-    rng, n = np.random.default_rng(0), 500
+def test_a_race_among_equals_seldom_has_a_false_winner(design, size, trials, some_of):
+    rng, n, trials = np.random.default_rng(0), 500, some_of(trials)
     clusters = np.arange(n) // (5 if design == "clustered" else 1)
     any_pair = 0
     for _ in range(trials):
@@ -73,11 +73,11 @@ def a_little_better_but_for_total_failures(rng, n):
         rare_total_failures,
     ],
 )
-def test_a_cheaper_candidate_8_points_worse_is_seldom_endorsed(draw):
+def test_a_cheaper_candidate_8_points_worse_is_seldom_endorsed(draw, some_of):
     rng = np.random.default_rng(0)
     rates = {}
     for n in (1, 3, 10, 20, 50, 100, 200, 500, 2000):
-        trials = 400 if n < 500 else 100
+        trials = some_of(400 if n < 500 else 100)
         endorsed = 0
         for _ in range(trials):
             good, bad = draw(rng, n)
