@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from pytest import approx
+from support.judges import saying
 from support.traffic import TEAMS, drawn, label, markers, members, oracle, requests, truth
 
 import ownbench
@@ -145,3 +146,55 @@ def test_what_was_open_stays_open_however_politely_it_is_asked_again():
     )
     ownbench.seal(seed=5)
     assert markers([m.item.input for m in members(half="open")]) == before
+
+
+@pytest.mark.parametrize("scheme", [{"options": TEAMS}, {"kind": "reference"}])
+def test_new_items_that_wait_for_labels_are_not_judged_on_the_raters_rubric(scheme):
+    judge = Candidate("judge", saying(lambda shown: "pass"), controlled=True)
+    drawn(OLD[:12], columns={}, scheme=scheme | {"rubric": "Name the team."})
+    if "options" not in scheme:
+        assert ownbench.run("support", oracle(OLD), scorer="judge", judges=[judge]).complete
+    label({"one": truth, "two": truth})
+    ownbench.seal()
+    ownbench.refresh("support", SAME[:12], carry=0)
+    with pytest.raises(ownbench.InputError, match=r"12 items with no reference.*`support@1`"):
+        ownbench.run("support", oracle(SAME), judges=[judge])
+    with pytest.raises(ownbench.InputError, match="12 items with no reference"):
+        ownbench.seal()
+    assert ownbench.run("support@1", oracle(OLD), judges=[judge]).complete
+
+
+def test_new_items_stay_inside_until_they_are_dealt(serve):
+    hosted, new = serve("billing"), SAME[:12]
+    drawn(
+        OLD[:12],
+        ask={"mood": ["calm", "cross"]},
+        tagger=Candidate("t", lambda _: "calm", controlled=True),
+    )
+    ownbench.seal()
+    ownbench.refresh("support", new, publish="published.csv")
+    for attempt in (
+        lambda: ownbench.run("support", hosted.spec),
+        lambda: ownbench.run("support", oracle(OLD + new), judges=[hosted.spec]),
+        lambda: ownbench.run(new, hosted.spec, columns={"reference": "team"}),
+        lambda: ownbench.export("support", "open.csv"),
+    ):
+        with pytest.raises(SealedError, match=r"new items.*seal support.*`support@1`"):
+            attempt()
+    with pytest.raises(SealedError, match="Tag with a controlled model"):
+        ownbench.refresh("support", new, tagger=hosted.spec)
+    assert (hosted.calls, Path("open.csv").exists()) == (0, False)
+    assert ownbench.run("support@1", hosted.spec).complete
+    assert ownbench.seal().sealed >= 3
+    assert ownbench.run("support", hosted.spec).complete
+
+
+def test_a_raters_sheet_holds_only_what_needs_labels():
+    drawn(OLD[:12], columns={}, scheme={"options": TEAMS})
+    label({"one": truth, "two": truth})
+    ownbench.seal()
+    before = {m.item.id for m in members()}
+    ownbench.refresh("support", SAME[:12])
+    sheet = ownbench.export_labels("support", "one.csv", rater="one")
+    assert set(sheet.affected) == {m.item.id for m in members()} - before
+    assert [note[:17] for note in sheet.notes] == ["Left out: 6 items"]

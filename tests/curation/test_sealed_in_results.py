@@ -4,7 +4,8 @@ import json
 
 import pytest
 from support.helpers import jsonl
-from support.traffic import drawn, markers, members, requests
+from support.judges import saying
+from support.traffic import drawn, markers, members, oracle, requests
 
 import ownbench
 from ownbench import Candidate, InputError
@@ -102,3 +103,16 @@ def test_a_runs_number_counts_beside_a_version():
     assert ownbench.compare(f"support@{version}", run=first.run.id).scores[0].score.n == 4
     with pytest.raises(InputError, match="was not on version"):
         ownbench.compare(f"support@{version + 1}", run=first.run.id)
+
+
+def test_an_unreadable_verdict_is_quoted_unless_the_item_is_sealed():
+    rows = requests(8)
+    drawn(rows)
+    ownbench.seal()
+    judge = ownbench.Candidate("judge", saying(lambda shown: "maybe"), controlled=True)
+    said = {
+        half: str(ownbench.run("support", oracle(rows), judges=[judge], half=half).warnings)
+        for half in ("open", "sealed")
+    }
+    assert ["is not one of pass, fail" in said["open"], "maybe" in said["open"]] == [True, True]
+    assert "maybe" not in said["sealed"]

@@ -15,6 +15,7 @@ from support.traffic import drawn, oracle, requests
 
 import ownbench
 from ownbench import IncompleteError, InputError
+from ownbench.views import check_cells
 
 
 def table(scores, candidate="m", topic=lambda n: "fraud" if n < 20 else "other"):
@@ -264,3 +265,18 @@ def test_a_suite_on_a_sample_is_checked():
         check = ownbench.check(save=save, floor=0.9)
         assert {finding.status for finding in check.findings} == {status}
     assert [finding.kind for finding in check.findings] == ["drop", "floor"]
+
+
+def test_a_baseline_of_one_holds_its_namesake_and_knows_its_run():
+    rows = requests(12)
+    ours, rival = oracle(rows, "ours"), oracle(rows, "rival", lambda text: False)
+    ownbench.run(rows, [ours, rival], columns={"reference": "team"})
+    ownbench.check(save=True, candidates=["ours"])
+    check = ownbench.check()
+    assert [(f.candidate, f.before_of) for f in check.findings] == [("ours", None)]
+    assert "this very run" in str(check.warnings)
+    ownbench.run(rows, rival, columns={"reference": "team"})
+    check = ownbench.check()
+    assert [(f.candidate, f.before_of) for f in check.findings] == [("rival", "ours")]
+    assert "this very run" not in str(check.warnings)
+    assert check_cells.columns(check)["Held to"][0].startswith("ours had 100")

@@ -7,6 +7,8 @@ from pytest import approx
 from support.helpers import by_name
 from support.tables import decide, right
 
+from ownbench.core.types import Price
+
 TIED = {"A": right(172, 200), "B": right(170, 200), "C": right(168, 200)}
 SLOW_LEADER = {"A": 9, "B": 3, "C": 4}
 
@@ -230,3 +232,33 @@ def test_a_beaten_favourite_is_named():
     decision = decide(scores, cost={"A": 10, "B": 1, "C": 2}).decision
     assert decision.choice == "C"
     assert "Your preferences favour B, but A beats it." in decision.reason
+
+
+def favourite(n, **options):
+    """B is chosen only if a preference separates it from A, which scores a little higher."""
+    return decide({"A": right(n - 1, n), "B": right(n - 2, n)}, **options).decision.choice
+
+
+def test_noise_in_latency_decides_nothing_and_a_real_gap_does():
+    rng = np.random.default_rng(0)
+
+    def jitter(seconds, n):
+        return seconds * rng.lognormal(0, 0.4, n)
+
+    for n in (30, 200):
+        times = ({"A": jitter(1, n), "B": jitter(1, n)} for _ in range(15))
+        assert {favourite(n, latency=each) for each in times} == {"A"}
+    assert favourite(30, latency={"A": 2, "B": 1}) == favourite(4, latency={"A": 2, "B": 1}) == "B"
+    assert favourite(30, latency={"A": jitter(3, 30), "B": jitter(0.4, 30)}) == "B"
+    tail = jitter(1, 500) + 5 * right(50, 500)
+    assert favourite(500, latency={"A": tail, "B": jitter(1, 500)}) == "B"
+
+
+def test_at_one_price_only_a_steady_gap_in_cost_decides():
+    tokens = np.random.default_rng(0).uniform(50, 150, 40)
+    same = {name: {"price": Price(1, 2)} for name in "AB"}
+    by_chance = {"A": tokens, "B": tokens[::-1] * 0.97}
+    assert favourite(40, cost=by_chance, facts=same) == "A"
+    assert favourite(40, cost={"A": tokens, "B": tokens * 0.97}, facts=same) == "B"
+    assert favourite(40, cost=by_chance, facts=same | {"B": {"price": Price(0.97, 1.94)}}) == "B"
+    assert favourite(40, cost=by_chance) == "B"

@@ -16,7 +16,7 @@ from ownbench.core.errors import IncompleteError, InputError, did_you_mean
 from ownbench.core.text import file_name, fold, name_key
 from ownbench.curation.workbench import split_name
 from ownbench.decision.regression.floors import floor_on
-from ownbench.decision.regression.pairing import check_slices, earlier_scores
+from ownbench.decision.regression.pairing import check_slices, earlier_scores, held_to
 from ownbench.decision.regression.results import WORST_FIRST, Check, Finding, Standing
 from ownbench.decision.regression.tests import Scope, Tests
 from ownbench.decision.results import Comparison
@@ -84,7 +84,14 @@ def check(
     findings: list[Finding] = []
     if baseline is not None and not save:
         then = _earlier(baseline, now, result, reading)
-        findings += tests.drops(earlier_scores(now, then, names, warnings))
+        drops = tests.drops(earlier_scores(now, then, names, warnings))
+        others = {a: b for a, b in held_to(names, list(then.scores)).items() if a != b}
+        findings += (replace(each, before_of=others.get(each.candidate)) for each in drops)
+        if then.run and then.run == now.run and not _is_candidate(baseline, list(now.scores)):
+            warnings.append(
+                "The baseline was saved from this very run, so no drop could show. If you ran "
+                "again since, that run did not finish."
+            )
         check_slices(now, then, [spec.strip() for spec in floors if "=" not in spec])
     findings += tests.floors()
     statuses = {finding.status for finding in findings} | (

@@ -9,6 +9,7 @@ from ownbench.core.errors import InputError, SealedError
 from ownbench.core.text import count
 from ownbench.core.types import Item
 from ownbench.files.config import ClusterConfig
+from ownbench.models.gate import Gate
 from ownbench.running.cluster import Cluster, connected
 from ownbench.running.progress import Progress
 from ownbench.running.remote_scorer import RemoteScorer, remote_code
@@ -41,6 +42,9 @@ def check_cluster(scheduler: str, items: Sequence[Item], home: Project) -> list[
     if store_path(home.root).exists():
         with open_store(home.root) as db:
             sealed = seals.load(db)
+            if not entry.controlled:
+                who = f"the cluster at {entry.scheduler} is not declared controlled, and"
+                Gate(db, "").check_dealt(items, who)
         secret = [bool(sealed.touching(item)) for item in items]
     if any(secret) and not entry.controlled:
         raise SealedError(

@@ -93,21 +93,28 @@ def export_labels(
     check_new_file(path)
     with workbench(name, project) as bench, transaction(bench.db):
         labelling, scheme = bench.labelling, bench.version.scheme
-        shown = list(bench.version.members) if include_sealed else bench.half("open")
+        wanted = list(bench.version.members)
+        if rater and not disputes:
+            wanted = [m for m in wanted if labelling.sheets[m.item.id].wants_raters]
+        shown = [m for m in wanted if include_sealed or m.item.half == "open"]
         if disputes:
             rows = exchange.dispute_sheet(labelling, shown, rater or "adjudicator")
         elif rater:
             rows = exchange.rater_sheet(labelling, shown, rater)
         else:
             rows = exchange.all_labels(labelling, include_sealed)
-        withheld = len(bench.version.members) - len(shown)
+        withheld, done = len(wanted) - len(shown), len(bench.version.members) - len(wanted)
         note = (
             f"The text of {count(withheld, 'sealed item')} is left out; --include-sealed adds it."
         )
+        notes = [note] * bool(withheld) + [
+            f"Left out: {count(done, 'item')} that two raters have labelled. To correct a label, "
+            "export without --rater."
+        ] * bool(done)
         if not rows:
             raise InputError(
                 "there is nothing to put on the sheet.",
-                note if withheld else "See `ownbench status`.",
+                " ".join(notes) or "See `ownbench status`.",
             )
         ids = dict.fromkeys(row["item"] for row in rows)
         items = [member.item for member in shown if member.item.id in ids]
@@ -117,7 +124,7 @@ def export_labels(
             rows,
             Guide("label", scheme.options, scheme.rubric or "Fill in the column 'label'."),
         )
-        return changed(bench, list(ids), [note] * bool(withheld))
+        return changed(bench, list(ids), notes)
 
 
 def import_labels(

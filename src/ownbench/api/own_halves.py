@@ -110,10 +110,11 @@ def exposure_warning(name: str, who: str, instead: str | None = None) -> str:
 def exposure_warnings(
     db: Database, items: Sequence[Item], candidates: Sequence[Candidate]
 ) -> Iterator[str]:
-    """For each sample that is not sealed yet and would be spent, also through its original log."""
+    """For each sample that was never sealed and would be spent, also through its original log."""
     hosted = [candidate.name for candidate in candidates if not is_trusted(candidate)]
     versions = (sets.load(db, name) for name in sets.names(db) if hosted)
-    unsealed = [version for version in versions if version and not version.sealed]
+    # Once a benchmark has been sealed, the gate refuses instead.
+    unsealed = [v for v in versions if v and not sets.last_sealed(db, v.name)]
     newly_seen = (
         {item.text_fingerprint for item in items} - events.exposed(db) if unsealed else set()
     )

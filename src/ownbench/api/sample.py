@@ -13,7 +13,7 @@ from ownbench.api.labels import make_scheme
 from ownbench.api.own_halves import exposure_warning
 from ownbench.api.privacy import discreet
 from ownbench.api.project import Folder, Project
-from ownbench.core.errors import InputError
+from ownbench.core.errors import InputError, SealedError
 from ownbench.core.provenance import user
 from ownbench.core.sets import PAIR_FIELDS, Member, Scheme, Version
 from ownbench.core.text import name_key
@@ -63,7 +63,7 @@ def sample(
 
     Args:
         by: What to stratify by: columns, filled fields, `language`, `script` or `code_switched`.
-        oversample: How many times its share a stratum gets, such as `{"intent=fraud": 10}`.
+        oversample: A stratum's rate of drawing against the rest, such as `{"intent=fraud": 10}`.
         columns: The column for a role. References are taken only if `reference` is named.
         keep: Other columns for prompts and raters to see. `pair` names two answers to compare.
         fill: Fields to learn from the rows that have them, in the log or in the table `tags`.
@@ -172,6 +172,12 @@ def tagged_by_model(
     progress = Progress() if progress is None else progress
     ((candidate, folder),) = resolve([tagger], home, {}, ReadOptions())
     if not is_trusted(candidate):
+        if sets.last_sealed(db, name):
+            raise SealedError(
+                f"{candidate.name} is not declared controlled, and the new items of '{name}' that "
+                "it tagged could never be sealed.",
+                "Tag with a controlled model.",
+            )
         progress.warn(exposure_warning(name, candidate.name, "tag with a controlled model"))
     for field, values in recipe.ask.items():
         provider = make_provider(candidate, folder)

@@ -17,6 +17,7 @@ from ownbench.curation.halves import weighted
 from ownbench.curation.standing import duty, standing
 from ownbench.curation.workbench import Workbench
 from ownbench.files.writer import check_table_path, write_table
+from ownbench.models.gate import Gate
 from ownbench.running.progress import Progress
 from ownbench.store import events, runs, sets
 from ownbench.store.database import root_of, transaction
@@ -131,7 +132,8 @@ def export(
         members = bench.with_references(bench.half("open"))
         if not members:
             raise InputError(f"'{bench.name}' has no open items.", "`ownbench release` opens some.")
-        if not bench.version.sealed and progress is not None:
+        Gate(bench.db, bench.name).check_dealt((m.item for m in members), "a reader of the file")
+        if not sets.last_sealed(bench.db, bench.name) and progress is not None:
             progress.warn(exposure_warning(bench.name, "a reader of the file"))
         with transaction(bench.db):
             bench.record("exported", members, file=str(path.resolve()))

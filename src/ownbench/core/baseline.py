@@ -21,7 +21,8 @@ class Baseline:
     """`items` maps each id to a fingerprint of its content, and `scores` follow that order.
 
     `scorer` and `task` are fingerprints too. Each is None where the source did not say.
-    `slices` has fingerprints of each column's values, to tell when one has vanished.
+    `slices` has fingerprints of each column's values, to tell when one has vanished. `run` is a
+    fingerprint of the run that the scores are from.
     """
 
     benchmark: str
@@ -31,6 +32,7 @@ class Baseline:
     items: Mapping[str, str | None]
     scores: Mapping[str, Sequence[float | None]]
     slices: Mapping[str, Sequence[str]]
+    run: str | None = None
 
     @classmethod
     def of(
@@ -48,7 +50,9 @@ class Baseline:
         rows = zip(outcomes.candidates, outcomes.per_item(outcomes.score).tolist(), strict=True)
         scores = {c.name: [None if math.isnan(x) else x for x in row] for c, row in rows}
         items = {item.id: _content(item) if run else None for item in outcomes.items}
-        return cls(name, outcomes.scale, scorer, task, items, scores, _slices(outcomes.items))
+        source = fingerprint([run.id, run.started, run.protocol, scores])[:12] if run else None
+        slices = _slices(outcomes.items)
+        return cls(name, outcomes.scale, scorer, task, items, scores, slices, source)
 
 
 def _slices(items: Sequence[Item]) -> dict[str, list[str]]:

@@ -60,6 +60,11 @@ class Sheet:
         return "agreed" if self.unanimous else "disputed"
 
     @property
+    def wants_raters(self) -> bool:
+        """Disputed references are the hard items. Were raters spared them, kappa would rise."""
+        return len(self.opinions) < 2 and bool(self.dispute or not self.ruling)
+
+    @property
     def unanimous(self) -> bool:
         rejected = any(review.action == "reject" for review in self.reviews)
         return not rejected and len({normalise(label.value) for label in self.labels}) == 1

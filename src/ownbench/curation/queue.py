@@ -35,13 +35,10 @@ class Queue:
                 labelling.in_state("disputed"),
                 key=lambda item: (skipped.get(item, 0), filed.get(item, 0)),
             )
-        # Disputed references are the hard items. Were raters spared them, kappa would rise.
         return [
             item
             for item, sheet in labelling.sheets.items()
-            if len(sheet.opinions) < 2
-            and (sheet.dispute or not sheet.ruling)
-            and not _has_dealt_with(sheet, person.name)
+            if sheet.wants_raters and not _has_dealt_with(sheet, person.name)
         ]
 
     def next_item(self, labelling: Labelling, person: Person) -> str | None:

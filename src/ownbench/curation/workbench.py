@@ -118,15 +118,33 @@ class Workbench:
 
     def require_references(self, members: Sequence[Member], *, rubric_will_do: bool) -> None:
         lacking = [member.item.id for member in members if not member.item.references]
-        if lacking and not (rubric_will_do and self.version.scheme.rubric):
-            disputed = set(self.labelling.in_state("disputed")).intersection(lacking)
-            aside = f", {len(disputed):,} of them awaiting adjudication" if disputed else ""
-            raise InputError(
-                f"'{self.name}' has {count(len(lacking), 'item')} with no reference{aside} "
-                f"({listing(lacking, 3)}).",
-                f"Label them with `ownbench serve {self.name}`, or drop them with `ownbench "
-                "retire`.",
-            )
+        if not lacking or (rubric_will_do and self._has_only_a_rubric()):
+            return
+        disputed = set(self.labelling.in_state("disputed")).intersection(lacking)
+        aside = f", {len(disputed):,} of them awaiting adjudication" if disputed else ""
+        fix = f"Label them with `ownbench serve {self.name}`, or drop them with `ownbench retire`."
+        if (last := sets.last_sealed(self.db, self.name)) and last < self.version.number:
+            fix += f" Until then, run `{self.name}@{last}`."
+        raise InputError(
+            f"'{self.name}' has {count(len(lacking), 'item')} with no reference{aside} "
+            f"({listing(lacking, 3)}).",
+            fix,
+        )
+
+    def _has_only_a_rubric(self) -> bool:
+        """Otherwise the rubric is for raters, and an item with no reference waits for them."""
+        now = self.version
+        if not now.scheme.rubric or now.scheme.options:
+            return False
+        if now.sealed:
+            return not any(member.item.references for member in now.members)
+        versions = (sets.load(self.db, self.name, n) for n in range(now.number, 0, -1))
+        return not any(
+            any(member.given or member.item.references for member in version.members)
+            or Labelling(version, labels.standing(self.db, version)).ratings()
+            for version in versions
+            if version
+        )
 
     def record(self, kind: str, members: Iterable[Member] = (), **detail: Any) -> None:
         items = (member.item for member in members)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 from ownbench import stats
@@ -45,7 +46,8 @@ def choose(
     measured = [index for index in eligible if scores[index].score.value is not None]
     by_name = sorted(measured, key=lambda index: candidates[index].name)
     leader = max(by_name, key=standing.means.__getitem__, default=None)
-    chooser = _Chooser(evidence, Preferences(rules.prefer, candidates, scores), eligible, rules)
+    preferences = Preferences(rules.prefer, candidates, scores, cache(evidence.costs_differ))
+    chooser = _Chooser(evidence, preferences, eligible, rules)
     tie_break = chooser.pick(standing)
     obstacle = chooser.obstacle(standing, measured, tie_break)
     if obstacle or tie_break is None:

@@ -48,6 +48,7 @@ class Evidence:
         self.bounds = outcomes.scale
         self.weights, self.clusters = outcomes.weights(), outcomes.clusters()
         self.design: dict[str, Any] = {"weights": self.weights, "clusters": self.clusters}
+        self._costs = outcomes.per_item(outcomes.cost)
         gaps = np.isnan(outcomes.score)
         self.with_gaps = set(outcomes.candidate[gaps].tolist())
         self._scores = {
@@ -90,6 +91,10 @@ class Evidence:
 
     def p_value(self, a: int, b: int, scenario: Scenario) -> float:
         return stats.paired_test(self.scores(a, scenario), self.scores(b, scenario), **self.design)
+
+    def costs_differ(self, a: int, b: int) -> bool:
+        """By more than chance, item by item."""
+        return stats.paired_test(self._costs[a], self._costs[b], **self.design) <= ALPHA
 
     def estimate(
         self, candidate: int, values: Floats, bounds: Bounds | None, positions: Positions = None

@@ -4,12 +4,15 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from ownbench.core import figures
+from ownbench.core.estimate import Estimate
 from ownbench.core.rules import Preference
 from ownbench.core.text import listing
 from ownbench.core.types import Candidate
 from ownbench.decision.results import Score
 
 _CLOSED_LICENCES = {"proprietary", "commercial", "closed"}
+
+OfPair = Callable[[int, int], bool]
 
 
 @dataclass(frozen=True)
@@ -20,8 +23,12 @@ class _Measure:
     best: str
     values: Sequence[float | None]
     words: Sequence[str]
-    # The worst value that still counts as level with the best, so that noise decides nothing.
-    level: Callable[[float], float] = float
+    # Whether the first one's lead over the second is large enough to count, and no noise.
+    clear: OfPair = lambda _a, _b: True
+
+    def beats(self, a: int, b: int) -> bool:
+        own, other = self.values[a], self.values[b]
+        return own is not None and other is not None and own < other and self.clear(a, b)
 
 
 @dataclass(frozen=True)
@@ -35,12 +42,18 @@ class TieBreak:
 
 class Preferences:
     def __init__(
-        self, prefer: Sequence[Preference], candidates: Sequence[Candidate], scores: Sequence[Score]
+        self,
+        prefer: Sequence[Preference],
+        candidates: Sequence[Candidate],
+        scores: Sequence[Score],
+        costs_differ: OfPair,
     ) -> None:
         self._names = [candidate.name for candidate in candidates]
         # Nothing after quality could matter: the final step picks the highest score.
         before_quality = prefer[: prefer.index("quality")] if "quality" in prefer else prefer
-        self._measures = [m for p in before_quality for m in _measures(p, candidates, scores)]
+        self._measures = [
+            m for p in before_quality for m in _measures(p, candidates, scores, costs_differ)
+        ]
 
     def break_tie(self, tied: Sequence[int], means: Sequence[float]) -> TieBreak:
         """Drop those known to be worse, one preference after another.
@@ -49,10 +62,9 @@ class Preferences:
         """
         left, steps = list(tied), []
         for measure in self._measures:
-            known = {c: value for c in left if (value := measure.values[c]) is not None}
+            known = [c for c in left if measure.values[c] is not None]
             if len(left) > 1 and known:
-                level = measure.level(min(known.values()))
-                dropped = [c for c, value in known.items() if value > level]
+                dropped = [c for c in known if any(measure.beats(r, c) for r in known)]
                 steps.append((measure, dropped, [c for c in left if c not in known]))
                 left = [c for c in left if c not in dropped]
 
@@ -74,7 +86,7 @@ class Preferences:
 
     def _ground(self, measure: _Measure, choice: int, dropped: Sequence[int]) -> str:
         others = listing([f"{measure.words[c]} for {self._names[c]}" for c in dropped], 4)
-        if measure.values[choice] is None:
+        if not all(measure.beats(choice, c) for c in dropped):
             return f"another of the tied has a better {measure.what} than {others}"
         return f"it {measure.best} ({measure.words[choice]} against {others})"
 
@@ -88,7 +100,10 @@ class Preferences:
 
 
 def _measures(
-    preference: Preference, candidates: Sequence[Candidate], scores: Sequence[Score]
+    preference: Preference,
+    candidates: Sequence[Candidate],
+    scores: Sequence[Score],
+    costs_differ: OfPair,
 ) -> Iterator[_Measure]:
     if isinstance(preference, dict):
         for what, wanted in preference.items():
@@ -101,12 +116,19 @@ def _measures(
     elif preference == "cost":
         costs = [score.cost_per_1000.value for score in scores]
         words = [figures.dollars(cost or 0) for cost in costs]
-        yield _Measure("cost", "costs less per 1,000 requests", costs, words, lambda c: c * 1.01)
+
+        def cheaper(a: int, b: int) -> bool:
+            """At one price, only the length of the answers differs, and that may be chance."""
+            return (costs[b] or 0) > (costs[a] or 0) * 1.01 and (
+                not _priced_alike(candidates[a], candidates[b]) or costs_differ(a, b)
+            )
+
+        yield _Measure("cost", "costs less per 1,000 requests", costs, words, cheaper)
     elif preference == "latency":
         times = [score.latency_p95.value for score in scores]
         words = [figures.seconds(time or 0) for time in times]
         yield _Measure(
-            "latency", "is faster at p95", times, words, lambda t: max(t * 1.05, t + 0.01)
+            "latency", "is faster at p95", times, words, lambda a, b: _faster(scores[a], scores[b])
         )
     elif preference == "licence":
         own = [candidate.licence for candidate in candidates]
@@ -116,3 +138,27 @@ def _measures(
         away = [not candidate.controlled for candidate in candidates]
         words = ["not controlled" if outside else "controlled" for outside in away]
         yield _Measure("residency", "runs on your own machines", away, words)
+
+
+def _priced_alike(a: Candidate, b: Candidate) -> bool:
+    return a.price == b.price and (a.price is not None or (bool(a.model) and a.model == b.model))
+
+
+def _faster(a: Score, b: Score) -> bool:
+    """Few requests cannot bound a p95, so a clear gap between the medians vouches for it too."""
+    if not _matters(a.latency_p95, b.latency_p95):
+        return False
+    if a.latency_p50.high is None or b.latency_p50.low is None:
+        return (b.latency_p50.value or 0) >= 2 * (a.latency_p95.value or 0)
+    return _apart(a.latency_p95, b.latency_p95) or (
+        _matters(a.latency_p50, b.latency_p50) and _apart(a.latency_p50, b.latency_p50)
+    )
+
+
+def _matters(fast: Estimate, slow: Estimate) -> bool:
+    time = fast.value or 0
+    return (slow.value or 0) > max(time * 1.05, time + 0.01)
+
+
+def _apart(fast: Estimate, slow: Estimate) -> bool:
+    return fast.high is not None and slow.low is not None and fast.high < slow.low

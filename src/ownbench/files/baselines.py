@@ -24,6 +24,7 @@ class _File(Strict):
     scale: tuple[float, float]
     scorer: str | None
     task: str | None
+    run: str | None = None
     candidates: list[str]
     slices: dict[str, list[str]]
     items: dict[str, tuple[str | None, list[float | None]]]
@@ -57,7 +58,9 @@ def read_baseline(path: Path) -> Baseline:
     rows = [scores for _, scores in file.items.values()]
     scores = {name: [row[place] for row in rows] for place, name in enumerate(file.candidates)}
     items = {id_: content for id_, (content, _) in file.items.items()}
-    return Baseline(file.benchmark, file.scale, file.scorer, file.task, items, scores, file.slices)
+    return Baseline(
+        file.benchmark, file.scale, file.scorer, file.task, items, scores, file.slices, file.run
+    )
 
 
 def write_baseline(path: Path, baseline: Baseline) -> None:
@@ -69,6 +72,7 @@ def write_baseline(path: Path, baseline: Baseline) -> None:
         "scale": baseline.scale,
         "scorer": baseline.scorer,
         "task": baseline.task,
+        **({"run": baseline.run} if baseline.run else {}),
         "candidates": list(baseline.scores),
         "slices": baseline.slices,
     }

@@ -1,19 +1,19 @@
 """The one gate before every outgoing call. Nothing else may call a provider's `generate`."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from ownbench.core.errors import SealedError
 from ownbench.core.text import count
-from ownbench.core.types import Candidate, Provider, Reply, Request
+from ownbench.core.types import Candidate, Item, Provider, Reply, Request
 from ownbench.models import trust
 from ownbench.models.continuations import wholes
 from ownbench.models.faults import CallError, FatalError
 from ownbench.store import ledger, seals
 from ownbench.store.database import Database
 from ownbench.store.journal import Journal
-from ownbench.store.seals import Seal
+from ownbench.store.seals import Seal, Undealt
 
 Result = TypeVar("Result")
 
@@ -24,6 +24,7 @@ class Gate:
         self.run: int | None = None
         self._benchmark = benchmark
         self._sealed = seals.load(db)
+        self._undealt: Mapping[str, Undealt] | None = None
         self._version = self._data_version()
         self._moment: object = None
 
@@ -49,7 +50,26 @@ class Gate:
         found = {seal for request in requests if (seal := self.seal_of(request))}
         if found and not trust.is_trusted(candidate):
             raise _refusal(candidate, sorted(found))
+        if not trust.is_trusted(candidate):
+            who = f"{candidate.name} is not declared controlled, and"
+            self.check_dealt((request.item for request in requests), who)
         return bool(found)
+
+    def check_dealt(self, items: Iterable[Item], who: str) -> None:
+        """New items that leave before they are sealed would cost a benchmark its next sealed half.
+
+        `who` is the subject of the refusal.
+        """
+        if self._undealt is None:
+            self._undealt = seals.undealt(self.db, self._sealed)
+        prints = {item.text_fingerprint for item in items} if self._undealt else set()
+        if found := sorted({self._undealt[p] for p in prints & self._undealt.keys()}):
+            name, _, last = found[0]
+            raise SealedError(
+                f"{who} would get {count(len(found), 'new item')} of '{name}', which could then "
+                "never be sealed.",
+                f"Run `ownbench seal {name}` first, or use the sealed version `{name}@{last}`.",
+            )
 
     def admit(self, candidate: Candidate, provider: Provider, requests: Sequence[Request]) -> None:
         """Check a whole run before a byte of it is sent."""

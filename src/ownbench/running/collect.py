@@ -50,7 +50,7 @@ class Collector:
         self.share = 1.0
         """The share of the items that is being asked, from which a judge's total is guessed."""
         self._halted: str | None = None
-        self._gate = gate
+        self.gate = gate
         self._plans = {plan.label: plan for plan in plans}
         self._progress = progress
         self._callers: dict[str, Caller] = {}
@@ -116,7 +116,7 @@ class Collector:
     async def _ask(self, plan: Plan, *, only_ordered: bool = False) -> None:
         waiting = self._missing(plan.jobs)
         if only_ordered:
-            ordered = Batcher.ordered(self._gate.db, plan.provider)
+            ordered = Batcher.ordered(self.gate.db, plan.provider)
             waiting = [job for job in waiting if job.slot in ordered]
         if not waiting:
             return
@@ -142,7 +142,7 @@ class Collector:
             account = None
             if self.budget and not (tariff := Tariff(candidate, provider)).free:
                 account = Account(self.budget, tariff)
-            route = self._gate.route(candidate, provider, plan.role, self.journal)
+            route = self.gate.route(candidate, provider, plan.role, self.journal)
             jobs = self._plans[plan.label].jobs or plan.jobs
             missing = self._missing(jobs)
             has_answered = any(job.slot in self.answers for job in jobs)
@@ -172,7 +172,7 @@ class Collector:
 
     async def _pass(self, plan: Plan, caller: Caller, jobs: list[Job], buy: bool) -> None:
         """Once through the jobs. What a vendor's batch already holds is never asked again."""
-        ordered = Batcher.ordered(self._gate.db, plan.provider)
+        ordered = Batcher.ordered(self.gate.db, plan.provider)
         buy = buy and self.batch and getattr(plan.provider, "batches", None) is not None
         batched = jobs if buy else [job for job in jobs if job.slot in ordered]
         if batched:
@@ -209,7 +209,7 @@ class Collector:
             # stretch of the file that a server chokes on cannot pass for its being down.
             jobs = sorted(jobs, key=lambda job: job.slot[::-1])
         # What failed before goes last, or it could stop the candidate again on every run.
-        if failed := responses.failures(self._gate.db):
+        if failed := responses.failures(self.gate.db):
             jobs = sorted(jobs, key=lambda job: failed.get(job.slot, 0))
         step = size * max(_CLAIM_AT_LEAST // size, 4 * plan.provider.concurrency)
         for start in range(0, len(jobs), step):

@@ -37,7 +37,7 @@ class Hearing:
     jobs: list[Job]
     outcome: Read | str = ""
 
-    def read(self, answers: Mapping[Slot, Response]) -> Read | str:
+    def read(self, answers: Mapping[Slot, Response], *, quote: bool = False) -> Read | str:
         replies = [answers[job.slot].reply for job in self.jobs]
         for reply in (reply for reply in replies if not reply.status.measured):
             return str(reply.error)
@@ -51,7 +51,9 @@ class Hearing:
                 raise UnreadableError(text.reason)
             return read_verdict(text, self.sitting)
         except UnreadableError as error:
-            return f"{_UNREADABLE} ({error})"
+            return f"{_UNREADABLE} ({error})" + f": '{shorten(error.said, 60)}'" * bool(
+                quote and error.said
+            )
 
     def remind(self) -> None:
         request = self.jobs[0].request
@@ -155,6 +157,8 @@ class Judging:
         await self._collector.collect(plans, more=True)
         for hearing in hearings:
             hearing.outcome = hearing.read(answers)
+            if hearing.unreadable and not self._collector.gate.seal_of(hearing.jobs[0].request):
+                hearing.outcome = hearing.read(answers, quote=True)
 
     def _saved(self, every: Sequence[Matter]) -> list[tuple[int, Graded]]:
         answers = self._collector.answers

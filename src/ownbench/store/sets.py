@@ -73,6 +73,16 @@ def load(db: Database, name: str, number: int | None = None) -> Version | None:
     return Version(**meta, members=members)
 
 
+def last_sealed(db: Database, name: str) -> int | None:
+    """The number of the newest version that is sealed."""
+    query = (
+        "SELECT max(number) FROM versions WHERE name = ? AND json_extract(meta, '$.sealed') "
+        "IS NOT NULL"
+    )
+    number: int | None = db.execute(query, (name,)).fetchone()[0]
+    return number
+
+
 def stamp(db: Database, name: str) -> int:
     """Changes whenever a version is added or rewritten."""
     return int(db.execute("SELECT max(id) FROM versions WHERE name = ?", (name,)).fetchone()[0])

@@ -30,8 +30,11 @@ def title(finding: Finding) -> str:
 
 def explained(finding: Finding) -> str:
     worse = finding.worse and finding.status == "failed"
-    return finding.reason + f" It lost on items such as {listing(list(finding.worse), 10)}." * bool(
-        worse
+    whose = f" The earlier score is that of {finding.before_of}." * bool(finding.before_of)
+    return (
+        finding.reason
+        + whose
+        + f" It lost on items such as {listing(list(finding.worse), 10)}." * bool(worse)
     )
 
 
@@ -44,7 +47,8 @@ def columns(check: Check) -> dict[str, list[str]]:
 
     def held_to(finding: Finding) -> str:
         if finding.before is not None:
-            return f"was {cells.score(finding.before, scale)}"
+            was = f"{finding.before_of} had" if finding.before_of else "was"
+            return f"{was} {cells.score(finding.before, scale)}"
         return f"floor {figures.score(finding.floor or 0, scale)}"
 
     def change(finding: Finding) -> str:

@@ -40,7 +40,7 @@ def calibration(found: Calibration) -> RenderableType:
 def _headline(found: Calibration) -> RenderableType:
     scale, lines = found.scale, []
     title = f"{found.name}: {found.judge} on {count(found.rows, 'answer')} ({found.kind})"
-    unweighted = ", each counted once" * ("weighted" in found.uncorrected.method)
+    unweighted = ", unweighted" * ("weighted" in found.uncorrected.method)
     if found.labelled:
         lines.append(
             f"Kappa with people: {cells.coefficient(found.kappa)}. Raw agreement: "
@@ -69,7 +69,13 @@ def _headline(found: Calibration) -> RenderableType:
         bounds = f" Its mean could be from {' to '.join(ends)}." * bool(ends)
         lines.append(f"Ungraded, since it gave no readable verdict: {found.ungraded:,}.{bounds}")
     if drawn := found.sample:
-        lines.append(f"People have graded {drawn['graded']:,} of the {drawn['answers']:,} drawn.")
+        answers = count(drawn["answers"], "different answer")
+        lines.append(
+            f"Drawn: {count(drawn['items'], 'item')}, with {answers}, "
+            f"of which people have graded {drawn['graded']:,}."
+            + " An answer that candidates share is graded once, and counts for each."
+            * (found.labelled > drawn["graded"])
+        )
     return Group(text(title, "bold"), text("\n".join(lines)))
 
 
@@ -81,7 +87,10 @@ def _confusion(found: Calibration) -> Iterator[RenderableType]:
             f"{shorten(name, 14)}{' ' * n}": [f"{row[n]:,}" for row in counts]
             for n, name in enumerate(labels)
         }
-        yield table({corner: list(labels), **columns}, left=[corner])
+        grades = sum(map(sum, counts))
+        note = f"{count(grades, 'grade')}: an answer counts once for each person who graded it."
+        shown = table({corner: list(labels), **columns}, left=[corner])
+        yield with_notes(shown, [note] * (grades != found.labelled))
 
 
 def _judges(found: Calibration) -> Iterator[RenderableType]:

@@ -39,7 +39,7 @@ def earlier_scores(
             "they were, so it cannot show that nothing dropped.",
             f"Run the same items, on the same half and with the same --limit. {_SAVE_AGAIN}",
         )
-    rivals = _rivals(candidates, list(then.scores))
+    rivals = held_to(candidates, list(then.scores))
     unheld = [name for name in candidates if name not in rivals]
     if unheld and (absent := [name for name in then.scores if name not in now.scores]):
         # Most likely renamed, and the others would pass in its place.
@@ -69,8 +69,9 @@ def check_slices(now: Baseline, then: Baseline, columns: Sequence[str]) -> None:
             )
 
 
-def _rivals(candidates: Sequence[str], earlier: Sequence[str]) -> dict[str, str]:
-    if len(earlier) == 1:
+def held_to(candidates: Sequence[str], earlier: Sequence[str]) -> dict[str, str]:
+    """Whose earlier scores each candidate is compared with."""
+    if len(earlier) == 1 and earlier[0] not in candidates:
         return dict.fromkeys(candidates, earlier[0])
     if not (same := {name: name for name in candidates if name in earlier}):
         raise InputError(

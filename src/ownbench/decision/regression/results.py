@@ -16,7 +16,8 @@ class Finding:
     """One test of one candidate, overall (`slice` is None) or on a slice.
 
     A `drop` test compares `score` with `before` on the items that both have; `worse` are the ids
-    of the items that lost most. A `floor` test holds `score` to `floor`.
+    of the items that lost most. `before_of` is whose score `before` is, if it is another
+    candidate's. A `floor` test holds `score` to `floor`.
     """
 
     candidate: str
@@ -32,6 +33,7 @@ class Finding:
     loss_bound: float | None = None
     more_items: int | None = None
     worse: Sequence[str] = ()
+    before_of: str | None = None
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,11 @@ class Read(NamedTuple):
 
 
 class UnreadableError(ValueError):
-    """Says why, without quoting the reply."""
+    """Says why, without quoting the reply. `said` is the part of it that is at fault."""
+
+    def __init__(self, why: str | None, said: str = "") -> None:
+        super().__init__(why)
+        self.said = said
 
 
 def key_suffix(sitting: Sitting) -> str:
@@ -43,7 +47,7 @@ def read_verdict(text: str, sitting: Sitting) -> Read:
         options = {_option(value, question) for value in marked or plain}
         if len(options) != 1:
             how = "answers differently" if options else "does not answer"
-            raise UnreadableError(f"it {how} '{question.key}'")
+            raise UnreadableError(f"it {how} '{question.key}'", text[-60:])
         verdict[question.key] = options.pop()
         if not (suffix and marked) and _poses(sitting, question.key, verdict[question.key]):
             raise UnreadableError("it may only be repeating a verdict from the answer")
@@ -66,7 +70,8 @@ def _option(value: Any, question: Question) -> str:
     said = fold(f"{value:g}" if type(value) is float else str(value))
     for option in (option for option in question.options if option.lower() == said):
         return option
-    raise UnreadableError(f"its '{question.key}' is not one of the options")
+    options = ", ".join(question.options)
+    raise UnreadableError(f"its '{question.key}' is not one of {options}", str(value))
 
 
 def _closing_object(text: str) -> tuple[list[tuple[str, Any]], str] | None:
