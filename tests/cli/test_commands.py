@@ -149,7 +149,7 @@ def test_help_imports_nothing_heavy():
         "scipy",
         "polars",
         "aiohttp",
-        "altair",
+        "vl_convert",
         "jinja2",
         "rich",
     }

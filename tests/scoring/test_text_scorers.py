@@ -9,6 +9,7 @@ from support.grading import judge
 
 from ownbench import InputError
 from ownbench.core.text import fold, normalise
+from ownbench.scoring.chrf import chrf
 
 
 @pytest.mark.parametrize(
@@ -129,6 +130,12 @@ def test_overlap_scorers_match_their_libraries(gold, reply):
     for name in ("wer", "cer"):
         rate = getattr(jiwer, name)(gold, reply)
         assert judge(name, gold, reply).values == approx({"score": max(0, 1 - rate), name: rate})
+
+
+@given(*[st.text("abAحَب (.،\n", max_size=30)] * 2, st.integers(0, 2))
+def test_chrf_is_sacrebleus(reply, gold, order):
+    expected = sacrebleu.sentence_chrf(reply, [gold], word_order=order).score / 100
+    assert chrf(reply, gold, order) == approx(expected)
 
 
 def test_the_nearest_of_several_references_counts():

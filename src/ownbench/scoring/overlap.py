@@ -2,8 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from functools import cache
-from typing import Any, ClassVar, Literal
+from typing import ClassVar, Literal
 
 from pydantic import field_validator
 from rapidfuzz.distance import LCSseq
@@ -11,6 +10,7 @@ from rapidfuzz.distance import LCSseq
 from ownbench.core.text import normalise, shorten, words
 from ownbench.core.types import Item, Judgment, Status
 from ownbench.scoring.base import BuiltIn
+from ownbench.scoring.chrf import chrf
 
 
 class Overlap(BuiltIn):
@@ -83,13 +83,6 @@ class Rouge(Overlap):
         return _ngram_overlap(given, wanted, int(self.variant))
 
 
-@cache
-def _chrf(word_order: int) -> Any:
-    from sacrebleu.metrics import CHRF
-
-    return CHRF(word_order=word_order)
-
-
 class Chrf(Overlap):
     """sacreBLEU's sentence chrF, from 0 to 1. Case and diacritics count, as they do there."""
 
@@ -99,10 +92,7 @@ class Chrf(Overlap):
     """2 gives chrF++."""
 
     def measure(self, answer: str, reference: str) -> dict[str, float]:
-        result = _chrf(self.word_order).sentence_score(
-            unicodedata.normalize("NFC", answer), [reference]
-        )
-        return {"score": min(result.score / 100, 1.0)}
+        return {"score": chrf(unicodedata.normalize("NFC", answer), reference, self.word_order)}
 
 
 class Wer(Overlap):

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import altair as alt
 from markupsafe import Markup
 
 from ownbench.auditing.phrases import ALPHA
@@ -11,11 +10,22 @@ from ownbench.auditing.protocol.results import Brittleness, Confidence, Sensitiv
 from ownbench.core.estimate import Estimate
 from ownbench.core.text import inert
 from ownbench.views import terminal_brittleness, terminal_confidence
-from ownbench.views.charts import COLOURS, by_role, svg
+from ownbench.views.vega import (
+    COLOURS,
+    INK,
+    ROLE_COLOUR,
+    ROLE_SHAPE,
+    dots,
+    field,
+    layer,
+    svg,
+    ticks,
+)
 
 _MOST_DRAWN = 8
 _SIZE = {"width": 320, "height": 240}
-_PERCENT = alt.Scale(domain=[0, 100])
+_PERCENT = {"domain": [0, 100]}
+_DASHED: dict[str, Any] = {"color": INK, "strokeDash": [5, 4]}
 
 
 def brittleness_section(result: Brittleness) -> dict[str, Any]:
@@ -52,7 +62,6 @@ def grid_plot(result: Brittleness, own: Sensitivity) -> str:
     """All candidates share one scale."""
     every = [_percent(score) for cell in result.cells for score in cell.scores.values()]
     ends = [min(each["low"] for each in every), max(each["high"] for each in every)]
-    scale = alt.Scale(domain=ends, zero=False)
     moved = {effect.cell for effect in own.effects if effect.p_adjusted <= ALPHA}
     rows = [
         {"name": inert(cell.name), "role": "tied" if cell.name in moved else "other"}
@@ -60,18 +69,15 @@ def grid_plot(result: Brittleness, own: Sensitivity) -> str:
         for cell in result.cells
         if own.candidate in cell.scores
     ]
-    role = by_role()
-    base = alt.Chart({"values": rows}).encode(
-        y=alt.Y("name:N", sort=None, title=None, axis=alt.Axis(ticks=False, labelLimit=220)),
-        color=role["color"],
+    y = field("name", "nominal", sort=None, title=None, axis={"ticks": False, "labelLimit": 220})
+    low = field("low", title="Score (%)", scale={"domain": ends, "zero": False}, axis=ticks(5))
+    each = {"y": y, "color": ROLE_COLOUR}
+    layers = (
+        layer("rule", rows[:1], {"x": "value"}, **_DASHED),
+        layer("rule", rows, each | {"x": low, "x2": "high"}, strokeWidth=2.5, strokeCap="round"),
+        dots(rows, each | {"x": "value", "shape": ROLE_SHAPE}, size=80),
     )
-    bars = base.mark_rule(strokeWidth=2.5, strokeCap="round").encode(
-        x=alt.X("low:Q", title="Score (%)", scale=scale, axis=alt.Axis(tickCount=5)), x2="high:Q"
-    )
-    points = base.mark_point(filled=True, size=80, opacity=1)
-    first = alt.Chart({"values": rows[:1]}).mark_rule(color=COLOURS["ink"], strokeDash=[5, 4])
-    layers = first.encode(x="value:Q"), bars, points.encode(x="value:Q", shape=role["shape"])
-    return svg(alt.layer(*layers).properties(width=260, height=20 * len(rows), padding=12))
+    return svg(layers, width=260, height=20 * len(rows), padding=12)
 
 
 def place_plot(own: Sensitivity) -> str:
@@ -80,46 +86,41 @@ def place_plot(own: Sensitivity) -> str:
         | {"role": "tied" if place.p_adjusted <= ALPHA else "other"}
         for place in own.positions
     ]
-    axis = alt.Axis(labelAngle=0, ticks=False, labelOverlap=True)
-    base = alt.Chart({"values": rows}).encode(x=alt.X("place:O", title="Place", axis=axis))
-    y = alt.Y("value:Q", title="Picked (%)", axis=alt.Axis(tickCount=5))
+    axis = {"labelAngle": 0, "ticks": False, "labelOverlap": True}
+    x = field("place", "ordinal", title="Place", axis=axis)
+    y = field("value", title="Picked (%)", axis=ticks(5))
     layers = (
-        base.mark_bar(opacity=0.7).encode(y=y, color=by_role()["color"]),
-        base.mark_rule(color=COLOURS["ink"], strokeWidth=1.5).encode(y="low:Q", y2="high:Q"),
-        base.mark_line(color=COLOURS["ink"], strokeDash=[5, 4], strokeWidth=1).encode(y="due:Q"),
+        layer("bar", rows, {"x": x, "y": y, "color": ROLE_COLOUR}, opacity=0.7),
+        layer("rule", rows, {"x": x, "y": "low", "y2": "high"}, color=INK, strokeWidth=1.5),
+        layer("line", rows, {"x": x, "y": "due"}, strokeWidth=1, **_DASHED),
     )
-    return svg(alt.layer(*layers).properties(width=320, height=160))
+    return svg(layers, width=320, height=160)
 
 
 def reliability_plot(result: Confidence) -> str:
     rows = [{"sure": 100 * each.confidence, **_percent(each.accuracy)} for each in result.bins]
-    axis, colour = alt.Axis(tickCount=5), COLOURS["tied"]
-    x = alt.X("sure:Q", title="Confidence (%)", scale=_PERCENT, axis=axis)
-    y = alt.Y("value:Q", title="Right (%)", scale=_PERCENT, axis=axis)
-    ideal = alt.Chart({"values": [{"sure": end, "value": end} for end in (0, 100)]})
-    base = alt.Chart({"values": rows}).encode(x=x)
+    x = field("sure", title="Confidence (%)", scale=_PERCENT, axis=ticks(5))
+    y = field("value", title="Right (%)", scale=_PERCENT, axis=ticks(5))
+    ideal, colour = [{"sure": end, "value": end} for end in (0, 100)], COLOURS["tied"]
     layers = (
-        ideal.mark_line(color=COLOURS["ink"], strokeDash=[5, 4], strokeWidth=1).encode(x=x, y=y),
-        base.mark_rule(color=colour, strokeWidth=1.5).encode(y="low:Q", y2="high:Q"),
-        base.mark_point(color=colour, filled=True, size=60, opacity=1).encode(y=y),
+        layer("line", ideal, {"x": x, "y": y}, strokeWidth=1, **_DASHED),
+        layer("rule", rows, {"x": x, "y": "low", "y2": "high"}, color=colour, strokeWidth=1.5),
+        dots(rows, {"x": x, "y": y}, color=colour, size=60),
     )
-    return svg(alt.layer(*layers).properties(**_SIZE))
+    return svg(layers, **_SIZE)
 
 
 def risk_plot(result: Confidence) -> str:
     rows = [{"share": 100 * (p.coverage.value or 0), **_percent(p.risk)} for p in result.curve]
-    axis, colour = alt.Axis(tickCount=5), COLOURS["tied"]
-    x = alt.X("share:Q", title="Answered, the surest first (%)", scale=_PERCENT, axis=axis)
-    y = alt.Y("value:Q", title="Wrong among them (%)", axis=axis)
-    base = alt.Chart({"values": rows}).encode(x=x)
-    bearable = alt.Chart({"values": [{"value": 100 * result.at_risk.risk}]})
+    x = field("share", title="Answered, the surest first (%)", scale=_PERCENT, axis=ticks(5))
+    y = field("value", title="Wrong among them (%)", axis=ticks(5))
     # With few distinct confidences no threshold lies between the points, so nothing joins them.
-    joined = len(rows) > 10
-    spread = base.mark_area(color=colour, opacity=0.2) if joined else base.mark_rule(color=colour)
-    marks = base.mark_line(color=colour) if joined else base.mark_circle(color=colour, size=60)
-    layers = (
-        bearable.mark_rule(color=COLOURS["ink"], strokeDash=[5, 4]).encode(y=y),
-        spread.encode(y="low:Q", y2="high:Q"),
-        marks.encode(y=y, opacity=alt.value(1)),
-    )
-    return svg(alt.layer(*layers).properties(**_SIZE))
+    joined, colour = len(rows) > 10, COLOURS["tied"]
+    spread, at = {"x": x, "y": field("low"), "y2": {"field": "high"}}, {"x": x, "y": y}
+    layers = [layer("rule", [{"value": 100 * result.at_risk.risk}], {"y": y}, **_DASHED)]
+    if joined:
+        layers += [layer("area", rows, spread, color=colour, opacity=0.2)]
+        layers += [layer("line", rows, at, color=colour, opacity=1)]
+    else:
+        layers += [layer("rule", rows, spread, color=colour), dots(rows, at, color=colour, size=60)]
+    return svg(layers, **_SIZE)

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-import altair as alt
-
 from ownbench.core.text import inert, shorten
 from ownbench.decision.board.results import METHODS, Board, Health, Prediction, Row
 from ownbench.views.bars import intervals
-from ownbench.views.charts import COLOURS, scatter, svg
+from ownbench.views.charts import scatter
+from ownbench.views.vega import COLOURS, dots, field, layer, svg, ticks
 
 
 def _points(result: Board, rows: Sequence[Row]) -> list[dict[str, Any]]:
@@ -74,19 +73,15 @@ def frontier_plot(own: Health, span: tuple[str, str]) -> str:
     """The best score so far, on axes that all benchmarks share."""
     records = [{"date": r.date, "score": 100 * r.score} for r in own.frontier]
     colour = COLOURS["choice" if own.saturated else "tied"]
-    axis = alt.Axis(tickCount=4, format="%b %Y", labelOverlap=True, labelSeparation=8, grid=False)
-    encoding: dict[str, Any] = {
-        "x": alt.X("date:T", title=None, scale=alt.Scale(type="utc", domain=list(span)), axis=axis),
-        "y": alt.Y(
-            "score:Q", title=None, scale=alt.Scale(domain=[0, 100]), axis=alt.Axis(tickCount=4)
-        ),
-    }
+    axis = ticks(4, format="%b %Y", labelOverlap=True, labelSeparation=8, grid=False)
+    x = field("date", "temporal", title=None, scale={"type": "utc", "domain": span}, axis=axis)
+    y = field("score", title=None, scale={"domain": [0, 100]}, axis=ticks(4))
     held = [*records, records[-1] | {"date": span[1]}]
-    line = alt.Chart({"values": held}).mark_line(interpolate="step-after", color=colour)
-    dots = alt.Chart({"values": records}).mark_point(filled=True, opacity=1, color=colour)
-    layers = [line.encode(**encoding), dots.encode(**encoding)]
+    layers = [
+        layer("line", held, {"x": x, "y": y}, interpolate="step-after", color=colour),
+        dots(records, {"x": x, "y": y}, color=colour),
+    ]
     if own.chance:
-        floor = alt.Chart({"values": [{"score": 100 * own.chance}]})
-        dashed = floor.mark_rule(strokeDash=[4, 4], color=COLOURS["other"])
-        layers.append(dashed.encode(y=encoding["y"]))
-    return svg(alt.layer(*layers).properties(width=230, height=130))
+        floor = [{"score": 100 * own.chance}]
+        layers.append(layer("rule", floor, {"y": y}, strokeDash=[4, 4], color=COLOURS["other"]))
+    return svg(layers, width=230, height=130)

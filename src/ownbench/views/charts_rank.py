@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-import altair as alt
-
 from ownbench.core.text import inert, shorten
 from ownbench.decision.ranking.results import Rating, Styled
 from ownbench.views.bars import intervals
-from ownbench.views.charts import COLOURS, svg
+from ownbench.views.vega import COLOURS, dots, field, layer, svg, ticks
 
 
 def _labels(rows: Sequence[Rating]) -> list[str]:
@@ -44,16 +42,11 @@ def moves_plot(rows: Sequence[Rating], style: Styled) -> str:
         {"name": label, "raw": row.rating.value, "controlled": controlled[row.candidate].value}
         for row, label in zip(rows, _labels(rows), strict=True)
     ]
-    base = alt.Chart({"values": values}).encode(
-        y=alt.Y("name:N", sort=None, title=None, axis=alt.Axis(ticks=False, labelLimit=150))
-    )
-    scale, axis = alt.Scale(zero=False), alt.Axis(tickCount=8)
-    raw = alt.X("raw:Q", title="Rating", scale=scale, axis=axis)
+    y = field("name", "nominal", sort=None, title=None, axis={"ticks": False, "labelLimit": 150})
+    raw, grey = field("raw", title="Rating", scale={"zero": False}, axis=ticks(8)), COLOURS["other"]
     layers = (
-        base.mark_rule(color=COLOURS["other"], strokeWidth=2).encode(x=raw, x2="controlled:Q"),
-        base.mark_point(color=COLOURS["other"], size=70, opacity=1).encode(x="raw:Q"),
-        base.mark_point(color=COLOURS["tied"], size=110, opacity=1, filled=True).encode(
-            x="controlled:Q"
-        ),
+        layer("rule", values, {"x": raw, "x2": "controlled", "y": y}, color=grey, strokeWidth=2),
+        layer("point", values, {"x": "raw", "y": y}, color=grey, size=70, opacity=1),
+        dots(values, {"x": "controlled", "y": y}, color=COLOURS["tied"], size=110),
     )
-    return svg(alt.layer(*layers).properties(width=260, height=24 * len(values)))
+    return svg(layers, width=260, height=24 * len(values))
