@@ -167,3 +167,30 @@ def test_no_sealed_text_is_written_or_printed(capfd):
     assert "{{ labels }}" in CONFIG.read_text()
     assert json.loads(out)["items"] == 40
     assert not markers(CONFIG.read_text() + out + err)
+
+
+def test_a_numbered_spreadsheet_is_not_scores():
+    rows = [[1001 + 7 * n, f"where is card {n}", "ab"[n % 2], 1 + n % 3] for n in range(6)]
+    with pytest.raises(InputError, match=r"--input.*--reference"):
+        ownbench.init(table("t.csv", ["Ticket #", "They wrote", "Goes to", "Priority"], rows))
+    assert not CONFIG.exists()
+    table("t.csv", ["Ticket #", "Customer message", "Goes to", "Priority"], rows)
+    assert ownbench.init("t.csv").kind == "log"
+    assert ownbench.init("t.csv", columns={"reference": "Goes to"}).kind == "items"
+    with pytest.raises(InputError, match="never replaces"):
+        ownbench.init("t.csv")
+    CONFIG.unlink()
+    table("t.csv", ["Ticket #", "Customer message", "Correct queue", "Priority"], rows)
+    assert ownbench.status().next == "ownbench init t.csv"
+    assert ownbench.run("t.csv", {"a": lambda _: "a"}).scores[0].score.value == 0.5
+    columns = {"input": "Customer message", "reference": "Correct queue"}
+    assert ownbench.init("t.csv").columns == columns
+
+
+def test_a_label_has_its_commonest_spelling():
+    rows = [[f"request {n}", key] for n, key in enumerate(["LOST ", *["lost", "pin"] * 3])]
+    asked_, file = [], table("t.csv", ["input", "reference"], rows)
+    ownbench.run(
+        file, {"a": lambda text: asked_.append(text) or "pin"}, prompt="{{ labels }}: {{ input }}"
+    )
+    assert asked_[0].startswith("lost, pin: ")

@@ -1,7 +1,9 @@
 """A table of per-item scores as the subject of an audit, with all that it says of its items."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from ownbench.api.options import Options
@@ -21,6 +23,8 @@ from ownbench.files.values import SCORES, readable_share
 
 _OF_SCORES = {role.name for role in scores.ROLES}
 _ONLY_OF_SCORES = _OF_SCORES - {role.name for role in items.ROLES} | {"confidence"}
+_NUMBERING = re.compile(r"#|^(?:no\.|رقم)\s|(?:^|[\s_])(?:id|no\.?|number)$", re.IGNORECASE)
+_SENTENCE_WORDS = 3
 
 
 def _column(table: Table, role: Role, but: Sequence[str] = ()) -> str | None:
@@ -35,7 +39,31 @@ def _about_items(table: Table, named: Sequence[str]) -> list[str]:
     return [name for name in table.columns if name_key(name) in keys]
 
 
-def holds_scores(table: Table, options: Options, named: Sequence[str]) -> bool:
+def _numbers_the_rows(table: Table, name: str) -> bool:
+    values = table.labels(name)
+    if not all(map(str.isdecimal, values)) or len(set(values)) < len(values):
+        return False
+    counting = len(values) > 2 and all(int(b) - int(a) == 1 for a, b in pairwise(values))
+    return counting or bool(_NUMBERING.search(name))
+
+
+def _within(table: Table, name: str, highest: float) -> bool:
+    found = (re.match(r"-?\d+", text) for text in table.labels(name))
+    return all(0 <= float(number[0]) <= highest for number in found if number)
+
+
+def _has_sentences(table: Table) -> bool:
+    return any(
+        2 * sum(len(text.split()) >= _SENTENCE_WORDS for text in table.texts(name)[:200])
+        > min(len(table.rows), 200)
+        for name in table.columns
+    )
+
+
+def holds_scores(
+    table: Table, options: Options, named: Sequence[str], highest: float | None = None
+) -> bool:
+    """With `highest`, a column that has a number outside 0 to that is not one of scores."""
     if _ONLY_OF_SCORES & set(options.columns or {}):
         return True
     if options.columns and not set(options.columns) <= _OF_SCORES:
@@ -51,8 +79,13 @@ def holds_scores(table: Table, options: Options, named: Sequence[str]) -> bool:
         if name_key(name) not in known
         and name not in _about_items(table, named)
         and (readable_share(table, name, SCORES) or 0) > 0.9
+        and not _numbers_the_rows(table, name)
+        and (highest is None or _within(table, name, highest))
     ]
-    if not (_column(table, roles.INPUT) or _column(table, roles.TURNS)):
+    # Sentences may be requests under an unknown heading, and one number a fact about each.
+    if not (_column(table, roles.INPUT) or _column(table, roles.TURNS)) and (
+        len(numeric) > 1 or not _has_sentences(table)
+    ):
         return bool(numeric)
     reference = _column(table, roles.REFERENCE)
     if reference and not roles.REFERENCE.is_last_resort(reference):

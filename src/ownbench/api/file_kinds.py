@@ -24,6 +24,7 @@ from ownbench.files.table import Role, Table, vocabulary
 Kind = Literal["items", "log", "scores", "results", "votes", "labels", "verdicts"]
 
 _HEAD = 500
+_TOP_SCORE = 100
 _MOST_FILES = 5
 _TABLE = re.compile(r"[^.~].*\.(csv|tsv|xlsx?|ods|jsonl?|ndjson|parquet)(\.gz|\.zst)?", re.I)
 _VOTES = (votes_columns.MODEL_A, votes_columns.MODEL_B, votes_columns.WINNER)
@@ -81,8 +82,13 @@ def kind_of(
         return kind
     if "reference" not in columns and _has_right_answers(table):
         return "items"
-    # This raises if no column holds the requests.
-    next(iter(Log(path, LogOptions(for_a_log(columns)), read)))
+    try:
+        next(iter(Log(path, LogOptions(for_a_log(columns)), read)))
+    except InputError as error:
+        if roles.INPUT.flag in error.fix:
+            fix = f"{error.fix} If one holds the right answers, point to it with --reference."
+            raise InputError(error.cause, fix, where=error.where) from None
+        raise
     return "log"
 
 
@@ -119,7 +125,7 @@ def _of_results(table: Table, columns: Mapping[str, str]) -> Kind | None:
     # Traffic has numbers too, such as whether a request was resolved.
     if log_shapes.recognise([first]) is not log_shapes.TABLE or (timed and not _is_long(table)):
         return None
-    return "scores" if holds_scores(table, Options(columns=columns), ()) else None
+    return "scores" if holds_scores(table, Options(columns=columns), (), _TOP_SCORE) else None
 
 
 def _is_long(table: Table) -> bool:

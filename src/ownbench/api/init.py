@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -58,7 +59,9 @@ def init(
     read: ReadOptions | None = None,
     project: Folder = None,
 ) -> Started:
-    """Write a commented `ownbench.yaml` that fits a file. Makes no calls, and replaces nothing.
+    """Write a commented `ownbench.yaml` that fits a file. Makes no calls.
+
+    A config is replaced only if it is as `init` wrote it, and the new one loses nothing of it.
 
     Args:
         file: Requests with right answers, a log of traffic, or a table of results.
@@ -68,11 +71,11 @@ def init(
     """
     home, columns, by = Project.find(project), dict(columns or {}), several(by)
     target = home.root / FILE_NAME
-    _check_unused(target)
     path, reading = _located(file), _reading(read)
     if path is None and (columns or by or separator or reading):
         raise InputError("these options say how to read a file.", "Name the file too.")
     candidates = _candidates(several(models), settings or {}, home)
+    spare = _is_spare(target, candidates, path)
     with discreet(home) as sealed:
         kind = kind_of(path, columns, read) if path else None
         name = benchmark_name(path) if path and kind in ("items", "log") else None
@@ -88,7 +91,7 @@ def init(
     home.load_env()
     if secrets.scrub(text) != text:
         raise InputError("the config would hold a key.", "Name its variable with --api-key-env.")
-    _create(target, text)
+    _create(target, text, replacing=spare)
     guide = Guide(Project.find(project), project)
     step = _next(guide, kind, path, list(_flags(kind, columns, by, reading)))
     return Started(
@@ -107,19 +110,25 @@ def init(
     )
 
 
-def _check_unused(target: Path) -> None:
-    if os.path.lexists(target):
-        raise InputError(
-            "it exists, and init never replaces a config.",
-            "Edit it, move it aside, or start another project with --project DIR.",
-            where=str(target),
-        )
+def _is_spare(target: Path, candidates: Mapping[str, dict[str, str]], path: Path | None) -> bool:
+    """Whether a config is there that an earlier try wrote, with no items. Any other is an error."""
+    if not os.path.lexists(target):
+        return False
+    if path and target.is_file() and not target.is_symlink():
+        blanks = product(({}, candidates), (None, benchmark_name(path)))
+        if target.read_text("utf-8", "replace") in (init_text.config(*b, None) for b in blanks):
+            return True
+    raise InputError(
+        "it exists, and init never replaces a config that holds anything of yours.",
+        "Edit it, move it aside, or start another project with --project DIR.",
+        where=str(target),
+    )
 
 
-def _create(target: Path, text: str) -> None:
+def _create(target: Path, text: str, *, replacing: bool) -> None:
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with target.open("x", encoding="utf-8") as file:
+        with target.open("w" if replacing else "x", encoding="utf-8") as file:
             file.write(text)
     except OSError as error:
         cause = f"it cannot be written ({error.strerror})."

@@ -34,7 +34,7 @@ def init(
 ) -> None:
     """Write a commented ownbench.yaml that fits your file.
 
-    It makes no calls, and never replaces a config that is there.
+    It makes no calls, and never replaces a config that holds anything of yours.
     """
     from ownbench.cli.output import Screen
     from ownbench.views.terminal import text

@@ -10,10 +10,16 @@ _REQUESTS = (
     "question prompt query request instruction problem problem_statement user_input "
     "السؤال سؤال الطلب المدخل"
 )
+_CUSTOMERS = (
+    "customer_message customer_question customer_request customer_query customer_text "
+    "ticket_text message_text رسالة_العميل سؤال_العميل طلب_العميل"
+)
 _TEXTS = "text message utterance ticket body content sentence النص الرسالة"
 
 ID = Role("id", "--id", ("id", "item", _IDS, "idx"))
-INPUT = Role("input", "--input", ("input", "messages conversation", _REQUESTS, _TEXTS, "q"))
+INPUT = Role(
+    "input", "--input", ("input", "messages conversation", _REQUESTS, _CUSTOMERS, _TEXTS, "q")
+)
 REFERENCE = Role(
     "reference",
     "--reference",
@@ -23,6 +29,9 @@ REFERENCE = Role(
         "gold_label ground_truth correct_answer right_answer accepted_answers ideal target "
         "expected_response expected_result correct_response correct_label correct_output "
         "true_label answer_key الإجابة_الصحيحة الجواب_الصحيح المرجع",
+        "correct_queue correct_category correct_intent correct_class correct_team "
+        "correct_department expected_label expected_queue expected_category expected_intent "
+        "التصنيف_الصحيح الفئة_الصحيحة",
         "answer answers label correct الجواب الإجابة",
         "solution category intent class التصنيف الفئة",
     ),

@@ -55,6 +55,10 @@ def labels_of(items: Sequence[Item]) -> tuple[str, ...]:
 
 
 def distinct_references(items: Sequence[Item]) -> tuple[str, ...]:
-    """Sorted, so that a prompt which lists them does not change with the order of the rows."""
-    texts = sorted({item.references[0] for item in items if item.references}, reverse=True)
+    """Sorted, so that a prompt which lists them does not change with the order of the rows.
+
+    Each has its commonest spelling.
+    """
+    uses = Counter(item.references[0] for item in items if item.references)
+    texts = sorted(uses, key=lambda text: (-uses[text], text), reverse=True)
     return tuple(sorted({normalise(text): text for text in texts}.values()))
