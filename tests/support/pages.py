@@ -6,6 +6,7 @@ from ownbench.api.background import background_of
 from ownbench.views.report.content import document
 
 _EMPTY = {"meta", "link", "br"}
+_PICTURED = {"plot", "sign", "legend"}
 
 
 class Page(HTMLParser):
@@ -22,7 +23,7 @@ class Page(HTMLParser):
         named = dict(attrs)
         if tag not in _EMPTY:
             self._open.append(
-                {tag, named.get("id"), *{"plot", "sign"} & {*named.get("class", "").split()}}
+                {tag, named.get("id"), *_PICTURED & {*named.get("class", "").split()}}
             )
 
     def handle_endtag(self, tag):
@@ -31,7 +32,7 @@ class Page(HTMLParser):
 
     def handle_data(self, data):
         within = set().union(*self._open)
-        if "main" in within and not within & {"plot", "sign", "figure"}:
+        if "main" in within and not within & {*_PICTURED, "figure"}:
             self.pieces.append(data)
         for key in within:
             self.text[key] = self.text.get(key, "") + data

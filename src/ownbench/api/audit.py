@@ -27,7 +27,7 @@ from ownbench.auditing.health.verdicts import skipped
 from ownbench.auditing.protocol.calibration import RISK
 from ownbench.auditing.results import Audit
 from ownbench.core.errors import InputError, did_you_mean
-from ownbench.files.reader import is_path
+from ownbench.files.reader import file_fingerprint, is_path
 from ownbench.running.progress import Progress
 from ownbench.store import audits
 from ownbench.store.database import open_store, store_path
@@ -102,15 +102,20 @@ def audit(
         subject = audit_suspects.without_sealed_names(found.subject, sealed)
         result = replace(examine(subject, severity, log), own=found.own)
         result = _with_calls(result, found, source, models, given, asked, dry_run)
-    suspected = {suspect.item for suspect in result.suspects}
+        read = audits.Read(
+            audits.references_key(found.subject.benchmark.items),
+            subject.run,
+            file_fingerprint(source) if found.table else None,
+        )
+    suspected = {suspect.item: suspect.reason for suspect in result.suspects}
     if store_path(home.root).exists() or (dispute and result.suspects and not dry_run):
         with open_store(home.root) as db:
             if not dry_run:
-                audits.add(db, result.name, "audit", subject.benchmark.items, result.findings)
+                audits.add(db, result.name, "audit", subject.benchmark.items, result.findings, read)
             result = audit_suspects.with_recorded(result, subject, db)
     if dispute and not dry_run:
         result = replace(result, disputed=audit_suspects.send(result, home))
-    disputed = {suspect.item for suspect in result.suspects} - suspected
+    disputed = {each.item for each in result.suspects if each.reason != suspected.get(each.item)}
     result = audit_suspects.with_texts(result, subject, sealed, disputed)
     if suspects is not None and result.suspects:
         audit_suspects.write_sheet(result, subject, Path(suspects), home)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ownbench.api.disputes import dispute, recorded
+from ownbench.api.disputes import dispute, recorded, unsettled
 from ownbench.api.privacy import safely_named
 from ownbench.api.project import Project
 from ownbench.auditing.health.checks import Subject
@@ -15,7 +15,7 @@ from ownbench.core.text import shorten
 from ownbench.core.types import transcript
 from ownbench.curation.workbench import Workbench
 from ownbench.files.writer import write_table
-from ownbench.store import events
+from ownbench.store import events, runs
 from ownbench.store.database import Database, open_store
 from ownbench.store.seals import Sealed
 
@@ -40,9 +40,20 @@ def without_sealed_names(subject: Subject, sealed: Sealed) -> Subject:
 
 def with_recorded(audit: Audit, subject: Subject, db: Database) -> Audit:
     """What people disputed joins what the audit suspects."""
-    unnamed = {item.id for item in subject.benchmark.items} - {s.item for s in audit.suspects}
-    more = [Suspect(id_, why) for id_, why in recorded(db, audit.name).items() if id_ in unnamed]
-    return replace(audit, suspects=[*audit.suspects, *more])
+    said = recorded(db, audit.name)
+    if audit.own and subject.run:
+        waiting = unsettled(db, audit.name, runs.latest(db, id_=subject.run)).items()
+        said = {id_: each.line for id_, each in waiting if not each.corrected}
+    ids, suspects = (
+        {item.id for item in subject.benchmark.items},
+        {s.item: s for s in audit.suspects},
+    )
+    for id_, why in said.items():
+        if (known := suspects.get(id_)) and known.reason not in why:
+            suspects[id_] = replace(known, reason=f"{known.reason} {why}")
+        elif not known and id_ in ids:
+            suspects[id_] = Suspect(id_, why)
+    return replace(audit, suspects=list(suspects.values()))
 
 
 def with_texts(audit: Audit, subject: Subject, sealed: Sealed, disputed: Collection[str]) -> Audit:
@@ -79,7 +90,7 @@ def send(audit: Audit, home: Project) -> Sequence[str]:
             current = Workbench(db, audit.name).labelling.sheets
         suspects = [suspect for suspect in suspects if suspect.item in current]
     reasons = {
-        each.item: each.reason
+        each.item: shorten(each.reason, 1000)
         + (f" They say: {shorten(each.proposed, 300)}" if each.proposed else "")
         for each in suspects
     }

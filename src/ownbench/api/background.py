@@ -6,15 +6,20 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from ownbench.api import background_audits as findings
 from ownbench.api import rerun
+from ownbench.api.candidates import with_current_terms
+from ownbench.api.privacy import safely_named
+from ownbench.api.project import Project
+from ownbench.api.stored import compare_stored
 from ownbench.catalog.index import Catalog
-from ownbench.core.background import Audited, Background, DriftCheck, Sampling, Share
-from ownbench.core.findings import Finding
+from ownbench.core.background import Absentee, Background, DriftCheck, Sampling, Share
 from ownbench.core.sets import Version
 from ownbench.core.types import Item
 from ownbench.curation.standing import due_date
 from ownbench.decision.results import Comparison
-from ownbench.store import audits, benchmarks, events, runs, seals, sets
+from ownbench.models.trust import is_trusted
+from ownbench.store import benchmarks, events, runs, seals, sets
 from ownbench.store.database import Database, open_store, store_path
 from ownbench.store.seals import Sealed
 from ownbench.store.tried import tried
@@ -34,8 +39,12 @@ def background_of(result: Comparison) -> Background:
         if result.run and (stored := runs.latest(db, id_=result.run.id)):
             flaws = _flaws(result.run.method.get("catalog"), source.project)
             return _of_run(db, result, stored, replace(found, flaws=flaws), sealed)
-        done = list(_audits(db, result.name, result.outcomes.items, None, sealed))
-        return replace(found, tried=tried(db, [result.name], None), audits=done)
+        return replace(
+            found,
+            tried=tried(db, [result.name], None),
+            audits=list(findings.of_files(db, result, sealed)),
+            disputes=list(findings.disputes(db, result.name, None, result.outcomes.items, sealed)),
+        )
 
 
 def _flaws(name: str | None, project: Path) -> Sequence[str] | None:
@@ -48,14 +57,16 @@ def _of_run(
     db: Database, result: Comparison, stored: runs.StoredRun, found: Background, sealed: Sealed
 ) -> Background:
     version = sets.load(db, result.name, result.benchmark.version) if result.benchmark else None
-    done = list(_audits(db, result.name, result.outcomes.items, version, sealed))
+    done = list(findings.of_run(db, result.name, stored, result.outcomes.items, version, sealed))
+    doubts = list(findings.disputes(db, result.name, stored, result.outcomes.items, sealed))
     judges = {judge.name: judge for judge in stored.judges}
     for member in result.members:
         part = runs.latest(db, id_=member.id)
         assert part is not None
         judges |= {judge.name: judge for judge in part.judges}
         items = benchmarks.load(db, part.benchmark).items
-        done += _audits(db, member.benchmark, items, None, sealed)
+        done += findings.of_run(db, member.benchmark, part, items, None, sealed)
+        doubts += findings.disputes(db, member.benchmark, part, safely_named(items, sealed), sealed)
     recipe = stored.spec.get("recipe") or {"benchmark": {}, "flags": {}}
     entry = recipe["benchmark"]
     target = [entry.get("catalog") or entry.get("data") or result.name]
@@ -63,10 +74,13 @@ def _of_run(
     again = rerun.of_run(result, stored, list(judges.values()), sealed)
     if again and "catalog" in entry and found.flaws is None:
         again = replace(again, needs=[*again.needs, _OWN_ENTRY])
+    tries = tried(db, [result.name, *(m.benchmark for m in result.members)], stored.id)
     return replace(
         found,
-        tried=tried(db, [result.name, *(m.benchmark for m in result.members)], stored.id),
+        tried=tries,
         audits=done,
+        disputes=doubts,
+        absentees=list(_absentees(db, result, stored, tries.absent)),
         sampling=_sampling(db, version, result.outcomes.items, sealed) if version else None,
         rerun=again,
         target=target,
@@ -74,27 +88,33 @@ def _of_run(
     )
 
 
-def _audits(
-    db: Database, name: str, items: Sequence[Item], version: Version | None, sealed: Sealed
-) -> Iterator[Audited]:
-    if not (stored := audits.listed(db, name)):
+def _absentees(
+    db: Database, result: Comparison, stored: runs.StoredRun, absent: Sequence[str]
+) -> Iterator[Absentee]:
+    """Each from its latest run on the open half of the same version."""
+    if not (result.source and result.benchmark and result.benchmark.half == "sealed"):
         return
-    keys = {audits.items_key(items)}
-    keys |= {audits.items_key([member.item for member in version.members])} if version else set()
-    ids = {item.id for item in items}
-
-    def shown(finding: Finding, command: str) -> Finding:
-        next_ = finding.next and sealed.scrub(finding.next)
-        finding = replace(finding, evidence=sealed.scrub(finding.evidence), next=next_)
-        # A scan names every item that it found. They may be retired, or in the other half.
-        if command != "scan" or not finding.items or ids.intersection(finding.items):
-            return finding
-        evidence = f"{finding.evidence} None of them is among these items."
-        return replace(finding, status="clear", evidence=evidence, next=None, strength=None)
-
-    for each in stored:
-        findings = [shown(finding, each.command) for finding in each.findings]
-        yield Audited(name, each.command, each.time, each.items in keys, findings)
+    home, waiting = Project.find(result.source.project), set(absent)
+    for run in runs.finished(db, result.name):
+        own = run.spec.get("set") or {}
+        if (own.get("half"), own.get("version")) != ("open", stored.spec["set"]["version"]):
+            continue
+        if not waiting.intersection(c.name for c in run.candidates):
+            continue
+        candidates = [with_current_terms(c, home) for c in run.candidates]
+        other = compare_stored(db, run, candidates, result.rules)
+        scores = {s.candidate: s.score for s in other.scores if s.score.value is not None}
+        for each in [c for c in candidates if c.name in waiting and c.name in scores]:
+            waiting.remove(each.name)
+            yield Absentee(
+                name=each.name,
+                run=run.id,
+                score=scores[each.name],
+                beside=scores.get(result.decision.choice or ""),
+                judged=other.judge.label if other.judge else None,
+                trusted=is_trusted(each),
+                unmet=other.decision.ineligible.get(each.name, ()),
+            )
 
 
 def _sampling(db: Database, version: Version, items: Sequence[Item], sealed: Sealed) -> Sampling:
@@ -111,6 +131,11 @@ def _sampling(db: Database, version: Version, items: Sequence[Item], sealed: Sea
         due=due_date(version).isoformat(),
         overdue=today >= due_date(version),
         by=version.recipe["by"],
+        oversampled={
+            sealed.scrub(name): rate
+            for name, rate in version.recipe["oversample"].items()
+            if rate != 1
+        },
         shares=[share for share in _shares(version, items) if not sealed.within(share.value)],
         drift=_drift(db, version, sealed),
         latest=latest.number,

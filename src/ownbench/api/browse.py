@@ -10,6 +10,7 @@ import numpy as np
 from ownbench.api import browse_items, browse_runs
 from ownbench.api.browse_disputes import Disputes
 from ownbench.api.browse_filters import Query, Selection
+from ownbench.api.browse_rows import Rows
 from ownbench.api.browse_runs import Json
 from ownbench.api.browse_sheet import Sheet
 from ownbench.api.compare import compare
@@ -29,6 +30,7 @@ _ANSWERS_A_STEP = 50
 class _Opened:
     sheet: Sheet
     disputes: Disputes
+    rows: Rows
 
 
 class Browser:
@@ -116,9 +118,12 @@ class Browser:
         sheet, disputes = opened.sheet, opened.disputes.now()
         position, chosen = _position(sheet, query), Selection(sheet, query, disputes)
         values = runs.values_at(self._db, run.id, position) if len(run.judges) > 1 else {}
+        recorded = disputes.get(position, {}).get("state") == "recorded"
+        to_correct = recorded and not sheet.sealed[position]
         return browse_items.detail(sheet, position, chosen.candidates, values, self._sealed) | {
             "run": browse_runs.entry(self._db, name, run),
             "dispute": disputes.get(position),
+            "place": opened.rows.place(sheet.items[position]) if to_correct else None,
             "among": _neighbours(chosen, position),
         }
 
@@ -159,7 +164,7 @@ class Browser:
             db = self._db
             sheet = Sheet(result, lambda: benchmarks.load(db, run.benchmark).items, self._sealed)
             disputes = Disputes(self._db, name, run, sheet, self._sealed)
-            self._opened[run.id] = _Opened(sheet, disputes)
+            self._opened[run.id] = _Opened(sheet, disputes, Rows(self._root, run))
             verdict |= browse_items.facets(sheet)
         self._verdicts[run.id] = basis, verdict
 

@@ -11,9 +11,9 @@ from ownbench.core.errors import InputError, did_you_mean
 from ownbench.core.provenance import user
 from ownbench.core.sealed import HIDDEN
 from ownbench.core.sets import Label
-from ownbench.core.text import shorten, squeeze, storable, tidy
+from ownbench.core.text import normalise, shorten, squeeze, storable, tidy
 from ownbench.core.types import Item
-from ownbench.curation.labelling import LONGEST_LABEL
+from ownbench.curation.labelling import LONGEST_LABEL, Labelling
 from ownbench.curation.workbench import Workbench, split_name
 from ownbench.store import audits, benchmarks, events, labels, runs, seals, sets
 from ownbench.store.database import Database, transaction
@@ -39,6 +39,10 @@ class Recorded(NamedTuple):
     who: str
     reason: str
     corrected: bool
+
+    @property
+    def line(self) -> str:
+        return f"Disputed by {self.who}: {self.reason}"
 
 
 def dispute(
@@ -143,8 +147,23 @@ def on_record(db: Database, name: str, run: StoredRun | None) -> dict[str, Recor
 def recorded(db: Database, name: str) -> dict[str, str]:
     """Who disputed each item whose reference has not been corrected since, and why."""
     latest = next(iter(runs.finished(db, name)), None)
-    return {
-        id_: f"Disputed by {own.who}: {own.reason}"
-        for id_, own in on_record(db, name, latest).items()
-        if not own.corrected
-    }
+    return {id_: own.line for id_, own in on_record(db, name, latest).items() if not own.corrected}
+
+
+def unsettled(db: Database, name: str, run: StoredRun | None) -> dict[str, Recorded]:
+    """The disputes about references that a run uses. One is `corrected` if a ruling changed it."""
+    if not (run and run.spec.get("set") and (latest := sets.load(db, name))):
+        return {id_: own for id_, own in on_record(db, name, run).items() if not own.corrected}
+    labelling = Labelling(latest, labels.standing(db, latest))
+    if not (doubted := [m for m in latest.members if labelling.sheets[m.item.id].dispute]):
+        return {}
+    used = {item.id: item.references for item in benchmarks.load(db, run.benchmark).items}
+    found = {}
+    for member in (member for member in doubted if member.item.id in used):
+        sheet = labelling.sheets[id_ := member.item.id]
+        assert sheet.dispute is not None
+        ruled = bool(sheet.ruling and not sheet.contested)
+        now = labelling.references(member, trust_single=False) if ruled else ()
+        if not ruled or set(map(normalise, now)) != set(map(normalise, used[id_])):
+            found[id_] = Recorded(sheet.dispute.rater, sheet.dispute.note, ruled)
+    return found

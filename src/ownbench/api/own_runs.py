@@ -1,6 +1,6 @@
 """Reading back a run of a team's own benchmark: which run decides, and what it stood on."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ownbench.core.estimate import Estimate
@@ -89,11 +89,12 @@ def describe(
         ids = {item.id for item in outcomes.items}
         if old := next((o for o in earlier[:6] if ids & {item.id for item in load(o).items}), None):
             links.append(own.link(candidate, _own(old)["version"], load(old), outcomes))
+    opened = list(_opened(db, name, outcomes)) if record["half"] == "sealed" else []
     info = OwnInfo(
         version=record["version"],
         fingerprint=record["fingerprint"],
         half=record["half"],
-        standing=_standing(name, record),
+        standing=_standing(name, record, bool(opened)),
         labels=record["labels"],
         kappa=record["kappa"] and Estimate(**record["kappa"]),
         override=record["override"],
@@ -108,13 +109,32 @@ def describe(
     overridden = [f"The check on the raters' agreement was overridden: {info.override}"] * bool(
         info.override
     )
-    return info, [*overridden, *own.overfitted(halves)]
+    return info, [*overridden, *opened, *own.overfitted(halves)]
 
 
-def _standing(name: str, record: Mapping[str, Any]) -> str:
+def _opened(db: Database, name: str, outcomes: Outcomes) -> Iterator[str]:
+    """What has become of the items that were sealed when they were run."""
+    ids = {item.id for item in outcomes.items if item.half == "sealed"}
+    gone: dict[str, set[str]] = {}
+    last = {}
+    for event in events.listed(db, name, "released"):
+        if among := ids.intersection(event.items):
+            how = "published" if "file" in event.detail else "released"
+            gone.setdefault(how, set()).update(among)
+            last[how] = event.time[:10]
+    for how, among in gone.items():
+        yield (
+            f"Of the {count(len(ids), 'sealed item')} here, {len(among):,} had been {how} by "
+            f"{last[how]}. Any model may have seen those since, so they cannot test a later one."
+        )
+
+
+def _standing(name: str, record: Mapping[str, Any], opened: bool) -> str:
     if record["half"] == "sealed":
         both = f" It is joined by {count(record['common'], 'very common open request')}."
         seen = "This comparison is on the sealed half, which only controlled candidates have seen."
+        if opened:
+            seen = "This comparison is on the sealed half, whose items are no longer all sealed."
         return seen + both * bool(record["common"])
     if record["half"] == "unsealed":
         return "This comparison is on a version that was not sealed."

@@ -163,7 +163,10 @@ def _gaps(
     if any(member.data and member.data.revision for member in result.members):
         yield "A new project takes each benchmark's newest data. The commits used are listed above."
     if result.judge and result.judge.raw.n:
-        yield "People's grades stay in this project. Elsewhere they must be given again."
+        yield (
+            "People's grades are in the project's store. `ownbench backup` and `ownbench restore` "
+            "carry them to another folder; without them the judge is unchecked there."
+        )
     text = json.dumps([config, options])
     if HIDDEN in text:
         yield f"Text that is sealed now stands as {HIDDEN}, so that part cannot be repeated."

@@ -7,7 +7,6 @@ from ownbench.api.status_start import Guide
 from ownbench.core.findings import Finding, FindingStatus
 from ownbench.core.steps import Step
 from ownbench.core.text import count, listing
-from ownbench.core.times import iso
 from ownbench.curation.workbench import Workbench
 from ownbench.store import audits
 from ownbench.store.database import Database
@@ -26,7 +25,7 @@ class Audited:
         self._found: dict[str, list[Finding]] = {
             each.command: each.findings
             for each in audits.listed(db, name)
-            if each.command != "audit" or each.time >= iso(run.finished or run.started)
+            if each.command != "audit" or audits.is_of_run(db, each, run)
         }
         self._flagged = {
             command: [finding for finding in found if finding.status == "flagged"]

@@ -72,7 +72,9 @@ def _listing(repo: str, revision: str | None) -> tuple[str, list[str]]:
 def _explained(repo: str, revision: str | None) -> Iterator[None]:
     from huggingface_hub import errors
 
-    local = "pass a copy with --data PATH"
+    local = (
+        "pass a copy with --data PATH, or name it once as the benchmark's `data` in ownbench.yaml"
+    )
     try:
         yield
     except errors.GatedRepoError:

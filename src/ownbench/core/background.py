@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ownbench.core.estimate import Estimate
 from ownbench.core.findings import Finding
 
 
@@ -55,13 +56,41 @@ class Tried:
 
 
 class Audited(NamedTuple):
-    """One scan, probe or audit. It `covers` the items if it was of their ids or their version."""
+    """One scan, probe or audit. If it was not of what the page shows, `elsewhere` says of what."""
 
     benchmark: str
     command: str
     time: str
-    covers: bool
+    elsewhere: str | None
     findings: Sequence[Finding]
+
+    @property
+    def covers(self) -> bool:
+        return self.elsewhere is None
+
+
+class Dispute(NamedTuple):
+    """A doubt about a reference that the scores use. A sealed item's has no `reason`."""
+
+    item: str
+    who: str
+    reason: str | None
+    ruled: bool
+
+
+class Absentee(NamedTuple):
+    """A candidate of the open half that the sealed one lacks.
+
+    `beside` is the score of the page's choice in the same `run`, and `unmet` the rules it fails.
+    """
+
+    name: str
+    run: int
+    score: Estimate
+    beside: Estimate | None
+    judged: str | None
+    trusted: bool
+    unmet: Sequence[str]
 
 
 class Share(NamedTuple):
@@ -82,7 +111,10 @@ class DriftCheck(NamedTuple):
 
 @dataclass(frozen=True)
 class Sampling:
-    """How an own benchmark was drawn. `age` is in days, and `latest` its newest version."""
+    """How an own benchmark was drawn. `age` is in days, and `latest` its newest version.
+
+    `oversampled` has each stratum's rate of drawing against the rest, where that is not 1.
+    """
 
     source: str
     requests: float
@@ -93,6 +125,7 @@ class Sampling:
     due: str
     overdue: bool
     by: Sequence[str]
+    oversampled: Mapping[str, float]
     shares: Sequence[Share]
     drift: DriftCheck | None
     latest: int
@@ -114,6 +147,8 @@ class Background:
 
     tried: Tried = Tried()
     audits: Sequence[Audited] = ()
+    disputes: Sequence[Dispute] = ()
+    absentees: Sequence[Absentee] = ()
     sampling: Sampling | None = None
     rerun: Rerun | None = None
     target: Sequence[str] = ()

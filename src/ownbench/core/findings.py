@@ -7,6 +7,8 @@ from ownbench.core.estimate import Estimate
 
 FindingStatus = Literal["flagged", "clear", "skipped"]
 Strength = Literal["strong", "moderate", "weak"]
+# The checks of `audit` that make calls of their own, and so do not rest on a run's outcomes.
+ASKED_AFRESH = ("brittleness", "position_bias", "calibration")
 
 
 @dataclass(frozen=True, kw_only=True)

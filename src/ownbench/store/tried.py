@@ -15,12 +15,17 @@ from ownbench.store.database import Database
 _OWN = ("examples", "params", "revision", "version", "http")
 # The ways of asking that one could try until a model looks good.
 _ASKING = ("shots", "cot", "mode", "answer", "shuffle", "normalise", "chat_template")
+_MEASURED = (
+    "SELECT EXISTS (SELECT 1 FROM outcomes JOIN judgments ON judgments.id = judgment "
+    "WHERE run = ? AND candidate = ? AND status != 'judge_error')"
+)
 
 
 class _Entry(NamedTuple):
     name: str
     model: str
     variant: str
+    measured: bool
 
 
 class _Run(NamedTuple):
@@ -46,11 +51,18 @@ def tried(db: Database, names: Sequence[str], run: int | None) -> Tried:
         return Tried(benchmarks, list(models.values()))
     here = [each for each in counted if each.benchmark in names]
     compared = {entry.model for entry in shown}
-    absent = {e.name: None for each in here for e in each.entries if e.model not in compared}
+    taken = {entry.name for entry in shown}
+    absent = {
+        f"{e.name} as {e.model}" if e.name in taken else e.name: None
+        for each in here
+        for e in each.entries
+        if e.measured and e.model not in compared
+    }
+    variants = {e.name: models[e.model].variants for e in shown if e.model in models}
     return Tried(
         benchmarks,
         list(models.values()),
-        {e.name: max(models[e.model].variants.get(n, 0) for n in names) for e in shown},
+        {name: max(own.get(n, 0) for n in names) for name, own in variants.items()},
         list(absent),
         [each.id for each in here if each.benchmark == names[0] and each.id > (run or 0)],
     )
@@ -65,7 +77,11 @@ def _runs(db: Database) -> Iterator[_Run]:
     )
     for id_, name, protocol, started, finished, spec, task in rows:
         purpose, stopping, candidates, code, members = json.loads(spec)
-        entries = [_entry(each, code or {}, *json.loads(task)) for each in candidates]
+        measured = (db.execute(_MEASURED, (id_, at)).fetchone()[0] for at in range(len(candidates)))
+        entries = [
+            _entry(each, bool(answered), code or {}, *json.loads(task))
+            for each, answered in zip(candidates, measured, strict=True)
+        ]
         protocol = fingerprint([protocol, stopping])
         kind = finished is not None, bool(purpose), bool(members)
         yield _Run(id_, name, protocol, started, *kind, entries)
@@ -73,6 +89,7 @@ def _runs(db: Database) -> Iterator[_Run]:
 
 def _entry(
     candidate: Mapping[str, Any],
+    measured: bool,
     code: Mapping[str, str],
     prompt: str | None,
     system: str | None,
@@ -89,7 +106,7 @@ def _entry(
     # Functions that were handed over have no file, and any number of them may be called lambda.
     unnamed = re.fullmatch(r"(?:python:[^:]*)?", candidate["model"])
     model = name if unnamed else candidate["model"] + (f"@{url}" if url else "")
-    return _Entry(name, model, fingerprint(variant))
+    return _Entry(name, model, fingerprint(variant), measured)
 
 
 def _benchmarks(db: Database, every: Sequence[_Run]) -> Iterator[TriedBenchmark]:
@@ -113,7 +130,7 @@ def _benchmarks(db: Database, every: Sequence[_Run]) -> Iterator[TriedBenchmark]
 def _models(counted: Sequence[_Run]) -> Iterator[TriedModel]:
     seen: dict[str, list[tuple[_Run, _Entry]]] = defaultdict(list)
     for run in counted:
-        for entry in run.entries:
+        for entry in (entry for entry in run.entries if entry.measured):
             seen[entry.model].append((run, entry))
     for model, uses in seen.items():
         variants = defaultdict(set)

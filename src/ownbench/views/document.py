@@ -69,8 +69,11 @@ class Heading:
 
 @dataclass(frozen=True)
 class Paragraph:
+    """`legend` comes first, where bars and their marks are drawn."""
+
     line: Line
     soft: bool = False
+    legend: str = ""
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """What several parts of the page need."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
@@ -12,6 +13,12 @@ from ownbench.views.document import Fold, Line, Table, note
 
 _LONGEST_TEXT = 1500
 _ROWS_IN_VIEW = 10
+# The readers' notes on a file's layout. Those on what its values mean stay among the caveats.
+_READING = re.compile(
+    r": (?:taken as the header;|the header stands here again|it repeats \w+ \d|read the sheet '"
+    r"|read as Windows-|skipped from here on as a summary|the logged reply that ends"
+    r"|two choices are the same|the column '.*' is taken as the model's output)"
+)
 
 
 def excerpt(text: str) -> str:
@@ -20,6 +27,10 @@ def excerpt(text: str) -> str:
         return text
     half = _LONGEST_TEXT // 2
     return f"{text[:half]}\n[… {len(text) - 2 * half:,} characters left out …]\n{text[-half:]}"
+
+
+def is_about_reading(warning: str) -> bool:
+    return bool(_READING.search(warning))
 
 
 def day(time: str) -> str:

@@ -79,10 +79,9 @@ def _evidence(result: Comparison) -> Iterator[d.Block]:
         return
     part = len(pairs) < len(result.pairs)
     yield d.Paragraph(
-        "Each pair is compared on the same items, which tells more than whether their bars overlap "
-        "above. A tie means that these items cannot tell the two apart, not that they are equal."
-        + f" These are {len(pairs)} of the {len(result.pairs):,} pairs."
-        * part
+        "Each pair is compared on the same items, which tells more than whether their intervals "
+        "overlap above. A tie means that these items cannot tell the two apart, not that they are "
+        "equal." + f" These are {len(pairs)} of the {len(result.pairs):,} pairs." * part
     )
     yield from common.folded(_table(result, pairs))
     if result.stopping:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from ownbench.core import figures
-from ownbench.core.background import Background
+from ownbench.core.background import Absentee, Background
+from ownbench.core.estimate import Estimate
 from ownbench.core.text import count, listing
 from ownbench.decision.results import Comparison
 from ownbench.views import cells, judge_cells
@@ -65,12 +66,13 @@ def caveats(result: Comparison, background: Background) -> Iterator[str]:
         missing = sum(row.unmeasured for row in result.scores)
         yield f"The result is incomplete: {count(missing, 'outcome')} could not be measured."
     yield from audits.flags(result, background)
+    yield from audits.disputed(background)
     if result.judge and not result.judge.calibrated:
         yield (
             "A model graded the answers, and people have not checked enough of its grades. Its "
             "bias could change the order."
         )
-    yield from result.warnings
+    yield from (text for text in result.warnings if not common.is_about_reading(text))
     yield from _selection(result, background)
     if result.stopping and result.stopping.saved:
         yield "Beaten candidates were stopped early, so their scores rest on fewer items."
@@ -96,5 +98,23 @@ def _selection(result: Comparison, background: Background) -> Iterator[str]:
             f"Several variants were tried on this benchmark: {listing(several, 3)}. The best of "
             "several tries tends to score higher than it will in use."
         )
-    if tried.absent:
-        yield f"Also run on {result.name}, but not compared here: {listing(list(tried.absent))}."
+    yield from (_absentee(result, each) for each in background.absentees)
+    told = {each.name for each in background.absentees}
+    if absent := [name for name in tried.absent if name not in told]:
+        yield f"Also run on {result.name}, but not compared here: {listing(absent)}."
+
+
+def _absentee(result: Comparison, each: Absentee) -> str:
+    def scored(estimate: Estimate) -> str:
+        scale = result.outcomes.scale
+        interval = cells.interval(estimate, scale)
+        return cells.score(estimate, scale) + f" (95% interval {interval})" * bool(interval)
+
+    why = "it was left out of this run" if each.trusted else "it may not see sealed items"
+    rules = f" Your requirements rule it out: {'; '.join(each.unmet)}." * bool(each.unmet)
+    beside = f", and {result.decision.choice} {scored(each.beside)}" if each.beside else ""
+    judged = f"; judge: {each.judged}" if each.judged else ""
+    return (
+        f"{each.name} is not compared here: {why}.{rules} On other items, those of the open half "
+        f"(run {each.run}{judged}), it scored {scored(each.score)}{beside}."
+    )

@@ -23,13 +23,14 @@ _TRADE_OFFS = {
 
 def overview(result: Comparison) -> d.Section:
     decision = result.decision
-    key = ["Each bar is a 95% interval."]
+    drawn = "Each bar draws a score's interval."
     if decision.choice:
-        key.append(f"◆ is the choice{', and ● is tied with it' * bool(decision.tied_with)}.")
+        drawn += f" ◆ is the choice{', and ● is tied with it' * bool(decision.tied_with)}."
+    key = ["Under each score is its 95% interval."]
     key.append("A rank is a range where the items cannot put candidates in order.")
     if _known(result, "latency_p95"):
         key.append("p50 and p95 are the times within which half and 95% of answers come.")
-    legend = d.Paragraph(" ".join(key), soft=True)
+    legend = d.Paragraph(" ".join(key), soft=True, legend=drawn)
     blocks = [*common.folded(_table(result)), legend, *_trade_offs(result)]
     judged = f" (judge: {result.judge.label})" if result.judge else ""
     return d.Section("overview", f"The candidates{judged}", blocks)

@@ -36,6 +36,8 @@ _LIMITS = {
 def section(result: Comparison, background: Background) -> d.Section:
     facts = [*_items(result, background), *_task(result), ("Rules", _rules(result))]
     blocks: list[d.Block] = [d.Facts(facts)]
+    if notes := list(filter(common.is_about_reading, result.warnings)):
+        blocks += [d.Heading("How the file was read", "reading"), d.Bullets(notes)]
     if background.flaws:
         blocks += [d.Heading("The benchmark's known flaws"), d.Bullets(background.flaws)]
     return d.Section("tested", "What exactly was tested?", blocks, _answer(result))

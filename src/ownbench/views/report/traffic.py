@@ -90,12 +90,21 @@ def _advice(result: Comparison) -> Iterator[d.Block]:
     )
 
 
+def _how_drawn(sampling: Sampling) -> str:
+    if not sampling.by:
+        return "at random"
+    by = listing(list(sampling.by))
+    if not sampling.oversampled:
+        return f"at random, in proportion by {by}"
+    rates = [f"{name} at {rate:g} times" for name, rate in sampling.oversampled.items()]
+    return f"at random by {by}, with {listing(rates, 8)} the rate of the rest. Weights undo that"
+
+
 def _evidence(result: Comparison, sampling: Sampling) -> Iterator[d.Block]:
     name, drift = shlex.quote(result.name), sampling.drift
     period = "It has no dates."
     if sampling.first and sampling.last:
         period = f"They run from {day(sampling.first)} to {day(sampling.last)}."
-    strata = f", in proportion by {listing(list(sampling.by))}" if sampling.by else ""
     checked: d.Line = ["Not checked. ", d.code(f"ownbench drift {name} LOG"), " tests a new log."]
     if drift:
         found = f"a shift in {listing(list(drift.moved), 12)}" if drift.moved else "no shift"
@@ -109,7 +118,7 @@ def _evidence(result: Comparison, sampling: Sampling) -> Iterator[d.Block]:
     yield d.Facts(
         [
             ("Log", [d.name(sampling.source), f", with {requests}. {period}"]),
-            ("Drawn", f"On {day(sampling.drawn)}, at random{strata}."),
+            ("Drawn", f"On {day(sampling.drawn)}, {_how_drawn(sampling)}."),
             ("Weights", weighted),
             ("Drift", checked),
             ("Refresh", [f"Due on {day(sampling.due)}: ", d.code(f"ownbench refresh {name} LOG")]),

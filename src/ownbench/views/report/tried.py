@@ -37,8 +37,9 @@ def _blocks(result: Comparison, tried: Tried) -> Iterator[d.Block]:
         yield from common.folded(d.Table("models", columns, list(map(_model, tried.models))))
     yield d.Paragraph(
         "A variant is a distinct prompt, way of asking, set of parameters or version of a model's "
-        "code on one benchmark. Tries in other projects, and changes behind an endpoint or in a "
-        "file of recorded answers, cannot be counted.",
+        "code on one benchmark. A try in which no answer was measured is none. Tries in other "
+        "projects, and changes behind an endpoint or in a file of recorded answers, cannot be "
+        "counted.",
         soft=True,
     )
 

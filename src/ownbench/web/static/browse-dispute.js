@@ -6,7 +6,7 @@ import { directed, element } from "./page.js";
 const quoted = (word) => (/^[\p{L}\p{N}_@.:-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 const command = (...parts) => element("code", "command", ["ownbench", ...parts].filter(Boolean).join(" "));
 
-function advice({ dispute, run, id }) {
+function advice({ dispute, run, id, place }) {
   const w = words();
   const name = quoted(run.benchmark);
   const say = (text) => element("p", "", typeof text === "string" ? sentence(text) : text);
@@ -15,7 +15,7 @@ function advice({ dispute, run, id }) {
     return [say(w.advice.outdated), dispute.to_seal && command("seal", name), command("run", name, run.half === "sealed" && "--half sealed", "-m …")];
   }
   if (dispute.state !== "recorded") return say(w.advice[dispute.state]);
-  return [say(w.advice[run.kind](isolated(id))), say(w.advice.listed), command("audit", name, "--suspects suspects.csv")];
+  return [say(place ? w.advice.row(isolated(place)) : w.advice[run.kind](isolated(id))), say(w.advice.listed), command("audit", name, "--suspects suspects.csv")];
 }
 
 function standing(item) {
