@@ -94,7 +94,11 @@ def test_the_hubs_refusals_are_explained(hub):
     for arguments, env, words in [
         ([], hub.env, "Accept its terms on the hub and set HF_TOKEN"),
         (["--revision", "v9"], hub.env, "no revision 'v9'"),
-        ([], hub.env | {"HF_HUB_OFFLINE": "1"}, "pass a copy with --data PATH"),
+        (
+            [],
+            hub.env | {"HF_HUB_OFFLINE": "1"},
+            "--data PATH, or name it once as the benchmark's `data` in ownbench.yaml",
+        ),
     ]:
         assert words in cli("run", "gpqa", *MODEL, *arguments, env=env, status=2).stderr
 

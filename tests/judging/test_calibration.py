@@ -367,3 +367,10 @@ def test_claims_and_checks_go_by_the_corrected_scores():
     drop, floor = ownbench.check(floor=0.9, candidates=["boastful"]).findings
     assert (drop.status, floor.status, floor.score.value < 0.75) == ("passed", "failed", True)
     assert "judge" in cli("plan", "data").stderr
+
+
+def test_the_report_says_how_to_take_the_grades_along():
+    run(n=40)
+    grade()
+    said = ownbench.report(output="r.md").read_text("utf-8")
+    assert "`ownbench restore` carry them to another folder" in said

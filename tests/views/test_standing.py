@@ -107,7 +107,7 @@ def test_a_dispute_reaches_the_page_the_suspects_and_its_row():
     assert "disputed by huda: It is yes." in page(result)
     assert ownbench.audit().suspects[0].reason == f"{suspect.reason} Disputed by huda: It is yes."
     with open_store(Path()) as db:
-        places = Rows(Path(), runs.latest(db))
+        places = Rows(Path.cwd(), runs.latest(db))
     item = next(item for item in result.outcomes.items if item.id == suspect.item)
     assert places.place(item) == "t.csv, row 6"
     write("t.csv", "input,reference\n" + rows.replace("maybe", "yes"))

@@ -28,7 +28,8 @@ class Rows:
         # An id that was made from the request may rest on other columns too.
         found = [each for each in same if item.id in (each.id, each.id.rpartition("@")[0])]
         found = found or [each for each in same if each.fields == item.fields]
-        return "; ".join(file.places[each.id] for each in found[:5]) or None
+        places = "; ".join(file.places[each.id] for each in found[:5])
+        return places.replace(str(self._path), self._entry["data"]) or None
 
     def _read(self) -> ItemFile | None:
         if not (self._path and self._path.is_file()):
