@@ -3,6 +3,7 @@
 python3 bootstrap.py demo [ARGUMENTS OF `ownbench demo`]
 python3 bootstrap.py test [ARGUMENTS OF pytest]
 python3 bootstrap.py lint
+python3 bootstrap.py install
 """
 
 from __future__ import annotations
@@ -57,6 +58,8 @@ def main(job: str = "", *arguments: str) -> None:
         run(BIN / "ruff", "format", "--check", ".", cwd=ROOT)
         run(BIN / "mypy", cwd=ROOT)
         run(BIN / "lint-imports", cwd=ROOT)
+    elif job == "install":
+        install("cluster", "fast", "local", "litellm", "test", "lint")
     else:
         sys.exit(__doc__)
 

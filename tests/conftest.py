@@ -52,11 +52,13 @@ settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--thorough", action="store_true", help="simulate as many trials as the docs")
+    parser.addoption("--thorough", action="store_true", help="run every trial and case")
 
 
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     """The slowest file starts first, or one worker would be left with it at the end."""
+    if not config.getoption("thorough"):
+        items[:] = [item for item in items if not item.get_closest_marker("thorough")]
     items.sort(key=lambda item: item.path.name != "test_models.py")
 
 
@@ -76,8 +78,8 @@ def _isolated(tmp_path, monkeypatch):
 
 @pytest.fixture
 def some_of(request):
-    """The slowest simulations run the first half of their trials, unless asked for all."""
-    return lambda trials: trials if request.config.getoption("thorough") else trials // 2
+    """The slowest simulations run the first third of their trials, unless asked for all."""
+    return lambda trials: trials if request.config.getoption("thorough") else trials // 3
 
 
 @pytest.fixture
@@ -116,7 +118,7 @@ def download():
             "import sys, huggingface_hub as hub;"
             "print(hub.snapshot_download(sys.argv[1], allow_patterns="
             "['*.json', '*.txt', '*.jinja', '*.model', 'model.safetensors'],"
-            "ignore_patterns=['*/*']))"
+            "ignore_patterns=['onnx/*', 'openvino/*', 'runs/*']))"
         )
         environment = {**OUTSIDE, "HF_HUB_DISABLE_TELEMETRY": "1"}
         command = [sys.executable, "-c", code, model]

@@ -47,11 +47,13 @@ def suits(name, protocol):
 
 
 @pytest.mark.parametrize("name", CHOICE)
-def test_knowing_gives_full_marks_and_guessing_chance(name):
+def test_knowing_gives_full_marks_and_guessing_chance(name, request):
     data, scores, floors = write_hub_copy(name), [], []
-    # Each way is tried for each entry; shots and shuffles take turns.
+    # Shots and shuffles take turns among the entries. So do the ways, without --thorough.
     turn = CHOICE.index(name)
     chosen = [PROTOCOLS[4 * way + (way + turn) % 4] for way in range(len(WAYS))]
+    if not request.config.getoption("thorough"):
+        chosen = chosen[turn // 4 % 2 :: 2]
     for seed, protocol in enumerate(p for p in chosen if suits(name, p)):
         models = {"knows": knows, "guesses": guesses}
         result = ownbench.run(name, models, data=data, protocol=protocol | {"seed": seed}, limit=12)

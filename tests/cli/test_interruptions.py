@@ -96,7 +96,7 @@ def verdict(result):
     return [{k: row[k] for k in kept} for row in result["scores"]], result["pairs"]
 
 
-def test_twenty_kills_end_as_one_clean_run_does(serve):
+def test_many_kills_end_as_one_clean_run_does(serve, some_of):
     server, concurrency, random = serve(mostly_right), 6, Random(4)
     words = ["run", str(jsonl("t.jsonl", sums(500))), "--concurrency", str(concurrency)]
     words += ["-m", f"a=openai:a@{server.url}", "-m", f"b=openai:bb@{server.url}"]
@@ -110,7 +110,7 @@ def test_twenty_kills_end_as_one_clean_run_does(serve):
         return again
 
     server.answer = lambda body: time.sleep(random.random() / 50) or mostly_right(body)
-    for _ in range(20):
+    for _ in range(some_of(20)):
         start, calls = server.calls, random.randrange(1, 40)
         with subprocess.Popen([*OWNBENCH, *words], stderr=subprocess.DEVNULL) as process:
             while server.calls < start + calls:

@@ -80,11 +80,12 @@ def do_the_sheet(path, gold):
     ("test", "train", "label", "replaced"),
     [
         ("arbanking77/test.csv.gz", "arbanking77/train_msa_palestinian.csv.gz", "intent_ar", {}),
-        (
+        pytest.param(
             "banking77/test.csv",
             "banking77/train.csv",
             "category",
             {"--by variety": "--by intent", "variety=Tunisian": "card_arrival"},
+            marks=pytest.mark.thorough,
         ),
     ],
 )

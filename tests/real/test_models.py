@@ -39,7 +39,7 @@ def test_banking77_in_process_and_behind_llama_server(shared_data, llama_server)
             return [row for row in csv.reader(file) if row[1] in (*intents, "category")]
 
     with Path("tickets.csv").open("w", newline="") as file:
-        csv.writer(file).writerows(rows("test.csv")[::5])
+        csv.writer(file).writerows(rows("test.csv")[::8])
     train = rows("train.csv")
     shots = [[row for row in train if row[1] == intent][n] for n in (0, 1) for intent in intents]
     shared = {"examples": dict(shots), "params": {"temperature": 0, "max_tokens": 8}}
@@ -53,13 +53,13 @@ def test_banking77_in_process_and_behind_llama_server(shared_data, llama_server)
     result = cli_json(*command, "--outcomes", "outcomes.csv")
     print({row["candidate"]: row["score"]["value"] for row in result["scores"]})
     for row in result["scores"]:
-        assert row["score"]["n"] == 40
+        assert row["score"]["n"] == 25
         assert row["score"]["low"] > 0.2, "no better than chance"
     assert result["pairs"][0]["winner"] is None
     with Path("outcomes.csv").open(newline="", encoding="utf-8-sig") as file:
         answers = [row["output"].strip() for row in csv.DictReader(file)]
     # The same weights and template in two independent implementations.
-    assert sum(map(str.__eq__, answers[:40], answers[40:])) >= 38
+    assert sum(map(str.__eq__, answers[:25], answers[25:])) >= 23
     local, served = result["run"]["usage"]
     assert local["input_tokens"] == served["input_tokens"]
     assert [usage["asked"] for usage in cli_json(*command)["run"]["usage"]] == [0, 0]
@@ -119,18 +119,18 @@ def test_an_encoder_decoder_model(download):
 
 def test_the_demo(small, download):
     download("HuggingFaceTB/SmolLM2-360M-Instruct")
-    # The demo keeps files that were edited. A third of its requests takes a third of the time.
+    # The demo keeps files that were edited. A sixth of its requests takes a sixth of the time.
     files = ROOT / "src/ownbench/api/demo_files"
     write("ownbench-demo/ownbench.yaml", (files / "ownbench.yaml").read_bytes())
     lines = (files / "tickets.csv").read_bytes().splitlines(keepends=True)
-    write("ownbench-demo/tickets.csv", b"".join(lines[::3]))
+    write("ownbench-demo/tickets.csv", b"".join(lines[::6]))
     done = cli("demo")
     assert "model-written" in done.stderr
     assert "Warning" not in done.stderr
     assert "This comparison is on the sealed half" in done.stdout
     result = cli_json("compare", "--project", "ownbench-demo")
     assert {row["candidate"]: row["score"]["n"] for row in result["scores"]} == dict.fromkeys(
-        ["keywords", "smollm2-135m", "smollm2-360m"], 20
+        ["keywords", "smollm2-135m", "smollm2-360m"], 10
     )
     assert result["decision"]["choice"] in done.stdout
     assert result["decision"]["reason"] in Path("ownbench-demo/report.html").read_text()

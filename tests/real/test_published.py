@@ -49,6 +49,7 @@ def test_mmlu_pro(shared_data):
     )
 
 
+@pytest.mark.thorough
 def test_a_race_finds_the_best_of_28_with_3_percent_of_the_calls(shared_data):
     with (shared_data / "results/mmlu_pro/correct.csv").open(newline="") as file:
         header, *rows = csv.reader(file)

@@ -18,7 +18,12 @@ from pathlib import Path
 _SECONDS = 600
 _STREAMS = ("in", "out", "err")
 # Nothing here starts a thread or reads the environment as it loads.
-_LOADED = "api.run api.compare api.judge api.report api.sample api.sealing cli.main cli.output"
+_LOADED = (
+    "api.run api.preview api.compare api.judge api.report api.background api.sample api.sealing "
+    "api.labels api.agreement api.renew api.status api.check api.audit api.scan api.probe "
+    "api.board api.rank api.plan api.claim api.imports views.page views.report.content cli.main "
+    "cli.output"
+)
 
 
 @cache
@@ -54,7 +59,7 @@ def _become(arguments, env, cwd, folder):
 if __name__ == "__main__":
     for module in _LOADED.split():
         importlib.import_module(f"ownbench.{module}")
-    for module in ("scipy.special", "scipy.optimize", "aiohttp"):
+    for module in ("scipy.stats", "aiohttp", "genai_prices", "python_calamine", "xlsxwriter"):
         importlib.import_module(module)
     with os.fdopen(os.dup(0)) as requests:
         for line in requests:
