@@ -4,6 +4,7 @@ import csv
 import gzip
 import json
 
+import pytest
 from pytest import approx
 from support.helpers import cli_json
 
