@@ -24,6 +24,7 @@ def test_each_request_is_drawn_with_the_chance_that_is_recorded():
     assert np.bincount(np.concatenate(draws), minlength=8) / 1000 == approx(chance, abs=0.002)
 
 
+@pytest.mark.thorough
 def test_an_oversampled_stratum_biases_nothing():
     rng = np.random.default_rng(0)
     rows = [

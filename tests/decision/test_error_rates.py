@@ -29,7 +29,14 @@ def test_six_equal_candidates_seldom_have_a_false_winner(design, some_of):
 
 @pytest.mark.parametrize(
     ("design", "size", "trials"),
-    [("plain", 2, 400), ("weighted", 2, 200), ("clustered", 2, 200), ("plain", 6, 100)],
+    [
+        ("plain", 2, 400),
+        # A third of so few trials could not tell 3% from 5%.
+        *(
+            pytest.param(*case, marks=pytest.mark.thorough)
+            for case in [("weighted", 2, 200), ("clustered", 2, 200), ("plain", 6, 100)]
+        ),
+    ],
 )
 def test_a_race_among_equals_seldom_has_a_false_winner(design, size, trials, some_of):
     rng, n, trials = np.random.default_rng(0), 500, some_of(trials)

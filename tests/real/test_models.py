@@ -136,6 +136,7 @@ def test_the_demo(small, download):
     assert result["decision"]["reason"] in Path("ownbench-demo/report.html").read_text()
 
 
+@pytest.mark.thorough
 def test_a_real_model_judges_by_log_probability(small, download):
     def known(text):
         return next(row["reference"] for row in CAPITALS if row["input"] == text)
