@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ownbench.api.privacy import named_by_text
+from ownbench.api.privacy import named_by_text, safe_id
 from ownbench.core.outcomes import Answer
 from ownbench.core.sealed import HIDDEN, hidden
 from ownbench.core.text import fold, normalise
@@ -111,9 +111,9 @@ def _is_secret(redacted: Item, sealed: Sealed) -> bool:
 
 
 def _bare(item: Item, telling: set[str], sealed: Sealed) -> Item:
-    seal, slices = named_by_text(item.id, sealed), hidden(item, sealed).slices
+    slices = hidden(item, sealed).slices
     slices = {by: HIDDEN if by in telling else value for by, value in slices.items()}
-    return Item(seal.item if seal else item.id, _BLANK, slices=slices, half="sealed")
+    return Item(safe_id(item.id, sealed), _BLANK, slices=slices, half="sealed")
 
 
 def _opened(item: Item) -> Item:
