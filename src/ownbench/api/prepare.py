@@ -57,7 +57,7 @@ def prepared(target: Any, models: Models, options: Options) -> Iterator[Prepared
         if options.until_decided and len(candidates) < 2:
             raise InputError("a race needs two candidates.", "Add one, or drop --until-decided.")
         built, task = build_target(target, options, candidates, home, log)
-        benchmark, judge, own, origin = built
+        benchmark, judge, own, origin, inferred = built
         if options.alter:
             benchmark = options.alter(benchmark)
         if origin and options.repeats == 1 and benchmark.method["mode"] == "generate":
@@ -72,6 +72,7 @@ def prepared(target: Any, models: Models, options: Options) -> Iterator[Prepared
         _check_money(plans, panel, options, log)
         context = {
             "source": file_fingerprint(task.data),
+            "inferred": inferred,
             "data": plain(origin),
             "decision": dict(options.decision or {}),
             "warnings": log.warnings,

@@ -77,6 +77,8 @@ class Built(NamedTuple):
     scorer: Scorer
     half: Half | None = None
     origin: Origin | None = None
+    inferred: bool = False
+    """Whether ownbench chose the scorer."""
 
 
 def locate(target: Any, data: Any, project: Project) -> tuple[str, BenchmarkConfig, Any]:
@@ -160,10 +162,11 @@ def build(
     # An own benchmark's options are the same for both halves, and hold no sealed reference.
     fixed = half.scheme.options if half else ()
     progress.note(file.summary)
+    inferred = chosen is None
     if chosen is None:
-        inferred, why = _inferred(file.items, half, task)
-        progress.note(f"Scorer: {inferred}, because {why}. Change it with --scorer.")
-        chosen = make_scorer(inferred, folder, task.scorer_options)
+        kind, why = _inferred(file.items, half, task)
+        progress.note(f"Scorer: {kind}, because {why}. Change it with --scorer.")
+        chosen = make_scorer(kind, folder, task.scorer_options)
     if isinstance(chosen, Choice) and fixed and not chosen.labels:
         chosen = chosen.model_copy(update={"labels": fixed})
     if isinstance(chosen, ModelJudge) and half and not chosen.rubric:
@@ -179,7 +182,7 @@ def build(
     benchmark, scorer = under_protocol(benchmark, scorer, asked, context, shown_half.items)
     for warning in context.warnings:
         progress.warn(warning)
-    return Built(benchmark, scorer, half)
+    return Built(benchmark, scorer, half, inferred=inferred)
 
 
 def _named_scorer(

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from ownbench.core.fingerprint import fingerprint
@@ -22,7 +22,8 @@ class Baseline:
 
     `scorer` and `task` are fingerprints too. Each is None where the source did not say.
     `slices` has fingerprints of each column's values, to tell when one has vanished. `run` is a
-    fingerprint of the run that the scores are from.
+    fingerprint of the run that the scores are from. `earlier_scorers` is not saved: it has the
+    fingerprints that earlier versions of the same scorer had.
     """
 
     benchmark: str
@@ -33,18 +34,21 @@ class Baseline:
     scores: Mapping[str, Sequence[float | None]]
     slices: Mapping[str, Sequence[str]]
     run: str | None = None
+    earlier_scorers: Sequence[str] = field(default=(), compare=False)
 
     @classmethod
     def of(
         cls, name: str, outcomes: Outcomes, run: RunInfo | None, members: Sequence[RunInfo] = ()
     ) -> Self:
         scorer = task = None
+        earlier: list[str] = []
         if outcomes.protocols:
             task = fingerprint(outcomes.protocols)[:12]
         if run is not None:
             # A suite has no scorer or prompt of its own, and its method numbers its runs.
             parts = members or [run]
             scorer = fingerprint([_settled(part.scorer) for part in parts])[:12]
+            earlier = _earlier_versions([_settled(part.scorer) for part in parts])
             asked = [[part.prompt, part.system, _settled(part.method)] for part in parts]
             task = fingerprint(asked)[:12]
         rows = zip(outcomes.candidates, outcomes.per_item(outcomes.score).tolist(), strict=True)
@@ -52,7 +56,7 @@ class Baseline:
         items = {item.id: _content(item) if run else None for item in outcomes.items}
         source = fingerprint([run.id, run.started, run.protocol, scores])[:12] if run else None
         slices = _slices(outcomes.items)
-        return cls(name, outcomes.scale, scorer, task, items, scores, slices, source)
+        return cls(name, outcomes.scale, scorer, task, items, scores, slices, source, earlier)
 
 
 def _slices(items: Sequence[Item]) -> dict[str, list[str]]:
@@ -64,6 +68,21 @@ def _slices(items: Sequence[Item]) -> dict[str, list[str]]:
 
 def _settled(settings: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in settings.items() if key not in _FROM_ITEMS}
+
+
+def _earlier_versions(scorers: Sequence[Mapping[str, Any]]) -> list[str]:
+    """A built-in scorer counts its versions; a user's function has a digest for one."""
+    numbered = [own["version"] for own in scorers if isinstance(own.get("version"), int)]
+
+    def capped(scorer: Mapping[str, Any], most: int) -> Mapping[str, Any]:
+        if not isinstance(scorer.get("version"), int):
+            return scorer
+        return {**scorer, "version": min(scorer["version"], most)}
+
+    return [
+        fingerprint([capped(own, most) for own in scorers])[:12]
+        for most in range(1, max(numbered, default=1))
+    ]
 
 
 def _content(item: Item) -> str | None:

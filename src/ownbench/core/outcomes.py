@@ -29,6 +29,14 @@ class Measure(NamedTuple):
     parts: NDArray[np.float64]
 
 
+class Pooled(NamedTuple):
+    """An error rate of the whole set: each outcome's `errors` over each item's `size`."""
+
+    name: str
+    errors: NDArray[np.float64]
+    sizes: NDArray[np.float64]
+
+
 @dataclass(frozen=True, eq=False)
 class Outcomes:
     """One row per item, candidate and repeat, held as columns. NaN stands for unknown.
@@ -53,6 +61,15 @@ class Outcomes:
     measures: Mapping[str, Measure] = field(default_factory=dict)
     protocols: tuple[str, ...] = ()
     """What a table's own column says of them."""
+    pooled: Pooled | None = None
+    guessed: NDArray[np.bool_] | None = None
+    """The outcomes in whose reply the scorer had to guess what the answer is."""
+    win_rates: bool = False
+
+    @property
+    def points_per_score(self) -> float:
+        """A lead is wins minus losses, which is twice the gap in win rates."""
+        return 2.0 if self.win_rates else 1.0
 
     def per_item(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
         """Average a column over repeats into a candidates × items matrix."""

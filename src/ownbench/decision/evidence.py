@@ -114,12 +114,18 @@ class Evidence:
 
     def difference(self, a: int, b: int) -> Estimate:
         first, second = self.scores(a), self.scores(b)
-        return stats.difference(first, second, bounds=self.bounds, level=self.level, **self.design)
+        bounds = self.bounds_of(a, b)
+        return stats.difference(first, second, bounds=bounds, level=self.level, **self.design)
+
+    def bounds_of(self, a: int, b: int) -> Bounds:
+        """What one item can score in a comparison of these two."""
+        return self.bounds
 
     def loss_bound(self, choice: int, rival: int, scenario: Scenario, among: int) -> float:
         own, other = self.scores(choice, scenario), self.scores(rival, scenario)
+        bounds = self.bounds_of(choice, rival)
         return stats.loss_bound(
-            own, other, rivals=among, bounds=self.bounds, level=self.level, **self.design
+            own, other, rivals=among, bounds=bounds, level=self.level, **self.design
         )
 
     def _fill(self, candidate: int, scenario: Scenario) -> Fill:

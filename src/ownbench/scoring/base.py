@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from ownbench.core.errors import InputError
+from ownbench.core.grounds import Grounds
 from ownbench.core.rules import Strict
 from ownbench.core.text import name_key, shorten
 from ownbench.core.types import Item, Judgment, Status
@@ -35,6 +36,8 @@ class BuiltIn(Strict):
     name: ClassVar[str]
     # Raise it with any change that could change a grade, or stored grades would be reused.
     version: ClassVar[int] = 1
+    grounds: ClassVar[Grounds] = "sure"
+    """What it is when ownbench infers it. One that the user names is their definition of right."""
     main_option: ClassVar[str | None] = None
     """The option that `--scorer NAME:VALUE` sets."""
     measures: ClassVar[Mapping[str, str]] = {}

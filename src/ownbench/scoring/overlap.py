@@ -1,4 +1,4 @@
-"""Scorers that give partial credit for overlap: `f1`, `rouge`, `chrf`, `wer` and `cer`."""
+"""Scorers that give partial credit for overlap: `f1`, `rouge` and `chrf`."""
 
 import unicodedata
 from collections import Counter
@@ -7,6 +7,7 @@ from typing import ClassVar, Literal
 from pydantic import field_validator
 from rapidfuzz.distance import LCSseq
 
+from ownbench.core.grounds import Grounds
 from ownbench.core.text import normalise, shorten, words
 from ownbench.core.types import Item, Judgment, Status
 from ownbench.scoring.base import BuiltIn
@@ -15,6 +16,8 @@ from ownbench.scoring.chrf import chrf
 
 class Overlap(BuiltIn):
     """Scored against the nearest reference."""
+
+    grounds: ClassVar[Grounds] = "shared words"
 
     def judge(self, item: Item, answer: str) -> Judgment:
         measured = [(self.measure(answer, reference), reference) for reference in item.references]
@@ -93,27 +96,3 @@ class Chrf(Overlap):
 
     def measure(self, answer: str, reference: str) -> dict[str, float]:
         return {"score": chrf(unicodedata.normalize("NFC", answer), reference, self.word_order)}
-
-
-class Wer(Overlap):
-    """1 − the word error rate, and at least 0, so that higher is better as everywhere else."""
-
-    name: ClassVar[str] = "wer"
-
-    def measure(self, answer: str, reference: str) -> dict[str, float]:
-        import jiwer
-
-        rate = jiwer.wer(" ".join(_tokens(reference)), " ".join(_tokens(answer)))
-        return {"score": max(0.0, 1.0 - rate), "wer": rate}
-
-
-class Cer(Overlap):
-    """1 − the character error rate, and at least 0."""
-
-    name: ClassVar[str] = "cer"
-
-    def measure(self, answer: str, reference: str) -> dict[str, float]:
-        import jiwer
-
-        rate = jiwer.cer(normalise(reference), normalise(answer))
-        return {"score": max(0.0, 1.0 - rate), "cer": rate}

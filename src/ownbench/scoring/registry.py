@@ -12,6 +12,7 @@ from ownbench.files.validation import validated
 from ownbench.scoring.base import BuiltIn
 from ownbench.scoring.choice import Choice
 from ownbench.scoring.custom import FunctionScorer
+from ownbench.scoring.error_rates import Cer, Wer
 from ownbench.scoring.final import Final
 from ownbench.scoring.ifeval.scorer import IFEval
 from ownbench.scoring.judges.kinds import JUDGES
@@ -19,7 +20,7 @@ from ownbench.scoring.likelihood import Likelihood
 from ownbench.scoring.matching import Contains, Exact, Regex
 from ownbench.scoring.maths import Math
 from ownbench.scoring.number import Number
-from ownbench.scoring.overlap import Cer, Chrf, Rouge, TokenF1, Wer
+from ownbench.scoring.overlap import Chrf, Rouge, TokenF1
 from ownbench.scoring.patches import Patch
 from ownbench.scoring.programs import Code
 from ownbench.scoring.structured import Json

@@ -18,7 +18,7 @@ def earlier_scores(
     now: Baseline, then: Baseline, candidates: Sequence[str], warnings: list[str]
 ) -> dict[str, Floats]:
     """By candidate, in the order of today's items. NaN where the baseline has no such item."""
-    if now.scorer and then.scorer and now.scorer != then.scorer:
+    if now.scorer and then.scorer and then.scorer not in (now.scorer, *now.earlier_scorers):
         raise InputError("the baseline was graded by another scorer or judge.", _SAVE_AGAIN)
     if now.scale != then.scale:
         cause = f"the baseline's scores run over {then.scale}, and these over {now.scale}."
@@ -88,6 +88,11 @@ def _differences(
     alike = (now.scorer is None) == (then.scorer is None)
     if alike and now.task and then.task and now.task != then.task:
         yield "The prompt or the protocol is not the baseline's, and is a part of any change."
+    if then.scorer in now.earlier_scorers:
+        yield (
+            "An earlier version of the scorer graded the baseline, and that is a part of any "
+            "change. Save it again with --save."
+        )
     if changed:
         yield f"{count(changed, 'item')} changed since the baseline and cannot be compared with it."
     if new := len(now.items.keys() - then.items.keys()):
