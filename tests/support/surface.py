@@ -6,8 +6,8 @@ A parameter's place follows `@`, and `!` marks one that must be given.
 import dataclasses
 import enum
 import inspect
-import json
 import os
+import re
 import sys
 import tempfile
 import typing
@@ -28,6 +28,7 @@ from support.frozen import FOLDER, READINGS, leaves, unpack
 from support.helpers import ROOT, cli_json
 
 PINNED = ROOT / "tests/release/surface.txt"
+CHANGELOG = ROOT / "CHANGELOG.md"
 PRINTING = (
     *READINGS[:1],
     *READINGS[2:],
@@ -147,6 +148,33 @@ def breaks(then, now):
         yield from (f"{name} now needs {word}" for word in sorted(needed))
 
 
+def announced(changelog):
+    """The entries under the newest release's "Removed" that give an upgrade step.
+
+    An entry opens with a line of `surface.txt` in backticks: its name and the words that are lost,
+    or its name alone if all of it is gone.
+    """
+    newest = re.split(r"^## ", changelog, flags=re.MULTILINE)[1]
+    section = newest.partition("\n### Removed\n")[2].partition("\n### ")[0]
+    return re.findall(r"^- `([^`]+)`[.:]?\s+[\w`]", section, re.MULTILINE)
+
+
+def without(surface, entries):
+    """The surface, less what the changelog's entries take back."""
+    kept = dict(surface)
+    for entry in entries:
+        name, colon, words = entry.partition(":")
+        if not colon:
+            kept.pop(name, None)
+        elif name in kept:
+            kept[name] = kept[name] - set(words.split())
+    return kept
+
+
+def promised():
+    return without(pinned(), announced(CHANGELOG.read_text("utf-8")))
+
+
 def current():
     return {**python(), **config(), **commands(), **printed()}
 
@@ -155,7 +183,9 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
         surface = current()
-    if PINNED.exists() and (broken := list(breaks(pinned(), surface))):
-        sys.exit(json.dumps(broken, indent=1))
+    if PINNED.exists() and (broken := list(breaks(promised(), surface))):
+        sys.exit(
+            "\n".join([*broken, f"Restore these, or list them as removed in {CHANGELOG.name}."])
+        )
     lines = (" ".join([f"{name}:", *sorted(words)]) for name, words in sorted(surface.items()))
     PINNED.write_text("".join(f"{line}\n" for line in lines))
