@@ -14,6 +14,7 @@ from support.server import ChatServer
 # Only the model download runs in the environment that the tests were started in.
 # Workers of pytest-xdist inherit the changed one, so it is handed down to them.
 OUTSIDE = json.loads(os.environ.get("OWNBENCH_TEST_OUTSIDE") or json.dumps(dict(os.environ)))
+TOOLS = Path(os.environ.get("OWNBENCH_TEST_TOOLS", ROOT / ".tools"))
 VENDORS = (
     "OPENAI_",
     "ANTHROPIC_",
@@ -105,7 +106,7 @@ def shared_data():
 @pytest.fixture(scope="session")
 def program():
     def find(name):
-        path = os.pathsep.join([str(ROOT / ".tools" / name / "bin"), os.environ["PATH"]])
+        path = os.pathsep.join([str(TOOLS / name / "bin"), os.environ["PATH"]])
         return shutil.which(name, path=path) or unavailable(f"{name} is not installed")
 
     return find
@@ -132,8 +133,9 @@ def download():
 
 @pytest.fixture(scope="module")
 def browser(program):
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
+    expect.set_options(timeout=30_000)
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
     quiet += ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
     path = program("chromium")

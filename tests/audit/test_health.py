@@ -136,7 +136,8 @@ def test_references_pass_in_each_protocols_form(protocol):
     assert result.passed
 
 
-def test_canonical_solutions_and_empty_tests():
+def test_canonical_solutions_and_empty_tests(program):
+    program("bwrap")
     start = 'def add(a, b):\n    """Add."""\n'
     problems = [
         {"id": name, "input": start, "prompt": start, "canonical_solution": body, "test": test}

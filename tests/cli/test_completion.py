@@ -93,7 +93,7 @@ def test_the_scorers_are_the_registrys():
     assert SCORERS.split() == [*BUILT_IN, *JUDGES]
 
 
-def test_in_bash_and_without_heavy_imports():
+def test_in_bash_and_without_heavy_imports(program):
     write("ownbench.yaml", CONFIG)
     script = """
     eval "$(_OWNBENCH_COMPLETE=source_bash ownbench)"
@@ -103,7 +103,7 @@ def test_in_bash_and_without_heavy_imports():
     """
     env = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     done = subprocess.run(
-        ["bash", "-c", script], env=env, capture_output=True, text=True, check=True
+        [program("bash"), "-c", script], env=env, capture_output=True, text=True, check=True
     )
     assert done.stdout == "today\n"
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}

@@ -102,11 +102,9 @@ def test_any_text_gets_an_answer(text):
 
 
 @pytest.mark.parametrize("unit", ["a", "a3", "a.", "<a", "[A", "`", "_", "ب", "\ud800"])
-def test_a_long_repetitive_text_is_quick(unit):
-    detect("load the model: zażółć gęślą jaźń")
-    start = time.process_time()
-    detect("/" + unit * 1_000_000)
-    assert time.process_time() - start < 0.5
+def test_only_the_start_of_a_long_text_is_read(unit):
+    start = "/" + unit * 1000
+    assert detect(start + " где мой заказ" * 100_000) == detect(start)
 
 
 def test_plain_requests_do_not_load_the_model():

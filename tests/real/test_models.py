@@ -1,6 +1,7 @@
 """Real small models, in process and behind a real llama-server."""
 
 import csv
+import html
 from pathlib import Path
 
 import pytest
@@ -133,7 +134,9 @@ def test_the_demo(small, download):
         ["keywords", "smollm2-135m", "smollm2-360m"], 10
     )
     assert result["decision"]["choice"] in done.stdout
-    assert result["decision"]["reason"] in Path("ownbench-demo/report.html").read_text()
+    # A quick machine's latency is "<1 ms", which the page escapes.
+    page = html.unescape(Path("ownbench-demo/report.html").read_text("utf-8"))
+    assert result["decision"]["reason"] in page
 
 
 @pytest.mark.thorough

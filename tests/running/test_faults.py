@@ -11,7 +11,7 @@ from support.server import HANG_UP, Raw, asked, completion, failure
 
 import ownbench
 from ownbench.models import retries
-from ownbench.models.throttle import Permits
+from ownbench.models.throttle import Pace, Permits
 
 HANG = object()
 FAULTS = {
@@ -70,6 +70,10 @@ def test_faults_that_last_give_their_statuses_bounds_and_exit_3(serve):
 
     server, steady = serve(answer), serve(lambda body: "yes" if asked(body) < "q8" else "no")
     words = ["run", jsonl("t.jsonl", questions(100)), "-m", f"m={server.spec}", "-m", steady.spec]
+    # The sound answers are stored first, so that none of them is under the short time limit.
+    server.answer = lambda body: failure(500) if 40 <= int(asked(body)[1:]) < 43 else answer(body)
+    cli_json(*words, "--retries", 1, status=3)
+    server.answer = answer
     result = cli_json(*words, "--retries", 1, "--timeout", 1, status=3)
     row = next(row for row in result["scores"] if row["candidate"] == "m")
     assert row["statuses"] == {"scored": 70, "no_answer": 3, "truncated": 3, "error": 24}
@@ -219,12 +223,25 @@ def test_concurrency_climbs_back_but_not_past_its_ceiling():
         {"token_limit": 1200 * 500, "concurrency": 1},
     ],
 )
-def test_rate_limits_space_the_calls_and_are_no_part_of_latency(serve, settings):
+def test_rate_limits_space_the_calls(serve, settings):
     times = []
     server = serve(lambda _: times.append(time.monotonic()) or completion("yes", usage=(100, 400)))
-    result = run(server, 21, **settings)
-    assert times[-1] - times[0] >= 0.9
-    assert result.run.usage[0].seconds < (times[-1] - times[0]) * settings.get("concurrency", 4) / 2
+    start = time.monotonic()
+    run(server, 21, **settings)
+    assert times[-1] - start >= 0.9
+
+
+def test_waiting_for_a_rate_limit_is_no_part_of_latency(serve, monkeypatch):
+    hours, clock = [], time.perf_counter
+
+    async def wait_an_hour(pace, requests):
+        hours.append(1)
+        return 0
+
+    monkeypatch.setattr(Pace, "wait", wait_an_hour)
+    monkeypatch.setattr(time, "perf_counter", lambda: clock() + 3600 * len(hours))
+    result = run(serve("yes"), 3, rate_limit=1, concurrency=1)
+    assert (len(hours), result.run.usage[0].seconds < 3600) == (3, True)
 
 
 def test_reused_answers_keep_their_first_latency_and_cost(serve):

@@ -96,7 +96,8 @@ def test_retry_after_is_waited_for_and_is_no_part_of_latency(serve):
         return failure(429, headers={"retry-after-ms": 600}) if len(times) == 1 else "yes"
 
     latency = run(serve(answer)).scores[0].latency_p50.value
-    assert latency < 0.6 <= times[1] - times[0]
+    assert times[1] - times[0] >= 0.6
+    assert latency <= time.monotonic() - times[0] - 0.6
 
 
 def test_retry_after_forms():
@@ -139,9 +140,15 @@ def test_nothing_listening():
 
 
 def test_a_timeout_is_unmeasured_but_counts_against_latency(serve):
-    server = serve(lambda body: time.sleep(2 * (asked(body) == "q0")) or "yes")
-    (row,) = run(server, 4, timeout=0.5, retries=0).scores
-    assert (row.statuses, row.latency_p95.value) == ({"scored": 3, "error": 1}, 0.5)
+    server, released = serve("yes"), threading.Event()
+    # These three are stored first, so that only the call that hangs is under the short limit.
+    run(server, 3)
+    server.answer = lambda _: released.wait(60) and "yes"
+    result = run(server, 4, timeout=0.5, retries=0)
+    released.set()
+    (row,) = result.scores
+    assert row.statuses == {"scored": 3, "error": 1}
+    assert row.latency_p95.value == max(0.5, *result.outcomes.latency[:3])
 
 
 def test_calls_run_side_by_side_up_to_the_limit(serve):

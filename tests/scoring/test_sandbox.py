@@ -117,7 +117,7 @@ def test_a_job_cannot_end_its_supervisor(sandbox):
 def test_time_of_children_and_time_asleep_are_limited(sandbox):
     code = "import os\nif os.fork(): os.wait()\nwhile True: pass"
     assert run(sandbox, code, cpu=0.15).exceeded == "cpu"
-    assert run(sandbox, "import time; time.sleep(30)", cpu=0.15).exceeded == "waiting"
+    assert run(sandbox, "import time; time.sleep(30)", cpu=1).exceeded == "waiting"
 
 
 def test_unconfined_code_still_has_limits_and_leaves_nothing():

@@ -14,9 +14,6 @@ from ownbench import Candidate
 HOSTILE = "<img src=x onerror=alert(1)> `</div>` &amp; \u202e\"'"
 ARABIC = "iPhone الجديد لم يصل إلى البيت"
 
-# The first request starts a process.
-expect.set_options(timeout=30_000)
-
 
 @pytest.fixture
 def visit(browser):
