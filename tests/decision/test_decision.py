@@ -208,10 +208,10 @@ def test_weights_decide_who_leads():
 
 
 def test_a_small_steady_gain_on_few_items_is_not_yet_a_win():
-    few, many = (decide({"A": [0.86] * n, "B": [0.83] * n}) for n in (20, 100))
-    assert (few.pairs[0].winner, few.decision.choice, few.decision.tied_with) == ("A", "A", [])
-    assert (few.decision.status, many.decision.status) == ("provisional", "winner")
-    assert "rare, large failures" in few.decision.reason
+    few, many = (decide({"A": [0.86] * n, "B": [0.83] * n}) for n in (100, 150))
+    assert (few.pairs[0].winner, few.decision.choice, few.decision.tied_with) == (None, "A", ["B"])
+    assert few.pairs[0].difference.low < 0 < many.pairs[0].difference.low
+    assert many.pairs[0].winner == "A"
 
 
 def test_the_order_of_rows_changes_nothing():

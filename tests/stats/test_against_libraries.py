@@ -88,8 +88,8 @@ def test_open_ended_values_get_students_interval():
 
 def test_continuous_differences_are_near_the_paired_t_interval():
     rng = np.random.default_rng(4)
-    a = rng.uniform(0.3, 0.7, 80)
-    b = a + rng.normal(0.05, 0.02, 80)
+    a = rng.uniform(0, 1, 400)
+    b = rng.uniform(0.1, 1, 400)
     estimate = stats.difference(b, a)
     low, high = DescrStatsW(b - a).tconfint_mean()
     assert (estimate.low, estimate.high) == approx((low, high), abs=0.004)
@@ -102,7 +102,9 @@ def test_sign_flip_is_the_exact_permutation_test(lattice):
     oracle = scipy_stats.permutation_test(
         [a - b], np.sum, permutation_type="samples", n_resamples=np.inf
     )
-    assert stats.paired_test(a, b) == approx(oracle.pvalue, abs=1e-3 * (not lattice) + 1e-12)
+    assert stats.paired_test(a, b, bounds=None) == approx(
+        oracle.pvalue, abs=1e-3 * (not lattice) + 1e-12
+    )
 
 
 @pytest.mark.parametrize("n", [150, 600, 3000])
@@ -111,14 +113,14 @@ def test_sign_flip_on_large_samples_matches_random_flips(n):
     gaps = rng.normal(0, 0.2, n)
     gaps += 2.1 * 0.2 / np.sqrt(n) - gaps.mean()
     sums = np.concatenate([rng.choice([-1, 1], (2000, n)) @ gaps for _ in range(15)])
-    assert stats.paired_test(gaps, np.zeros(n)) == approx(
+    assert stats.paired_test(gaps, np.zeros(n), bounds=None) == approx(
         np.mean(abs(sums) >= gaps.sum()), abs=0.004
     )
 
 
 def test_sign_flip_resolves_the_tiny_p_values_that_holm_needs():
     gaps = np.random.default_rng(6).uniform(0.1, 1, 40)
-    assert stats.paired_test(gaps, np.zeros(40)) == approx(2 / 2**40)
+    assert stats.paired_test(gaps, np.zeros(40), bounds=None) == approx(2 / 2**40)
 
 
 def test_the_saddlepoint_on_a_lattice_matches_the_exact_distribution():
@@ -128,7 +130,7 @@ def test_the_saddlepoint_on_a_lattice_matches_the_exact_distribution():
     # The sum in halves is (2 · Binomial(5000) − 5000) + 2 · (2 · Binomial(2000) − 2000).
     needed = (320 + 5000 - 2 * (2 * heads - 2000)) / 2
     tail = scipy_stats.binom.pmf(heads, 2000, 0.5) @ scipy_stats.binom.sf(needed - 1, 5000, 0.5)
-    assert stats.paired_test(gaps, 0 * gaps) == approx(2 * tail, rel=1e-3)
+    assert stats.paired_test(gaps, 0 * gaps, bounds=None) == approx(2 * tail, rel=1e-3)
 
 
 @pytest.mark.parametrize("q", [0.5, 0.95])

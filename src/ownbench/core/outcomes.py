@@ -71,6 +71,12 @@ class Outcomes:
         """A lead is wins minus losses, which is twice the gap in win rates."""
         return 2.0 if self.win_rates else 1.0
 
+    @property
+    def repeats(self) -> int:
+        """How often each item was asked. Those of a census may have been asked more often."""
+        certain = np.array([item.certain for item in self.items], dtype=bool)[self.item]
+        return int(self.repeat[~certain].max(initial=0)) + 1
+
     def per_item(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
         """Average a column over repeats into a candidates × items matrix."""
         shape = (len(self.candidates), len(self.items))
@@ -87,6 +93,11 @@ class Outcomes:
 
     def clusters(self) -> NDArray[np.intp] | None:
         return clusters_of(self.items)
+
+    def variance_factors(self) -> NDArray[np.float64] | None:
+        """None if every item is an ordinary one. The census is where they are 0."""
+        factors = np.array([item.variance_factor for item in self.items])
+        return factors if (factors != 1).any() else None
 
 
 def weights_of(items: Sequence[Item]) -> NDArray[np.float64] | None:

@@ -71,6 +71,13 @@ class Item:
     """For each turn but the last, which `references` are for. Blank where there is none."""
     original: tuple[Message, ...] = ()
     """The request that this is a variant of. A variant of a sealed item is sealed too."""
+    variance_factor: float = 1.0
+    """Multiplies the item's part in the sampling variance. 0 if it was certain to be drawn."""
+
+    @property
+    def certain(self) -> bool:
+        """Whether it stands for its own traffic alone, as a part of the census."""
+        return self.variance_factor == 0
 
     @property
     def input(self) -> str:

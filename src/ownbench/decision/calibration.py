@@ -1,6 +1,7 @@
 """A judge against people: agreement, bias, and what the people would have scored."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -109,7 +110,7 @@ def _by_people(verdicts: Verdicts, rows: Rows) -> Estimate:
     (weights, clusters), graded = row_design(verdicts), ~np.isnan(verdicts.human)
     for group in (group for group in _groups(verdicts, rows) if (group & graded).any()):
         weights[group] *= weights[group].sum() / weights[group & graded].sum()
-    design = {"weights": weights[rows].round(9), "clusters": clusters[rows]}
+    design: dict[str, Any] = {"weights": weights[rows].round(9), "clusters": clusters[rows]}
     return stats.mean(verdicts.human[rows], bounds=verdicts.outcomes.scale, level=0.95, **design)
 
 

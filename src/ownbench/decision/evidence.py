@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from ownbench import stats
 from ownbench.core.estimate import Estimate
 from ownbench.core.outcomes import Outcomes
-from ownbench.stats.sample import Bounds, Floats
+from ownbench.stats.census import Census, Split, answer_variance
+from ownbench.stats.sample import ROUNDING, Bounds, Floats
 
 ALPHA = 0.05
 
@@ -35,7 +36,11 @@ class Standing:
 
 
 class Evidence:
-    """For a run that asked every candidate every item."""
+    """For a run that asked every candidate every item.
+
+    `design` holds the keyword arguments that tell a `stats` function how the items were drawn. It
+    is safe for the scores of any pair, and `design_of` is sharper for particular candidates.
+    """
 
     level = 1 - ALPHA
     corrected = False
@@ -47,7 +52,10 @@ class Evidence:
         # What one item can score, which a subclass may widen.
         self.bounds = outcomes.scale
         self.weights, self.clusters = outcomes.weights(), outcomes.clusters()
-        self.design: dict[str, Any] = {"weights": self.weights, "clusters": self.clusters}
+        self.factors = outcomes.variance_factors()
+        self._repeats, self._noise = _noise_in(outcomes, outcomes.score)
+        self._cost_noise = _noise_in(outcomes, outcomes.cost)[1]
+        self.design = self._design_with(np.sort(self._noise, axis=0)[-2:].sum(axis=0))
         self._costs = outcomes.per_item(outcomes.cost)
         gaps = np.isnan(outcomes.score)
         self.with_gaps = set(outcomes.candidate[gaps].tolist())
@@ -57,6 +65,14 @@ class Evidence:
             "best": outcomes.per_item(np.where(gaps, self.scale[1], outcomes.score)),
         }
         self._tests: dict[tuple[int, Fill, int, Fill], tuple[float, float] | None] = {}
+
+    def design_of(self, *candidates: int) -> dict[str, Any]:
+        """The design for one candidate's scores, or for the gap between two."""
+        return self._design_with(self._noise[list(candidates)].sum(axis=0))
+
+    def _design_with(self, noise: Floats) -> dict[str, Any]:
+        census = None if self.factors is None else Census(self.factors, noise)
+        return {"weights": self.weights, "clusters": self.clusters, "census": census}
 
     def scores(self, candidate: int, scenario: Scenario = SEEN) -> NDArray[np.float64]:
         row: NDArray[np.float64] = self._scores[self._fill(candidate, scenario)][candidate]
@@ -90,19 +106,40 @@ class Evidence:
         return self._average(self.scores(a, scenario) - self.scores(b, scenario))
 
     def p_value(self, a: int, b: int, scenario: Scenario) -> float:
-        return stats.paired_test(self.scores(a, scenario), self.scores(b, scenario), **self.design)
+        first, second = self.scores(a, scenario), self.scores(b, scenario)
+        return stats.paired_test(first, second, bounds=self.bounds_of(a, b), **self.design_of(a, b))
 
     def costs_differ(self, a: int, b: int) -> bool:
         """By more than chance, item by item."""
-        return stats.paired_test(self._costs[a], self._costs[b], **self.design) <= ALPHA
+        design = self._design_with(self._cost_noise[a] + self._cost_noise[b])
+        return stats.paired_test(self._costs[a], self._costs[b], bounds=None, **design) <= ALPHA
+
+    def cost(self, candidate: int, bounds: Bounds | None) -> Estimate:
+        """The cost of 1,000 requests, which `bounds` are for too."""
+        design = self._design_with(self._cost_noise[candidate] * 1000**2)
+        return self._interval(candidate, self._costs[candidate] * 1000, bounds, None, design)
 
     def estimate(
         self, candidate: int, values: Floats, bounds: Bounds | None, positions: Positions = None
     ) -> Estimate:
         """The mean of one of the candidate's per-item figures, over some items or all."""
+        noise = self._noise[candidate]
+        if noise.any() and not np.array_equal(values, self.scores(candidate), equal_nan=True):
+            # The figure's own repeats are not at hand. They vary no more than the items do.
+            known = values[~np.isnan(values)]
+            noise = (known.var() if len(known) else 0.0) / np.maximum(self._repeats[candidate], 1)
+        return self._interval(candidate, values, bounds, positions, self._design_with(noise))
+
+    def _interval(
+        self,
+        candidate: int,
+        values: Floats,
+        bounds: Bounds | None,
+        positions: Positions,
+        design: Mapping[str, Any],
+    ) -> Estimate:
         kept = slice(None) if positions is None else positions
-        design: dict[str, Any] = {k: v if v is None else v[kept] for k, v in self.design.items()}
-        return stats.mean(values[kept], bounds=bounds, level=self.level, **design)
+        return stats.mean(values[kept], bounds=bounds, level=self.level, **part_of(design, kept))
 
     def quantile(
         self, candidate: int, values: Floats, items: NDArray[np.intp], q: float
@@ -114,8 +151,8 @@ class Evidence:
 
     def difference(self, a: int, b: int) -> Estimate:
         first, second = self.scores(a), self.scores(b)
-        bounds = self.bounds_of(a, b)
-        return stats.difference(first, second, bounds=bounds, level=self.level, **self.design)
+        bounds, design = self.bounds_of(a, b), self.design_of(a, b)
+        return stats.difference(first, second, bounds=bounds, level=self.level, **design)
 
     def bounds_of(self, a: int, b: int) -> Bounds:
         """What one item can score in a comparison of these two."""
@@ -123,10 +160,8 @@ class Evidence:
 
     def loss_bound(self, choice: int, rival: int, scenario: Scenario, among: int) -> float:
         own, other = self.scores(choice, scenario), self.scores(rival, scenario)
-        bounds = self.bounds_of(choice, rival)
-        return stats.loss_bound(
-            own, other, rivals=among, bounds=bounds, level=self.level, **self.design
-        )
+        bounds, design = self.bounds_of(choice, rival), self.design_of(choice, rival)
+        return stats.loss_bound(own, other, rivals=among, bounds=bounds, level=self.level, **design)
 
     def _fill(self, candidate: int, scenario: Scenario) -> Fill:
         return scenario.get(candidate, "seen") if candidate in self.with_gaps else "seen"
@@ -143,6 +178,35 @@ class Evidence:
         known = ~np.isnan(values)
         if not known.any():
             return None
-        weights = None if self.weights is None else self.weights[known]
+        if self.factors is None:
+            weights = None if self.weights is None else self.weights[known]
+            mean = float(np.average(values[known], weights=weights))
+        else:
+            mean = Split.of(values, self.weights, None, Census(self.factors)).mean
         # Rounded, or the order of the rows would decide between equal scores.
-        return round(float(np.average(values[known], weights=weights)), 11)
+        return round(mean, 11)
+
+
+def part_of(design: Mapping[str, Any], kept: NDArray[np.intp] | slice) -> dict[str, Any]:
+    """The design of some of the items."""
+    return {name: None if column is None else column[kept] for name, column in design.items()}
+
+
+def _noise_in(outcomes: Outcomes, column: Floats) -> tuple[Floats, Floats]:
+    """Count each candidate's measured repeats by item, and estimate the variance of their mean.
+
+    Only a census needs these. Elsewhere the spread between items holds that of their repeats.
+    """
+    shape = (len(outcomes.candidates), len(outcomes.items))
+    if outcomes.variance_factors() is None:
+        return np.zeros(shape), np.zeros(shape)
+    known = ~np.isnan(column)
+    cell = (outcomes.candidate * shape[1] + outcomes.item)[known]
+    strays = column[known] - outcomes.per_item(column).ravel()[cell]
+    strays[np.abs(strays) <= ROUNDING * np.abs(column[known])] = 0.0
+    repeats, squares = (
+        np.bincount(cell, each, shape[0] * shape[1]).reshape(shape).astype(np.float64)
+        for each in (None, strays**2)
+    )
+    variances = np.array(list(map(answer_variance, squares, repeats)))
+    return repeats, variances / np.maximum(repeats, 1)

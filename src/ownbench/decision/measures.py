@@ -70,12 +70,12 @@ def _cost(outcomes: Outcomes, evidence: Evidence, index: int, dearest: float) ->
     price = outcomes.candidates[index].price
     flat = price is not None and not (price.input or price.output)
     if not (flat or evidence.finished(index)) and (top := max(2 * most, dearest)):
-        return evidence.estimate(index, per_item, (0.0, top))
+        return evidence.cost(index, (0.0, top))
     if most - least <= 1e-9 * most:
-        return evidence.estimate(index, per_item, None)
+        return evidence.cost(index, None)
     # Costs are skewed, so Student's interval is too short above. Allow for unseen requests that
     # lie as far again beyond the dearest one.
-    return evidence.estimate(index, per_item, (least / 2, 2 * most - least))
+    return evidence.cost(index, (least / 2, 2 * most - least))
 
 
 def pairs_of(outcomes: Outcomes, evidence: Evidence, standing: Standing) -> list[Pair]:

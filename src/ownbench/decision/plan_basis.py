@@ -14,11 +14,17 @@ from ownbench.core.text import count, name_key
 from ownbench.decision.evidence import Evidence
 from ownbench.decision.plan_results import Pilot
 from ownbench.decision.results import Comparison
-from ownbench.stats.designs import Design, Paired, PairedSpread, Unpaired, UnpairedSpread
+from ownbench.stats.census import Split
+from ownbench.stats.designs import (
+    BesideCensus,
+    Design,
+    Paired,
+    PairedSpread,
+    Unpaired,
+    UnpairedSpread,
+)
 from ownbench.stats.intervals import proportion
-from ownbench.stats.paired import differences
-from ownbench.stats.sample import ROUNDING, THIN, Sample
-from ownbench.stats.score_interval import score_interval
+from ownbench.stats.sample import ROUNDING, THIN, Floats, Sample
 
 USUAL_SCORE = 0.8
 # With no pilot: how far discordance lies from its least towards that of unrelated mistakes.
@@ -75,33 +81,39 @@ def from_pilot(result: Comparison, pair: Sequence[str], gap: float) -> Basis:
     names = _pair(result, pair)
     places = [[c.name for c in outcomes.candidates].index(name) for name in names]
     rows = [(evidence.scores(place) - low) / (high - low) for place in places]
-    own = [Sample.of(row, evidence.weights, evidence.clusters) for row in rows]
-    alone = len(rows) == 1
-    gaps = own[0] if alone else differences(rows[0], rows[1], evidence.weights, evidence.clusters)
+
+    def split_of(values: Floats, *candidates: int) -> Split:
+        split = Split.of(values, **evidence.design_of(*candidates))
+        return replace(split, noise=split.noise / (high - low) ** 2)
+
+    splits = [split_of(row, place) for row, place in zip(rows, places, strict=True)]
+    own, alone = [split.rest for split in splits], len(rows) == 1
+    whole = splits[0] if alone else split_of((rows[0] - rows[1]).round(12), *places)
+    gaps = whole.rest
     if gaps.units < 2:
         fix = "Name a larger pilot, or leave it out and give --score and --discordance."
         raise InputError("the pilot has fewer than two independent items to compare on.", fix)
     binary = all(bool(np.isin(sample.values, _UNIT).all()) for sample in own)
-    plain = binary and all(sample.simple for sample in own)
+    plain = binary and whole.plain and all(sample.simple for sample in own)
     none = Estimate.undefined("the pilot has one candidate")
     pilot = Pilot(
         result.name,
         names[0],
         None if alone else names[1],
-        gaps.n,
+        whole.n,
         None if gaps.clusters is None else gaps.units,
-        gaps.weighted,
-        int(outcomes.repeat.max()) + 1,
+        gaps.weighted or not whole.plain,
+        outcomes.repeats,
         binary,
         none if alone else evidence.difference(*places),
         none,
     )
     if alone:
-        basis = from_figures(own[0].mean, gap, None) if plain else _from_one(own[0], none)
+        basis = from_figures(own[0].mean, gap, None) if plain else _from_one(whole, none)
     else:
         differ = np.where(np.isnan(rows[0] - rows[1]), np.nan, np.abs(rows[0] - rows[1]) > 1e-9)
         discordance = stats.mean(differ, **evidence.design)
-        worse = min(own, key=lambda sample: sample.mean)
+        worse = min(splits, key=lambda split: split.mean)
         spread = PairedSpread.of(gaps)
         basis = Basis(
             lambda n: _score_on(worse, n, plain),
@@ -109,15 +121,26 @@ def from_pilot(result: Comparison, pair: Sequence[str], gap: float) -> Basis:
             _paired(discordance) if plain else [spread, *spread.within(gaps)],
             Unpaired(worse.mean) if plain else _unpaired(own),
         )
-    warnings = [*_about_items(gaps, gap, alone), *_about_run(result, names)]
+    if not whole.plain:
+        paired = [_beside_census(design, whole) for design in basis.paired]
+        basis = replace(basis, paired=paired, unpaired=_beside_census(basis.unpaired, splits[0]))
+    warnings = [*_about_items(whole, gap, alone), *_about_run(result, names)]
     return replace(basis, scale=outcomes.scale, pilot=pilot, warnings=warnings)
 
 
-def _from_one(sample: Sample, discordance: Estimate) -> Basis:
+def _beside_census(design: Design, split: Split) -> Design:
+    """The design is of the rest alone. More items would enlarge the census, so this errs high."""
+    spread = split.share**2 * split.rest.variance
+    inflation = split.variance / spread if spread > ROUNDING else split.factor
+    return BesideCensus(design, split.share, split.rest.n / split.n / inflation)
+
+
+def _from_one(split: Split, discordance: Estimate) -> Basis:
     """Unrelated candidates would differ with twice the variance of one."""
+    sample = split.rest
     one, unpaired = PairedSpread.of(sample), _unpaired([sample, sample])
     paired = [replace(one, variance=unpaired.variance / one.size * part) for part in _GUESSES]
-    return Basis(lambda n: _score_on(sample, n, False), discordance, paired, unpaired)
+    return Basis(lambda n: _score_on(split, n, False), discordance, paired, unpaired)
 
 
 def _unpaired(own: Sequence[Sample]) -> UnpairedSpread:
@@ -126,15 +149,16 @@ def _unpaired(own: Sequence[Sample]) -> UnpairedSpread:
     return UnpairedSpread(variance, own[0].n / own[0].effective_units)
 
 
-def _score_on(sample: Sample, n: int, plain: bool) -> Estimate:
-    """The interval that n items like the sample's would give."""
+def _score_on(split: Split, n: int, plain: bool) -> Estimate:
+    """The interval that n items like these would give."""
     if plain:
-        return proportion(sample.mean, n)
-    growth = n / sample.n
-    freedom = max(sample.effective_units * growth - 1, 1.0)
+        return proportion(split.mean, n)
+    growth = n / split.n
+    freedom = max(split.rest.effective_units * growth - 1, 1.0)
     critical = float(scipy.special.stdtrit(freedom, 0.975))
-    low, high = score_interval(sample, _UNIT, critical, sample.effective_n * growth)
-    return Estimate(sample.mean, low, high, n, sample.describe("score"))
+    grown = replace(split, factor=split.factor / growth, noise=split.noise / growth)
+    low, high = grown.interval(_UNIT, critical, known_spread=False)
+    return Estimate(split.mean, low, high, n, split.describe("score"))
 
 
 def _pair(result: Comparison, asked: Sequence[str]) -> list[str]:
@@ -153,7 +177,8 @@ def _pair(result: Comparison, asked: Sequence[str]) -> list[str]:
     return [*chosen, *(name for name in measured if name not in chosen)][:2]
 
 
-def _about_items(gaps: Sample, gap: float, alone: bool) -> Iterator[str]:
+def _about_items(whole: Split, gap: float, alone: bool) -> Iterator[str]:
+    gaps = whole.rest
     differing = int(np.count_nonzero(gaps.values))
     if alone:
         yield "The pilot has one candidate, so how closely a rival follows it is assumed."
@@ -165,7 +190,8 @@ def _about_items(gaps: Sample, gap: float, alone: bool) -> Iterator[str]:
     if (units := round(gaps.effective_units)) < THIN:
         held = count(units, "item" if gaps.clusters is None else "equal cluster")
         yield f"The pilot holds only as much as {held}. Plan again when there are more."
-    if not alone and (most := float(gaps.shares @ np.abs(gaps.values))) < gap:
+    most = abs(whole.exact) + whole.share * float(gaps.shares @ np.abs(gaps.values))
+    if not alone and most < gap:
         yield (
             f"The two differ by {figures.score(most, _UNIT)} of the scale in all, less than the "
             "gap. The plan is for a pair that differs by more."

@@ -4,9 +4,10 @@ Half of each error rate goes to methods that hold under any stopping. The other 
 usual, sharper ones, which are used only where every item was asked.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,18 +52,25 @@ class RacedEvidence(Evidence):
         return replace(direct, means=means, wins=_closure(direct.wins, self.size))
 
     def p_value(self, a: int, b: int, scenario: Scenario) -> float:
-        first, second = (self.scores(c, scenario)[self._touched] for c in (a, b))
-        span = self.scale[1] - self.scale[0]
-        p = sequential.paired_test(first, second, self._touched_design, span)
+        p = self._bet(a, b, scenario)
         if self.finished(a, b):
             p = min(p, super().p_value(a, b, scenario))
         return min(1.0, 2 * p)
 
-    def estimate(
-        self, candidate: int, values: Floats, bounds: Bounds | None, positions: Positions = None
+    def _interval(
+        self,
+        candidate: int,
+        values: Floats,
+        bounds: Bounds | None,
+        positions: Positions,
+        design: Mapping[str, Any],
     ) -> Estimate:
         if self.finished(candidate) or bounds is None:
-            return _widened(super().estimate(candidate, values, bounds, positions))
+            return _widened(super()._interval(candidate, values, bounds, positions, design))
+        if census := design["census"]:
+            kept = np.arange(len(values)) if positions is None else positions
+            own = self._design.at(kept)
+            return sequential.census_mean(values[kept], own, census[kept], bounds, self.level)
         if positions is None:
             return sequential.mean(values[self._touched], self._touched_design, bounds, self.level)
         return sequential.mean(values[positions], self._design.at(positions), bounds, self.level)
@@ -78,7 +86,10 @@ class RacedEvidence(Evidence):
 
     def difference(self, a: int, b: int) -> Estimate:
         if self.finished(a, b):
-            return _widened(super().difference(a, b))
+            usual = super().difference(a, b)
+            # A win that only the bets show gets their interval.
+            if (usual.low or 0) * (usual.high or 0) > 0 or self._bet(a, b, SEEN) > 1 - self.level:
+                return _widened(usual)
         return self._gap(a, b, SEEN, self.level)
 
     def loss_bound(self, choice: int, rival: int, scenario: Scenario, among: int) -> float:
@@ -88,9 +99,18 @@ class RacedEvidence(Evidence):
         return self.scale[1] - self.scale[0] if high is None else high
 
     def _gap(self, a: int, b: int, scenario: Scenario, level: float) -> Estimate:
-        gaps = (self.scores(a, scenario) - self.scores(b, scenario))[self._touched]
+        gaps = self.scores(a, scenario) - self.scores(b, scenario)
         span = self.scale[1] - self.scale[0]
-        return sequential.mean(gaps, self._touched_design, (-span, span), level)
+        if census := self.design_of(a, b)["census"]:
+            return sequential.census_mean(gaps, self._design, census, (-span, span), level)
+        return sequential.mean(gaps[self._touched], self._touched_design, (-span, span), level)
+
+    def _bet(self, a: int, b: int, scenario: Scenario) -> float:
+        first, second = self.scores(a, scenario), self.scores(b, scenario)
+        span, touched = self.scale[1] - self.scale[0], self._touched
+        if census := self.design_of(a, b)["census"]:
+            return sequential.census_test(first, second, self._design, census, span)
+        return sequential.paired_test(first[touched], second[touched], self._touched_design, span)
 
 
 def _widened(estimate: Estimate) -> Estimate:

@@ -2,11 +2,12 @@
 
 Scores come as one value per item, or as an items × repeats matrix. NaN or None marks what was not
 measured. `weights` are sampling weights, and items that share a `clusters` label are not assumed
-independent.
+independent. A `census` marks the items that were certain to be drawn.
 """
 
 # Modules here import `scipy` alone, which loads each of its slow parts on first use.
 from ownbench.core.estimate import Estimate
+from ownbench.stats.census import Census
 from ownbench.stats.corrected import corrected_mean
 from ownbench.stats.intervals import mean, quantile
 from ownbench.stats.multiple import holm, rank_ranges
@@ -16,6 +17,7 @@ from ownbench.stats.raters import agreement
 from ownbench.stats.repeats import pass_all_k, pass_at_k
 
 __all__ = [
+    "Census",
     "Estimate",
     "agreement",
     "corrected_mean",

@@ -120,6 +120,8 @@ class PairedSpread(Design):
     """The mean square of the clusters' weights, whose mean is 1."""
     grain: float
     """What one item moves its cluster by, if items differ by all or nothing. Else 0."""
+    items_per_draw: float
+    """The items that are as informative as one independent item."""
     method = "sign-flip"
 
     @classmethod
@@ -133,6 +135,7 @@ class PairedSpread(Design):
             sample.n / sample.units,
             sample.units / sample.effective_units,
             whole * sample.units * float((sample.shares**2).sum()),
+            sample.n / sample.effective_n,
         )
 
     def within(self, sample: Sample) -> tuple[Self, Self]:
@@ -153,10 +156,32 @@ class PairedSpread(Design):
         if second < gap * self.grain:
             second, step = gap * self.grain, self.grain
         units = math.floor(n / self.size + 1e-9)
-        return chances.mcnemar_power(units, min(gap / step, 1), min(second / step**2, 1), alpha)
+        flips = chances.mcnemar_power(units, min(gap / step, 1), min(second / step**2, 1), alpha)
+        # The score test also wants the gap seen to outweigh a few total failures that were not.
+        unseen = chances.critical(alpha) ** 2 * self.items_per_draw / n
+        return min(flips, chances.normal_chance(gap - unseen, self.variance * self.size / n))
 
     def upset(self, n: int, gap: float) -> Upset:
         return chances.normal_chance(-gap, self.variance * self.size / n), None
+
+
+@dataclass(frozen=True)
+class BesideCensus(Design):
+    """A design for the rest, which has `share` of the traffic. Each item is `worth` of its own."""
+
+    rest: Design
+    share: float
+    worth: float
+    method = "census"
+
+    def power(self, n: int, gap: float, alpha: float) -> float:
+        return self.rest.power(self._sampled(n), min(gap / self.share, 1.0), alpha)
+
+    def upset(self, n: int, gap: float) -> Upset:
+        return self.rest.upset(self._sampled(n), min(gap / self.share, 1.0))
+
+    def _sampled(self, n: int) -> int:
+        return max(round(n * self.worth), 1)
 
 
 def _squares(sample: Sample) -> Floats:

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ownbench.core.estimate import Estimate
-from ownbench.stats.sample import ROUNDING, Bounds, Sample, check_bounds, per_item
-from ownbench.stats.score_interval import score_interval, wilson_lower
+from ownbench.stats.census import Census, Split
+from ownbench.stats.sample import ROUNDING, Bounds, Sample, check_bounds, critical_value, per_item
+from ownbench.stats.score_interval import wilson_lower
 
 _ONE_UNIT = "one independent item cannot show how much items vary"
 
@@ -19,36 +20,39 @@ def mean(
     *,
     weights: ArrayLike | None = None,
     clusters: ArrayLike | None = None,
+    census: Census | None = None,
     bounds: Bounds | None = (0.0, 1.0),
     level: float = 0.95,
 ) -> Estimate:
     """The mean score. `bounds` is the scale; pass None for open-ended values such as cost."""
-    sample = Sample.of(per_item(values), weights, clusters)
-    if sample.n == 0:
+    scores = per_item(values)
+    split = Split.of(scores, weights, clusters, census)
+    if split.n == 0:
         return Estimate.undefined("no item was measured")
     if bounds is None:
-        return _student(sample, level)
-    check_bounds(sample.values, bounds)
-    binary = bool(np.isin(sample.values, bounds).all())
-    return bounded_mean(sample, bounds, level, "wilson" if binary else None)
+        return _student(split, level)
+    check_bounds(split.rest.values if census is None else scores, bounds)
+    binary = bool(np.isin(split.rest.values, bounds).all())
+    return bounded_mean(split, bounds, level, "wilson" if binary else None)
 
 
-def bounded_mean(sample: Sample, bounds: Bounds, level: float, classic: str | None) -> Estimate:
+def bounded_mean(split: Split, bounds: Bounds, level: float, classic: str | None) -> Estimate:
     """`classic` names the textbook interval that the score interval equals on these values."""
-    known_spread = classic is not None and sample.simple
-    method = sample.describe(classic or "score")
-    if sample.units < 2 and not known_spread:
-        return Estimate(sample.mean, *bounds, sample.n, method, _ONE_UNIT)
-    low, high = score_interval(sample, bounds, sample.critical(level, known_spread=known_spread))
-    return Estimate(sample.mean, low, high, sample.n, method)
+    known_spread = classic is not None and split.rest.simple
+    critical = critical_value(level, split.freedom(known_spread=known_spread))
+    low, high = split.interval(bounds, critical, known_spread=known_spread)
+    lone = split.rest.units == 1 and not known_spread and not split.certain
+    value = min(max(split.mean, low), high)
+    method = split.describe(classic or "score")
+    return Estimate(value, low, high, split.n, method, _ONE_UNIT if lone else None)
 
 
-def _student(sample: Sample, level: float) -> Estimate:
-    method = sample.describe("t")
-    if sample.units < 2:
-        return Estimate(sample.mean, None, None, sample.n, method, _ONE_UNIT)
-    half = sample.critical(level) * math.sqrt(sample.variance)
-    return Estimate(sample.mean, sample.mean - half, sample.mean + half, sample.n, method)
+def _student(split: Split, level: float) -> Estimate:
+    method = split.describe("t")
+    if split.share and split.rest.units < 2:
+        return Estimate(split.mean, None, None, split.n, method, _ONE_UNIT)
+    half = critical_value(level, split.freedom(known_spread=False)) * math.sqrt(split.variance)
+    return Estimate(split.mean, split.mean - half, split.mean + half, split.n, method)
 
 
 def quantile(

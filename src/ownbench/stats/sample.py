@@ -1,8 +1,8 @@
 """Measured values with their sampling design: how much information they really hold."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import NormalDist
 from typing import Self
 
 import numpy as np
@@ -41,7 +41,16 @@ def check_bounds(values: Floats, bounds: Bounds) -> None:
         raise ValueError(f"values lie outside the bounds {bounds}; pass the scale as `bounds`")
 
 
-def _aligned(column: ArrayLike, size: int, name: str) -> NDArray[np.generic]:
+def critical_value(level: float, freedom: float) -> float:
+    """Student's two-sided critical value, which is the normal one at infinite freedom."""
+    if not 0 < level < 1:
+        raise ValueError("level must lie between 0 and 1")
+    if math.isinf(freedom):
+        return float(scipy.special.ndtri((1 + level) / 2))
+    return float(scipy.special.stdtrit(freedom, (1 + level) / 2))
+
+
+def aligned(column: ArrayLike, size: int, name: str) -> NDArray[np.generic]:
     array = np.asarray(column)
     if array.shape != (size,):
         raise ValueError(f"{name} must have one entry for each of the {size} items")
@@ -63,14 +72,14 @@ class Sample:
         if weights is None:
             shares = np.ones(int(keep.sum()))
         else:
-            given = _aligned(weights, len(values), "weights").astype(np.float64)
+            given = aligned(weights, len(values), "weights").astype(np.float64)
             if not (np.isfinite(given) & (given >= 0)).all():
                 raise ValueError("weights must be finite and not negative")
             keep &= given > 0
             shares = given[keep]
         codes = None
         if clusters is not None:
-            kept = _aligned(clusters, len(values), "clusters")[keep]
+            kept = aligned(clusters, len(values), "clusters")[keep]
             labels, codes = np.unique(kept, return_inverse=True)
             codes = codes if len(labels) < len(kept) else None
         weighted = len(shares) > 0 and bool(np.ptp(shares) > 0)
@@ -135,13 +144,10 @@ class Sample:
 
     def critical(self, level: float, *, known_spread: bool = False) -> float:
         """The two-sided critical value: normal where the mean fixes the spread, else Student's."""
-        if not 0 < level < 1:
-            raise ValueError("level must lie between 0 and 1")
-        if known_spread:
-            return NormalDist().inv_cdf((1 + level) / 2)
-        return float(scipy.special.stdtrit(self._freedom(), (1 + level) / 2))
+        return critical_value(level, math.inf if known_spread else self.freedom)
 
-    def _freedom(self) -> float:
+    @cached_property
+    def freedom(self) -> float:
         """Clusters − 1, or Satterthwaite's lower count where a few clusters hold the variance."""
         freedom = self.effective_units - 1
         if self.clusters is not None and np.ptp(self.values) > ROUNDING and self.variance > 0:

@@ -6,20 +6,24 @@ true the game is at best fair, so the chance of ever reaching 1/α times the sta
 """
 
 import bisect
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike, NDArray
 
 from ownbench.core.estimate import Estimate
+from ownbench.stats.census import Census, Split
 from ownbench.stats.sample import ROUNDING, Bounds, Floats, Sample
 
 METHOD = "betting, valid under stopping"
 # Squared, so that the small bets that suit small gaps and long runs are well covered.
 _SHARES = ((np.arange(48) + 0.5) / 48) ** 2
 _BISECTIONS = 30
+_SMALLEST_P = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +77,69 @@ def mean(values: Floats, design: Design, bounds: Bounds, level: float = 0.95) ->
     high = 1 - _lower(1 - shares, design, 1 - centre, level)
     ends = (start + span * low, start + span * high)
     return Estimate(sample.mean, *ends, sample.n, sample.describe(METHOD))
+
+
+def _beside_census(
+    values: Floats, design: Design, census: Census, span: float
+) -> tuple[Split, NDArray[np.intp], Design, float]:
+    """Return the split, the positions and the design of the rest, and the error that bets miss.
+
+    That standard error is of the census's answers, and of traffic that no item stands for.
+    """
+    split = Split.of(values, design.stakes, design.clusters, census)
+    rest = np.flatnonzero(census.factors > 0)
+    # With the common requests out of the way, the heaviest stake is far smaller.
+    own = Design.of(len(rest), design.stakes[rest], design.clusters[rest]) if len(rest) else design
+    shares = design.stakes / design.stakes.sum()
+    unseen = float(shares**2 @ np.maximum(census.factors - 1, 0)) * (span / 2) ** 2
+    return split, rest, own, math.sqrt(split.noise + unseen)
+
+
+def _allowance(error: float, alpha: float) -> tuple[float, float]:
+    """Share `alpha` out: return how far the error may reach, and the level left to the bets."""
+    if not error:
+        return 0.0, 1 - alpha
+    return -error * float(scipy.special.ndtri(alpha / 4)), 1 - alpha / 2
+
+
+def census_mean(
+    values: Floats, design: Design, census: Census, bounds: Bounds, level: float = 0.95
+) -> Estimate:
+    """As `mean`, where the census was asked first and the bets are on the rest."""
+    split, rest, own, error = _beside_census(values, design, census, bounds[1] - bounds[0])
+    if split.n == 0:
+        return Estimate.undefined("no item was measured")
+    reach, left = _allowance(error, 1 - level)
+    low, high = bounds
+    if split.rest.n:
+        found = mean(values[rest], own, bounds, left)
+        low, high = found.low or 0.0, found.high or 0.0
+    low, high = max(split.whole(low) - reach, bounds[0]), min(split.whole(high) + reach, bounds[1])
+    return Estimate(min(max(split.mean, low), high), low, high, split.n, split.describe(METHOD))
+
+
+def census_test(a: Floats, b: Floats, design: Design, census: Census, span: float = 1.0) -> float:
+    """As `paired_test`: one minus the level at which `census_mean` of the gaps leaves out 0."""
+    split, rest, own, error = _beside_census(a - b, design, census, 2 * span)
+    if split.n == 0 or split.mean == 0:
+        return 1.0
+    side = math.copysign(1, split.mean)
+    shares = (side * (a - b)[rest] / span + 1) / 2
+
+    def refuted(alpha: float) -> bool:
+        reach, left = _allowance(error, alpha)
+        needed = (reach - side * split.exact) / span
+        if not split.rest.n or abs(needed) >= split.share:
+            return needed < -split.share
+        return _refuter(shares, own, left)((needed / split.share + 1) / 2)
+
+    if not refuted(1.0):
+        return 1.0
+    low, high = _SMALLEST_P, 1.0
+    for _ in range(_BISECTIONS // 2):
+        middle = math.sqrt(low * high)
+        low, high = (low, middle) if refuted(middle) else (middle, high)
+    return high
 
 
 def quantile(values: Floats, q: float, design: Design, level: float = 0.95) -> Estimate:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ownbench import stats
 from ownbench.core import figures
 from ownbench.core.estimate import Estimate
-from ownbench.decision.evidence import ALPHA, Evidence, Fill
+from ownbench.decision.evidence import ALPHA, Evidence, Fill, part_of
 from ownbench.decision.regression.results import Finding, Standing
 from ownbench.decision.results import Comparison
 from ownbench.stats.sample import ROUNDING, Floats
@@ -52,7 +52,7 @@ class Tests:
                 name,
                 scope,
                 {fill: evidence.scores(c, {c: fill})[scope.positions] for fill in _FILLS},
-                {k: v if v is None else v[scope.positions] for k, v in evidence.design.items()},
+                part_of(evidence.design, scope.positions),
             )
             for c, name in enumerate(names)
             if name in candidates
@@ -90,7 +90,7 @@ class Tests:
         adjusted = {
             fill: stats.holm(
                 [
-                    stats.paired_test(case.now[fill], then, **case.design)
+                    stats.paired_test(case.now[fill], then, bounds=self._scale, **case.design)
                     for case, then in zip(cases, before, strict=True)
                 ]
             )
