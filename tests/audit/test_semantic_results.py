@@ -21,6 +21,7 @@ from ownbench.auditing.scan.confirm import verdict
 from ownbench.auditing.scan.rescore import rescored
 from ownbench.auditing.scan.results import Match, Scan, Unreadable
 from ownbench.core.types import Item, Message, Reply, Status
+from ownbench.decision.evidence import Evidence
 from ownbench.views import page_scan, scan_cells, terminal_scan
 
 ITEMS = [Item(f"q{i}", (Message("user", f"question {i}"),)) for i in range(100)]
@@ -123,7 +124,11 @@ def test_other_items_under_the_same_ids_are_not_left_out_and_all_may_be(calls):
 
 def test_the_change_honours_weights_and_gaps():
     outcomes = table({"a": [1, 1, np.nan, 0, 1, 0]}, weights=[5, 1, 9, 2, 1, 1])
-    ((row, _),) = rescored(outcomes, np.arange(6) < 3)
+
+    def score(candidate, kept, _):
+        return Evidence(outcomes.of_items(kept)).score(candidate)
+
+    ((row, _),) = rescored(outcomes, np.arange(6) < 3, score)
     assert (row.before.value, row.after.value, row.change.value) == approx((0.7, 0.25, -0.45))
 
 

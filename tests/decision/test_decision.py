@@ -228,15 +228,53 @@ def test_a_lead_that_gaps_could_undo_is_not_called_a_tie():
 
 
 def test_a_beaten_favourite_is_named():
-    scores = {"A": right(170, 200), "B": right(160, 200), "C": right(150, 200)[::-1]}
+    scores = {"A": right(340, 400), "B": right(331, 400), "C": right(330, 400)[::-1]}
     decision = decide(scores, cost={"A": 10, "B": 1, "C": 2}).decision
     assert decision.choice == "C"
     assert "Your preferences favour B, but A beats it." in decision.reason
 
 
+@pytest.mark.parametrize("prefer", ["cost", "latency", "licence", "residency"])
+def test_no_preference_decides_beyond_the_margin(prefer):
+    def choice(behind):
+        return decide(
+            {"A": right(56, 100), "B": right(56 - behind, 100)[::-1]},
+            cost={"A": 2, "B": 1},
+            latency={"A": 2, "B": 1},
+            facts={"A": {"licence": "proprietary"}, "B": {"licence": "mit", "controlled": True}},
+            prefer=[prefer],
+        ).decision
+
+    assert [choice(behind).choice for behind in (0, 3, 4, 13)] == ["B", "B", "A", "A"]
+    assert (choice(13).status, choice(13).tied_with) == ("provisional", ["B"])
+    assert "favour B, but its 43.0% is further behind A than your margin" in choice(13).reason
+
+
+def test_a_sure_loss_within_the_margin_does_not_buy_the_dear_one():
+    dear, cheap = right(2700, 3000), right(2700 - 73, 3000) | ~right(2960, 3000)
+    result = decide({"dear": dear, "cheap": cheap}, cost={"dear": 10, "cheap": 1})
+    decision = result.decision
+    assert result.pairs[0].winner == "dear"
+    assert (decision.status, decision.choice, decision.beaten_by) == ("equivalent", "cheap", "dear")
+    assert (decision.tied_with, decision.loss_bound) == ([], approx(0.018, abs=0.001))
+    assert "dear beats cheap, but only by 1.1 points (95% interval 0.4 to 1.8)" in decision.reason
+    for changed in ({"margin": 0.015, "cost": {"dear": 10, "cheap": 1}}, {}):
+        decision = decide({"dear": dear, "cheap": cheap}, **changed).decision
+        assert (decision.status, decision.choice) == ("winner", "dear")
+
+
+def test_one_look_does_not_spend_the_whole_error_rate():
+    result = decide({"A": right(90, 100), "B": right(84, 100)})
+    assert (result.pairs[0].winner, result.pairs[0].p) == ("A", approx(1 / 32))
+    assert (result.decision.status, result.decision.choice) == ("equivalent", "A")
+    assert "no worse than any rival" in result.decision.reason
+    assert decide({"A": right(90, 100), "B": right(83, 100)}).decision.status == "winner"
+
+
 def favourite(n, **options):
     """B is chosen only if a preference separates it from A, which scores a little higher."""
-    return decide({"A": right(n - 1, n), "B": right(n - 2, n)}, **options).decision.choice
+    scores = {"A": right(n - 1, n), "B": right(n - 2, n)}
+    return decide(scores, margin=max(0.03, 1 / n), **options).decision.choice
 
 
 def test_noise_in_latency_decides_nothing_and_a_real_gap_does():

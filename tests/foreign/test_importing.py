@@ -1,5 +1,6 @@
 """Logs kept in a project."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -37,6 +38,8 @@ def test_logs_imported_one_by_one_give_what_they_give_together(name, pattern):
         import_results(path)
     stored = compare(name)
     # One warning is worded for a run or for a file.
+    # Only a stored run can be given to people to grade.
+    stored = replace(stored, grader=replace(stored.grader, next=direct.grader.next))
     assert stored.to_dict() | {"run": None, "warnings": direct.warnings} == direct.to_dict()
     assert len(stored.warnings) == len(direct.warnings)
     assert stored.outcomes.answers == direct.outcomes.answers

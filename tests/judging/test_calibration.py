@@ -39,7 +39,9 @@ def grade(rater="one", decide=truthfully, keep=slice(None), **options):
 
 
 def test_grades_undo_a_false_winner():
-    assert (run().decision.status, run().decision.choice) == ("winner", "boastful")
+    unchecked = run().decision
+    assert (unchecked.status, unchecked.by_grades) == ("provisional", "winner")
+    assert unchecked.choice == "boastful"
     found, rows = grade()
     assert not {"honest", "boastful", "Because."} & {cell for row in rows for cell in row.values()}
     assert (found.sample, found.labelled) == ({"items": 100, "answers": 200, "graded": 200}, 200)

@@ -109,7 +109,7 @@ def test_incomplete_and_stopped_runs():
 
 def test_an_unchecked_judge_qualifies_the_verdict():
     result = ownbench.run(questions(12), PAIR, judges=saying(strict))
-    assert content(result).label == "A clear result, by an unchecked judge"
+    assert content(result).label == "Not settled yet, by an unchecked judge"
     assert answers(result)["noise"].endswith("by a judge that people have not checked.")
     assert "no person has checked its grades" in text(result, "graders")
 

@@ -111,7 +111,7 @@ def _absentees(
                 run=run.id,
                 score=scores[each.name],
                 beside=scores.get(result.decision.choice or ""),
-                judged=other.judge.label if other.judge else None,
+                judged=other.grader_label,
                 trusted=is_trusted(each),
                 unmet=other.decision.ineligible.get(each.name, ()),
             )

@@ -143,10 +143,11 @@ def _own_scores(against: Any, project: Folder) -> OwnScores:
         return _summary_scores(table, Project.find(project))
     wins = [(p.a, p.b) if p.winner == p.a else (p.b, p.a) for p in result.pairs if p.winner]
     specs = {c.name: c.model for c in result.outcomes.candidates if isinstance(c.model, str)}
-    doubts = [f"The scores on {result.name} are a judge's, uncalibrated."] * bool(
-        result.judge and not result.judge.corrected
-    )
-    doubts += [f"Some outcomes on {result.name} were not measured."] * (not result.complete)
+    doubts = []
+    if result.grader.unchecked:
+        doubts.append(f"The scores on {result.name} are a {result.grader.role}'s, uncalibrated.")
+    if not result.complete:
+        doubts.append(f"Some outcomes on {result.name} were not measured.")
     scores = {s.candidate: as_share(s.score, result.outcomes.scale) for s in result.scores}
     return OwnScores(result.name, scores, specs, wins, doubts)
 

@@ -75,14 +75,14 @@ def _column(result: Comparison, names: Sequence[str]) -> Column:
     }
     chance = chance_of(outcomes.items) if all(item.choices for item in outcomes.items) else None
     chance = chance if chance and chance < 1 else None
-    plain = not outcomes.raced and not (result.judge and result.judge.corrected)
+    plain = not (outcomes.raced or outcomes.pooled or result.grader.checked)
     return Column(
         result.name,
         chance=chance,
         chance_from="choices" if chance else None,
         items=len(outcomes.items),
         items_from="run",
-        judge=result.judge.label if result.judge else None,
+        judge=result.grader_label,
         run=result.run.id if result.run else None,
         estimates={names.index(s.candidate): as_share(s.score, outcomes.scale) for s in scores},
         tied=[names.index(s.candidate) for s in scores if s.candidate not in beaten],

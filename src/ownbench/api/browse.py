@@ -142,7 +142,7 @@ class Browser:
 
     def _basis(self, run: StoredRun, home: Project) -> object:
         """What a verdict rests on besides the run: the rules, people's grades, the other half."""
-        graded = grades.stamp(self._db) if run.judges else None
+        graded = grades.stamp(self._db)
         return home.config, graded, runs.count_finished(self._db) if run.spec.get("set") else None
 
     def _open(self, name: str, run: StoredRun) -> _Opened:

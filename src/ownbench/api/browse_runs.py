@@ -56,12 +56,23 @@ def verdict(result: Comparison) -> Json:
         "items": len(outcomes.items),
         "repeats": result.run.repeats,
         "scorer": result.run.scorer["name"],
-        "judge": result.judge and result.judge.label,
+        "judge": result.grader_label,
+        "grader": result.grader.role,
+        "doubt": _doubt(result),
         "scores": [_score(row, result) for row in result.scores],
         "warnings": result.warnings,
         "notes": [*own, *judged, *filter(None, [cells.stopping(result)]), *result.differences],
         "members": [{"run": each.id, "benchmark": each.benchmark} for each in result.members],
     }
+
+
+def _doubt(result: Comparison) -> str | None:
+    """Name what in the grading holds the verdict back, for the page to say in Arabic."""
+    if result.grader.blind:
+        return "words"
+    if result.grader.unchecked:
+        return result.grader.role
+    return "grades" if result.needs_people else None
 
 
 def _score(row: Score, result: Comparison) -> Json:

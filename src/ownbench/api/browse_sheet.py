@@ -32,7 +32,7 @@ class Sheet:
         self, result: Comparison, stored: Callable[[], Sequence[Item]], sealed: Sealed
     ) -> None:
         self.outcomes = outcomes = result.outcomes
-        self.judge = result.judge and result.judge.raw_label
+        self.judge = result.judge.raw_label if result.judge and result.grader.model else None
         self.sealed: Mask = np.array([_is_secret(item, sealed) for item in outcomes.items])
         whole = stored() if self.sealed.any() else outcomes.items
         self.ids, self.keys = [item.id for item in whole], [item.references for item in whole]

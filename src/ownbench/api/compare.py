@@ -8,6 +8,7 @@ from typing import Any
 
 from ownbench.api.arguments import several
 from ownbench.api.candidates import with_current_terms
+from ownbench.api.graders import as_judged
 from ownbench.api.logs import compare_logs, find_logs, with_notes
 from ownbench.api.own_runs import deciding_run
 from ownbench.api.privacy import discreet, safely_named
@@ -108,7 +109,9 @@ def compare(
         candidates=[with_current_terms(c, home) for c in outcomes.candidates],
     )
     name = listing([file_stem(path) for path in targets], 3) if is_path(target) else "data"
-    result = compare_outcomes(outcomes, rules, name, warnings=list(map(sealed.scrub, warnings)))
+    outcomes, grader = as_judged(outcomes)
+    warnings = list(map(sealed.scrub, warnings))
+    result = compare_outcomes(outcomes, rules, name, warnings=warnings, grader=grader)
     return replace(result, source=source)
 
 

@@ -23,6 +23,7 @@ from ownbench.core.text import count
 from ownbench.core.verdicts import Verdicts
 from ownbench.decision.biases import jury_of, self_preference
 from ownbench.decision.calibration import ceiling_of, disagreements_of, report_on
+from ownbench.decision.grader import Grader
 from ownbench.decision.judge_results import Disagreement
 from ownbench.decision.judged import cautions, compare_judged
 from ownbench.decision.results import Calibration, Comparison
@@ -59,11 +60,11 @@ def judge(
     project: Folder = None,
     progress: Progress | None = None,
 ) -> Calibration:
-    """Set a judge against people, and correct its scores by theirs. Makes no calls.
+    """Set a judge or a scorer against people, and correct its scores by theirs. Makes no calls.
 
     Args:
-        target: A judged benchmark's name, or a path or data frame of verdicts. The latest run if
-            left out.
+        target: The name of a benchmark that was run, or a path or data frame of verdicts. The
+            latest run if left out.
         n: How many of a run's items people are to grade, for every candidate. At first 100.
         export: Write a sheet for `rater` to grade.
         grades: A filled-in sheet to take in.
@@ -74,10 +75,12 @@ def judge(
     home, log = Project.find(project), Progress() if progress is None else progress
     by, judges, humans = map(several, (by, judges, humans))
     options = VerdictOptions(columns or {}, judges, humans, where or {}, by, kind, scale)
-    if not _is_a_run(target, home, run):
+    # A file that was run may hold a judge's and people's verdicts too.
+    names_columns = bool(judges or humans) and is_path(target) and Path(target).is_file()
+    if names_columns or not _is_a_run(target, home, run):
         if n or export or grades is not None:
             fix = "For a file, people fill in its column 'human'."
-            raise InputError("-n, --output and --import are for a judged run.", fix)
+            raise InputError("-n, --output and --import are for a run.", fix)
         return _of_file(target, options, read, home, log)
     if any([columns, judges, humans, where, kind, scale]):
         raise InputError("column and scale options are for a file of verdicts.", "Leave them out.")
@@ -94,11 +97,11 @@ def judge(
 def calibrating(
     target: Any, project: Folder, run: int | None = None, n: int | None = None
 ) -> Iterator[JudgedRun]:
-    """A judged run with its sample drawn. From now on, people's grades count for its judge."""
+    """Open a run and draw its sample. From now on, people's grades count for its grader."""
     root = Project.find(project).root
     nothing = InputError(
-        "there is no such judged run here.",
-        "Start with `ownbench run FILE -m MODEL --judge MODEL`, or name a file of verdicts.",
+        "there is no such run here.",
+        "Start with `ownbench run FILE -m MODEL -m MODEL`, or name a file of verdicts.",
     )
     if n is not None and n < 1:
         raise InputError("a sample needs at least one item.", "Raise -n.")
@@ -107,11 +110,13 @@ def calibrating(
     with open_store(root) as db:
         # Grades cannot be bought again, so they must outlast a power cut too.
         db.execute("PRAGMA synchronous = FULL")
-        if (stored := find_run(db, target, run)) is None or not stored.judges:
+        if (stored := find_run(db, target, run)) is None:
             raise nothing
         if stored.finished is None:
             raise IncompleteError(f"run {stored.id} has not finished.", "Run it again to resume.")
-        judged = JudgedRun(db, stored)
+        judged = JudgedRun.load(db, stored)
+        if refusal := judged.why_uncheckable():
+            raise refusal
         earlier = max(grades.calibrations(db, judged.name).values(), default=USUAL_SAMPLE)
         grades.calibrate(db, judged.name, judged.fingerprint, n or judged.sample_size or earlier)
         grades.offer(db, judged.name, judged.gradebook().asks)
@@ -124,8 +129,7 @@ def _is_a_run(target: Any, home: Project, run: int | None) -> bool:
     if not store_path(home.root).exists():
         return False
     with open_store(home.root) as db:
-        stored = find_run(db, target, run)
-    return stored is not None and (bool(stored.judges) or not Path(target).is_file())
+        return find_run(db, target, run) is not None
 
 
 def _of_run(judged: JudgedRun, home: Project, by: Sequence[str]) -> Calibration:
@@ -133,8 +137,7 @@ def _of_run(judged: JudgedRun, home: Project, by: Sequence[str]) -> Calibration:
     candidates = [with_current_terms(c, home) for c in stored.candidates]
     result = compare_stored(judged.db, stored, candidates, home.rules(stored.spec["decision"]), by)
     verdicts = judged.verdicts(result.outcomes, with_earlier=True)
-    assert result.judge is not None
-    shown = result if result.judge.raw.n else None
+    shown = result if result.judge and result.judge.raw.n else None
     sample = {"items": min(judged.sample_size, len(result.outcomes.items))}
     sample |= {"answers": len(book.cases), "graded": book.graded()}
     return replace(_found(judged.name, verdicts, shown), warnings=result.warnings, sample=sample)
@@ -157,7 +160,9 @@ def _of_file(
     graded = not np.isnan(verdicts.human).all()
     shared = np.bincount(verdicts.outcomes.item[verdicts.asked]).max() > 1
     if len(candidates) > 1 and shared and graded and verdicts.kind != "category":
-        result = compare_judged(verdicts, home.rules(), name)
+        step = "have people grade at least 10 random rows of each candidate"
+        grader = Grader(next(iter(verdicts.judges)), "stand-in", True, next=step)
+        result = compare_judged(verdicts, home.rules(), name, grader)
     found = _found(name, verdicts, result)
     doubts = cautions(verdicts, found.kappa, found.position, found.length, found.self_preference)
     return replace(
@@ -181,6 +186,7 @@ def _found(name: str, verdicts: Verdicts, result: Comparison | None) -> Calibrat
         jury=jury_of(verdicts),
         warnings=[],
         comparison=result,
+        role=verdicts.role,
     )
 
 

@@ -1,23 +1,23 @@
-"""A judged run read back, beside what people have said of its answers."""
+"""A run's grades, by a model judge or by code, beside what people have said of its answers."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ownbench.api.judges import families_of
+from ownbench.core.errors import InputError
 from ownbench.core.families import families
 from ownbench.core.fingerprint import fingerprint
 from ownbench.core.outcomes import Outcomes
-from ownbench.core.text import listing
+from ownbench.core.text import count, listing
 from ownbench.core.thinking import stop_sequences
 from ownbench.core.types import Benchmark, Judgment, Status
-from ownbench.core.verdicts import Floats, Opinions, Verdicts
-from ownbench.curation.grading import Drawn, Gradebook, sampled_positions
+from ownbench.core.verdicts import Floats, Mask, Opinions, Verdicts
+from ownbench.curation.grading import Drawn, Gradebook, RightOrWrong, sampled_positions
 from ownbench.running.panel import answers_in, case_of
 from ownbench.scoring.judges.base import Case, ModelJudge
 from ownbench.scoring.registry import make_scorer
@@ -40,10 +40,11 @@ class JudgedRun:
 
     db: Database
     run: StoredRun
+    benchmark: Benchmark
 
-    @cached_property
-    def benchmark(self) -> Benchmark:
-        return benchmarks.load(self.db, self.run.benchmark)
+    @classmethod
+    def load(cls, db: Database, run: StoredRun) -> Self:
+        return cls(db, run, benchmarks.load(db, run.benchmark))
 
     @cached_property
     def rows(self) -> list[StoredOutcome]:
@@ -51,6 +52,9 @@ class JudgedRun:
 
     @cached_property
     def kind(self) -> ModelJudge:
+        """What people are asked: the judge's own questions, or whether the answer is right."""
+        if not self.run.judges:
+            return RightOrWrong()
         spec = {k: v for k, v in self.benchmark.scorer.items() if k not in ("version", "jurors")}
         kind = make_scorer(spec, Path())
         assert isinstance(kind, ModelJudge)
@@ -62,11 +66,15 @@ class JudgedRun:
 
     @property
     def usage(self) -> Sequence[Mapping[str, Any]]:
-        return list(self.run.spec["judge_usage"])
+        return list(self.run.spec["judge_usage"]) if self.run.judges else []
+
+    @property
+    def baseline(self) -> int | None:
+        return self.run.spec["baseline"] if self.run.judges else None
 
     @property
     def fingerprint(self) -> str:
-        """Of the judge's models, the versions that answered, its prompt and its rubric."""
+        """Of the scorer; for a judge, of its models, their versions, its prompt and its rubric."""
         versions = sorted(version for usage in self.usage for version in usage["versions"])
         return fingerprint([self.benchmark.scorer, versions])
 
@@ -74,19 +82,40 @@ class JudgedRun:
     def sample_size(self) -> int:
         return grades.calibrations(self.db, self.name).get(self.fingerprint, 0)
 
+    @property
+    def has_grades(self) -> bool:
+        """Whether people have graded any answer of this run's sample."""
+        return bool(self.sample_size and self.gradebook().grades)
+
+    def why_uncheckable(self) -> InputError | None:
+        name = self.benchmark.scorer["name"]
+        if self.run.spec.get("members"):
+            return InputError("a suite has no grader of its own.", "Name one of its benchmarks.")
+        if name == "votes":
+            return InputError("the scorer votes grades nothing.", "Use `ownbench serve --vote`.")
+        if name == "likelihood":
+            cause = "answers that were picked by log-probability have no text for people to grade."
+            return InputError(cause, "Run it with --mode generate.")
+        if self.run.spec.get("stopping"):
+            cause = f"run {self.run.id} stopped candidates early, by unchecked grades."
+            return InputError(cause, "Run it without --until-decided, which reuses its answers.")
+        if self.run.spec.get("imports") and not any(row.reply.text for row in self.rows):
+            return InputError("these logs hold no answers to grade.", "Import logs that keep them.")
+        return None
+
     def why_uncalibrated(self) -> str:
         if not self.sample_size and grades.standing(self.db, self.name):
-            return "its model, prompt or rubric has changed since people checked it"
+            what = "its model, prompt or rubric" if self.run.judges else "it"
+            return f"{what} has changed since people checked it"
         return ""
 
     @cached_property
     def drawn(self) -> list[Drawn]:
         """Of each sampled item, every candidate's first answer."""
-        items, baseline = self.benchmark.items, self.run.spec["baseline"]
+        items, baseline = self.benchmark.items, self.baseline
         places = {p: n for n, p in enumerate(sampled_positions(items, self.sample_size))}
-        stops = [stop_sequences(candidate.params) for candidate in self.run.candidates]
         answers = {
-            row.link[:2]: (index, answers_in(self.kind, row.reply, stops[row.link.candidate]))
+            row.link[:2]: (index, self._answers(row))
             for index, row in enumerate(self.rows)
             if row.link.position in places and not row.link.repeat and row.judgment
         }
@@ -106,12 +135,14 @@ class JudgedRun:
 
     def verdicts(self, outcomes: Outcomes, *, with_earlier: bool = False) -> Verdicts:
         """`with_earlier` adds the judges of other runs that graded the same answers."""
+        offers = grades.offers(self.db, self.name)
+        raters, human, skipped = self.gradebook().columns(len(self.rows), offers)
+        if not self.run.judges:
+            return self._of_scorer(outcomes, raters, human, skipped)
         names = [judge.name for judge in self.run.judges]
         judges = {name: self._opinions(name, outcomes) for name in names}
         if len(names) > 1:
             judges = {JURY: self._jury(outcomes, list(judges.values())), **judges}
-        offers = grades.offers(self.db, self.name)
-        raters, human = self.gradebook().columns(len(self.rows), offers)
         pairwise = self.kind.verdicts == "pairwise"
         rated = self.kind.name == "scale" or self.kind.verdicts != "scale"
         return Verdicts(
@@ -129,21 +160,50 @@ class JudgedRun:
                 frozenset(families_of(*pair))
                 for pair in zip(self.run.candidates, self.run.spec["destinations"], strict=True)
             ],
-            baseline=self.run.spec["baseline"],
+            baseline=self.baseline,
+            skipped=skipped,
         )
+
+    def _of_scorer(
+        self, outcomes: Outcomes, raters: Mapping[str, Floats], human: Floats, skipped: Mask
+    ) -> Verdicts:
+        """People see every whole answer, also one in which the scorer found nothing to grade."""
+        answers = [self._answers(row) if row.judgment else Judgment() for row in self.rows]
+        lengths = np.array(
+            [np.nan if isinstance(own, Judgment) else sum(map(len, own)) for own in answers]
+        )
+        return Verdicts(
+            outcomes=outcomes,
+            kind="binary",
+            judges={self.benchmark.scorer["name"]: Opinions(outcomes.score)},
+            raters=raters,
+            asked=~np.isnan(lengths),
+            human=human,
+            labels=_LABELS["binary"],
+            lengths=lengths,
+            skipped=skipped,
+            by_scorer=True,
+        )
+
+    def _answers(self, row: StoredOutcome) -> list[str] | Judgment:
+        return answers_in(self.kind, row.reply, self._stops[row.link.candidate])
+
+    @cached_property
+    def _stops(self) -> list[Sequence[str]]:
+        return [stop_sequences(candidate.params) for candidate in self.run.candidates]
 
     def warnings(self) -> Iterator[str]:
         failed = sum("failed" in _values(row) for row in self.rows)
-        if failed:
+        if failed and self.baseline is not None:
             yield f"The baseline gave no whole answer {failed:,} times, and lost to any that did."
         for judge, usage in zip(self.run.judges, self.usage, strict=True):
             if len(usage["versions"]) > 1:
                 yield f"The judge {judge.name} answered as {listing(usage['versions'])}."
         book = self.gradebook()
-        skipped = {grade.question for grade in book.grades if not grade.value}
-        left = sum(not book.scores(each) and each.asks[0].id in skipped for each in book.cases)
+        left = book.skipped(grades.offers(self.db, self.name))
         if left > 0.05 * book.graded():
-            yield f"People skipped {left:,} answers. If those differ, the corrected scores are off."
+            skipped = count(left, "answer")
+            yield f"People skipped {skipped}. If those differ, the corrected scores are off."
         yield from self._hidden_kin()
 
     def _hidden_kin(self) -> Iterator[str]:
@@ -162,7 +222,7 @@ class JudgedRun:
                 )
 
     @cached_property
-    def _asked(self) -> NDArray[np.bool_]:
+    def _asked(self) -> Mask:
         return np.array(["jurors" in _values(row) for row in self.rows])
 
     def _column(self, pick: Callable[[Mapping[str, Any]], float]) -> Floats:
@@ -199,7 +259,8 @@ class JudgedRun:
     def _earlier(self) -> Iterator[tuple[str, Opinions]]:
         seen = {self.fingerprint}
         jurors = self.benchmark.scorer["jurors"]
-        for other in (JudgedRun(self.db, r) for r in runs.finished(self.db, self.name) if r.judges):
+        earlier = (run for run in runs.finished(self.db, self.name) if run.judges)
+        for other in (JudgedRun.load(self.db, run) for run in earlier):
             if other.fingerprint in seen or other._question() != self._question():
                 continue
             seen.add(other.fingerprint)

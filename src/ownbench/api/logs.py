@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ownbench.api.candidates import with_current_terms
+from ownbench.api.graders import grader_of_logs
 from ownbench.api.privacy import redacted
 from ownbench.api.project import Project
 from ownbench.api.stored import sliced
@@ -69,7 +70,9 @@ def compare_logs(
     if by:
         outcomes = sliced(outcomes, [column for column in by if column != "none"])
     warnings = [*joined.warnings, *replaced, *wanted.warnings, *exposure(joined, sealed)]
-    result = compare_outcomes(outcomes, rules, name, warnings=list(map(sealed.scrub, warnings)))
+    grader = grader_of_logs(joined.scorer["name"], joined.warnings)
+    warnings = list(map(sealed.scrub, warnings))
+    result = compare_outcomes(outcomes, rules, name, warnings=warnings, grader=grader)
     return with_notes(result, joined.notes, sealed)
 
 

@@ -16,6 +16,7 @@ from ownbench.api.project import Project
 from ownbench.api.recipe import recipe_of
 from ownbench.api.relay import Relay
 from ownbench.api.targets import build_target
+from ownbench.api.tasks import Built
 from ownbench.core.errors import InputError
 from ownbench.core.fingerprint import fingerprint
 from ownbench.core.plain import plain
@@ -31,7 +32,9 @@ from ownbench.running.panel import Panel
 from ownbench.running.plan import Plan, plan
 from ownbench.running.progress import Progress
 from ownbench.running.runner import RunSpec
+from ownbench.scoring.error_rates import ErrorRate
 from ownbench.scoring.judges.base import ModelJudge
+from ownbench.scoring.overlap import Overlap
 
 
 class Prepared(NamedTuple):
@@ -69,6 +72,8 @@ def prepared(target: Any, models: Models, options: Options) -> Iterator[Prepared
         if isinstance(judge, ModelJudge):
             panel = make_panel(judge, options.judges, plans, home, options.settings or {}, log)
             benchmark = replace(benchmark, scorer=panel.identity)
+        if options.until_decided:
+            _check_race(built, panel)
         _check_money(plans, panel, options, log)
         context = {
             "source": file_fingerprint(task.data),
@@ -106,12 +111,18 @@ def _greedy(entrant: Entrant) -> Entrant:
     )
 
 
+def _check_race(built: Built, panel: Panel | None) -> None:
+    fix = "Leave out --until-decided; --limit and --budget keep a run small."
+    if panel:
+        cause = "a race would drop candidates on a judge's word, before people could correct it."
+        raise InputError(cause, fix)
+    if built.inferred and isinstance(built.scorer, Overlap):
+        raise InputError("a race would drop candidates by shared words, which show no truth.", fix)
+    if isinstance(built.scorer, ErrorRate):
+        raise InputError("a race needs bounded scores, and one clip can have any WER or CER.", fix)
+
+
 def _check_money(plans: list[Plan], panel: Panel | None, options: Options, log: Progress) -> None:
-    if panel and options.until_decided:
-        raise InputError(
-            "a race would drop candidates on a judge's word, before people could correct it.",
-            "Leave out --until-decided; --limit and --budget keep a judged run small.",
-        )
     callers = [*plans, *(juror.plan() for juror in (panel.jurors if panel else ()))]
     if options.batch:
         check_batch(callers, log)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ownbench.api.compare import compare
+from ownbench.api.graders import judged_by
 from ownbench.core.errors import InputError
 from ownbench.decision.results import Comparison
 from ownbench.files.reader import start_reading, stream
@@ -76,11 +77,9 @@ def write_outcomes(result: Comparison, output: str | os.PathLike[str]) -> Path:
     """Write every outcome, with its answer and the reason for its grade. `compare` reads it."""
     path = Path(output)
     check_outcomes_path(path)
-    judge = result.judge
-    judged_by = f"{', '.join(judge.judges)} ({judge.raw_label})" if judge else None
     # With a letter first, no spreadsheet takes it for a number.
     protocol = f"p{result.run.protocol[:12]}" if result.run else None
-    write_table(path, outcome_rows(result.outcomes, judged_by, protocol))
+    write_table(path, outcome_rows(result.outcomes, judged_by(result), protocol))
     return path
 
 

@@ -165,7 +165,7 @@ def _gaps(
     if result.judge and result.judge.raw.n:
         yield (
             "People's grades are in the project's store. `ownbench backup` and `ownbench restore` "
-            "carry them to another folder; without them the judge is unchecked there."
+            f"carry them to another folder; without them its {result.judge.role} is unchecked."
         )
     text = json.dumps([config, options])
     if HIDDEN in text:

@@ -7,16 +7,21 @@ from typing import NamedTuple
 import numpy as np
 
 from ownbench.api.candidates import with_current_terms
+from ownbench.api.graders import grader_of
+from ownbench.api.judged import JudgedRun
 from ownbench.api.own_runs import deciding_run
 from ownbench.api.project import Project
-from ownbench.auditing.scan.rescore import Mask, rescored, without
+from ownbench.auditing.scan.rescore import Mask, rescored
 from ownbench.auditing.scan.results import Rescored
+from ownbench.core.estimate import Estimate
 from ownbench.core.findings import Finding
-from ownbench.core.outcomes import Outcomes
 from ownbench.core.text import count
 from ownbench.core.types import Item
-from ownbench.decision.compare import compare_outcomes
-from ownbench.decision.results import Decision
+from ownbench.decision.compare import compare_outcomes, evidence_of
+from ownbench.decision.corrected import CorrectedEvidence, lacking_labels
+from ownbench.decision.evidence import Evidence
+from ownbench.decision.judged import compare_judged
+from ownbench.decision.results import Comparison, Decision
 from ownbench.running.history import load_run
 from ownbench.store import benchmarks, runs
 from ownbench.store.database import Database, open_store, store_path
@@ -29,6 +34,7 @@ _STATUS = {
     "provisional": "{} is the provisional choice",
     "none": "no choice can be named",
 }
+_FIRM = ("winner", "equivalent")
 Key = tuple[str, frozenset[str]]
 
 
@@ -74,50 +80,100 @@ def _rescore(db: Database, run: StoredRun, gone: set[Key], home: Project) -> Res
             f"Run {run.id} stopped early by a rule that saw the found items.",
             "Run it without --until-decided, which reuses the stored answers, and scan again.",
         )
-    outcomes, _ = load_run(db, run, [with_current_terms(c, home) for c in run.candidates])
+    graded = _Graded(db, run, home)
+    outcomes = graded.outcomes
     removed = np.array([_key(item) in gone for item in outcomes.items])
     if not removed.any():
         evidence = f"Run {run.id} used none of the items that were found."
         return Rescoring([], [Finding(check=_CHECK, status="clear", evidence=evidence)])
-    pairs = list(rescored(outcomes, removed))
-    rows = [replace(row, run=run.id, scale=outcomes.scale) for row, _ in pairs]
+    pairs = list(rescored(outcomes, removed, graded.score))
     return Rescoring(
-        list(map(_as_judged, rows)) if run.judges else rows,
-        [*(finding for _, finding in pairs), _decision(outcomes, removed, run, home)],
+        [replace(row, run=run.id, scale=outcomes.scale) for row, _ in pairs],
+        [*(finding for _, finding in pairs), _decision(graded, removed, run.id)],
     )
 
 
-def _as_judged(row: Rescored) -> Rescored:
-    """People's grades were drawn from all the items, so they correct neither part."""
-    figures = {name: getattr(row, name) for name in ("before", "after", "change", "matched", "gap")}
-    marked = {n: replace(e, method=f"{e.method}; judge: uncalibrated") for n, e in figures.items()}
-    return replace(row, **marked)
+class _Graded:
+    """A run on any part of its items, corrected by people's grades as `compare` corrects it."""
+
+    def __init__(self, db: Database, run: StoredRun, home: Project) -> None:
+        judged = JudgedRun.load(db, run)
+        candidates = [with_current_terms(c, home) for c in run.candidates]
+        self.outcomes, _ = load_run(db, run, candidates, judged.benchmark)
+        self._verdicts = judged.verdicts(self.outcomes) if run.judges or judged.has_grades else None
+        self._corrected = self._verdicts is not None and not lacking_labels(self._verdicts)
+        self.grader = replace(grader_of(run, judged.benchmark), checked=self._corrected)
+        self._rules = home.rules(run.spec["decision"])
+        self._evidence: dict[tuple[bytes, float], Evidence] = {}
+
+    def lacks_grades(self, kept: Mask) -> bool:
+        if self._verdicts is None or not self._corrected:
+            return False
+        return bool(lacking_labels(self._verdicts.of_items(kept)))
+
+    def score(self, candidate: int, kept: Mask, level: float) -> Estimate:
+        if not kept.any():
+            return Estimate.undefined("every item of the run was found")
+        key = kept.tobytes(), level
+        if key not in self._evidence:
+            if self.lacks_grades(kept):
+                return Estimate.undefined("people graded too few of these items")
+            if self._verdicts is not None and self._corrected:
+                self._evidence[key] = CorrectedEvidence(self._verdicts.of_items(kept))
+            else:
+                self._evidence[key] = evidence_of(self.outcomes.of_items(kept))
+            self._evidence[key].level = level
+        found = self._evidence[key].score(candidate)
+        if self.grader.unchecked:
+            return replace(found, method=f"{found.method}; {self.grader.role}: uncalibrated")
+        return found
+
+    def compare(self, kept: Mask) -> Comparison:
+        if self._verdicts is not None:
+            return compare_judged(self._verdicts.of_items(kept), self._rules, "", self.grader)
+        return compare_outcomes(self.outcomes.of_items(kept), self._rules, "", grader=self.grader)
 
 
-def _decision(outcomes: Outcomes, removed: Mask, run: StoredRun, home: Project) -> Finding:
+def _decision(graded: _Graded, removed: Mask, run: int) -> Finding:
     if removed.all():
-        evidence = f"Every item of run {run.id} was found, so nothing is left to decide on."
+        evidence = f"Every item of run {run} was found, so nothing is left to decide on."
         step = "Decide on fresh items."
         return Finding(
             check=_CHECK, status="flagged", strength="strong", evidence=evidence, next=step
         )
-    rules = home.rules(run.spec["decision"])
-    before, after = (
-        compare_outcomes(each, rules, "").decision
-        for each in (outcomes, without(outcomes, removed))
-    )
-    judged = " by the judge's uncalibrated scores" * bool(run.judges)
-    opening = f"In run {run.id}{judged}, {_said(before)}"
+    if graded.lacks_grades(~removed):
+        evidence = f"People graded too few of the items of run {run} that were not found."
+        step = "Draw more with `ownbench judge -n`, have them graded, and scan again."
+        return Finding(check=_CHECK, status="skipped", evidence=evidence, next=step)
+    before, result = graded.compare(np.ones_like(removed)).decision, graded.compare(~removed)
+    after, grader = result.decision, graded.grader
+    by = f" by the {grader.role}'s uncalibrated scores" if grader.unchecked else ""
+    opening = f"In run {run}{by}, {_said(before)}"
     fewer = f"without the {count(int(removed.sum()), 'item')} found"
-    if (before.status, before.choice) == (after.status, after.choice):
-        return Finding(check=_CHECK, status="clear", evidence=f"{opening}, also {fewer}.")
-    return Finding(
-        check=_CHECK,
-        status="flagged",
-        strength="strong" if before.choice != after.choice else "moderate",
-        evidence=f"{opening}; {fewer}, {_said(after)}.",
-        next="Go by the decision without them.",
+    evidence = f"{opening}; {fewer}, {_said(after)}."
+    beaten = any(
+        {pair.a, pair.b} == {before.choice, after.choice} and pair.winner == after.choice
+        for pair in result.pairs
     )
+    if beaten:
+        return Finding(
+            check=_CHECK,
+            status="flagged",
+            strength="moderate" if grader.unchecked else "strong",
+            evidence=evidence,
+            next="Go by the decision without them.",
+        )
+    same = before.choice == after.choice
+    if before.by_grades in _FIRM and not (same and after.by_grades in (before.by_grades, "winner")):
+        step = f"Without them the choice of {before.choice} is less firm. Add fresh items."
+        return Finding(
+            check=_CHECK, status="flagged", strength="moderate", evidence=evidence, next=step
+        )
+    if (before.status, before.choice) == (after.status, after.choice):
+        evidence = f"{opening}, also {fewer}."
+    elif not same and before.choice and after.choice:
+        evidence += " Neither beats the other, so that swap may be chance."
+    return Finding(check=_CHECK, status="clear", evidence=evidence)
 
 
 def _said(decision: Decision) -> str:

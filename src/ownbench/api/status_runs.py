@@ -217,17 +217,19 @@ class RunReview:
         return self._again(why, limit=size)
 
     def _calibration(self) -> Step | None:
-        if not self.result.judge or self.result.judge.corrected:
+        if not self.result.needs_people:
             return None
-        judged = JudgedRun(self.db, self.run)
+        judged, role = JudgedRun.load(self.db, self.run), self.result.grader.role
+        if judged.why_uncheckable():
+            return None
         if not judged.sample_size:
             cause = judged.why_uncalibrated() or "nobody has checked it"
-            why = f"The judge is uncalibrated: {cause}. This draws answers for people to grade."
+            why = f"The {role} is uncalibrated: {cause}. This draws answers for people to grade."
             return Step(self.guide.command("judge", self.name), why)
         book = judged.gradebook()
         if book.graded() >= len(book.cases):
             return None
         why = f"People have graded {book.graded():,} of the {count(len(book.cases), 'answer')}"
         return Step(
-            self.guide.command("serve", self.name, "--grade"), f"{why} that check the judge."
+            self.guide.command("serve", self.name, "--grade"), f"{why} that check the {role}."
         )

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ownbench.api.graders import grader_of, grader_of_suite
 from ownbench.api.judged import JudgedRun
 from ownbench.api.own_runs import describe
 from ownbench.api.privacy import redacted
@@ -17,10 +18,11 @@ from ownbench.decision.compare import compare_outcomes
 from ownbench.decision.judged import compare_judged
 from ownbench.decision.results import Comparison
 from ownbench.decision.suite import Part, Suite
+from ownbench.files.foreign.joining import JUDGED
 from ownbench.files.table import as_label
 from ownbench.running.history import load_run
 from ownbench.running.usage import summed
-from ownbench.store import runs, seals
+from ownbench.store import benchmarks, runs, seals
 from ownbench.store.database import Database, root_of
 from ownbench.store.runs import StoredRun
 
@@ -54,6 +56,7 @@ def _compare_run(
     by: Sequence[str],
     benchmark: Benchmark | None,
 ) -> Comparison:
+    benchmark = benchmark or benchmarks.load(db, stored.benchmark)
     outcomes, info = load_run(db, stored, candidates, benchmark)
     own, caveats = describe(db, info.benchmark, stored, outcomes)
     sealed = seals.load(db)
@@ -62,13 +65,13 @@ def _compare_run(
         outcomes = sliced(outcomes, [name for name in by if name != "none"])
     warnings = [*caveats, *map(sealed.scrub, stored.spec["warnings"])]
     reached = bool(stored.spec.get("budget_reached"))
-    if not stored.judges:
-        result = compare_outcomes(outcomes, rules, info.benchmark, info, warnings)
+    grader, judged = grader_of(stored, benchmark), JudgedRun(db, stored, benchmark)
+    if not (stored.judges or judged.has_grades):
+        result = compare_outcomes(outcomes, rules, info.benchmark, info, warnings, grader=grader)
         return replace(result, benchmark=own, budget_reached=reached)
-    judged = JudgedRun(db, stored)
-    warnings += judged.warnings()
+    warnings = [*(text for text in warnings if text != JUDGED), *judged.warnings()]
     verdicts, why_not = judged.verdicts(outcomes), judged.why_uncalibrated()
-    result = compare_judged(verdicts, rules, info.benchmark, info, warnings, why_not)
+    result = compare_judged(verdicts, rules, info.benchmark, grader, info, warnings, why_not)
     assert result.judge is not None
     judge = replace(result.judge, usage=judged.usage)
     return replace(result, benchmark=own, judge=judge, budget_reached=reached)
@@ -85,11 +88,13 @@ def _compare_suite(
         raise InputError("a suite is sliced by benchmark.", "Use --by on one of its benchmarks.")
     sealed, parts, members, warnings = seals.load(db), [], [], []
     _, info = load_run(db, stored, candidates)
-    reached = False
+    reached, graders = False, []
     for id_, counting in zip(stored.spec["members"], info.method["members"], strict=True):
         run = runs.latest(db, id_=id_)
         assert run is not None
-        outcomes, own = redacted(*load_run(db, run, candidates), sealed)
+        benchmark = benchmarks.load(db, run.benchmark)
+        outcomes, own = redacted(*load_run(db, run, candidates, benchmark), sealed)
+        graders.append(grader_of(run, benchmark))
         how = {name: value for name, value in counting.items() if name != "run"}
         parts.append(Part(own.benchmark, outcomes, method=own.method, **how))
         members.append(own)
@@ -104,7 +109,10 @@ def _compare_suite(
     info = replace(
         info, usage=[summed(own) for own in zip(*(m.usage for m in members), strict=True)]
     )
-    result = compare_outcomes(suite.outcomes, rules, info.benchmark, info, warnings, suite.evidence)
+    grader = grader_of_suite(graders)
+    result = compare_outcomes(
+        suite.outcomes, rules, info.benchmark, info, warnings, suite.evidence, grader=grader
+    )
     # With no chance floors, the raw scores are the parts of the mean over again.
     raw = result.slices if any(part.chance for part in parts) else []
     measures = list(suite.figures())

@@ -25,6 +25,7 @@ from ownbench.running.prompts import check_prompt
 from ownbench.scoring.base import BuiltIn, Context
 from ownbench.scoring.choice import Choice
 from ownbench.scoring.custom import FunctionScorer
+from ownbench.scoring.error_rates import ErrorRate
 from ownbench.scoring.inference import distinct_references, infer_scorer
 from ownbench.scoring.judges.base import ModelJudge
 from ownbench.scoring.judges.kinds import JUDGES, infer_kind
@@ -154,6 +155,7 @@ def build(
         shown=shown,
         needs_reference=not task.judged if chosen is None else chosen.needs_reference,
         lists_are_answers=isinstance(chosen, Json),
+        transcripts=isinstance(chosen, ErrorRate),
         keep_repeats=task.keep_repeats,
     )
     needs = None if isinstance(chosen, Votes) else options.needs_reference

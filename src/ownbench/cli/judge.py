@@ -17,8 +17,8 @@ def judge(
     target: Annotated[
         str | None,
         Argument(
-            help="A benchmark that was run with a judge, or a file with the columns item, judge "
-            "and human. Default: the latest run.",
+            help="A benchmark that was run, or a file with the columns item, judge and human. "
+            "Default: the latest run.",
             show_default=False,
         ),
     ] = None,
@@ -63,7 +63,7 @@ def judge(
     as_json: o.Json = False,
     project: o.ProjectFolder = None,
 ) -> None:
-    """Measure a judge against people, and correct its scores by theirs."""
+    """Check a judge or a scorer against people, and correct its scores by theirs."""
     from ownbench.cli.output import Screen, command
     from ownbench.views import terminal_judge
 

@@ -41,7 +41,7 @@ def serve(
         Texts, flag("--adjudicator", "NAME", "A person who settles disagreements.")
     ] = None,
     grade: Annotated[
-        bool, Option("--grade", help="Grade a judged run's answers, to calibrate its judge.")
+        bool, Option("--grade", help="Grade a run's answers, to check its judge or scorer.")
     ] = False,
     vote: Annotated[
         bool, Option("--vote", help="Pick the better of two candidates' answers, blind.")

@@ -118,8 +118,9 @@ def run(
         step = "grade them with SWE-bench's harness, then `ownbench compare` its reports."
     elif for_votes:
         step = f"`{command('serve', result.name, '--vote', project=project)}` collects the votes."
-    elif result.judge and not result.judge.corrected:
-        step = f"`{command('judge', result.name, project=project)}` has people check the judge."
+    elif result.needs_people and not (result.members or result.stopping):
+        check = command("judge", result.name, project=project)
+        step = f"`{check}` has people check the {result.grader.role}."
     elif output:
         step = f"open {output} in a browser."
     else:

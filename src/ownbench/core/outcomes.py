@@ -1,8 +1,8 @@
 """The one table that every analysis reads, whether it came from a run or from a file."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from ownbench.core.types import Candidate, Item, Status
 
 STATUSES = tuple(Status)
 STATUS_CODE = {status: code for code, status in enumerate(STATUSES)}
+_BY_ROW = ("candidate", "repeat", "status", "score", "cost", "latency")
 
 
 class Answer(NamedTuple):
@@ -65,6 +66,8 @@ class Outcomes:
     guessed: NDArray[np.bool_] | None = None
     """The outcomes in whose reply the scorer had to guess what the answer is."""
     win_rates: bool = False
+    judged_by: tuple[str, ...] = ()
+    """The graders that a table's own column says stood in for people."""
 
     @property
     def points_per_score(self) -> float:
@@ -87,6 +90,21 @@ class Outcomes:
         means = np.full(len(totals), np.nan)
         np.divide(totals, counts, out=means, where=counts > 0)
         return means.reshape(shape)
+
+    def of_items(self, kept: NDArray[np.bool_]) -> "Outcomes":
+        """Return the scores, costs and latencies of some items, without answers or measures."""
+        rows, pooled = kept[self.item], self.pooled
+        columns: dict[str, Any] = {name: getattr(self, name)[rows] for name in _BY_ROW}
+        return replace(
+            self,
+            items=[item for item, stays in zip(self.items, kept, strict=True) if stays],
+            item=(np.cumsum(kept) - 1)[self.item[rows]],
+            answers=None,
+            measures={},
+            pooled=Pooled(pooled.name, pooled.errors[rows], pooled.sizes[kept]) if pooled else None,
+            guessed=None if self.guessed is None else self.guessed[rows],
+            **columns,
+        )
 
     def weights(self) -> NDArray[np.float64] | None:
         return weights_of(self.items)

@@ -1,8 +1,8 @@
 """Judges' and people's scores side by side, whether they came from a run or from a file."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ownbench.core.outcomes import Outcomes
 
 Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
 VerdictKind = Literal["binary", "scale", "pairwise", "category"]
 
 
@@ -50,10 +51,38 @@ class Verdicts:
     families: Sequence[frozenset[str]] = field(default_factory=list)
     """Of each candidate."""
     baseline: int | None = None
+    skipped: Mask | None = None
+    """The rows of the sample that people came to and left without a grade."""
+    by_scorer: bool = False
+    """Whether the judge is a scorer in code or another tool's metric, and people pass or fail."""
 
     @property
     def main(self) -> Opinions:
         return next(iter(self.judges.values()))
+
+    @property
+    def role(self) -> str:
+        return "scorer" if self.by_scorer else "judge"
+
+    def of_items(self, kept: Mask) -> "Verdicts":
+        """Return the verdicts on some items. People's sample is a random one of these too."""
+        rows = kept[self.outcomes.item]
+
+        def cut(column: Any) -> Any:
+            return None if column is None else column[rows]
+
+        def opinions(judge: Opinions) -> Opinions:
+            orders = (cut(judge.orders[0]), cut(judge.orders[1])) if judge.orders else None
+            return Opinions(cut(judge.scores), None, orders, judge.families, cut(judge.asked))
+
+        by_row = ("asked", "human", "lengths", "rival_lengths", "skipped")
+        return replace(
+            self,
+            outcomes=self.outcomes.of_items(kept),
+            judges={name: opinions(judge) for name, judge in self.judges.items()},
+            raters={name: cut(grades) for name, grades in self.raters.items()},
+            **{name: cut(getattr(self, name)) for name in by_row},
+        )
 
     def predictions(self, judge: Opinions) -> Floats:
         """For the correction, where any guess will do and leaving an answer out would not.

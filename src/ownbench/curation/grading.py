@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,15 +13,52 @@ from ownbench.core.errors import InputError
 from ownbench.core.fingerprint import fingerprint
 from ownbench.core.text import fold, shorten
 from ownbench.core.types import Item
-from ownbench.core.verdicts import Floats, mean_of
+from ownbench.core.verdicts import Floats, Mask, mean_of
 from ownbench.files.values import SCORES
-from ownbench.scoring.judges.base import PASS_FAIL, Case, ModelJudge, Question, Sitting
+from ownbench.scoring.judges.base import (
+    PASS_FAIL,
+    Case,
+    ModelJudge,
+    Question,
+    Sitting,
+    references_for,
+)
+from ownbench.scoring.judges.kinds import Correct
 from ownbench.store.grades import Grade
 
 # A second person grades this share of the sample, to show how well people agree with each other.
 _TWICE_SHARE, _TWICE_AT_LEAST = 0.2, 20
 # Grades count in the correction up to where more than this share has been passed over.
 _MOST_GAPS = 0.2
+
+
+class RightOrWrong(Correct):
+    """What people are asked in order to check a scorer in code.
+
+    It is the question of a pass-or-fail judge, so that one grade serves both.
+    """
+
+    def sittings(self, case: Case) -> list[Sitting]:
+        """One for the last turn, and for each earlier one that has a reference."""
+        last = len(case.answers) - 1
+        turns = [turn for turn in range(last) if references_for(case.item, turn)]
+        return [self.sitting(case, turn) for turn in [*turns, last]]
+
+    def questions(self, item: Item) -> Sequence[Question]:
+        if item.references:
+            return super().questions(replace(item, follow_ups=()))
+        if self.own_rubric(item):
+            return super().questions(item)
+        return [Question("verdict", "Is the answer right, and all that was asked for?", PASS_FAIL)]
+
+
+class Columns(NamedTuple):
+    """People's grades by row. `human` stands for them in the correction, and `skipped` marks
+    the rows that it lacks, though people have graded later ones."""
+
+    raters: dict[str, Floats]
+    human: Floats
+    skipped: Mask
 
 
 class Ask(NamedTuple):
@@ -109,21 +146,29 @@ class Gradebook:
     def graded(self) -> int:
         return sum(bool(self.scores(each)) for each in self.cases)
 
-    def columns(self, size: int, offers: Mapping[str, float]) -> tuple[dict[str, Floats], Floats]:
-        """Each person's scores by row, and what stands for people in the correction.
+    def skipped(self, offers: Mapping[str, float]) -> int:
+        """Count the answers left without a grade: skipped at any question, or passed over."""
+        skips = {grade.question for grade in self.grades if not grade.value}
+        passed = self.columns(1 + max((each.row for each in self.drawn), default=0), offers).skipped
+        return sum(
+            not self.scores(each) and (passed[each.row] or any(a.id in skips for a in each.asks))
+            for each in self.cases
+        )
 
-        `offers` says when each question was first put to people.
-        """
+    def columns(self, size: int, offers: Mapping[str, float]) -> Columns:
+        """Lay out people's grades by row. `offers` says when each question was first put."""
         raters: dict[str, Floats] = defaultdict(lambda: np.full(size, np.nan))
         for each in (each for each in self.drawn if each.asks):
             for rater, score in self.scores(each).items():
                 raters[rater][each.row] = score
         mean, human = mean_of(list(raters.values()), size), np.full(size, np.nan)
+        skipped = np.zeros(size, dtype=bool)
         for candidate in {each.candidate for each in self.drawn}:
             own = sorted((e for e in self.drawn if e.candidate == candidate), key=lambda e: e.place)
             for each in own[: _reached(self._passed(own, mean, offers), mean)]:
                 human[each.row] = each.case if isinstance(each.case, float) else mean[each.row]
-        return dict(sorted(raters.items())), human
+                skipped[each.row] = np.isnan(human[each.row])
+        return Columns(dict(sorted(raters.items())), human, skipped)
 
     def _passed(self, own: list[Drawn], graded: Floats, offers: Mapping[str, float]) -> list[Drawn]:
         """Up to the first answer that people have not come to, as opposed to passed over.

@@ -153,6 +153,9 @@ def disagreements_of(verdicts: Verdicts, most: int) -> list[Disagreement]:
 
 
 def _comparable(verdicts: Verdicts, scores: Floats) -> Floats:
+    """People pass or fail what a scorer may give partial credit, so half marks count as a pass."""
+    if verdicts.by_scorer:
+        return np.floor(scores + 0.5)
     return side(scores) if verdicts.kind == "pairwise" else scores.round(9)
 
 

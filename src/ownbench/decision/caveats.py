@@ -32,13 +32,23 @@ def caveats(outcomes: Outcomes, scores: Sequence[Score], run: RunInfo | None) ->
         yield from _failures(outcomes, index, score)
         if run and run.scorer["name"] == "exact":
             yield from _wordy(outcomes, index)
+    if outcomes.raced and outcomes.pooled:
+        yield (
+            f"This race averaged each item's own {outcomes.pooled.name.upper()}. Run it without "
+            "--until-decided for the pooled rate."
+        )
     if run and (chance := run.method.get("chance")):
         guessing = [
             s.candidate for s in scores if s.score.low is not None and s.score.low <= chance
         ]
         if guessing:
             yield f"These items cannot tell {listing(guessing)} from guessing ({chance:.1%})."
-    for usage in run.usage if run else ():
+    if run:
+        yield from _servers(run)
+
+
+def _servers(run: RunInfo) -> Iterator[str]:
+    for usage in run.usage:
         if len(usage.versions) > 1:
             yield (
                 f"{usage.candidate}: its answers come from several model versions "

@@ -6,10 +6,13 @@ import numpy as np
 
 from ownbench.core.estimate import Estimate
 from ownbench.core.verdicts import Verdicts
+from ownbench.decision.compare import evidence_of
 from ownbench.decision.evidence import SEEN, Evidence, Scenario
 from ownbench.stats.corrected import Fit, gap_between, p_value
 
 FEWEST_LABELS = 10
+# A gap is fitted item by item if this share of the items graded for either were for both.
+_SHARED = 0.75
 
 
 def lacking_labels(verdicts: Verdicts) -> list[str]:
@@ -29,7 +32,7 @@ class CorrectedEvidence(Evidence):
     def __init__(self, verdicts: Verdicts) -> None:
         outcomes = replace(verdicts.outcomes, score=verdicts.predictions(verdicts.main))
         super().__init__(outcomes)
-        self.uncorrected = Evidence(verdicts.outcomes)
+        self.uncorrected = evidence_of(verdicts.outcomes)
         labelled = ~np.isnan(verdicts.human + outcomes.score)
         human, beside = (
             outcomes.per_item(np.where(labelled, column, np.nan))
@@ -43,6 +46,8 @@ class CorrectedEvidence(Evidence):
             )
             for c in range(self.size)
         ]
+        self._human, self._beside = human, beside
+        self._gap_fits: dict[tuple[int, int], Fit | None] = {}
         self._estimates: dict[tuple[int, float], Estimate] = {}
 
     def score(self, candidate: int) -> Estimate:
@@ -52,7 +57,7 @@ class CorrectedEvidence(Evidence):
         return round(self._estimate(candidate, scenario, self.level).value or 0.0, 11)
 
     def gap(self, a: int, b: int, scenario: Scenario) -> float | None:
-        return self.mean(a, scenario) - self.mean(b, scenario)
+        return round(self._between(a, b, scenario, self.level).value or 0.0, 11)
 
     def p_value(self, a: int, b: int, scenario: Scenario) -> float:
         return p_value(self._between(a, b, scenario, self.level))
@@ -66,8 +71,23 @@ class CorrectedEvidence(Evidence):
 
     def _between(self, a: int, b: int, scenario: Scenario, level: float) -> Estimate:
         first, second = self._fits[a], self._fits[b]
+        as_seen = self._fill(a, scenario) == self._fill(b, scenario) == "seen"
+        if first and second and as_seen and (paired := self._gap_fit(a, b)):
+            return paired.estimate(level)
         own, other = (self._estimate(c, scenario, level) for c in (a, b))
         return gap_between(own, other, first.correlation(second) if first and second else 0.0)
+
+    def _gap_fit(self, a: int, b: int) -> Fit | None:
+        """Fit the correction on the differences, in which the grades of equal answers cancel."""
+        if (a, b) not in self._gap_fits:
+            human, beside = self._human[a] - self._human[b], self._beside[a] - self._beside[b]
+            either = (~np.isnan(self._human[[a, b]])).any(axis=0).sum()
+            fit = None
+            if (~np.isnan(human)).sum() >= max(FEWEST_LABELS, _SHARED * either):
+                gaps, span = self.scores(a) - self.scores(b), self.scale[1] - self.scale[0]
+                fit = Fit.of(gaps, human, self.weights, self.clusters, (-span, span), beside, span)
+            self._gap_fits[a, b] = fit
+        return self._gap_fits[a, b]
 
     def _estimate(self, candidate: int, scenario: Scenario, level: float) -> Estimate:
         if (fit := self._fits[candidate]) is None:

@@ -102,6 +102,10 @@ class Evidence:
     def score(self, candidate: int) -> Estimate:
         return self.estimate(candidate, self.scores(candidate), self.scale)
 
+    def score_on(self, candidate: int, positions: Positions) -> Estimate:
+        """Return the candidate's score on some of the items."""
+        return self.estimate(candidate, self.scores(candidate), self.scale, positions)
+
     def gap(self, a: int, b: int, scenario: Scenario) -> float | None:
         return self._average(self.scores(a, scenario) - self.scores(b, scenario))
 

@@ -117,6 +117,8 @@ class JudgeInfo:
     jury: Jury | None
     self_preference: Sequence[Favour]
     usage: Sequence[Mapping[str, Any]] = ()
+    role: str = "judge"
+    """`scorer`, where people have checked a scorer in code."""
 
     @property
     def raw_label(self) -> str:

@@ -14,7 +14,7 @@ from ownbench.core.text import count, listing
 from ownbench.core.verdicts import Floats, Verdicts
 from ownbench.decision.biases import Rows, jury_of, length_of, position_of, self_preference
 from ownbench.decision.calibration import agreement_of, slices
-from ownbench.decision.compare import compare_outcomes
+from ownbench.decision.compare import compare_outcomes, evidence_of
 from ownbench.decision.corrected import (
     FEWEST_LABELS,
     CorrectedEvidence,
@@ -22,6 +22,7 @@ from ownbench.decision.corrected import (
     lacking_labels,
 )
 from ownbench.decision.evidence import Evidence
+from ownbench.decision.grader import Doubt, Grader, turned_against
 from ownbench.decision.judge_results import Favour, JudgeInfo, Length, Position
 from ownbench.decision.results import Comparison
 
@@ -33,20 +34,36 @@ def compare_judged(
     verdicts: Verdicts,
     rules: Rules,
     name: str,
+    grader: Grader,
     run: RunInfo | None = None,
     warnings: Sequence[str] = (),
     why_not: str = "",
 ) -> Comparison:
-    """Each figure's method says how far the judge behind it can be trusted."""
-    judge, outcomes = judge_info(verdicts, why_not), verdicts.outcomes
+    """Compare by a judge's or a scorer's grades, corrected by people's if there are enough.
+
+    Each figure's method says how far the judge behind it can be trusted.
+    """
+    judge = judge_info(verdicts, why_not)
+    outcomes = replace(verdicts.outcomes, win_rates=verdicts.kind == "pairwise")
     found = cautions(verdicts, judge.kappa, judge.position, judge.length, judge.self_preference)
     evidence = CorrectedEvidence(verdicts) if judge.corrected else None
-    result = compare_outcomes(outcomes, rules, name, run, [*warnings, *found], evidence, judge)
+    result = compare_outcomes(
+        outcomes,
+        rules,
+        name,
+        run,
+        [*warnings, *found],
+        evidence,
+        grader=replace(grader, checked=judge.corrected),
+        judge=judge,
+        doubts=list(_skips(verdicts)) if judge.corrected else (),
+        lengths=_lengths(verdicts) if grader.model else None,
+    )
     baseline = None if verdicts.baseline is None else outcomes.candidates[verdicts.baseline].name
     raw = judge.raw_label
 
     def marked(estimate: Estimate, label: str = judge.label) -> Estimate:
-        return replace(estimate, method=f"{estimate.method}; judge: {label}")
+        return replace(estimate, method=f"{estimate.method}; {judge.role}: {label}")
 
     def own(candidate: str, estimate: Estimate, label: str = judge.label) -> Estimate:
         return (
@@ -66,6 +83,31 @@ def compare_judged(
     )
 
 
+def _skips(verdicts: Verdicts) -> Iterator[Doubt]:
+    """People may skip just the poor answers, which leaves their sample too kind."""
+    skipped = verdicts.skipped
+    if skipped is None or not skipped.any():
+        return
+
+    def against(choice: int) -> Evidence:
+        human = turned_against(choice, verdicts.outcomes, verdicts.human, skipped)
+        return CorrectedEvidence(replace(verdicts, human=human))
+
+    why = f"the {count(int(skipped.sum()), 'answer')} that people skipped could overturn it"
+    yield Doubt(why, "have another person grade them, with `ownbench serve --grade`", against)
+
+
+def _lengths(verdicts: Verdicts) -> Floats | None:
+    """Return the length of each candidate's answer to each item."""
+    if verdicts.lengths is None:
+        return None
+    lengths = verdicts.outcomes.per_item(verdicts.lengths)
+    if verdicts.baseline is not None and verdicts.rival_lengths is not None:
+        met = verdicts.outcomes.per_item(verdicts.rival_lengths)
+        lengths[verdicts.baseline] = np.fmax.reduce(met)
+    return lengths
+
+
 def judge_info(verdicts: Verdicts, why_not: str = "") -> JudgeInfo:
     """`why_not` explains a lack of labels, as when a calibration has lapsed."""
     outcomes, judge = verdicts.outcomes, verdicts.main
@@ -73,9 +115,9 @@ def judge_info(verdicts: Verdicts, why_not: str = "") -> JudgeInfo:
     lacking = lacking_labels(verdicts)
     calibrated = bool(raw.n) and not lacking
     names = list(verdicts.jurors or list(verdicts.judges)[:1])
-    who = f"The {'jury' if len(names) > 1 else 'judge'}" + f", {listing(names)}," * (
-        names != ["judge"]
-    )
+    who = f"The {'jury' if len(names) > 1 else verdicts.role}"
+    if names != ["judge"]:
+        who += f", {listing(names)},"
     agreed = (
         f"agreement {raw.value or 0:.0%}" if kappa.value is None else f"kappa {kappa.value:z.2f}"
     )
@@ -93,7 +135,7 @@ def judge_info(verdicts: Verdicts, why_not: str = "") -> JudgeInfo:
         )
     else:
         summary = f"{who} is uncalibrated: {why_not or 'no person has checked its grades'}."
-    plain = Evidence(outcomes)
+    plain = evidence_of(outcomes)
     return JudgeInfo(
         judges=names,
         calibrated=calibrated,
@@ -111,6 +153,7 @@ def judge_info(verdicts: Verdicts, why_not: str = "") -> JudgeInfo:
         length=length_of(verdicts, judge),
         jury=jury_of(verdicts),
         self_preference=list(self_preference(verdicts)),
+        role=verdicts.role,
     )
 
 
@@ -121,11 +164,12 @@ def cautions(
     length: Length | None,
     favours: Sequence[Favour],
 ) -> Iterator[str]:
-    scale = verdicts.outcomes.scale
+    scale, role = verdicts.outcomes.scale, verdicts.role
+    other = "a judge" if verdicts.by_scorer else "another judge or prompt"
     if kappa.value is not None and kappa.n >= FEWEST_LABELS and kappa.value < WEAK_KAPPA:
         yield (
-            f"The judge's kappa with people is {kappa.value:z.2f}, under {WEAK_KAPPA}. Go by "
-            "corrected scores only, or try another judge or prompt."
+            f"The {role}'s kappa with people is {kappa.value:z.2f}, under {WEAK_KAPPA}. Go by "
+            f"corrected scores only, or try {other}."
         )
     if position and (share := position.first_position).low is not None and _beyond(share, 0.5):
         yield f"The judge picks the first answer {share.value:.1%} of the time; a flip is a tie."
@@ -133,7 +177,7 @@ def cautions(
         effect = figures.points(abs(length.effect.value or 0), scale)
         way = "adds" if (length.effect.value or 0) > 0 else "costs"
         what = "of win rate" if length.controlled else "beyond what people give"
-        yield f"With this judge, doubling an answer's length {way} {effect} {what}."
+        yield f"With this {role}, doubling an answer's length {way} {effect} {what}."
     for favour in (favour for favour in favours if (favour.excess.low or 0) > 0):
         yield (
             f"{favour.judge} favours its own family, {listing(list(favour.candidates))}, by "
@@ -155,7 +199,7 @@ def _not_random(verdicts: Verdicts) -> list[str]:
     """Within each candidate, since the same items may have been graded for all of them."""
     outcomes, graded = verdicts.outcomes, ~np.isnan(verdicts.human)
     traits: dict[str, list[Floats]] = {
-        "the judge's scores": [verdicts.main.scores],
+        f"the {verdicts.role}'s scores": [verdicts.main.scores],
         "their place in the file": [outcomes.item.astype(np.float64)],
         "length": [] if verdicts.lengths is None else [np.log1p(verdicts.lengths)],
     }

@@ -115,7 +115,7 @@ def _slice(
     by: str, value: str, positions: NDArray[np.intp], outcomes: Outcomes, evidence: Evidence
 ) -> Slice:
     scores = {
-        candidate.name: evidence.estimate(index, evidence.scores(index), evidence.scale, positions)
+        candidate.name: evidence.score_on(index, positions)
         for index, candidate in enumerate(outcomes.candidates)
     }
     if outcomes.raced:

@@ -201,11 +201,15 @@ def _about_items(whole: Split, gap: float, alone: bool) -> Iterator[str]:
 def _about_run(result: Comparison, names: Sequence[str]) -> Iterator[str]:
     if result.judge and result.judge.corrected:
         yield (
-            f"The plan is for the judge's own scores ({result.judge.raw_label}). Gaps corrected by "
-            "people's grades are less certain, and need more grades as well as more items."
+            f"The plan is for the {result.judge.role}'s own scores ({result.judge.raw_label}). "
+            "Gaps corrected by people's grades are less certain, and need more grades as well as "
+            "more items."
         )
-    elif result.judge:
-        yield f"{result.judge.summary} More items will not remove its bias."
+    elif result.grader.unchecked:
+        said = result.judge.summary if result.judge else result.grader.caution
+        yield f"{said} More items will not remove its bias."
+    if pooled := result.outcomes.pooled:
+        yield f"The plan is for each item's own {pooled.name.upper()}, not for the pooled rate."
     if result.members:
         yield "The plan is for the suite's weighted raw scores, before its chance floors."
     if result.stopping:

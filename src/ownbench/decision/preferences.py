@@ -84,6 +84,12 @@ class Preferences:
         ]
         return TieBreak(choice, grounds, unknowns)
 
+    def favours(self, a: int, b: int) -> bool:
+        """Say whether `a` would be taken before `b`, whichever of them scored higher."""
+        means = [0.0] * len(self._names)
+        means[b] = 1.0
+        return a != b and self.break_tie([a, b], means).choice == a
+
     def _ground(self, measure: _Measure, choice: int, dropped: Sequence[int]) -> str:
         others = listing([f"{measure.words[c]} for {self._names[c]}" for c in dropped], 4)
         if not all(measure.beats(choice, c) for c in dropped):

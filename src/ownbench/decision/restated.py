@@ -51,10 +51,12 @@ def restate(result: Comparison, candidate: str, rival: str | None, claimed: floa
     judge, scale = result.judge, result.outcomes.scale
     shown = [rows[name] for name in (candidate, rival) if name]
     words = [_scores(shown, scale)]
-    if pair:
+    if pair and not result.grader.blind:
         words.append(_verdict(pair, scale, claimed, any(row.unmeasured for row in shown)))
     if judge:
         words.append(judge.summary)
+    elif result.grader.unchecked:
+        words.append(result.grader.caution)
     if result.benchmark:
         words.append(result.benchmark.standing)
     return Own(
@@ -68,7 +70,7 @@ def restate(result: Comparison, candidate: str, rival: str | None, claimed: floa
         difference=pair.difference if pair else None,
         p_adjusted=pair.p_adjusted if pair else None,
         winner=pair.winner if pair else None,
-        judge=judge.label if judge else None,
+        judge=result.grader_label,
         kappa=judge.kappa if judge else None,
         reason=" ".join(words),
         warnings=result.warnings,

@@ -11,6 +11,7 @@ from ownbench.core.plain import plain
 from ownbench.core.provenance import OwnInfo, RunInfo
 from ownbench.core.rules import Rules
 from ownbench.core.types import Status
+from ownbench.decision.grader import SURE, Grader
 from ownbench.decision.judge_results import Disagreement, Favour, JudgeInfo, JudgeReport, Jury
 
 DecisionStatus = Literal["winner", "equivalent", "provisional", "none"]
@@ -79,7 +80,8 @@ class Pair:
 @dataclass(frozen=True)
 class Decision:
     """`loss_bound` is the most by which the choice could be worse than an eligible rival, and
-    `more_items` is about how many more would settle a provisional choice."""
+    `more_items` is about how many more would settle a provisional choice. `by_grades` is the
+    status if every grade is taken at its word."""
 
     status: DecisionStatus
     choice: str | None
@@ -90,6 +92,8 @@ class Decision:
     loss_bound: float | None = None
     more_items: int | None = None
     ineligible: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    by_grades: DecisionStatus = "none"
+    beaten_by: str | None = None
 
 
 @dataclass(frozen=True)
@@ -134,12 +138,25 @@ class Comparison:
     """Of a suite, the run of each benchmark."""
     source: Source | None = field(default=None, repr=False, compare=False)
     budget_reached: bool = field(default=False, repr=False)
+    grader: Grader = field(default=SURE, repr=False)
 
     @property
     def complete(self) -> bool:
         """False if calls or grades failed, so that running again could add to the result."""
         failed = (Status.ERROR, Status.JUDGE_ERROR)
         return not any(status in score.statuses for score in self.scores for status in failed)
+
+    @property
+    def needs_people(self) -> bool:
+        """Whether it is the grading that keeps the verdict from being firm."""
+        return self.grader.unchecked or self.decision.status != self.decision.by_grades
+
+    @property
+    def grader_label(self) -> str | None:
+        """Say in a few words how far people have checked the grader. None for one that is sure."""
+        if self.judge:
+            return self.judge.label
+        return "uncalibrated" if self.grader.unchecked else None
 
     def to_dict(self) -> dict[str, Any]:
         names = (f.name for f in fields(self) if f.name not in ("outcomes", "source"))
@@ -166,6 +183,7 @@ class Calibration(JudgeReport):
     warnings: Sequence[str] = field(repr=False)
     comparison: Comparison | None = field(repr=False)
     sample: Mapping[str, int] | None = None
+    role: str = "judge"
 
     def to_dict(self) -> dict[str, Any]:
         shown = {f.name: plain(getattr(self, f.name)) for f in fields(self)}

@@ -12,6 +12,7 @@ from ownbench.core.estimate import Estimate
 from ownbench.core.outcomes import Measure, Outcomes
 from ownbench.core.text import shorten, words
 from ownbench.core.types import Item
+from ownbench.decision.pooled import PooledEvidence
 from ownbench.decision.results import Figure
 from ownbench.stats.bootstrap import from_totals
 from ownbench.stats.sample import Floats
@@ -24,6 +25,9 @@ def figures_of(outcomes: Outcomes, method: Mapping[str, Any]) -> Iterator[Figure
     if outcomes.raced:
         return
     names = [candidate.name for candidate in outcomes.candidates]
+    if pooled := outcomes.pooled:
+        rates = map(PooledEvidence(outcomes).rate, range(len(names)))
+        yield Figure(pooled.name, pooled.name.upper(), dict(zip(names, rates, strict=True)))
     for name, measure in outcomes.measures.items():
         yield Figure(name, measure.label, dict(zip(names, _means(outcomes, measure), strict=True)))
     for name in method.get("measures", ()):

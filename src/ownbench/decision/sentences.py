@@ -7,6 +7,7 @@ from ownbench.core import figures
 from ownbench.core.outcomes import Outcomes
 from ownbench.core.text import count, listing
 from ownbench.decision.choose import Finding
+from ownbench.decision.grader import Grader
 from ownbench.decision.judge_results import JudgeInfo
 from ownbench.decision.results import Decision, Pair, Score
 
@@ -18,24 +19,29 @@ class Wording:
     scores: Sequence[Score]
     pairs: Sequence[Pair]
     margin: float
+    grader: Grader
     judge: JudgeInfo | None = None
 
     def decision(self) -> Decision:
         finding = self.finding
         choice = finding.tie_break.choice if finding.tie_break else None
         opening = self._no_choice() if choice is None else self._choice(choice)
+        sentences = [*opening, *self._ruled_out(choice)]
+        if self.judge:
+            sentences.append(self.judge.summary)
+        loss = finding.loss_bound
         return Decision(
             status=finding.status,
             choice=None if choice is None else self._name(choice),
             tied_with=[self._name(rival) for rival in finding.tied_with],
-            reason=" ".join(
-                [*opening, *self._ruled_out(choice), *([self.judge.summary] if self.judge else [])]
-            ),
+            reason=" ".join(sentences),
             leader=None if finding.leader is None else self._name(finding.leader),
             margin=self.margin,
-            loss_bound=finding.loss_bound,
+            loss_bound=None if loss is None else loss * self.outcomes.points_per_score,
             more_items=finding.more_items,
             ineligible={self._name(c): reasons for c, reasons in finding.ineligible.items()},
+            by_grades=finding.by_grades,
+            beaten_by=None if finding.beaten_by is None else self._name(finding.beaten_by),
         )
 
     def _name(self, candidate: int) -> str:
@@ -45,9 +51,37 @@ class Wording:
         return figures.score(self.scores[candidate].score.value or 0, self.outcomes.scale)
 
     def _points(self, gap: float) -> str:
-        return figures.points(gap, self.outcomes.scale)
+        """Word a gap between two scores."""
+        words = figures.points(gap * self.outcomes.points_per_score, self.outcomes.scale)
+        return f"{words} of wins minus losses" if self.outcomes.win_rates else words
+
+    def _lead(self, ahead: int, behind: int) -> str:
+        names = self._name(ahead), self._name(behind)
+        pair = next(p for p in self.pairs if {p.a, p.b} == set(names))
+        gap, sign = pair.difference, 1 if pair.a == names[0] else -1
+        ends = [sign * (end or 0) * self.outcomes.points_per_score for end in (gap.low, gap.high)]
+        low, high = (figures.number(end, self.outcomes.scale) for end in sorted(ends))
+        return f"{self._points(sign * (gap.value or 0))} (95% interval {low} to {high})"
 
     def _no_choice(self) -> Iterator[str]:
+        finding, grader = self.finding, self.grader
+        if finding.obstacle == "shared words":
+            yield grader.caution
+            yield "Meanwhile, --judge MODEL gives a provisional choice."
+        elif finding.longer:
+            longer, shorter = finding.longer
+            yield (
+                f"A model that people have not checked favours {self._name(longer)}, whose answers "
+                f"are longer than those of {self._name(shorter)}, and nothing shows that it would "
+                f"at equal length: {grader.next}."
+            )
+            yield f"By its grades they scored {self._score(longer)} and {self._score(shorter)}."
+        else:
+            yield from self._obstacle()
+            if grader.unchecked:
+                yield grader.caution
+
+    def _obstacle(self) -> Iterator[str]:
         finding = self.finding
         if finding.obstacle == "ineligible":
             yield "No candidate meets the requirements."
@@ -66,61 +100,70 @@ class Wording:
                 yield f"The highest score so far is {self._score(leader)}, by {self._name(leader)}."
 
     def _choice(self, choice: int) -> Iterator[str]:
-        finding, name = self.finding, self._name(choice)
+        finding, name, score = self.finding, self._name(choice), self._score(choice)
+        doubt = finding.doubt or (self.grader if self.grader.unchecked else None)
+        if doubt:
+            why = finding.doubt.why if finding.doubt else self.grader.doubt
+            yield f"This choice is provisional because {why}: {doubt.next}."
+        choose = "For now choose" if finding.status == "provisional" else "Choose"
         if len(finding.eligible) == 1:
-            yield f"Choose {name}: it alone meets the requirements."
-            yield f"It scored {self._score(choice)}."
-        elif finding.status == "winner":
-            yield from self._winner(choice)
+            yield f"{choose} {name}: it alone meets the requirements."
+            yield f"It scored {score}."
+        elif finding.by_grades == "winner":
+            rivals = [rival for rival in finding.eligible if rival != choice]
+            second = max(rivals, key=self._strength)
+            every = "every eligible rival" if finding.ineligible else "every rival"
+            beaten = self._name(second) if len(rivals) == 1 else every
+            graded = "as graded, it" if doubt else "it"
+            yield (
+                f"{choose} {name}: {graded} scored {score} and beats {beaten} by more than chance."
+            )
+            yield f"Its lead over {self._name(second)} is {self._lead(choice, second)}."
         else:
-            yield from self._tie(choice)
-
-    def _winner(self, choice: int) -> Iterator[str]:
-        rivals = [rival for rival in self.finding.eligible if rival != choice]
-        second = max(rivals, key=self._strength)
-        name, other = self._name(choice), self._name(second)
-        beaten = other if len(rivals) == 1 else "every rival"
-        beaten = beaten.replace("every", "every eligible") if self.finding.ineligible else beaten
-        score = self._score(choice)
-        yield f"Choose {name}: it scored {score} and beats {beaten} by more than chance."
-        gap = next(p for p in self.pairs if {p.a, p.b} == {name, other})
-        sign = 1 if gap.a == name else -1
-        value, *ends = (
-            sign * (x or 0) for x in (gap.difference.value, gap.difference.low, gap.difference.high)
-        )
-        low, high = (figures.number(end, self.outcomes.scale) for end in sorted(ends))
-        yield f"Its lead over {other} is {self._points(value)} (95% interval {low} to {high})."
+            situation = self._situation(choice)
+            if doubt:
+                yield f"As graded, {situation}"
+            elif finding.status == "provisional":
+                yield f"This choice is provisional: {situation}"
+            else:
+                yield situation[0].upper() + situation[1:]
+            yield from self._tie(choice, choose)
 
     def _strength(self, candidate: int) -> tuple[int, float]:
         """In a race, the closest rival is the one that lasted longest."""
         score = self.scores[candidate].score
-        return score.n * self.outcomes.raced, score.value or 0
+        return score.n if self.outcomes.raced else 0, score.value or 0
 
-    def _tie(self, choice: int) -> Iterator[str]:
+    def _tie(self, choice: int, choose: str) -> Iterator[str]:
         finding, name = self.finding, self._name(choice)
         assert finding.tie_break is not None
         assert finding.leader is not None
-        firm = finding.status == "equivalent"
-        situation = self._situation(choice)
-        yield (
-            situation[0].upper() + situation[1:]
-            if firm
-            else f"This choice is provisional: {situation}"
-        )
         yield f"The leader is {self._name(finding.leader)}, with {self._score(finding.leader)}."
-        grounds = " and ".join(finding.tie_break.grounds) or "no eligible rival beats it"
+        alone = "it scored highest" if choice == finding.leader else "no eligible rival beats it"
+        grounds = " and ".join(finding.tie_break.grounds) or alone
         scored = "" if choice == finding.leader else f" ({self._score(choice)})"
-        yield f"{'Choose' if firm else 'For now choose'} {name}{scored}: {grounds}."
-        loss, margin = self._points(finding.loss_bound or 0), self._points(self.margin)
-        if firm:
-            yield f"It is at most {loss} worse than the best, within your margin of {margin}."
-        else:
+        yield f"{choose} {name}{scored}: {grounds}."
+        loss = self._points(finding.loss_bound or 0)
+        margin = figures.points(self.margin, self.outcomes.scale)
+        if finding.by_grades != "equivalent":
             yield f"It could be up to {loss} worse than the best, and your margin is {margin}."
             yield self._how_to_settle()
+        elif finding.loss_bound:
+            yield f"It is at most {loss} worse than the best, within your margin of {margin}."
+        else:
+            yield "It is no worse than any rival, though its lead is too slight to name a winner."
         if finding.passed_over:
-            favourite, better = map(self._name, finding.passed_over)
-            yield f"Your preferences favour {favourite}, but {better} beats it."
+            yield self._passed_over(*finding.passed_over)
         yield from finding.tie_break.unknowns
+
+    def _passed_over(self, favourite: int, better: int) -> str:
+        name, other = self._name(favourite), self._name(better)
+        if any(pair.winner == other and name in (pair.a, pair.b) for pair in self.pairs):
+            return f"Your preferences favour {name}, but {other} beats it."
+        return (
+            f"Your preferences favour {name}, but its {self._score(favourite)} is further behind "
+            f"{other} than your margin allows."
+        )
 
     def _situation(self, choice: int) -> str:
         finding, name = self.finding, self._name(choice)
@@ -133,13 +176,18 @@ class Wording:
         tied = listing([self._name(c) for c in sorted([choice, *finding.tied_with])])
         if finding.weakened and finding.tied_with:
             return f"outcomes that were not measured leave {tied} too close to call."
+        if (better := finding.beaten_by) is not None:
+            lead = self._lead(better, choice)
+            return f"on {items}, {self._name(better)} beats {name}, but only by {lead}."
         if finding.weakened:
             return f"what was measured makes {name} the winner, but the rest could undo its lead."
         if not finding.tied_with:
             return f"the {items} favour {name}, but are too few to rule out rare, large failures."
-        if finding.status == "equivalent":
-            return f"on {items}, {tied} are tied."
-        return f"{items} cannot tell {tied} apart."
+        if finding.by_grades != "equivalent":
+            return f"{items} cannot tell {tied} apart."
+        if not finding.loss_bound:
+            return f"on {items}, {name} is slightly ahead."
+        return f"on {items}, {tied} are tied."
 
     def _cut_short(self) -> bool:
         """Whether a race stopped asking one of the tied, as when the rules have since changed."""
@@ -158,9 +206,7 @@ class Wording:
             return "More human grades, or more items, would narrow that."
         if more := self.finding.more_items:
             where = "" if self.outcomes.clusters() is None else ", in new clusters,"
-            return (
-                f"About {more:,} more items{where} would settle it, if the gaps seen so far hold."
-            )
+            return f"About {more:,} more items{where} would most likely settle it."
         if self.finding.weakened:
             return "Measuring the rest may settle it."
         return "These items cannot show how many more would settle it."

@@ -34,6 +34,7 @@ ROLES = (
     roles.CLUSTER,
     roles.WEIGHT,
 )
+_SPEECH_ROLES = tuple(roles.SPEECH_CLUSTER if role is roles.CLUSTER else role for role in ROLES)
 _SHEET_ERROR = re.compile(r"#(?:DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|N/A)")
 
 
@@ -43,6 +44,7 @@ class ItemOptions:
 
     `shown` names the other columns that prompts use, which make them a part of the request.
     With `keep_repeats`, rows that repeat a request stay items of their own, for an audit to find.
+    In `transcripts` a blank reference is silence, and a clip's id will do for its request.
     """
 
     columns: Mapping[str, str] = field(default_factory=dict)
@@ -52,6 +54,7 @@ class ItemOptions:
     needs_reference: bool = True
     lists_are_answers: bool = False
     keep_repeats: bool = False
+    transcripts: bool = False
 
 
 @dataclass(frozen=True)
@@ -69,8 +72,11 @@ def input_id(messages: Sequence[Message], *extra: object) -> str:
 
 
 def read_items(source: Any, options: ItemOptions, read: ReadOptions | None = None) -> ItemFile:
-    table = read_table(source, vocabulary(ROLES, options.columns), read)
-    found = table.assign(ROLES, options.columns)
+    known = _SPEECH_ROLES if options.transcripts else ROLES
+    table = read_table(source, vocabulary(known, options.columns), read)
+    found = table.assign(known, options.columns)
+    if options.transcripts and "id" in found:
+        found.setdefault("input", found["id"])
     if "turns" not in found:
         table.require(found, roles.INPUT, "the requests")
     drop_summary_rows(table, TOTALS)
@@ -174,7 +180,7 @@ def _references(
     for index, row in enumerate(table.rows):
         cells = [table.columns[column][index] for column in columns]
         accepted = tuple(dict.fromkeys(text for cell in cells for text in _split(cell, options)))
-        if options.needs_reference and not accepted:
+        if options.needs_reference and not (accepted or options.transcripts):
             fix = "Fill it in or remove the row."
             raise table.reading.error("there is no right answer.", fix, row, columns[0])
         for text in filter(_SHEET_ERROR.fullmatch, accepted):

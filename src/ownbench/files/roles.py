@@ -45,6 +45,10 @@ CLUSTER = Role(
     "--cluster",
     ("cluster", "cluster_id", "conversation_id thread_id dialogue_id chat_id", "session_id"),
 )
+# Clips of one speaker or recording are heard alike. Outside speech, a speaker may be just a side.
+SPEECH_CLUSTER = Role(
+    "cluster", "--cluster", (*CLUSTER.tiers, "speaker speaker_id", "recording recording_id")
+)
 WEIGHT = Role("weight", "--weight", ("weight", "weights sample_weight sampling_weight الوزن"))
 
 OUTPUT = Role(

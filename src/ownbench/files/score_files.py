@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ownbench.core.errors import InputError
-from ownbench.core.outcomes import STATUS_CODE, Outcomes
+from ownbench.core.outcomes import STATUS_CODE, Outcomes, Pooled
 from ownbench.core.text import count, listing, shorten
 from ownbench.core.types import Candidate, Item, Status
 from ownbench.files.mixing import check_protocol_column
@@ -151,13 +151,19 @@ def _joined(files: dict[str, ScoreFile], notes: list[str]) -> tuple[Outcomes, di
     positions = {id_: at for at, id_ in enumerate(items)}
     codes: dict[str, int] = {}
     protocols: dict[str, list[str]] = defaultdict(list)
-    columns = []
+    columns, sizes = [], np.zeros(len(items))
+    rates = {file.outcomes.pooled.name if file.outcomes.pooled else "" for file in files.values()}
+    if len(rates) > 1:
+        raise InputError("only some of the files hold the same error rate.", "Compare them apart.")
     for label, file in files.items():
         own = file.outcomes
         names = {c.name: c.name + f" ({label})" * (c.name in apart) for c in own.candidates}
         candidate = np.array([codes.setdefault(name, len(codes)) for name in names.values()])
         item = np.array([positions[each.id] for each in own.items])
-        figures = (own.repeat, own.status, own.score, own.cost, own.latency)
+        errors = np.full(len(own.item), np.nan)
+        if own.pooled:
+            errors, sizes[item] = own.pooled.errors, own.pooled.sizes
+        figures = (own.repeat, own.status, own.score, own.cost, own.latency, errors)
         columns.append(np.stack([item[own.item], candidate[own.candidate], *figures], axis=1))
         for protocol, holders in file.protocols.items():
             protocols[protocol] += [
@@ -165,10 +171,15 @@ def _joined(files: dict[str, ScoreFile], notes: list[str]) -> tuple[Outcomes, di
             ]
     rows = _whole(np.concatenate(columns), len(items), len(codes))
     item, candidate, repeat, status = rows[:, :4].astype(np.intp).T.copy()
-    score, cost, latency = rows[:, 4:].T.copy()
-    figures = (repeat, status, score, cost, latency)
-    candidates = list(map(Candidate, codes))
-    joined = Outcomes(list(items.values()), candidates, item, candidate, *figures, scale=own.scale)
+    score, cost, latency, errors = rows[:, 4:].T.copy()
+    joined = Outcomes(
+        list(items.values()),
+        list(map(Candidate, codes)),
+        *(item, candidate, repeat, status, score, cost, latency),
+        scale=own.scale,
+        pooled=Pooled(own.pooled.name, errors, sizes) if own.pooled else None,
+        judged_by=tuple(sorted({by for file in files.values() for by in file.outcomes.judged_by})),
+    )
     return joined, protocols
 
 
@@ -179,6 +190,6 @@ def _whole(rows: Any, items: int, candidates: int) -> Any:
     order = np.lexsort((rows[:, 3] == _MISSING, np.isnan(rows[:, 4])))
     kept = np.sort(order[np.unique(slot[order], return_index=True)[1]])
     absent = np.setdiff1d(np.arange(items * candidates), cell)
-    blank = np.tile([0, 0, 0, _MISSING, np.nan, np.nan, np.nan], (len(absent), 1))
+    blank = np.tile([0, 0, 0, _MISSING, *[np.nan] * 4], (len(absent), 1))
     blank[:, 0], blank[:, 1] = np.divmod(absent, candidates)
     return np.concatenate([rows[kept], blank])

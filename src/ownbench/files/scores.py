@@ -1,13 +1,13 @@
 """A table of per-item scores, long or wide, as Outcomes."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ownbench.core.outcomes import STATUS_CODE, Outcomes
+from ownbench.core.outcomes import STATUS_CODE, Outcomes, Pooled
 from ownbench.core.text import count, listing, name_key, normalise, shorten
 from ownbench.core.types import Candidate, Item, Status
 from ownbench.files import roles
@@ -36,6 +36,7 @@ ROLES = (
     roles.LATENCY,
 )
 _ANSWER_TEXT = {"output", "extracted", "reason", "input", "reference"}
+_POOLED = {name: (f"{name}_errors", f"{name}_length") for name in ("wer", "cer")}
 _MISSING = STATUS_CODE[Status.MISSING]
 
 
@@ -81,10 +82,14 @@ def read_scores(source: Any, options: ScoreOptions, read: ReadOptions | None = N
 def scores_in(table: Table, options: ScoreOptions) -> ScoreFile:
     for name in options.ignore:
         del table.columns[table.named(name)]
-    if judged := set(table.labels("judged_by")) - {""} if "judged_by" in table.columns else None:
+    judged = sorted(set(table.labels("judged_by")) - {""}) if "judged_by" in table.columns else []
+    if judged:
         del table.columns["judged_by"]
-        table.reading.note(f"these scores are a judge's: {listing(sorted(judged))}.")
+        table.reading.note(f"these scores are a judge's: {listing(judged)}.")
     found = table.assign(ROLES, options.columns)
+    rate = next((name for name, pair in _POOLED.items() if set(pair) <= set(table.free())), None)
+    if rate:
+        table.taken.update(dict.fromkeys(_POOLED[rate], "error rate"))
     if options.candidate and "score" in found and "candidate" not in found:
         found["candidate"] = "(file)"
         table.columns["(file)"] = [options.candidate] * len(table.rows)
@@ -128,7 +133,17 @@ def scores_in(table: Table, options: ScoreOptions) -> ScoreFile:
         cost=padded(cells.cost, np.nan),
         latency=padded(cells.latency, np.nan),
         scale=scale,
+        judged_by=tuple(judged),
     )
+    if rate and long:
+        errors, lengths = (numbers.read(column, SCORES) for column in _POOLED[rate])
+        for row in np.flatnonzero(~np.isnan(cells.score) & ~((errors >= 0) & (lengths >= 0))):
+            cause = f"a score needs its {listing(list(_POOLED[rate]))}, each 0 or more."
+            raise table.reading.error(cause, "Fill them in.", table.rows[row])
+        sizes = np.zeros(len(items))
+        np.fmax.at(sizes, item, lengths)
+        errors = padded(np.where(np.isnan(cells.score), np.nan, errors), np.nan)
+        outcomes = replace(outcomes, pooled=Pooled(rate, errors, sizes))
     stated_terms = table.labels(found["protocol"]) if "protocol" in found else None
     protocols = holders(stated_terms, cells.source, cells.candidate, cells.names)
     inputs = dict(zip(ids, table.labels("input"), strict=True)) if "input" in table.free() else {}

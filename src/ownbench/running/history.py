@@ -36,8 +36,15 @@ def load_run(
         table.add(candidate, position, repeat, row.reply, row.judgment)
         answers.append(_answer(row))
         tallies[candidate].add(row)
-        measures.add(row.judgment)
-    return replace(table.outcomes(answers), measures=measures.gathered()), RunInfo(
+        measures.add(position, row.judgment)
+    outcomes = replace(
+        table.outcomes(answers),
+        measures=measures.gathered(),
+        pooled=measures.pooled(),
+        # The guesses of a scorer that the user named are a part of their definition of right.
+        guessed=measures.guessed() if run.spec.get("inferred") else None,
+    )
+    return outcomes, RunInfo(
         id=run.id,
         benchmark=benchmark.name,
         protocol=fingerprint([protocol, stopping]) if stopping else protocol,

@@ -4,9 +4,12 @@ import math
 from collections.abc import Mapping
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ownbench.core.outcomes import Measure
+from ownbench.core.grounds import GUESSED
+from ownbench.core.outcomes import Measure, Pooled
 from ownbench.core.types import Benchmark, Judgment, Status
+from ownbench.scoring.error_rates import ErrorRate
 from ownbench.scoring.registry import BUILT_IN
 
 
@@ -17,8 +20,17 @@ class Measures:
         idle = benchmark.scorer.get("labelled") or benchmark.scorer.get("mass")
         self._labels = self._kind.measures if self._kind and not idle else {}
         self._values: dict[str, list[float]] = {name: [] for name in self._labels}
+        self._rate = self._kind if self._kind and issubclass(self._kind, ErrorRate) else None
+        self._sizes = [self._rate.size(item) for item in self._items] if self._rate else []
+        self._errors: list[float] = []
+        self._guessed: list[bool] = []
 
-    def add(self, judgment: Judgment | None) -> None:
+    def add(self, position: int, judgment: Judgment | None) -> None:
+        self._guessed.append(bool(self._kind and judgment and judgment.values.get(GUESSED)))
+        if self._rate and judgment and judgment.status.measured:
+            self._errors.append(self._rate.errors(judgment, self._sizes[position]))
+        elif self._rate:
+            self._errors.append(math.nan)
         for name, values in self._values.items():
             if judgment is None or not judgment.status.measured:
                 values.append(math.nan)
@@ -26,6 +38,14 @@ class Measures:
                 values.append(judgment.values.get(name, math.nan))
             else:
                 values.append(0.0)
+
+    def pooled(self) -> Pooled | None:
+        if self._rate is None:
+            return None
+        return Pooled(self._rate.name, np.array(self._errors), np.array(self._sizes))
+
+    def guessed(self) -> NDArray[np.bool_] | None:
+        return np.array(self._guessed) if any(self._guessed) else None
 
     def gathered(self) -> Mapping[str, Measure]:
         if (kind := self._kind) is None:

@@ -1,43 +1,76 @@
-"""The scorers for transcripts: `wer` and `cer`."""
+"""The scorers for transcripts: `wer` and `cer`.
 
+A set's rate is its total errors over its total length, so each judgment keeps what that takes.
+"""
+
+import re
 from typing import ClassVar
 
 from ownbench.core.text import normalise, shorten, words
 from ownbench.core.types import Item, Judgment, Status
 from ownbench.scoring.base import BuiltIn
 
+# These stand inside a word and do not end it: "it's" is one word, as transcribers count.
+_WITHIN_WORDS = re.compile(r"['\u2019()\[\]]")
+
 
 class ErrorRate(BuiltIn):
-    """Counts the edits that turn the answer into the nearest reference."""
+    """Counts the edits that turn the answer into the nearest reference. A blank one is silence."""
+
+    version: ClassVar[int] = 2
+    grades_empty: ClassVar[bool] = True
+    unit: ClassVar[str]
+
+    @classmethod
+    def size(cls, item: Item) -> float:
+        """Return the reference's length, or the mean of several, whichever candidate is graded."""
+        sizes = [len(cls.units(reference)) for reference in item.references]
+        return sum(sizes) / len(sizes) if sizes else 0.0
+
+    @classmethod
+    def errors(cls, judgment: Judgment, size: float) -> float:
+        """Read the errors back from a judgment. A failed answer has lost every word."""
+        rate = judgment.values[cls.name] if judgment.status is Status.SCORED else 1.0
+        return round(float(rate) * max(size, 1.0), 6)
+
+    @classmethod
+    def units(cls, text: str) -> list[str]:
+        raise NotImplementedError
 
     def judge(self, item: Item, answer: str) -> Judgment:
-        rate = min(self.rate(answer, reference) for reference in item.references)
-        reason = f"{self.name} {rate:.2f}" if rate else None
+        given, size = self.units(answer), self.size(item)
+        errors = min(_edits(self.units(text), given) for text in item.references or [""])
+        rate = errors / max(size, 1.0)
+        reason = f"{errors:,} wrong for {size:,.0f} {self.unit} of the reference" if rate else None
         values = {"score": max(0.0, 1.0 - rate), self.name: rate}
         return Judgment(values, Status.SCORED, shorten(answer, 200), reason)
 
-    def rate(self, answer: str, reference: str) -> float:
-        raise NotImplementedError
-
 
 class Wer(ErrorRate):
-    """1 − the word error rate, and at least 0, so that higher is better as everywhere else."""
+    """1 − the word error rate of the whole set, so that higher is better as everywhere else."""
 
     name: ClassVar[str] = "wer"
+    unit: ClassVar[str] = "words"
 
-    def rate(self, answer: str, reference: str) -> float:
-        import jiwer
-
-        wanted, given = (" ".join(words(text) or [normalise(text)]) for text in (reference, answer))
-        return float(jiwer.wer(wanted, given))
+    @classmethod
+    def units(cls, text: str) -> list[str]:
+        return words(_WITHIN_WORDS.sub("", text))
 
 
 class Cer(ErrorRate):
-    """1 − the character error rate, and at least 0."""
+    """1 − the character error rate of the whole set."""
 
     name: ClassVar[str] = "cer"
+    unit: ClassVar[str] = "characters"
 
-    def rate(self, answer: str, reference: str) -> float:
-        import jiwer
+    @classmethod
+    def units(cls, text: str) -> list[str]:
+        # jiwer splits at spaces, so each character goes to it as its number.
+        return [str(ord(character)) for character in normalise(text)]
 
-        return float(jiwer.cer(normalise(reference), normalise(answer)))
+
+def _edits(wanted: list[str], given: list[str]) -> int:
+    import jiwer
+
+    found = jiwer.process_words(" ".join(wanted), " ".join(given))
+    return int(found.substitutions + found.deletions + found.insertions)

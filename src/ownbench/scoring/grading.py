@@ -29,6 +29,9 @@ def answer_of(reply: Reply, stops: Sequence[str], *, keep_indent: bool = False) 
 
 def grade(scorer: Scorer, item: Item, reply: Reply, stops: Sequence[str] = ()) -> Judgment:
     answer = answer_of(reply, stops, keep_indent=getattr(scorer, "keeps_indent", False))
+    empty = isinstance(answer, Judgment) and answer.status is Status.NO_ANSWER
+    if empty and getattr(scorer, "grades_empty", False):
+        answer = ""
     if isinstance(answer, Judgment):
         # Were only its failures counted, an item that cannot be graded would always score 0.
         ungradable = getattr(scorer, "ungradable", None)

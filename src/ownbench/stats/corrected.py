@@ -44,8 +44,13 @@ class Fit:
         clusters: ArrayLike | None,
         bounds: Bounds,
         beside: Floats | None = None,
+        mistake: float | None = None,
     ) -> Self | None:
-        """With repeats, `beside` is the judge's score of the very answers that people graded."""
+        """Fit people's grades to the judge's. Returns None if there are none.
+
+        With repeats, `beside` is the judge's score of the very answers that people graded.
+        `mistake` is the size of one, if it is not the range of the grades.
+        """
         beside = judge if beside is None else beside
         human = np.where(np.isnan(beside), np.nan, human)
         few = Sample.of(human, weights, clusters)
@@ -63,7 +68,7 @@ class Fit:
         slope = max(float(graded @ (x * y)) / spread, 0.0) if spread > ROUNDING else 0.0
         errors = np.bincount(codes, everywhere * slope * f + graded * (y - slope * x)).astype(float)
         alone = float((np.bincount(codes, graded * y) ** 2).sum())
-        reach = float(np.ptp(few.values)) or bounds[1] - bounds[0]
+        reach = mistake or float(np.ptp(few.values)) or bounds[1] - bounds[0]
         unseen = _UNSEEN_MISTAKES * (reach / few.effective_n) ** 2
         # Fitting the slope uses up a little of what the labels hold.
         variance = float(errors @ errors) * (1 + 2 / few.units) + unseen

@@ -16,6 +16,10 @@ _Z = NormalDist().inv_cdf(0.975)
 _RIDGE = 1e-3
 _TWICE = math.tanh(1)
 _FEWEST = 20
+# Answers count as longer from this ratio on, if that is this many characters too.
+_LONGER, _MORE_CHARACTERS = 1.2, 30
+# Equal length is known only from items on which the longer candidate's answer is not the longer.
+_FEWEST_LEVEL, _SHARE_LEVEL = 5, 0.05
 
 
 class Controlled(NamedTuple):
@@ -55,6 +59,31 @@ def length_controlled(
         for c, n in enumerate(counts)
     ]
     return Controlled(chance(theta[-1] * _TWICE, spread[-1] * _TWICE, len(wins), 0.5), rates)
+
+
+def is_longer(own: Floats, other: Floats) -> bool:
+    """Say whether one candidate's answers are longer than another's by enough to sway a judge."""
+    both = ~np.isnan(own + other)
+    if not both.any():
+        return False
+    first, second = float(own[both].mean()), float(other[both].mean())
+    return first >= max(_LONGER * second, second + _MORE_CHARACTERS)
+
+
+def gap_at_equal_length(
+    gaps: Floats, own: Floats, other: Floats, weights: Floats | None
+) -> float | None:
+    """Fit each item's gap in score to tanh(log₂(own / other)), and read the line at 0.
+
+    Returns None where `own` is nearly always the longer, since that would be extrapolation.
+    """
+    known = ~np.isnan(gaps + own + other)
+    longer = np.tanh(np.log2((own[known] + 1) / (other[known] + 1)))
+    if (longer <= 0).sum() < max(_FEWEST_LEVEL, _SHARE_LEVEL * len(longer)):
+        return None
+    root = np.ones(len(longer)) if weights is None else np.sqrt(weights[known])
+    design = np.column_stack([root, root * longer])
+    return round(float(np.linalg.lstsq(design, root * gaps[known])[0][0]), 9)
 
 
 def excess_per_doubling(

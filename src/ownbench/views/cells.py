@@ -22,6 +22,7 @@ REPEATS = (
     "Flaky is the share of items whose repeats scored differently. pass@k is the chance that at "
     "least one of k tries gets full marks, and pass^k that all do."
 )
+WIN_RATES = "Gaps are in win rate. The margin applies to wins minus losses, which is twice as much."
 _METRICS = {"wer": "1 − WER", "cer": "1 − CER"}
 
 
@@ -43,13 +44,15 @@ def summary(result: Comparison) -> str:
         parts.append(count(int(clusters.max()) + 1, "cluster"))
     if outcomes.weights() is not None:
         parts.append("weighted")
-    if result.judge:
+    if result.judge and result.grader.model and not result.members:
         how = f" ({run.scorer['name']})" if run and run.scorer["name"] != "judge" else ""
         parts.append(f"judged{how} by {listing(list(result.judge.judges))}: {result.judge.label}")
     elif result.members:
         parts.append(count(len(result.members), "benchmark"))
     elif run:
         parts.append(f"scored by {_METRICS.get(run.scorer['name'], run.scorer['name'])}")
+        if result.grader_label:
+            parts[-1] += f": {result.grader_label}"
     return ", ".join(parts)
 
 
@@ -225,6 +228,8 @@ def looks_otherwise(pair: Pair) -> bool:
 
 def pairs_to_show(result: Comparison, most: int) -> list[Pair]:
     """Every pair, the higher score first; or if they are too many, the choice against each."""
+    if result.grader.blind:
+        return []
     place = {row.candidate: position for position, row in enumerate(result.scores)}
     pairs = [_turned(pair) if place[pair.a] > place[pair.b] else pair for pair in result.pairs]
     if len(pairs) > most:

@@ -11,14 +11,18 @@ from ownbench.views import cells
 
 
 def heading(result: Comparison) -> str:
-    if (judge := result.judge) is None:
-        return "Score"
-    return f"Score ({'corrected' if judge.corrected else judge.label})"
+    if result.grader.checked:
+        return "Score (corrected)"
+    if result.grader.blind:
+        return "Shared words"
+    return "Score (uncalibrated)" if result.grader.unchecked else "Score"
 
 
 def raw_mark(result: Comparison) -> str:
     """For figures that people's grades do not correct."""
-    return f" ({result.judge.raw_label})" if result.judge else ""
+    if result.judge:
+        return f" ({result.judge.raw_label})"
+    return " (uncalibrated)" if result.grader.unchecked else ""
 
 
 def share(estimate: Estimate, scale: Scale = (0, 1)) -> str:
@@ -41,7 +45,7 @@ def beside_scores(result: Comparison) -> dict[str, list[str]]:
     controlled = judge.length.controlled if judge.length else {}
     columns = {"Candidate": names}
     if judge.corrected or controlled:
-        title = "Raw win rate" if controlled else "The judge alone"
+        title = "Raw win rate" if controlled else f"The {judge.role} alone"
         columns[title] = [share(judge.uncorrected[name], scale) for name in names]
     if controlled:
         columns["At equal length"] = [
@@ -76,7 +80,7 @@ def leanings(
             * bool(position.labelled)
         )
     if length:
-        what = "its win rate" if length.controlled else "the judge's score, beyond people's,"
+        what = "its win rate" if length.controlled else "the score, beyond people's,"
         yield f"Length: doubling an answer moves {what} by {signed(length.effect, scale)} points."
     if jury and jury.changed:
         others = [f"{j}: {_order(r)}" for j, r in jury.rankings.items() if r != jury.ranking]

@@ -25,6 +25,10 @@ def outcome_rows(
         }
         for name, column in figures.items():
             row[name] = None if math.isnan(column[index]) else float(column[index])
+        if pooled := outcomes.pooled:
+            errors = float(pooled.errors[index])
+            row[f"{pooled.name}_errors"] = None if math.isnan(errors) else errors
+            row[f"{pooled.name}_length"] = float(pooled.sizes[outcomes.item[index]])
         row |= {"judged_by": judged_by} if judged_by else {}
         row |= {"protocol": protocol} if protocol else {}
         row |= {"weight": item.weight} if weighted else {}

@@ -177,6 +177,8 @@ def pairs(result: Comparison) -> Iterator[RenderableType]:
         left=["Item by item"],
     )
     notes = [cells.UNCORRECTED] * any(map(cells.looks_otherwise, shown))
+    if result.outcomes.win_rates:
+        notes.append(cells.WIN_RATES)
     if rest := len(result.pairs) - len(shown):
         notes.append(f"{count(rest, 'more pair')} in --json.")
     yield with_notes(grid, notes)

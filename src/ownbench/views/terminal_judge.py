@@ -59,7 +59,7 @@ def _headline(found: Calibration) -> RenderableType:
         what = "Win rate" if found.kind == "pairwise" else "Mean score"
         fixed = share(found.corrected, scale)
         lines.append(
-            f"{what} by the judge: {share(found.uncorrected, scale)}."
+            f"{what} by the {found.role}: {share(found.uncorrected, scale)}."
             + f" Corrected by people's grades: {fixed}." * bool(fixed)
         )
     if found.ungraded:
@@ -82,7 +82,7 @@ def _headline(found: Calibration) -> RenderableType:
 def _confusion(found: Calibration) -> Iterator[RenderableType]:
     labels, counts = found.confusion.labels, found.confusion.counts
     if 0 < len(labels) <= _MOST_LABELS:
-        corner = "People ↓  judge →"
+        corner = f"People ↓  {found.role} →"
         columns = {
             f"{shorten(name, 14)}{' ' * n}": [f"{row[n]:,}" for row in counts]
             for n, name in enumerate(labels)
@@ -122,7 +122,7 @@ def _parts(found: Calibration, title: str, parts: Sequence[Part]) -> Iterator[Re
     if not (rows := parts[:_MOST_ROWS]):
         return
     controlled = found.length.controlled if found.length and title == "Candidate" else {}
-    mean = "Raw win rate" if controlled else "Judge's mean"
+    mean = "Raw win rate" if controlled else f"{found.role.title()}'s mean"
     columns = {
         title: [
             shorten(p.value if title == "Candidate" else f"{p.by}: {p.value}", 50) for p in rows
@@ -136,7 +136,7 @@ def _parts(found: Calibration, title: str, parts: Sequence[Part]) -> Iterator[Re
         "At equal length": [
             share(controlled[p.value]) if p.value in controlled else "" for p in rows
         ],
-        "Judge − people": [signed(part.bias, found.scale) for part in rows],
+        f"{found.role.title()} − people": [signed(part.bias, found.scale) for part in rows],
     }
     more = [f"{len(parts) - len(rows):,} more in --json."] * (len(parts) > len(rows))
     yield with_notes(table(columns, left=[title]), more)
@@ -146,7 +146,8 @@ def _disagreements(found: Calibration) -> Iterator[RenderableType]:
     lines = []
     for each in found.disagreements[:_MOST_DISAGREEMENTS]:
         whose = f", {each.candidate}" * bool(found.candidates)
-        lines.append(text(f"{each.item}{whose}: the judge said {each.judge}, people {each.human}."))
+        verdicts = f"the {found.role} said {each.judge}, people {each.human}"
+        lines.append(text(f"{each.item}{whose}: {verdicts}."))
         said = (("Request", each.input), ("Answer", each.output), ("Its reason", each.reason))
         lines += [text(f"  {name}: {shorten(value, 240)}", "dim") for name, value in said if value]
     if lines:

@@ -42,7 +42,7 @@ def serve(
     The last link is the owner's, to the results browser. It is the only one if `name` is a run
     with nothing to label, or is left out where there are several benchmarks.
 
-    With `grade`, people grade a judged run's answers instead of labelling items. With `vote`, they
+    With `grade`, people grade a run's answers instead of labelling items. With `vote`, they
     pick the better of two candidates' answers, for `rank`.
     """
     if vote and (grade or adjudicators):

@@ -1,13 +1,12 @@
 """Scores with and without the items that a scan found."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ownbench import stats
 from ownbench.auditing.scan.results import Rescored
 from ownbench.core import figures
 from ownbench.core.estimate import Estimate
@@ -18,53 +17,34 @@ from ownbench.stats.intervals import unpaired_difference
 
 Mask = NDArray[np.bool_]
 _ALPHA = 0.05
-_COLUMNS = ("candidate", "repeat", "status", "score", "cost", "latency")
+Scoring = Callable[[int, Mask, float], Estimate]
+"""Gives a candidate's score on some of the items, with an interval at the given level."""
 
 
-def without(outcomes: Outcomes, removed: Mask) -> Outcomes:
-    rows = ~removed[outcomes.item]
-    columns: dict[str, Any] = {name: getattr(outcomes, name)[rows] for name in _COLUMNS}
-    return replace(
-        outcomes,
-        items=[item for item, gone in zip(outcomes.items, removed, strict=True) if not gone],
-        item=(np.cumsum(~removed) - 1)[outcomes.item[rows]],
-        answers=None,
-        measures={},
-        **columns,
-    )
-
-
-def rescored(outcomes: Outcomes, removed: Mask) -> Iterator[tuple[Rescored, Finding]]:
-    weights, clusters = outcomes.weights(), outcomes.clusters()
-
-    def mean(scores: NDArray[np.float64], kept: Mask, level: float = 1 - _ALPHA) -> Estimate:
-        if not kept.any():
-            return Estimate.undefined("every item of the run was found")
-        return stats.mean(
-            scores[kept],
-            weights=None if weights is None else weights[kept],
-            clusters=None if clusters is None else clusters[kept],
-            bounds=outcomes.scale,
-            level=level,
-        )
-
+def rescored(
+    outcomes: Outcomes, removed: Mask, score: Scoring
+) -> Iterator[tuple[Rescored, Finding]]:
+    """Set each candidate's score on the items that were found against that on the others."""
+    weights, size = outcomes.weights(), len(outcomes.candidates)
+    # Bonferroni's level, so that twenty clean candidates do not yield one suspect.
+    usual, strict = 1 - _ALPHA, 1 - _ALPHA / size
     table = outcomes.per_item(outcomes.score)
-    for candidate, scores in zip(outcomes.candidates, table, strict=True):
-        after, matched = mean(scores, ~removed), mean(scores, removed)
+    for index, candidate in enumerate(outcomes.candidates):
+        after, matched = score(index, ~removed, usual), score(index, removed, usual)
         gap = unpaired_difference(matched, after)
-        mass = ~np.isnan(scores) * (1.0 if weights is None else weights)
+        mass = ~np.isnan(table[index]) * (1.0 if weights is None else weights)
+        if outcomes.pooled:
+            mass *= outcomes.pooled.sizes
         row = Rescored(
             candidate.name,
-            before=mean(scores, np.ones_like(removed)),
+            before=score(index, np.ones_like(removed), usual),
             after=after,
             change=_change(gap, float(mass[removed].sum() / (mass.sum() or 1))),
             removed=int(removed.sum()),
             matched=matched,
             gap=gap,
         )
-        # Bonferroni's level, so that twenty clean candidates do not yield one suspect.
-        level = 1 - _ALPHA / len(table)
-        wide = unpaired_difference(mean(scores, removed, level), mean(scores, ~removed, level))
+        wide = unpaired_difference(score(index, removed, strict), score(index, ~removed, strict))
         yield row, _finding(row, gap, (wide.low or 0) > 0, outcomes.scale)
 
 
@@ -82,7 +62,8 @@ def _change(gap: Estimate, share: float) -> Estimate:
 def _finding(row: Rescored, gap: Estimate, higher: bool, scale: figures.Scale) -> Finding:
     about: dict[str, Any] = {"check": "score_on_found_items", "candidate": row.candidate}
     if gap.value is None or row.matched.value is None or row.after.value is None:
-        evidence = "It has no measured items on one side to compare."
+        cause = row.after.reason if row.after.value is None else row.matched.reason
+        evidence = f"The found items cannot be compared with the others: {cause}."
         return Finding(**about, status="skipped", evidence=evidence)
     evidence = (
         f"It scores {figures.score(row.matched.value, scale)} on {count(row.matched.n, 'item')} "

@@ -136,8 +136,8 @@ def _doubts(ranked: Sequence[Row], counted: Sequence[Health]) -> Iterator[str]:
         yield f"Saturated, and so of little use among the best: {listing(worn)}."
     if judged := [own.name for own in counted if own.judge == "uncalibrated"]:
         yield (
-            f"The scores on {listing(judged)} are a judge's, uncalibrated. `ownbench judge` has "
-            "people check it."
+            f"The scores on {listing(judged)} are uncalibrated: a judge or a scorer stood in for "
+            "people. `ownbench judge` has them check it."
         )
 
 

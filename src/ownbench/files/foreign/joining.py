@@ -17,6 +17,8 @@ from ownbench.files.foreign.systems import System, systems
 from ownbench.files.mixing import check_mixing
 
 # MMLU has 57 subjects.
+# Imported runs store it, and it is how they say that a model graded them.
+JUDGED = "These scores are a model judge's, and it is uncalibrated."
 _MOST_GROUPS = 4 * MOST_SLICES
 _SLICE_KEYS = set(map(name_key, roles.SLICE_NAMES))
 
@@ -56,7 +58,7 @@ def join(logs: Sequence[Log], *, mix_protocols: bool, metric_chosen: bool) -> Jo
     warnings += (text for system in found for text in _about(system, weights, pair))
     warnings += (text for log in logs for text in log.warnings)
     if any(log.judged for log in logs):
-        warnings.append("These scores are a model judge's, and it is uncalibrated.")
+        warnings.insert(0, JUDGED)
     if len(set(weights.values())) > 1:
         notes.append("Subtasks count as they do in the tool's own average, not by their size.")
     metrics, tools = _distinct(log.metric for log in logs), _distinct(map(_tool, logs))

@@ -90,11 +90,3 @@ def ran_here(result: Comparison) -> bool:
 def recorded(result: Comparison) -> list[str]:
     """The candidates whose answers were read from a file."""
     return [c.name for c in result.outcomes.candidates if str(c.model).startswith("file:")]
-
-
-def unchecked_judge(result: Comparison) -> bool:
-    """Logs and suites have no judge of their own; a warning says that one graded them."""
-    if result.judge:
-        return not result.judge.calibrated
-    foreign = from_logs(result) or bool(result.members)
-    return foreign and any("uncalibrated" in warning for warning in result.warnings)

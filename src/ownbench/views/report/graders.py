@@ -18,7 +18,7 @@ def section(result: Comparison) -> d.Section:
     facts = [
         ("Raters' kappa", _labels(result)),
         ("Human ceiling", _ceiling(result)),
-        ("Judge's agreement", _judge(result)),
+        ("Judge's agreement" if result.grader.model else "Scorer's agreement", _judge(result)),
     ]
     blocks: list[d.Block] = [d.Facts(facts)]
     if own and own.ceiling:
@@ -51,8 +51,8 @@ def _judge(result: Comparison) -> d.Line:
     if judge := result.judge:
         step = f" `ownbench judge {shlex.quote(result.name)}` draws answers for people to grade."
         return judge.summary + step * (not judge.corrected and result.run is not None)
-    if common.unchecked_judge(result):
-        return "Not measured. A model graded answers, and no person's grades were held against it."
+    if result.grader.unchecked:
+        return f"Not measured. {result.grader.caution}"
     if common.ran_here(result):
         return "ownbench asked no model to judge these answers."
     return "Unknown. If a model graded these answers, nothing here shows how well."

@@ -15,8 +15,11 @@ _MOST_PAIRS = 28
 
 def section(result: Comparison) -> d.Section:
     answer = _answer(result)
-    if result.pairs and common.unchecked_judge(result):
-        text = f"{answer.text} That is by a judge that people have not checked."
+    if result.decision.choice and result.needs_people:
+        grades = f"a {result.grader.role} that people have not checked"
+        if not result.grader.unchecked:
+            grades = "grades of which some are in doubt"
+        text = f"{answer.text} That is by {grades}."
         answer = d.Answer("wait" if answer.tone == "good" else answer.tone, answer.word, text)
     return d.Section("noise", "Is the gap larger than the noise?", list(_evidence(result)), answer)
 
@@ -36,24 +39,32 @@ def _answer(result: Comparison) -> d.Answer:
     decision, scale = result.decision, result.outcomes.scale
     if not result.pairs:
         return d.Answer("soft", "No gap", "Only one candidate was tested.")
+    if decision.choice is None and result.needs_people:
+        return d.Answer("soft", "Unknown", result.grader.caution)
     if decision.choice is None:
         return _without_a_choice(result)
     if len(common.eligible(result)) == 1:
         text = f"{decision.choice} alone meets the requirements, so the choice rests on no gap."
         return d.Answer("", "It does not decide", text)
     among = " that meets the requirements" * bool(decision.ineligible)
-    if decision.status == "winner":
+    if decision.by_grades == "winner":
         text = f"{decision.choice} beats every rival{among} by more than chance would explain."
         return d.Answer("good", "Yes", text)
     loss, margin = (figures.points(x or 0, scale) for x in (decision.loss_bound, decision.margin))
     tied = listing([decision.choice, *decision.tied_with], 4)
-    if decision.status == "equivalent":
+    if decision.by_grades == "equivalent" and decision.beaten_by:
+        text = (
+            f"{decision.beaten_by} beats {decision.choice}, but by at most {loss}, within your "
+            f"margin of {margin}."
+        )
+        return d.Answer("good", "Yes, but it does not matter", text)
+    if decision.by_grades == "equivalent":
         opening = f"{tied} are tied, and {decision.choice}" if decision.tied_with else tied
         text = f"{opening} is at most {loss} worse than the best, within your margin of {margin}."
         return d.Answer("good", "No, and it need not be", text)
-    more = (
-        f" About {decision.more_items:,} more items would settle it." if decision.more_items else ""
-    )
+    more = ""
+    if decision.more_items:
+        more = f" About {decision.more_items:,} more items would most likely settle it."
     opening = f"These results cannot tell {tied} apart" if decision.tied_with else ""
     opening = opening or f"{decision.choice} leads, but too little was measured to be sure"
     return d.Answer("wait", "Not yet", f"{opening}; the choice could be {loss} worse.{more}")
@@ -86,6 +97,8 @@ def _evidence(result: Comparison) -> Iterator[d.Block]:
     yield from common.folded(_table(result, pairs))
     if result.stopping:
         yield d.Paragraph(cells.stopping(result))
+    if result.outcomes.win_rates:
+        yield d.Paragraph(cells.WIN_RATES)
     yield d.Paragraph(f"{_methods(result)} {cells.UNCORRECTED}", soft=True)
 
 
@@ -118,8 +131,13 @@ def _methods(result: Comparison) -> str:
         )
     elif result.judge and result.judge.corrected:
         how = (
-            "Each score is the judge's on all items, corrected by people's grades of a random "
-            "sample (prediction-powered inference). Gaps and tests follow from these."
+            f"Each score is the {result.judge.role}'s on all items, corrected by people's grades "
+            "of a random sample (prediction-powered inference). Gaps and tests follow from these."
+        )
+    elif pooled := result.outcomes.pooled:
+        how = (
+            f"The {pooled.name.upper()} is all errors over the length of all references, with a "
+            "gamma interval. Candidates are compared with a sign-flip test."
         )
     else:
         how = (

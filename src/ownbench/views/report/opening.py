@@ -21,10 +21,10 @@ _LABELS = {
 
 def label(result: Comparison) -> str:
     text = _LABELS[result.decision.status]
-    if result.decision.choice and len(common.eligible(result)) == 1:
+    if result.decision.choice and result.grader.unchecked:
+        text += f", by an unchecked {result.grader.role}"
+    elif result.decision.choice and len(common.eligible(result)) == 1:
         text = "The only one that qualifies"
-    elif result.decision.choice and common.unchecked_judge(result):
-        text += ", by an unchecked judge"
     return text + " · incomplete" * (not result.complete)
 
 
@@ -43,14 +43,15 @@ def tiles(result: Comparison) -> Iterator[Tile]:
         cells.score(chosen.score, scale),
         interval and f"95% interval {interval}",
     )
-    if decision.status != "winner" and decision.loss_bound is not None:
+    if decision.by_grades != "winner" and decision.loss_bound is not None:
         loss, margin = (figures.points(x, scale) for x in (decision.loss_bound, decision.margin))
         yield Tile("Could be worse by", loss, f"your margin is {margin}")
     elif pair := noise.closest(result):
-        lead = figures.points(pair.difference.value or 0, scale)
-        yield Tile(
-            "Lead over the next", lead, f"95% interval {cells.interval(pair.difference, scale)}"
-        )
+        gap, times = pair.difference, result.outcomes.points_per_score
+        low, high = (figures.number((end or 0) * times, scale) for end in (gap.low, gap.high))
+        title = "Lead in wins minus losses" if result.outcomes.win_rates else "Lead over the next"
+        lead = figures.points((gap.value or 0) * times, scale)
+        yield Tile(title, lead, f"95% interval {low} to {high}")
     for title, estimate, words in (
         ("Cost per 1,000 requests", chosen.cost_per_1000, figures.dollars),
         ("Response time (p95)", chosen.latency_p95, figures.seconds),
@@ -67,11 +68,6 @@ def caveats(result: Comparison, background: Background) -> Iterator[str]:
         yield f"The result is incomplete: {count(missing, 'outcome')} could not be measured."
     yield from audits.flags(result, background)
     yield from audits.disputed(background)
-    if result.judge and not result.judge.calibrated:
-        yield (
-            "A model graded the answers, and people have not checked enough of its grades. Its "
-            "bias could change the order."
-        )
     yield from (text for text in result.warnings if not common.is_about_reading(text))
     yield from _selection(result, background)
     if result.stopping and result.stopping.saved:

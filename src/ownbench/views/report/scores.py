@@ -32,7 +32,7 @@ def overview(result: Comparison) -> d.Section:
         key.append("p50 and p95 are the times within which half and 95% of answers come.")
     legend = d.Paragraph(" ".join(key), soft=True, legend=drawn)
     blocks = [*common.folded(_table(result)), legend, *_trade_offs(result)]
-    judged = f" (judge: {result.judge.label})" if result.judge else ""
+    judged = f" ({result.grader.role}: {result.grader_label})" if result.grader_label else ""
     return d.Section("overview", f"The candidates{judged}", blocks)
 
 

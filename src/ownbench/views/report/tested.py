@@ -59,7 +59,7 @@ def _answer(result: Comparison) -> d.Answer:
     if result.members:
         return d.Answer("", "", f"{what}, a suite of {count(len(result.members), 'benchmark')}.")
     graded = _GRADED.get(run.scorer["name"], f"graded by the scorer {run.scorer['name']}")
-    if result.judge:
+    if result.judge and result.grader.model:
         graded = f"graded by a model, {listing(list(result.judge.judges))}"
     times = f", each {run.repeats} times" * (run.repeats > 1)
     return d.Answer("", "", f"{what}{times}. Answers were {graded}.")

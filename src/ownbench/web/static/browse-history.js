@@ -23,7 +23,7 @@ function card(run) {
     element("div", "",
       element("div", "title", element("h2", "", title), tags(run)),
       facts(run),
-      verdict ? [headline(verdict), judgeNote(verdict.judge)] : waiting,
+      verdict ? [headline(verdict), judgeNote(verdict.judge, verdict.grader)] : waiting,
       element("div", "row", verdict?.warnings.length > 0 && tag(w.caveats(verdict.warnings.length), "warning"),
         run.unlike && tag(w.unlike(run.unlike), "unlike"))),
     element("div", "", verdict && verdict.scorer !== "votes" ? scores(run) : element("p", "soft", names(run.candidates))));

@@ -21,7 +21,7 @@ function verdictCard({ verdict }) {
   verdict.scores.forEach((row, n) => table.tBodies[0].rows[n].classList.toggle("rest", !shown.includes(row)));
   const ticked = verdict.scores.some((row) => !shown.includes(row) && here().getAll("only").includes(row.candidate));
   return element("section", `card verdict ${verdict.status}`,
-    headline(verdict, "h2"), reason(verdict), judgeNote(verdict.judge), verdict.scorer !== "votes" && table,
+    headline(verdict, "h2"), reason(verdict), judgeNote(verdict.judge, verdict.grader), verdict.scorer !== "votes" && table,
     shown.length < verdict.scores.length && folded("rest", w.allCandidates(verdict.scores.length), ticked),
     filters && verdict.scores.length > 2 && element("small", "", w.tickNote),
     verdict.warnings.length > 0 && folded("caveats", w.caveats(verdict.warnings.length), true, list(verdict.warnings)),

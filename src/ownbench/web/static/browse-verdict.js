@@ -40,7 +40,7 @@ export function reason(verdict) {
   return [gist && element("p", "", gist), english("p", verdict.reason, gist ? "soft aside" : "")];
 }
 
-export const judgeNote = (label) => label && element("p", "soft judged", words().judged, " ", isolated(words().judgeLabel(label)));
+export const judgeNote = (label, grader = "judge") => label && element("p", "soft judged", words().judged[grader], " ", isolated(words().judgeLabel(label)));
 
 const between = ([low, high]) => words().between(low, high);
 

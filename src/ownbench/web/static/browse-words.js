@@ -29,7 +29,8 @@ const en = {
     provisional: (name) => ["The provisional choice is ", name], none: () => "No choice can be named",
   },
   forVotes: "Not graded: these answers are for people's votes",
-  judged: "Scored by a model judge:", judgeLabel: (label) => label,
+  judged: { judge: "Scored by a model judge:", scorer: "Scored by code that stands in for people:" },
+  judgeLabel: (label) => label,
   rank: "Rank", candidate: "Candidate", score: "Score and 95% interval", failures: "Not graded as usual",
   between: (low, high) => `${low} to ${high}`, unbounded: "too few to bound it",
   extremes: (range) => `Worst and best case: ${range}`,
@@ -79,11 +80,19 @@ const en = {
   },
 };
 
-function arabicGist({ status, choice, leader, scores, tied_with: tied, more_items: more }, names) {
+const ARABIC_DOUBTS = {
+  words: "الكلمات المشتركة مع المرجع لا تميّز الإجابة الصحيحة من الخاطئة.",
+  judge: "صحّح الإجابات نموذجٌ لم يتحقق منه البشر.",
+  scorer: "صحّح النصَّ الحر مصحّحٌ آلي لم يتحقق منه البشر.",
+  grades: "بعض الدرجات موضع شك، وقد تغيّر الاختيار.",
+};
+
+function arabicGist({ status, doubt, choice, leader, scores, tied_with: tied, more_items: more }, names) {
   const eligible = scores.filter((row) => !row.ineligible.length);
   const gaps = eligible.some((row) => row.extremes || !row.score);
   if (!eligible.length) return "لا يستوفي أي مرشح المتطلبات.";
   if (scores.length === 1) return "الاختيار يحتاج إلى مرشح ثانٍ.";
+  if (doubt) return `${ARABIC_DOUBTS[doubt]} للحسم يصحّح البشر عيّنة من الإجابات بالأمر \u2066ownbench judge\u2069.`;
   if (status === "none") return gaps ? "بعض النتائج لم يُقَس، وقد يغيّر الاختيار." : "لم يُصب أي مرشح مؤهل في أي عنصر.";
   if (eligible.length === 1) return "هو وحده يستوفي المتطلبات.";
   return [
@@ -125,7 +134,8 @@ const ar = {
   },
   gist: arabicGist,
   forVotes: "بلا درجات: هذه الإجابات معدّة للتصويت",
-  judged: "صحّحها نموذج حَكَم:", judgeLabel: (label) => (label === "uncalibrated" ? "غير معايَر بتقييم بشري" : label),
+  judged: { judge: "صحّحها نموذج حَكَم:", scorer: "صحّحها مصحّح آلي ينوب عن البشر:" },
+  judgeLabel: (label) => (label === "uncalibrated" ? "غير معايَر بتقييم بشري" : label),
   rank: "الترتيب", candidate: "المرشح", score: "الدرجة وفترة الثقة 95٪", failures: "لم تُصحَّح كالمعتاد",
   between: (low, high) => `من ${low} إلى ${high}`, unbounded: "العناصر أقل من أن تحدّ الدرجة",
   extremes: (range) => `أسوأ الحالات وأفضلها: ${range}`,
