@@ -74,7 +74,9 @@ def test_the_key_stays_right_in_every_cell_and_a_liking_for_a_place_shows():
     }
     assert "no log-probabilities" in result.cells[-1].skipped["first"]
     assert (
-        ownbench.audit(quiz(24), [knowing, first], brittleness=True, dry_run=True).preview.calls
+        ownbench.audit(
+            quiz(24), [knowing, first], brittleness=True, dry_run=True, reuse=True
+        ).preview.calls
         == 0
     )
 

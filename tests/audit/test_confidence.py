@@ -148,7 +148,7 @@ def adding(messages):
 
 
 def test_stating_a_confidence_leaves_the_answers_alone():
-    model = Candidate("adding", adding, price=Price(request=0.01))
+    model = Candidate("adding", adding, price=Price(request=0.01), version="1")
     ownbench.run(sums(20), [model])
     assert ownbench.audit(sums(20), [model], calibration=True, dry_run=True).preview.calls == 19
     (found,) = confidence(sums(20), [model], Options(budget=0.1))

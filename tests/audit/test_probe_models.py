@@ -135,7 +135,7 @@ def test_bad_paraphrases_are_dropped_and_none_is_bought_twice(serve, tmp_path):
         found = ownbench.probe(rows, recalls, write_variants="v.csv", **given)
     assert len(server.bodies) == 40
     assert found.variants.dropped == {"unchanged": 1, "lost a number": 1, "gained a number": 1}
-    assert ownbench.probe(rows, recalls, dry_run=True, **given).calls == 0
+    assert ownbench.probe(rows, recalls, dry_run=True, reuse=True, **given).calls == 0
     reread = ownbench.probe(rows, recalls, variants="v.csv", checks=["variants"])
     assert "model-made" in reread.findings[0].evidence
 

@@ -15,6 +15,7 @@ from support.traffic import drawn, oracle, requests
 
 import ownbench
 from ownbench import IncompleteError, InputError
+from ownbench.scoring.matching import Exact
 from ownbench.views import check_cells
 
 
@@ -169,6 +170,24 @@ def test_what_changed_since_the_baseline_is_said():
     ownbench.run("support.jsonl", model(), scorer="contains")
     with pytest.raises(InputError, match="another scorer"):
         ownbench.check()
+
+
+def test_a_baseline_of_an_earlier_version_of_the_scorer_is_compared_with_a_warning(monkeypatch):
+    def run(later, scorer="exact"):
+        monkeypatch.setattr(Exact, "version", version + later)
+        ownbench.run(jsonl("support.jsonl", ITEMS), model(), scorer=scorer)
+
+    version = Exact.version
+    run(1)
+    ownbench.check(save=True)
+    run(3)
+    check = ownbench.check()
+    assert (check.status, check.findings[0].score.n) == ("passed", 200)
+    assert any("An earlier version of the scorer" in warning for warning in check.warnings)
+    for later, scorer in ((0, "exact"), (3, "contains")):
+        run(later, scorer)
+        with pytest.raises(InputError, match="another scorer"):
+            ownbench.check()
 
 
 def test_failed_calls_are_no_baseline_and_no_pass():

@@ -43,7 +43,7 @@ def test_compare_honours_the_rule_and_a_second_race_is_free():
     later = cli_json("compare")
     for key in ("scores", "pairs", "decision", "stopping"):
         assert later[key] == first.to_dict()[key]
-    assert [usage.asked for usage in race(1000, *models).run.usage] == [0, 0]
+    assert [usage.asked for usage in race(1000, *models, reuse=True).run.usage] == [0, 0]
     asked_ids = {first.outcomes.items[position].id for position in first.outcomes.item}
     plain = ownbench.run([row for row in questions(1000) if row["id"] in asked_ids], models)
     assert plain.pairs[0].p < first.pairs[0].p

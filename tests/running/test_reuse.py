@@ -16,6 +16,7 @@ from support.server import asked, failure
 
 import ownbench
 from ownbench import Candidate, InputError, Price, Progress
+from ownbench.core.callables import function_fingerprint
 
 ITEMS = questions(3)
 
@@ -97,21 +98,22 @@ def test_what_buys_new_calls(serve, change):
     assert server.calls == 6
 
 
-def test_a_python_candidate_is_asked_again_when_its_code_changes():
+def test_a_python_candidate_is_loaded_again_with_its_helpers():
     def run():
-        result = ownbench.run(ITEMS, "python:bot.py:answer")
-        return result.scores[0].score.value, result.run.usage[0].asked
+        return ownbench.run(ITEMS, "python:bot.py:answer").scores[0].score.value
 
     write("words.py", "WORD = 'yes'\n")
     write("bot.py", "import words\ndef answer(text): return words.WORD\n")
-    assert [run(), run()] == [(1, 3), (1, 0)]
+    assert run() == 1
     write("words.py", "WORD = 'never'\n")
-    assert run() == (0, 3)
+    assert run() == 0
     write("bot.py", "def answer(text): return 'yes'\n")
-    assert run() == (1, 3)
+    assert run() == 1
 
 
-def test_functions_that_differ_only_in_their_data_share_no_answers():
+def test_functions_that_differ_only_in_their_data_are_told_apart():
+    """So two of them are two tries at a benchmark, or two scorers."""
+
     class Bot:
         def __init__(self, word):
             self.word = word
@@ -123,8 +125,8 @@ def test_functions_that_differ_only_in_their_data_share_no_answers():
         return lambda text: word
 
     for make in (closure, lambda word: Bot(word).answer):
-        results = [ownbench.run(ITEMS, {"m": make(word)}) for word in ("yes", "no", "yes")]
-        assert [(values(r)["m"], r.run.usage[0].asked) for r in results] == [(1, 3), (0, 3), (1, 0)]
+        yes, no, again = (function_fingerprint(make(word)) for word in ("yes", "no", "yes"))
+        assert yes == again != no
 
 
 def test_a_changed_scorer_file_grades_again_and_a_failed_grade_is_retried():
@@ -163,15 +165,15 @@ def test_fresh_asks_again_and_keeps_the_history(serve):
     assert outputs(ownbench.compare(run=1)) == ["1"]
 
 
-@pytest.mark.parametrize("again_fresh", [True, False])
-def test_an_incomplete_fresh_run_is_completed_with_new_answers_only(serve, again_fresh):
+@pytest.mark.parametrize(("again_fresh", "calls"), [(True, 3), (False, 1)])
+def test_an_incomplete_fresh_run_is_completed_with_new_answers_only(serve, again_fresh, calls):
     server = serve("old")
     ownbench.run(ITEMS, server.spec)
     server.answer = lambda body: failure(400) if asked(body) == "q1" else "new"
     ownbench.run(ITEMS, server.spec, fresh=True)
     server.answer = lambda _: "new"
     assert outputs(ownbench.run(ITEMS, server.spec, fresh=again_fresh)) == ["new"] * 3
-    assert server.calls == 3 + 3 + 1
+    assert server.calls == 3 + 3 + calls
 
 
 def test_another_fresh_command_is_no_resumption(serve):
@@ -264,8 +266,7 @@ def test_a_later_migration_keeps_what_is_stored(monkeypatch):
 def test_an_edit_deep_in_an_array_that_a_function_uses_is_seen(kind):
     def looking_up(middle):
         table = kind(["no"] * 1000 + [middle] + ["no"] * 1000)
-        return {"bot": lambda text: str(table[1000])}
+        return lambda text: str(table[1000])
 
-    runs = [ownbench.run(questions(2), looking_up(word)) for word in ("no", "yes", "yes")]
-    assert [run.scores[0].score.value for run in runs] == [0, 1, 1]
-    assert [run.run.usage[0].asked for run in runs] == [2, 2, 0]
+    no, yes, again = (function_fingerprint(looking_up(word)) for word in ("no", "yes", "yes"))
+    assert yes == again != no

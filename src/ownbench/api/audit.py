@@ -32,7 +32,15 @@ from ownbench.running.progress import Progress
 from ownbench.store import audits
 from ownbench.store.database import open_store, store_path
 
-_NOT_OPTIONS = {"member", "purpose", "alter", "keep_repeats", "until_decided", "decision"}
+_NOT_OPTIONS = {
+    "member",
+    "purpose",
+    "alter",
+    "keep_repeats",
+    "attempt",
+    "until_decided",
+    "decision",
+}
 _CALLS = "It calls models, so it runs only on request."
 
 

@@ -27,7 +27,7 @@ from ownbench.files.confidences import ROLES, read_confidences
 from ownbench.files.reader import is_path
 from ownbench.models.caller import cannot_score
 from ownbench.models.registry import split_model
-from ownbench.running.plan import Job, Plan, response_key, stored
+from ownbench.running.plan import Job, Plan, response_key
 from ownbench.running.progress import Progress
 from ownbench.scoring.judges.base import ModelJudge
 from ownbench.store.database import open_store, store_path
@@ -137,10 +137,10 @@ class ConfidenceRuns:
 
     def _stored(self, plan: Plan) -> dict[tuple[int, int], Reply]:
         root = self._runs.home.root
-        if self._runs.options.fresh or not store_path(root).exists():
+        if not store_path(root).exists():
             return {}
         with open_store(root) as db:
-            found = stored(db, [plan])
+            found = self._runs.attempt.stored(db, [plan])
         return {(j.position, j.slot[1]): found[j.slot].reply for j in plan.jobs if j.slot in found}
 
     def run(self) -> list[Confidence]:

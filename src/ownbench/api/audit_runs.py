@@ -1,6 +1,5 @@
 """The many runs of one audit: planned together, previewed together, and paid from one budget."""
 
-import time
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -27,7 +26,7 @@ from ownbench.models.caller import cannot_score
 from ownbench.models.registry import check_ready
 from ownbench.running.forecast import Forecast, Preview, total_cost
 from ownbench.running.runner import execute
-from ownbench.store import responses, runs
+from ownbench.store import runs
 from ownbench.store.database import open_store, store_path
 from ownbench.store.responses import Slot
 from ownbench.store.runs import StoredOutcome
@@ -65,11 +64,11 @@ class Runs:
         self._named = isinstance(models, Mapping)
         self._planned: list[Planned] = []
         self._done: dict[int, tuple[Prepared, dict[str, list[StoredOutcome]]]] = {}
-        self._asked: set[Slot] = set()
-        self._started = time.time() if options.fresh else None
         self._paying: set[str] = set()
         self.notes: list[str] = []
         self.base = self.prepare(names)
+        self.attempt = self.base.spec.attempt
+        self._options = replace(self._options, attempt=self.attempt)
 
     @property
     def names(self) -> list[str]:
@@ -170,21 +169,15 @@ class Runs:
 
     def _run(self, ready: Prepared, label: str) -> dict[str, list[StoredOutcome]]:
         spec, left = ready.spec, self._left()
-        slots = {job.slot for plan in spec.plans for job in plan.jobs}
         for plan in (*spec.plans, *spec.jurors):
             if plan.label in self._paying:
                 check_ready(plan.candidate, plan.provider)
         self.log.label = label
         with discreet(self.home), open_store(self.home.root) as db:
-            if spec.fresh:
-                # Going fresh run by run would buy the requests that they share again and again.
-                new = {key for key, _ in slots} - {key for key, _ in self._asked}
-                responses.supersede(db, sorted(new))
             # The run takes off what its own earlier tries spent, which `left` has counted too.
-            budget = None if spec.budget is None else left + runs.spent_before(db, spec.job)
+            budget = None if spec.budget is None else left + spec.spent_before(db)
             context = {**spec.context, "audit": self._key}
-            run = execute(db, replace(spec, budget=budget, context=context, fresh=False), ready.log)
-            self._asked |= slots
+            run = execute(db, replace(spec, budget=budget, context=context), ready.log)
             found: list[list[StoredOutcome]] = [[] for _ in spec.plans]
             for row in runs.outcomes(db, run):
                 found[row.link.candidate].append(row)
@@ -194,7 +187,9 @@ class Runs:
     def _key(self) -> str:
         """The same for every try at the same audit, which share one budget."""
         jobs = [each.ready.spec.job for each in self._planned if not each.follows]
-        return fingerprint([sorted(jobs), self._started])
+        spec = self.base.spec
+        anew = self.attempt.pays_again([*spec.plans, *spec.jurors])
+        return fingerprint([sorted(jobs), self.attempt.since if anew else None])
 
     def _left(self) -> float:
         budget = self._options.budget or 0.0

@@ -11,6 +11,7 @@ import numpy as np
 from ownbench.api.arguments import several
 from ownbench.api.compare import compare
 from ownbench.api.project import Folder, Project
+from ownbench.api.stale import doubts
 from ownbench.core.baseline import Baseline
 from ownbench.core.errors import IncompleteError, InputError, did_you_mean
 from ownbench.core.text import file_name, fold, name_key
@@ -55,9 +56,11 @@ def check(
         slices: Those that must not fail, as `COLUMN=VALUE`, or `COLUMN` for each of its values.
             A dict gives each a floor.
         margin: The drop that should be ruled out. The decision's margin if left out.
-        strict: Do not pass when the items are too few to rule it out.
+        strict: Do not pass when the items are too few to rule it out, nor on the reused answers
+            of a model on a server.
 
-    A failed check raises nothing: its `passed` is False.
+    A failed check raises nothing: its `passed` is False. So it is for a stale one, whose answers
+    may be older than the system under test.
     """
     floors = dict(slices) if isinstance(slices, Mapping) else dict.fromkeys(several(slices))
     reading: dict[str, Any] = {"columns": columns, "scale": scale, "read": read, "project": project}
@@ -70,10 +73,12 @@ def check(
         Baseline.of(result.name, result.outcomes, result.run, result.members),
         _caveats(result),
     )
+    home = Project.find(project)
+    has_floor = floor is not None or any(value is not None for value in floors.values())
     if baseline is None:
-        baseline = Project.find(project).root / "baselines" / f"{_file_name(result.name)}.json"
+        baseline = home.root / "baselines" / f"{_file_name(result.name)}.json"
         absent = not (save or baseline.exists())
-        if absent and floor is None and all(value is None for value in floors.values()):
+        if absent and not has_floor:
             fix = "Save one with `ownbench check --save`, or give --baseline or --floor."
             raise InputError(f"{result.name} has no baseline in {baseline}.", fix)
         if absent:
@@ -94,14 +99,31 @@ def check(
             )
         check_slices(now, then, [spec.strip() for spec in floors if "=" not in spec])
     findings += tests.floors()
-    statuses = {finding.status for finding in findings} | (
-        {"incomplete"} if _gaps(result, names) else set()
-    )
+    statuses = {finding.status for finding in findings}
+    if _gaps(result, names):
+        statuses.add("incomplete")
+    stale = []
+    for doubt in doubts(result, names, home):
+        # Saving a baseline vouches for nothing, unless it is held to a floor.
+        if (doubt.serious or strict) and (has_floor or not save):
+            stale.append(doubt.reason)
+            statuses.add("stale")
+        else:
+            warnings.append(doubt.reason)
     status: Standing = next((each for each in WORST_FIRST if each in statuses), "passed")
     passed = status == "passed" or (status == "inconclusive" and not strict)
     source = None if baseline is None or save else _label(baseline)
     found = Check(
-        result.name, status, passed, strict, source, tests.margin, now.scale, findings, warnings
+        result.name,
+        status,
+        passed,
+        strict,
+        source,
+        tests.margin,
+        now.scale,
+        findings,
+        warnings,
+        stale=stale,
     )
     return _saved(found, baseline, now, names) if save else found
 

@@ -180,7 +180,6 @@ def _spec(joined: Joined, ids: Sequence[int]) -> dict[str, Any]:
         "destinations": joined.sources,
         "repeats": max(row.repeat for row in joined.rows) + 1,
         "decision": {},
-        "fresh": None,
         "ownbench": __version__,
         "operator": plain(operator()),
     }

@@ -15,6 +15,7 @@ from ownbench.files.config import ProtocolConfig
 from ownbench.files.records import ReadOptions
 from ownbench.files.validation import validated
 from ownbench.running.progress import Progress
+from ownbench.running.reuse import Attempt
 from ownbench.scoring.registry import ScorerSpec
 
 
@@ -36,6 +37,7 @@ class Options:
     repeats: int = 1
     limit: int | None = None
     fresh: bool = False
+    reuse: bool = False
     budget: float | None = None
     batch: bool = False
     until_decided: bool = False
@@ -54,12 +56,16 @@ class Options:
     """Changes the benchmark once it is built, as by rewording its items."""
     keep_repeats: bool = False
     """Rows of a file that repeat a request are neither merged nor refused. For an audit."""
+    attempt: Attempt | None = None
+    """That of the suite, audit or probe of which this run is a part."""
 
     def __post_init__(self) -> None:
         if self.repeats < 1 or (self.limit is not None and self.limit < 1):
             raise InputError("repeats and limit must be at least 1.", "Raise it or leave it out.")
         if self.budget is not None and not 0 <= self.budget < math.inf:
             raise InputError("a budget is an amount of US dollars.", "Write it as --budget 2.50.")
+        if self.fresh and self.reuse:
+            raise InputError("--fresh asks again, and --reuse does not.", "Leave out one of them.")
         if self.batch and self.until_decided:
             raise InputError(
                 "--until-decided needs answers round by round, and each batch may take a day.",

@@ -27,11 +27,13 @@ from ownbench.files.reader import file_fingerprint
 from ownbench.files.records import ReadOptions
 from ownbench.models.registry import SERVED, make_provider, split_model
 from ownbench.models.tariff import check_window
+from ownbench.running import sources
 from ownbench.running.money import check_batch, check_budget
 from ownbench.running.panel import Panel
 from ownbench.running.plan import Plan, plan
 from ownbench.running.progress import Progress
-from ownbench.running.runner import RunSpec
+from ownbench.running.reuse import Attempt
+from ownbench.running.runner import RunSpec, job_of
 from ownbench.scoring.error_rates import ErrorRate
 from ownbench.scoring.judges.base import ModelJudge
 from ownbench.scoring.overlap import Overlap
@@ -66,7 +68,7 @@ def prepared(target: Any, models: Models, options: Options) -> Iterator[Prepared
         if origin and options.repeats == 1 and benchmark.method["mode"] == "generate":
             entrants = list(map(_greedy, entrants))
         check_prompts(benchmark, candidates, sealed)
-        plans = _planned(benchmark, entrants, options.repeats, log)
+        plans = _planned(benchmark, entrants, options, home, log)
         advise(benchmark, candidates, log)
         panel = None
         if isinstance(judge, ModelJudge):
@@ -86,12 +88,16 @@ def prepared(target: Any, models: Models, options: Options) -> Iterator[Prepared
             "invocation": invocation.record(home.root),
             "recipe": None if options.purpose else recipe_of(target, options, built, home),
         }
+        command = [job_of(plans, panel), options.purpose, options.member is not None]
+        attempt = options.attempt or Attempt.begin(
+            home.root, command, fresh=options.fresh, reuse=options.reuse
+        )
         spec = RunSpec(
             benchmark,
             judge,
             plans,
             options.repeats,
-            options.fresh,
+            attempt,
             context,
             options.budget,
             options.batch,
@@ -130,11 +136,29 @@ def _check_money(plans: list[Plan], panel: Panel | None, options: Options, log: 
         check_budget(callers, options.batch, log)
 
 
+def _plan(benchmark: Benchmark, entrant: Entrant, options: Options, home: Project) -> Plan:
+    candidate, folder = entrant
+    make = partial(plan, benchmark, candidate, make_provider(candidate, folder), options.repeats)
+    if options.reuse or (candidate.version and not options.fresh):
+        return sources.as_last_run(home.root, benchmark.name, make(), make)
+    return make()
+
+
 def _planned(
-    benchmark: Benchmark, entrants: Sequence[Entrant], repeats: int, log: Progress
+    benchmark: Benchmark,
+    entrants: Sequence[Entrant],
+    options: Options,
+    home: Project,
+    log: Progress,
 ) -> list[Plan]:
-    plans = [plan(benchmark, c, make_provider(c, folder), repeats) for c, folder in entrants]
+    plans = [_plan(benchmark, entrant, options, home) for entrant in entrants]
     for each in plans:
+        if sources.is_edited(each):
+            why = "--reuse is given" if options.reuse else "its version is the same"
+            log.warn(
+                f"The code of {each.candidate.name} was edited, but {why}, so its earlier answers "
+                "are reused. --fresh asks again."
+            )
         check_method(benchmark, each, log)
         check_window(each.candidate, each.provider)
         check = getattr(each.provider, "check", lambda _: ())

@@ -19,7 +19,6 @@ from ownbench.running.forecast import Forecast, Preview, forecast, total_cost
 from ownbench.running.judging import matters, shares
 from ownbench.running.plan import Job, stored
 from ownbench.running.runner import RunSpec
-from ownbench.store import runs
 from ownbench.store.database import open_store, store_path
 from ownbench.store.responses import Slot
 
@@ -43,9 +42,11 @@ def preview_prepared(ready: Prepared, counted: set[Slot]) -> Preview:
     """`counted` holds the requests that an earlier run will have asked, and gains this one's."""
     spec = ready.spec
     answers, ordered, spent = _in_store(ready)
-    counted |= ordered if spec.fresh else ordered | answers.keys()
+    # Answers that are asked again still tell how long the new ones will be.
+    usable = spec.attempt.usable(spec.plans, answers)
+    counted |= ordered | usable.keys()
     forecasts = [forecast(plan, answers, counted, spec.batch) for plan in spec.plans]
-    forecasts += _judging(ready, answers, counted)
+    forecasts += _judging(ready, usable, counted)
     return Preview(
         name=spec.benchmark.name,
         items=len(spec.benchmark.items),
@@ -70,14 +71,14 @@ def _in_store(ready: Prepared) -> tuple[dict[Slot, Response], set[Slot], float]:
             ready.log.warn(warning)
         ordered = {slot for plan in spec.plans for slot in Batcher.ordered(db, plan.provider)}
         ordered &= {job.slot for plan in spec.plans for job in plan.jobs}
-        return stored(db, spec.plans), ordered, runs.spent_before(db, spec.job)
+        return stored(db, spec.plans), ordered, spec.spent_before(db)
 
 
 def _judging(ready: Prepared, answers: dict[Slot, Response], counted: set[Slot]) -> list[Forecast]:
     """An answer that is yet to come is stood in for by the reference, so there is no ceiling."""
     if (spec := ready.spec).panel is None:
         return []
-    known = {} if spec.fresh else {slot: response.reply for slot, response in answers.items()}
+    known = {slot: response.reply for slot, response in answers.items()}
     guessed = {
         job.slot: _stand_in(job) for p in spec.plans for job in p.jobs if job.slot not in known
     }
@@ -85,12 +86,12 @@ def _judging(ready: Prepared, answers: dict[Slot, Response], counted: set[Slot])
     hearings, answers = [hearing for matter in every for hearing in matter.hearings], {}
     if store_path(ready.home.root).exists():
         with open_store(ready.home.root) as db:
-            answers = stored(db, shares(spec.panel, hearings))
+            answers = spec.attempt.stored(db, shares(spec.panel, hearings))
             for hearing in (h for h in hearings if all(job.slot in answers for job in h.jobs)):
                 hearing.outcome = hearing.read(answers)
                 if hearing.unreadable:
                     hearing.remind()
-            answers |= stored(db, shares(spec.panel, hearings))
+            answers |= spec.attempt.stored(db, shares(spec.panel, hearings))
     plans = shares(spec.panel, hearings)
     forecasts = [forecast(plan, answers, counted | answers.keys(), spec.batch) for plan in plans]
     why = "the answers that it will read are not known yet"
@@ -111,6 +112,7 @@ def _stand_in(job: Job) -> Reply:
 def _notes(
     spec: RunSpec, forecasts: Sequence[Forecast], ordered: int, spent: float
 ) -> Iterator[str]:
+    yield from spec.attempt.notes([*spec.plans, *spec.jurors])
     if ordered:
         yield f"{ordered:,} of the reused answers are in batches that the run will wait for."
     paid = [each for each in forecasts if each.calls and each.cost.high != 0]

@@ -79,9 +79,10 @@ def probe(
         scale: Of a table of scores, the lowest and highest possible.
         ignore: Columns of a table of scores to leave out.
         dry_run: Return the calls and their cost, and send nothing.
-        options: Any keyword argument of `run` but `fresh`, `batch` and `until_decided`.
+        options: Any keyword argument of `run` but `batch` and `until_decided`.
 
-    Failed calls raise nothing: the result's `complete` is False, and calling again resumes.
+    Failed calls raise nothing: the result's `complete` is False, and calling again with
+    `reuse=True` asks only for what is missing.
     """
     if isinstance(where, Mapping):
         where = [f"{column}={value}" for column, value in where.items()]
@@ -99,8 +100,8 @@ def probe(
         known_as=known_as,
     )
     given = Options(**options, purpose="probe")
-    if given.fresh or given.batch or given.until_decided:
-        raise InputError("a probe has no fresh, batch or until_decided.", "Leave it out.")
+    if given.batch or given.until_decided:
+        raise InputError("a probe has no batch or until_decided.", "Leave it out.")
     home = Project.find(given.project)
     with discreet(home):
         if write_variants:

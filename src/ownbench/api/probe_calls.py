@@ -33,7 +33,7 @@ from ownbench.models.registry import check_ready, make_provider
 from ownbench.running.asker import Asker, planned
 from ownbench.running.forecast import Forecast, Preview, forecast, total_cost
 from ownbench.running.money import check_budget
-from ownbench.running.plan import Plan, stored
+from ownbench.running.plan import Plan
 from ownbench.running.progress import Progress
 from ownbench.store import audits
 from ownbench.store.database import open_store, store_path
@@ -44,7 +44,7 @@ class Probing:
     def __init__(self, target: Any, models: Models, options: Options, settings: Settings) -> None:
         self._target, self._settings = target, settings
         self._home = home = Project.find(options.project)
-        self._log = _WithoutFresh(options.progress)
+        self._log = Once(options.progress)
         self._options = replace(probe_items.for_building(options, settings), progress=self._log)
         self._notes: list[str] = []
         self._all_reworded = True
@@ -62,6 +62,8 @@ class Probing:
             self._plans = [*ready.spec.plans, *ready.spec.jurors]
             self._providers = {plan.candidate.name: plan.provider for plan in ready.spec.plans}
             self._benchmark = probe_items.chosen(ready.spec.benchmark, settings, options.limit)
+        self._attempt = ready.spec.attempt
+        self._options = replace(self._options, attempt=self._attempt)
         dated = bool(settings.cutoffs([*self._names, *self._references]))
         self._facts = probe_items.facts_of(self._benchmark, options, dated, self._notes)
         self._given = probe_items.given_variants(self._benchmark, options, settings, self._notes)
@@ -74,10 +76,12 @@ class Probing:
             gate = Gate(db, benchmark.name)
             for plan in (*self._plans, *self._rewording):
                 gate.admit(plan.candidate, plan.provider, self._originals())
-            asker = Asker(gate, self._options.budget, self._log)
+            asker = Asker(gate, self._options.budget, self._log, self._attempt)
+            for note in self._attempt.notes(self._plans):
+                self._log.note(note)
             for plan in self._plans if self._rewording else ():
                 # No paraphrase is bought for a model that could not be asked about it.
-                if not stored(db, [plan]):
+                if not self._attempt.stored(db, [plan]):
                     check_ready(plan.candidate, plan.provider)
             variants, dropped = self._variants(asker)
             varied = with_variants(benchmark, variants)
@@ -87,6 +91,8 @@ class Probing:
         faults = dict(questions.faults(replies))
         # Last, since a run keeps its own account of what earlier tries spent.
         scores, whole = self._scores(varied, asker)
+        if not asker.budget_reached:
+            self._attempt.end(self._home.root)
         trials = [
             trial
             for name in self._names
@@ -137,6 +143,7 @@ class Probing:
         if budget is not None and (cost.value or 0) > budget:
             notes.append(f"The budget of {figures.dollars(budget)} is likely to stop the probe.")
         calls = sum(row.calls for row in rows)
+        notes = list(dict.fromkeys([*self._attempt.notes(self._plans), *notes]))
         return Preview(benchmark.name, len(benchmark.items), calls, cost, rows, notes)
 
     def _originals(self) -> list[Request]:
@@ -150,7 +157,7 @@ class Probing:
             gate = Gate(db, self._benchmark.name)
             for plan in plans:
                 gate.check(plan.candidate, plan.provider, self._originals())
-            return stored(db, plans)
+            return self._attempt.stored(db, plans)
 
     def _paraphraser(self) -> list[Plan]:
         if self._settings.paraphraser is None:
@@ -248,10 +255,3 @@ def _joined(
         }
 
     return {**named(models, own), **named(references, referred)}
-
-
-class _WithoutFresh(Once):
-    """A run's notes offer --fresh, which a probe does not have."""
-
-    def note(self, message: str) -> None:
-        super().note(message.removesuffix(" --fresh asks again."))

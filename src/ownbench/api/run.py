@@ -15,9 +15,8 @@ from ownbench.api.suites import find_suite, run_suite
 from ownbench.decision.results import Comparison
 from ownbench.files.records import ReadOptions
 from ownbench.models.registry import check_ready
-from ownbench.running.plan import Plan, stored
 from ownbench.running.progress import Progress
-from ownbench.running.runner import execute
+from ownbench.running.runner import RunSpec, execute
 from ownbench.scoring.registry import ScorerSpec
 from ownbench.store import runs
 from ownbench.store.database import open_store, store_path
@@ -41,6 +40,7 @@ def run(
     repeats: int = 1,
     limit: int | None = None,
     fresh: bool = False,
+    reuse: bool = False,
     budget: float | None = None,
     batch: bool = False,
     until_decided: bool = False,
@@ -65,6 +65,9 @@ def run(
             `batch_size`, `retries`, `timeout`, `rate_limit` and `token_limit`.
         protocol: `shots`, `cot`, `mode`, `answer`, `shuffle`, `normalise`, `chat_template` and
             `seed`; for a public benchmark also `split` and `revision`.
+        fresh: Ask the models again too, rather than reuse their stored answers.
+        reuse: Reuse the stored answers and grades of your own code, which is otherwise asked
+            again unless it declares a `version`.
         budget: US dollars. No call is made that could pass it.
         batch: Use vendors' batch APIs, at half the price, and wait for them.
         until_decided: Stop asking a candidate once it is beaten.
@@ -73,7 +76,8 @@ def run(
         override: Why to run although the raters' kappa is too low. Every report shows it.
         decision: `require`, `prefer` and `margin`, laid over those in the config.
 
-    Failed calls raise nothing: the result's `complete` is False, and calling again resumes.
+    Failed calls raise nothing: the result's `complete` is False, and calling again with
+    `reuse=True` asks only for what is missing.
     """
     options = Options(
         data=data,
@@ -90,6 +94,7 @@ def run(
         repeats=repeats,
         limit=limit,
         fresh=fresh,
+        reuse=reuse,
         budget=budget,
         batch=batch,
         until_decided=until_decided,
@@ -108,7 +113,7 @@ def run(
 
 def run_one(target: Any, models: Models, options: Options) -> Comparison:
     with prepared(target, models, options) as (home, spec, rules, slices, log):
-        _check_keys(home.root, spec.plans, options.fresh)
+        _check_keys(home.root, spec)
         for juror in spec.jurors:
             check_ready(juror.candidate, juror.provider)
         with open_store(home.root) as db:
@@ -118,16 +123,19 @@ def run_one(target: Any, models: Models, options: Options) -> Comparison:
             with graded_on(options.scheduler, spec, home, log) as ready:
                 finished = runs.latest(db, id_=execute(db, ready, log))
             assert finished is not None
+            # A budget interrupts a run: the same command with a higher one goes on.
+            if options.attempt is None and not finished.spec.get("budget_reached"):
+                spec.attempt.end(home.root)
             # In a large run the plans take as much memory as the comparison is about to.
             spec.plans.clear()
             return compare_stored(db, finished, finished.candidates, rules, slices, spec.benchmark)
 
 
-def _check_keys(root: Path, plans: Sequence[Plan], fresh: bool) -> None:
+def _check_keys(root: Path, spec: RunSpec) -> None:
     """Grading stored answers again needs no key."""
-    for plan in (plan for plan in plans if getattr(plan.provider, "unready", None)):
-        if store_path(root).exists() and not fresh:
+    for plan in (plan for plan in spec.plans if getattr(plan.provider, "unready", None)):
+        if store_path(root).exists():
             with open_store(root) as db:
-                if stored(db, [plan]).keys() >= {job.slot for job in plan.jobs}:
+                if spec.attempt.stored(db, [plan]).keys() >= {job.slot for job in plan.jobs}:
                     continue
         check_ready(plan.candidate, plan.provider)

@@ -20,6 +20,7 @@ from ownbench.curation.workbench import Workbench
 from ownbench.decision.results import Comparison
 from ownbench.files.reader import file_fingerprint
 from ownbench.models.trust import is_trusted
+from ownbench.running.reuse import asked_again
 from ownbench.store import batches, runs, seals, votes
 from ownbench.store.database import Database
 from ownbench.store.runs import StoredRun
@@ -162,7 +163,8 @@ class RunReview:
             return None
         before, now = self.run.spec.get("source"), file_fingerprint(home.root / entry.data)
         if before and now and before != now and typed.target in (None, self.name):
-            return self._again(f"{entry.data} has changed. Only new requests are asked.")
+            why = f"{entry.data} has changed. Only new requests are asked. {self._own_code()}"
+            return self._again(why.strip())
         return None
 
     def _resume(self) -> Step | None:
@@ -186,10 +188,12 @@ class RunReview:
         if self.state == "incomplete":
             missing = count(sum(score.unmeasured for score in self.result.scores), "outcome")
             shows = self.guide.command("compare", self.name)
-            return self._again(
-                f"{missing} could not be measured; `{shows}` says why. This asks for just those."
-            )
+            why = f"{missing} could not be measured; `{shows}` says why. This asks for just those."
+            return self._again(f"{why} {self._own_code()}".strip())
         return None
+
+    def _own_code(self) -> str:
+        return asked_again([*self.run.candidates, *self.run.judges])
 
     def _votes(self) -> Step | None:
         if not any(each.choice for each in votes.ballots(self.db, self.name)):

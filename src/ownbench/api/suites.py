@@ -21,6 +21,7 @@ from ownbench.decision.results import Comparison
 from ownbench.files.reader import is_path
 from ownbench.running.forecast import Preview, total_cost
 from ownbench.running.progress import Progress
+from ownbench.running.reuse import Attempt
 from ownbench.scoring.judges.kinds import JUDGES
 from ownbench.store import benchmarks, runs
 from ownbench.store.database import open_store
@@ -39,17 +40,24 @@ def run_suite(
 ) -> Comparison:
     members = list(_members(suite, options))
     # A fault in the last benchmark's data must not wait until the others are paid for.
-    for member, own in members:
-        with prepared(member.run, models, replace(own, progress=Progress())):
-            pass
+    attempt, *_ = [_attempt(member, models, own) for member, own in members]
     ids, left = [], options.budget
     for member, own in members:
-        info = run(member.run, models, replace(own, budget=left)).run
+        info = run(member.run, models, replace(own, budget=left, attempt=attempt)).run
         assert info is not None
         ids.append(info.id)
         if left is not None:
             left = max(left - _cost(info.id, info.usage, options), 0.0)
-    return _stored(suite, [member for member, _ in members], ids, options)
+    result = _stored(suite, [member for member, _ in members], ids, options)
+    if not result.budget_reached:
+        attempt.end(Project.find(options.project).root)
+    return result
+
+
+def _attempt(member: Member, models: Models, options: Options) -> Attempt:
+    """Prepare a benchmark in silence. The first one's attempt is that of the whole suite."""
+    with prepared(member.run, models, replace(options, progress=Progress())) as ready:
+        return ready.spec.attempt
 
 
 def _cost(id_: int, usage: Sequence[Any], options: Options) -> float:
@@ -66,7 +74,9 @@ def preview_suite(
     options: Options,
     preview: Callable[[str, Models, Options], Preview],
 ) -> Preview:
-    parts = [preview(member.run, models, own) for member, own in _members(suite, options)]
+    members = list(_members(suite, options))
+    attempt = _attempt(members[0][0], models, members[0][1])
+    parts = [preview(m.run, models, replace(own, attempt=attempt)) for m, own in members]
     forecasts = [
         replace(each, candidate=f"{each.candidate} on {part.name}")
         for part in parts
@@ -151,7 +161,7 @@ def _stored(suite: Public, members: list[Member], ids: list[int], options: Optio
             "recipe": public_recipe(suite, options, home),
         }
         # Decoding may differ by benchmark, and is shown with each one's own run.
-        id_ = runs.start(db, saved.id, {**parts[0].spec, **own, "fresh": None})
+        id_ = runs.start(db, saved.id, {**parts[0].spec, **own})
         runs.finish(db, id_, ())
         stored = runs.latest(db, id_=id_)
         assert stored is not None

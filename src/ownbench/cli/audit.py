@@ -48,6 +48,8 @@ def audit(
     output: o.Page = None,
     asking: AskingFlags,
     model: o.Models = None,
+    fresh: f.Fresh = False,
+    reuse: f.Reuse = False,
     dry_run: f.DryRun = False,
     budget: f.Budget = None,
     repeats: Annotated[
@@ -79,6 +81,8 @@ def audit(
             project=project,
             progress=screen,
             by=o.listed(by),
+            fresh=fresh,
+            reuse=reuse,
             budget=budget,
             repeats=repeats,
             **asking.arguments(),
@@ -100,7 +104,7 @@ def audit(
     if not result.complete and result.budget_reached:
         raise IncompleteError("the budget was reached.", "The same command with more goes on.")
     if not result.complete:
-        fix = "The same command asks for just those again."
+        fix = "The same command with --reuse asks for just those again."
         raise IncompleteError("some answers were not measured.", fix)
     screen.note(f"Next: {_next(result, target, dispute, bool(suspects), project)}")
 

@@ -48,7 +48,12 @@ def check(
     ] = None,
     margin: o.Margin = None,
     strict: Annotated[
-        bool, Option("--strict", help="Fail when the items are too few to rule out the margin.")
+        bool,
+        Option(
+            "--strict",
+            help="Fail on too few items to rule out the margin, and on any reuse of a "
+            "served model's answers.",
+        ),
     ] = False,
     model: Annotated[
         Texts,
@@ -99,6 +104,9 @@ def check(
     if result.status == "incomplete":
         fix = "Run the same `ownbench run` command again, or fill in the file's blank scores."
         raise IncompleteError("some outcomes were not measured.", fix)
+    if result.status == "stale":
+        fix = "Run it again with --fresh, then check."
+        raise GateError("the answers may be older than the system under test.", fix)
     if not result.passed:
         fix = f"`{command('report', target, project=project)}` shows the items."
         raise GateError(

@@ -79,9 +79,9 @@ class Screen(Progress):
             with _stdout_to_stderr():
                 yield
         except KeyboardInterrupt:
+            words = (word for word in sys.argv[1:] if word != "--fresh")
             raise IncompleteError(
-                "stopped. Every answer that arrived is saved.",
-                f"To resume: {command(*sys.argv[1:])}",
+                "stopped. Every answer that arrived is saved.", f"To resume: {command(*words)}"
             ) from None
         finally:
             if self._bars.live.is_started:
@@ -173,15 +173,18 @@ class Screen(Progress):
         print(inert(f"Next: `{step}{where}`."), file=sys.stderr, flush=True)
 
     def finish(self, result: Comparison, next_step: str) -> None:
+        from ownbench.running.reuse import asked_again
+
         if not result.complete and result.budget_reached:
             raise IncompleteError(
                 "the budget was reached.", "The same command with a higher --budget goes on."
             )
         if not result.complete:
-            raise IncompleteError(
-                "some outcomes were not measured.",
-                "The same `ownbench run` command asks for just those again."
-                if result.run
-                else "Measure them again and add their scores to the file.",
-            )
+            fix = "Measure them again and add their scores to the file."
+            if result.run:
+                again = (
+                    "The same `ownbench run` command, without --fresh, asks for just those again."
+                )
+                fix = f"{again} {asked_again(result.outcomes.candidates)}".strip()
+            raise IncompleteError("some outcomes were not measured.", fix)
         self.note(f"Next: {next_step}")

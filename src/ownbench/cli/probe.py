@@ -71,6 +71,8 @@ def probe(
     known_as: Annotated[
         str | None, flag("--known-as", "NAME", "What the items were published as.")
     ] = None,
+    fresh: f.Fresh = False,
+    reuse: f.Reuse = False,
     dry_run: f.DryRun = False,
     budget: f.Budget = None,
     task: f.TaskFlags,
@@ -110,6 +112,8 @@ def probe(
             scale=o.scale(scale),
             ignore=ignore or (),
             dry_run=dry_run,
+            fresh=fresh,
+            reuse=reuse,
             budget=budget,
             **task.arguments(),
             **protocol.arguments(),
@@ -129,7 +133,9 @@ def probe(
     if not result.complete and result.budget_reached:
         raise IncompleteError("the budget was reached.", "The same command with more goes on.")
     if not result.complete:
-        raise IncompleteError("some calls failed.", "The same command asks for just those again.")
+        raise IncompleteError(
+            "some calls failed.", "The same command with --reuse asks for just those again."
+        )
     if written and not result.findings:
         screen.note(f"Next: `{command('probe', target, '-m', 'MODEL', '--variants', written)}`.")
     elif all(finding.status == "skipped" for finding in result.findings):

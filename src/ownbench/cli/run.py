@@ -31,9 +31,8 @@ def run(
     repeats: Annotated[
         int, Option(metavar="N", min=1, max=10_000, help="Ask each item this many times.")
     ] = 1,
-    fresh: Annotated[
-        bool, Option("--fresh", help="Ask again rather than reuse stored answers.")
-    ] = False,
+    fresh: f.Fresh = False,
+    reuse: f.Reuse = False,
     dry_run: f.DryRun = False,
     budget: f.Budget = None,
     batch: Annotated[
@@ -61,7 +60,8 @@ def run(
 ) -> None:
     """Run candidates on your requests and say which to pick.
 
-    Answers are stored as they arrive, so running again only asks for what is missing.
+    Answers are stored as they arrive, so a model is only asked for what is missing. Your own code
+    is asked again, unless it declares a version or you pass --reuse.
     """
     from ownbench.api.invocation import recording
     from ownbench.api.report import check_outcomes_path
@@ -88,6 +88,7 @@ def run(
             by=o.listed(by),
             repeats=repeats,
             fresh=fresh,
+            reuse=reuse,
             budget=budget,
             batch=batch,
             until_decided=until_decided,

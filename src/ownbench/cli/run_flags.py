@@ -205,6 +205,15 @@ class CallFlags:
 DryRun = Annotated[
     bool, Option("--dry-run", help="Show the calls, tokens and cost, and send nothing.")
 ]
+Fresh = Annotated[
+    bool, Option("--fresh", help="Ask the models again too, rather than reuse their answers.")
+]
+Reuse = Annotated[
+    bool,
+    Option(
+        "--reuse", help="Reuse the stored answers of your own code, which is otherwise asked again."
+    ),
+]
 Budget = Annotated[
     float | None, flag("--budget", "DOLLARS", "Make no call that could pass this amount.")
 ]

@@ -39,6 +39,12 @@ def function_fingerprint(function: Callable[..., Any]) -> str:
     return fingerprint(_state(function, _DEPTH, getattr(function, "__module__", None)))
 
 
+def code_fingerprint(function: Callable[..., Any]) -> str:
+    """Covers the function's own code alone, which a counter or a cache in its data leaves as is."""
+    code = getattr(function, "__code__", None)
+    return fingerprint(_state(code, _DEPTH, None))
+
+
 def _state(value: Any, depth: int, home: str | None) -> Any:
     if value is None or isinstance(value, str | int | float):
         return value

@@ -35,9 +35,18 @@ def load_function(reference: str, folder: Path) -> tuple[Callable[..., Any], str
     if not callable(function):
         own = [k for k, v in vars(module).items() if getattr(v, "__module__", 0) == module.__name__]
         raise InputError(f"it has no function '{name}'.", did_you_mean(name, own), where=file)
+    return surroundings.around(function), _fingerprint(name, sources)
+
+
+def source_fingerprint(path: Path, name: str) -> str:
+    """The fingerprint that `load_function` would give, without running the file."""
+    return _fingerprint(name, _local_sources(path))
+
+
+def _fingerprint(name: str, sources: dict[Path, bytes]) -> str:
     # Line ends change with a checkout on another system; the code does not.
     digests = [fingerprint_bytes(text.replace(b"\r\n", b"\n")) for text in sources.values()]
-    return surroundings.around(function), fingerprint([name, digests])
+    return fingerprint([name, digests])
 
 
 def _local_sources(path: Path) -> dict[Path, bytes]:
@@ -80,12 +89,14 @@ class _Surroundings:
         self._folder = str(folder)
         self._files = set(map(str, files))
         self._modules: dict[str, types.ModuleType] = {}
+        self._known: set[str] = set()
 
     def enter(self) -> None:
         previous = _Surroundings._current
         if previous is self:
             return
         if previous is not None:
+            previous._adopt_new_modules()
             previous._modules = previous._take_modules()
             sys.path[:] = [
                 entry for i, entry in enumerate(sys.path) if i or entry != previous._folder
@@ -95,7 +106,16 @@ class _Surroundings:
         sys.modules.update(self._modules)
         sys.path.insert(0, self._folder)
         importlib.invalidate_caches()
+        self._known = set(sys.modules)
         _Surroundings._current = self
+
+    def _adopt_new_modules(self) -> None:
+        """Helpers that were imported by name, as with importlib, stand in no import statement."""
+        for name in set(sys.modules) - self._known:
+            file = getattr(sys.modules[name], "__dict__", {}).get("__file__")
+            place = Path(self._folder, *name.split("."))
+            if file in (f"{place}.py", str(place / "__init__.py")):
+                self._files.add(file)
 
     def _take_modules(self) -> dict[str, types.ModuleType]:
         own = [

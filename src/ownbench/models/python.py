@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ownbench.core import callables
 from ownbench.core.errors import InputError
@@ -21,19 +21,37 @@ from ownbench.models.threads import in_thread
 _BY_NAME = ("messages", "system", "choices", "fields", "repeat", "continuations")
 
 
+class Source(NamedTuple):
+    """Fingerprints of a function's `code`, and of its `state`: that code and the data it holds."""
+
+    state: str
+    code: str
+
+
 class PythonProvider:
+    """Answers are stored under the source that it is `known_as`, by default its present one.
+
+    `file` is None for a function that was handed over.
+    """
+
     remote = False
     batch_size = 1
 
     def __init__(self, candidate: Candidate, reference: str, folder: Path) -> None:
         self._function: Callable[..., Any]
-        if callable(candidate.model):
-            self._function = candidate.model
-            self._code = [candidate.name, callables.function_fingerprint(candidate.model)]
+        self.file: Path | None = None
+        if callable(function := candidate.model):
+            self._function, self._name = function, candidate.name
+            self.source = Source(
+                callables.function_fingerprint(function), callables.code_fingerprint(function)
+            )
         else:
             self._function, digest = load_function(reference, folder)
             # Two copies of one file may each read the data that lies beside it.
-            self._code = [Path(reference).as_posix(), digest]
+            self._name = Path(reference).as_posix()
+            self.source = Source(digest, digest)
+            self.file = (folder / Path(reference.rpartition(":")[0]).expanduser()).resolve()
+        self.known_as = self.source
         self.destination = f"python:{reference}"
         self._async = callables.is_async(self._function)
         # A plain function may not be safe to call from several threads.
@@ -50,7 +68,8 @@ class PythonProvider:
     def identity(self, request: Request) -> object:
         item = request.item
         extras = {"fields": item.fields, "choices": item.choices}
-        return ["python", *self._code, {k: v for k, v in extras.items() if k in self._named}]
+        given = {name: value for name, value in extras.items() if name in self._named}
+        return ["python", self._name, self.known_as.state, given]
 
     async def open(self) -> None:
         """The function was loaded when it was named, so that a fault in it costs no calls."""

@@ -10,8 +10,10 @@ from ownbench.models.gate import Gate
 from ownbench.models.registry import check_ready
 from ownbench.models.tariff import Tariff
 from ownbench.running.collect import Collector
-from ownbench.running.plan import Job, Plan, response_key, stored
+from ownbench.running.plan import Job, Plan, response_key
 from ownbench.running.progress import Progress
+from ownbench.running.reuse import Attempt
+from ownbench.store.database import transaction
 from ownbench.store.journal import Journal
 from ownbench.store.responses import Slot
 
@@ -32,7 +34,11 @@ class Asker:
     Stored answers count at what they cost, so that trying again does not spend a budget twice.
     """
 
-    def __init__(self, gate: Gate, budget: float | None, progress: Progress) -> None:
+    def __init__(
+        self, gate: Gate, budget: float | None, progress: Progress, attempt: Attempt | None = None
+    ) -> None:
+        """With no `attempt`, every stored answer is reused."""
+        self._attempt = attempt or Attempt()
         self.spent = 0.0
         self.budget_reached = False
         self._gate = gate
@@ -46,13 +52,15 @@ class Asker:
 
         `holds` has the items of each request that shows several, which the ledger must all list.
         """
-        answers = stored(self._gate.db, plans)
+        answers = self._attempt.stored(self._gate.db, plans)
         for plan in plans:
             self._gate.admit(plan.candidate, plan.provider, [job.request for job in plan.jobs])
             slots, tariff = {job.slot for job in plan.jobs}, Tariff(plan.candidate, plan.provider)
             self.spent += sum(tariff.paid(answers[s].reply) or 0 for s in slots & answers.keys())
             if slots - answers.keys():
                 check_ready(plan.candidate, plan.provider)
+        with transaction(self._gate.db):
+            self._attempt.set_aside(self._gate.db, plans)
         collector = Collector(self._gate, plans, answers, self._progress)
         if self._budget is not None:
             collector.budget = Budget(self._budget, self.spent, self._record)

@@ -19,6 +19,7 @@ from ownbench.models.urls import is_vendor
 from ownbench.running.batching import Batcher
 from ownbench.running.plan import Job, Plan
 from ownbench.running.progress import Progress
+from ownbench.running.reuse import Attempt
 from ownbench.store import responses
 from ownbench.store.claims import Claims
 from ownbench.store.journal import Journal
@@ -46,7 +47,8 @@ class Collector:
         self.journal = Journal(gate.db, answers, gate.run)
         self.claims = Claims(self.journal)
         self.budget: Budget | None = None
-        self.batch = self.fresh = False
+        self.batch = False
+        self.attempt = Attempt()
         self.share = 1.0
         """The share of the items that is being asked, from which a judge's total is guessed."""
         self._halted: str | None = None
@@ -176,7 +178,8 @@ class Collector:
         buy = buy and self.batch and getattr(plan.provider, "batches", None) is not None
         batched = jobs if buy else [job for job in jobs if job.slot in ordered]
         if batched:
-            batcher = Batcher(caller, self.journal, self._progress, self._ordering, self.fresh)
+            fresh = self.attempt.every is not None
+            batcher = Batcher(caller, self.journal, self._progress, self._ordering, fresh)
             await batcher.run(self._claimed(caller, batched), buy=buy)
         if not buy:
             await self._dispatch(plan, caller, [job for job in jobs if job.slot not in ordered])

@@ -44,7 +44,10 @@ class Grader:
         item_ids: Sequence[int],
         answers: Mapping[Slot, Response],
         progress: Progress,
+        too_old: int = 0,
     ) -> None:
+        """Stored grades with an id of at most `too_old` are made again."""
+        self._too_old = too_old
         # Only a scorer that runs programs is slow enough to need a bar.
         self._progress = progress if hasattr(scorer, "stop") else Progress()
         self._shown: set[str] = set()
@@ -71,7 +74,11 @@ class Grader:
     ) -> dict[tuple[int, int], tuple[int, Judgment]]:
         found = judgments.find_grades(self._db, self._author, (r.id for _, r in answered))
         # What could not be measured then may be measurable now.
-        known = {key: grade for key, grade in found.items() if grade[1].status.measured}
+        known = {
+            key: (id_, judgment)
+            for key, (id_, judgment) in found.items()
+            if judgment.status.measured and id_ > self._too_old
+        }
         made: list[tuple[int, int, Judgment]] = []
 
         def save() -> None:

@@ -22,6 +22,7 @@ from ownbench.scoring.judges.kinds import Pairwise
 from ownbench.scoring.judges.prompt import reminded
 from ownbench.scoring.judges.verdicts import Read, UnreadableError, read_verdict
 from ownbench.store import judgments, responses
+from ownbench.store.database import transaction
 from ownbench.store.responses import UNASKED, Slot
 from ownbench.store.runs import Link, StoredOutcome
 
@@ -150,6 +151,8 @@ class Judging:
 
     async def _hear(self, hearings: Sequence[Hearing]) -> None:
         plans, answers = shares(self._panel, hearings), self._collector.answers
+        with transaction(self._db):
+            self._collector.attempt.set_aside(self._db, plans)
         answers.update({s: r for s, r in stored(self._db, plans).items() if s not in answers})
         for plan in plans:
             for job in plan.jobs:

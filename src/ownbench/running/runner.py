@@ -1,7 +1,7 @@
 """One run, from its plan to its stored outcomes."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,22 +16,21 @@ from ownbench.core.version import __version__
 from ownbench.models.budget import Budget
 from ownbench.models.gate import Gate
 from ownbench.models.registry import split_model
+from ownbench.running import sources
 from ownbench.running.collect import Collector
 from ownbench.running.grading import Grader
 from ownbench.running.judging import Judging
 from ownbench.running.money import check_batch_budget
 from ownbench.running.panel import Panel
-from ownbench.running.plan import Plan, stored
+from ownbench.running.plan import Plan
 from ownbench.running.progress import Progress
+from ownbench.running.reuse import Attempt
 from ownbench.running.schedule import Referee, Schedule
-from ownbench.store import benchmarks, events, responses, runs
-from ownbench.store.database import Database, transaction
+from ownbench.scoring.custom import FunctionScorer
+from ownbench.store import benchmarks, events, runs
+from ownbench.store.database import Database, root_of, transaction
 from ownbench.store.responses import Slot
 
-# Under a day, so that a nightly --fresh run is fresh even if last night's had an error.
-_RESUME_SECONDS = 12 * 3600
-# A batch alone may take a day, and may be collected after a weekend.
-_RESUME_BATCH_SECONDS = 7 * 24 * 3600
 _STOPPING = {"rule": "until-decided", "version": 1}
 
 
@@ -43,7 +42,7 @@ class RunSpec:
     scorer: Scorer
     plans: list[Plan]
     repeats: int
-    fresh: bool
+    attempt: Attempt
     context: Mapping[str, Any]
     budget: float | None = None
     batch: bool = False
@@ -53,8 +52,15 @@ class RunSpec:
     @property
     def job(self) -> str:
         """The same for every try at the same requests, which share one budget."""
-        slots = [(len(p.jobs), min(job.slot for job in p.jobs)) for p in self.plans]
-        return fingerprint([sorted(slots), self.panel and self.panel.identity])
+        return job_of(self.plans, self.panel)
+
+    @property
+    def starts_over(self) -> bool:
+        """Whether it buys answers again, so that earlier tries are not charged to its budget."""
+        return not self.attempt.resumes and self.attempt.pays_again([*self.plans, *self.jurors])
+
+    def spent_before(self, db: Database) -> float:
+        return 0.0 if self.starts_over else runs.spent_before(db, self.job)
 
     @property
     def jurors(self) -> list[Plan]:
@@ -68,25 +74,34 @@ class RunSpec:
         return [job.request for job in plan.jobs]
 
 
+def job_of(plans: Sequence[Plan], panel: Panel | None) -> str:
+    slots = [(len(plan.jobs), min(job.slot for job in plan.jobs)) for plan in plans]
+    return fingerprint([sorted(slots), panel and panel.identity])
+
+
 def execute(db: Database, spec: RunSpec, progress: Progress) -> int:
     """Ask what is missing, grade what is ungraded, and return the run's id."""
     gate = Gate(db, benchmark=spec.benchmark.name)
     for plan in (*spec.plans, *spec.jurors):
         gate.admit(plan.candidate, plan.provider, spec.requests_of(plan))
+    attempt = spec.attempt
+    answers = attempt.stored(db, spec.plans)
     if spec.batch and spec.budget is not None:
-        answered = {} if spec.fresh else stored(db, spec.plans)
-        check_batch_budget(db, spec.plans, answered, spec.budget - runs.spent_before(db, spec.job))
+        check_batch_budget(db, spec.plans, answers, spec.budget - spec.spent_before(db))
     saved = benchmarks.save(db, spec.benchmark)
-    record = _record(spec)
+    record = _record(spec) | {"sources": sources.record(root_of(db), spec.plans)}
     with transaction(db):
-        record["fresh"] = _go_fresh(db, spec, progress) if spec.fresh else None
+        attempt.set_aside(db, spec.plans)
+        reusing = (plan for plan in spec.plans if attempt.uses_earlier(db, plan, answers))
+        record["reused"] = [plan.candidate.name for plan in reusing]
         gate.run = run = runs.start(db, saved.id, record)
         _record_consultation(gate, spec)
-    answers = stored(db, spec.plans)
+    for note in attempt.notes([*spec.plans, *spec.jurors]):
+        progress.note(note)
     for plan in spec.plans:
-        _announce_reuse(plan, answers, spec.fresh, progress)
+        _announce_reuse(plan, answers, attempt, progress)
     collector = Collector(gate, [*spec.plans, *spec.jurors], answers, progress)
-    collector.batch, collector.fresh = spec.batch, spec.fresh
+    collector.batch, collector.attempt = spec.batch, attempt
     try:
         if spec.budget is not None:
             spent = _spent_before(collector, spec.job, progress)
@@ -104,7 +119,9 @@ def _links(
     spec: RunSpec, collector: Collector, item_ids: list[int], run: int, progress: Progress
 ) -> list[runs.Link]:
     db, answers = collector.journal.db, collector.answers
-    grader = Grader(db, spec.scorer, item_ids, answers, progress)
+    # The team's own scorer may have changed unseen, just as its candidates may.
+    too_old = spec.attempt.grades if isinstance(spec.scorer, FunctionScorer) else None
+    grader = Grader(db, spec.scorer, item_ids, answers, progress, too_old or 0)
     schedule = Schedule(spec.benchmark.items, spec.plans, collector, grader, set(answers))
     if spec.referee:
         return run_blocking(schedule.race(spec.referee))
@@ -145,6 +162,8 @@ def _record(spec: RunSpec) -> dict[str, Any]:
         "batch": spec.batch,
         "budget": spec.budget,
         "job": spec.job,
+        "attempt": spec.attempt.record(),
+        "starts_over": spec.starts_over,
     }
 
 
@@ -155,10 +174,6 @@ def _code(plan: Plan) -> str | None:
     return fingerprint(plan.provider.identity(Request(Item(""), ())))
 
 
-def _keys(spec: RunSpec) -> list[str]:
-    return sorted({job.slot[0] for plan in spec.plans for job in plan.jobs})
-
-
 def _record_consultation(gate: Gate, spec: RunSpec) -> None:
     """Each look at sealed scores wears the half a little, even if every answer was stored."""
     owners = {seal.benchmark for job in spec.plans[0].jobs if (seal := gate.seal_of(job.request))}
@@ -167,34 +182,13 @@ def _record_consultation(gate: Gate, spec: RunSpec) -> None:
         events.add(gate.db, owner, "consulted", ", ".join(names), run=gate.run)
 
 
-def _go_fresh(db: Database, spec: RunSpec, progress: Progress) -> dict[str, Any]:
-    """Set the stored answers aside, unless this very command did so lately and was cut short.
-
-    The same command resumes, with --fresh too. Returns what the next run needs to tell.
-    """
-    keys = _keys(spec)
-    requests = fingerprint(keys)
-    previous = runs.latest(db, spec.benchmark.name)
-    if previous and (previous.finished is None or runs.has_errors(db, previous.id)):
-        fresh: dict[str, Any] = previous.spec["fresh"] or {}
-        window = _RESUME_BATCH_SECONDS if previous.spec.get("batch") else _RESUME_SECONDS
-        if fresh.get("requests") == requests and time.time() - fresh["since"] < window:
-            progress.note(
-                f"Run {previous.id} was --fresh too and is incomplete, so this one completes it. "
-                "To start over, run once without --fresh first."
-            )
-            return fresh
-    responses.supersede(db, keys)
-    return {"requests": requests, "since": time.time()}
-
-
 def _announce_reuse(
-    plan: Plan, answers: Mapping[Slot, Response], fresh: bool, progress: Progress
+    plan: Plan, answers: Mapping[Slot, Response], attempt: Attempt, progress: Progress
 ) -> None:
     times = [answers[job.slot].created for job in plan.jobs if job.slot in answers]
     if times:
         progress.note(
             f"{plan.candidate.name}: reused {len(times):,} of {len(plan.jobs):,} answers, "
             f"{age_range(min(times), max(times), time.time())}."
-            + ("" if fresh else " --fresh asks again.")
+            + ("" if attempt.asks_again(plan) else " --fresh asks again.")
         )

@@ -71,11 +71,26 @@ def failures(db: Database) -> dict[Slot, int]:
     return {(key, repeat): times for key, repeat, times in rows}
 
 
-def supersede(db: Database, keys: Iterable[str]) -> None:
-    """Keep the answers to these requests for the runs that used them, but reuse them no more."""
+def supersede(db: Database, keys: Iterable[str], up_to: int | None = None) -> None:
+    """Keep the answers to these requests for the runs that used them, but reuse them no more.
+
+    `up_to` is the id of the last answer that this applies to.
+    """
     # The range takes in a conversation's turns, whose keys go on after a hyphen.
-    query = "UPDATE responses SET superseded = 1 WHERE key >= :key AND key < :key || '.'"
-    db.executemany(query, ({"key": key} for key in keys))
+    query = (
+        "UPDATE responses SET superseded = 1 WHERE key >= :key AND key < :key || '.' "
+        "AND NOT superseded AND (:last IS NULL OR +id <= :last)"
+    )
+    db.executemany(query, ({"key": key, "last": up_to} for key in keys))
+
+
+def has_turns(db: Database, keys: Iterable[str], up_to: int) -> bool:
+    """Whether any of these conversations has a reusable turn with an id of at most `up_to`."""
+    query = (
+        "SELECT 1 FROM responses WHERE key > :key AND key < :key || '.' "
+        "AND status != 'error' AND NOT superseded AND +id <= :last"
+    )
+    return any(db.execute(query, {"key": key, "last": up_to}).fetchone() for key in keys)
 
 
 def reply_from(row: Sequence[Any]) -> Reply:

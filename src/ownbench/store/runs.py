@@ -128,6 +128,36 @@ def on_version(db: Database, name: str, version: int) -> StoredRun | None:
     return next((r for r in own if (r.spec.get("set") or {}).get("version") == version), None)
 
 
+def interrupted(db: Database, attempt: str) -> StoredRun | None:
+    """The newest run of an attempt that never ended, unless its benchmark has been run since."""
+    (id_,) = db.execute(
+        "SELECT max(id) FROM runs WHERE json_extract(spec, '$.attempt.key') = ? AND id IN "
+        "(SELECT max(runs.id) FROM runs JOIN benchmarks b ON b.id = benchmark GROUP BY name)",
+        (attempt,),
+    ).fetchone()
+    return None if id_ is None else latest(db, id_=id_)
+
+
+def close_attempt(db: Database, attempt: str) -> None:
+    db.execute(
+        "UPDATE runs SET spec = json_remove(spec, '$.attempt.key') "
+        "WHERE json_extract(spec, '$.attempt.key') = ?",
+        (attempt,),
+    )
+
+
+def recorded_source(db: Database, name: str, key: str) -> Mapping[str, Any] | None:
+    """What the newest run of a benchmark with this Python candidate kept of its source."""
+    row = db.execute(
+        "SELECT json_extract(spec, :path) AS source FROM runs "
+        "JOIN benchmarks ON benchmarks.id = benchmark "
+        f"WHERE name = :name AND source IS NOT NULL AND {_FOR_A_VERDICT} "
+        "ORDER BY runs.id DESC LIMIT 1",
+        {"name": name, "path": f'$.sources."{key}"'},
+    ).fetchone()
+    return json.loads(row[0]) if row else None
+
+
 def has_errors(db: Database, run: int) -> bool:
     query = (
         "SELECT EXISTS (SELECT 1 FROM outcomes LEFT JOIN judgments ON judgments.id = judgment "
@@ -150,16 +180,18 @@ def add_spent(db: Database, run: int, amount: float) -> None:
 
 
 def spent_before(db: Database, job: str) -> float:
-    """What the earlier tries at this job spent, since the last one that completed it."""
+    """What the earlier tries at this job spent, since it was last completed or started over."""
     query = (
-        "SELECT id, finished, spent FROM runs WHERE json_extract(spec, '$.job') = ? "
-        "ORDER BY id DESC"
+        "SELECT id, finished, spent, json_extract(spec, '$.starts_over') FROM runs "
+        "WHERE json_extract(spec, '$.job') = ? ORDER BY id DESC"
     )
     total = 0.0
-    for id_, ended, spent in db.execute(query, (job,)).fetchall():
+    for id_, ended, spent, starts_over in db.execute(query, (job,)).fetchall():
         if ended is not None and not has_errors(db, id_):
             break
         total += spent
+        if starts_over:
+            break
     return total
 
 

@@ -11,6 +11,7 @@ def headline(check: Check) -> str:
         return f"Saved the baseline of {check.name} in {check.saved}"
     return {
         "failed": f"{check.name} failed its check",
+        "stale": f"{check.name} cannot pass: its answers may be older than the system under test",
         "incomplete": f"{check.name} cannot be checked in full: some outcomes were not measured",
         "inconclusive": f"{check.name} has too few items to show a drop or to rule one out",
         "passed": f"{check.name} passed its check",
@@ -18,10 +19,11 @@ def headline(check: Check) -> str:
 
 
 def summary(check: Check) -> str:
-    if check.baseline is None:
-        return ""
-    margin = figures.points(check.margin, check.scale)
-    return f"Compared item by item with {check.baseline}. The margin is {margin}."
+    sentences = list(check.stale)
+    if check.baseline is not None:
+        margin = figures.points(check.margin, check.scale)
+        sentences.append(f"Compared item by item with {check.baseline}. The margin is {margin}.")
+    return " ".join(sentences)
 
 
 def title(finding: Finding) -> str:

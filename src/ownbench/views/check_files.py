@@ -8,7 +8,7 @@ from ownbench.decision.regression.results import Check
 from ownbench.views import check_cells as words
 from ownbench.views.markdown import escaped
 
-_MARKS = {"passed": "✅", "failed": "❌", "inconclusive": "⚠️", "incomplete": "⚠️"}
+_MARKS = {"passed": "✅", "failed": "❌", "stale": "❌", "inconclusive": "⚠️", "incomplete": "⚠️"}
 _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 # A comment on GitHub may have 65,536 characters.
 _MOST_ROWS = 60
@@ -36,10 +36,12 @@ def _xml(text: str) -> str:
 
 def junit(check: Check) -> str:
     """An inconclusive test is skipped, unless the check is strict. An incomplete one errs."""
-    tags = {"failed": "failure", "incomplete": "error"}
+    tags = {"failed": "failure", "stale": "failure", "incomplete": "error"}
     tags["inconclusive"] = "failure" if check.strict else "skipped"
     suite = Element("testsuite", name=_xml(f"ownbench.{check.name}"))
     cases = [(words.title(f), f.status, words.explained(f)) for f in check.findings]
+    if check.stale:
+        cases.append(("the answers are of this build", "stale", " ".join(check.stale)))
     if check.status not in {status for _, status, _ in cases}:
         cases.append(("every outcome is measured", check.status, words.headline(check)))
     for name, status, reason in cases:

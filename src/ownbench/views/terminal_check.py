@@ -6,7 +6,7 @@ from ownbench.decision.regression.results import Check
 from ownbench.views import check_cells as words
 from ownbench.views.terminal import spaced, table, text
 
-_COLOURS = {"passed": "green", "failed": "red"}
+_COLOURS = {"passed": "green", "failed": "red", "stale": "red"}
 
 
 def view(check: Check) -> RenderableType:

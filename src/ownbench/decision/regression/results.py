@@ -7,8 +7,8 @@ from typing import Any, Literal
 from ownbench.core.estimate import Estimate
 from ownbench.core.plain import plain
 
-Standing = Literal["failed", "incomplete", "inconclusive", "passed"]
-WORST_FIRST: tuple[Standing, ...] = ("failed", "incomplete", "inconclusive", "passed")
+Standing = Literal["failed", "stale", "incomplete", "inconclusive", "passed"]
+WORST_FIRST: tuple[Standing, ...] = ("failed", "stale", "incomplete", "inconclusive", "passed")
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,10 @@ class Finding:
 
 @dataclass(frozen=True)
 class Check:
-    """`status` is that of the worst finding. `saved` is the baseline that was written, if any."""
+    """`status` is that of the worst finding. `saved` is the baseline that was written, if any.
+
+    `stale` says which candidates' answers may be older than the system under test, and why.
+    """
 
     name: str
     status: Standing
@@ -50,6 +53,7 @@ class Check:
     findings: Sequence[Finding]
     warnings: Sequence[str]
     saved: str | None = None
+    stale: Sequence[str] = ()
 
     def to_dict(self) -> dict[str, Any]:
         return {field.name: plain(getattr(self, field.name)) for field in fields(self)}
