@@ -16,6 +16,7 @@ from ownbench.scoring.judges.base import PASS_FAIL, Question, Sitting
 from ownbench.scoring.judges.verdicts import UnreadableError, read_verdict
 from ownbench.scoring.number import Number
 from ownbench.scoring.patch.diffs import extract_patch
+from ownbench.scoring.reading import read
 from ownbench.scoring.structured import Json
 from ownbench.scoring.symbolic.comparison import Comparison
 from ownbench.scoring.symbolic.notation import tidied
@@ -128,7 +129,7 @@ FORMULAS = ["17", "-17", r"\frac{3}{4}", r"2\sqrt{3}", "x^2+1", "(1,2)", "(2,1)"
 @given(surroundings(MARKED), st.sampled_from(FORMULAS), st.booleans(), st.booleans())
 def test_a_formula_is_found(plant, planted, dollars, arabic):
     text = planted.translate(str.maketrans("12347", "١٢٣٤٧")) if arabic else planted
-    given_ = tidied(stated_answer(plant(f"${text}$" if dollars else text)))
+    given_ = tidied(stated_answer(read(plant(f"${text}$" if dollars else text))))
     same = Comparison(lambda *question: False).same
     assert [same(tidied(f), given_) for f in FORMULAS] == [f == planted for f in FORMULAS]
 
@@ -238,7 +239,7 @@ def test_any_text_gets_a_grade(scorer, reference, choices, text):
 @settings(max_examples=80)
 @given(ANY_TEXT)
 def test_any_text_is_read_without_a_crash(text):
-    stated = tidied(stated_answer(text) or "")
+    stated = tidied(stated_answer(read(text)) or "")
     assert not Comparison(lambda *question: False).same("987654", stated)
     program = read_program(text, PROBLEM)
     assert program is None or program.fault or compile(program.source, "", "exec")

@@ -12,7 +12,8 @@ from ownbench.core.text import is_arabic, normalise
 from ownbench.core.types import Benchmark, Item, Scorer
 from ownbench.files.config import ProtocolConfig
 from ownbench.scoring.base import BuiltIn, Context
-from ownbench.scoring.choice import Choice, with_text_references
+from ownbench.scoring.choice import Choice, Label, with_text_references
+from ownbench.scoring.facts import Fact
 from ownbench.scoring.final import Final
 from ownbench.scoring.inference import labels_of
 from ownbench.scoring.matching import Exact
@@ -33,6 +34,9 @@ def under_protocol(
         raise InputError("--split and --revision are for public benchmarks.", "Leave them out.")
     if not asked.model_dump(exclude_none=True, exclude={"seed"}):
         return benchmark, scorer
+    if isinstance(scorer, Choice) and scorer.several == "all":
+        cause = "a protocol asks for one choice, and these items need several."
+        raise InputError(cause, "Leave out its options, and say what you want in --prompt.")
     labels = _labels(context.items, scorer) if _needs_choices(asked) else ()
 
     def problems(items: Sequence[Item]) -> list[Problem]:
@@ -70,7 +74,7 @@ def _labels(items: Sequence[Item], scorer: Scorer) -> tuple[str, ...]:
     """A routing task's labels serve as its choices."""
     if isinstance(scorer, Choice) and scorer.labels:
         return scorer.labels
-    return labels_of(items) if isinstance(scorer, Exact) else ()
+    return labels_of(items) if isinstance(scorer, Exact | Fact) else ()
 
 
 def _with_choices(item: Item, scorer: Scorer, labels: tuple[str, ...]) -> Item:
@@ -85,6 +89,6 @@ def _with_choices(item: Item, scorer: Scorer, labels: tuple[str, ...]) -> Item:
 def _entry(benchmark: Benchmark, scorer: Scorer, asked: ProtocolConfig) -> Entry:
     arabic = 2 * sum(is_arabic(item.input) for item in benchmark.items) > len(benchmark.items)
     entry = Entry(name="own", language="ar" if arabic else "en", form="open")
-    if asked.cot and isinstance(scorer, Exact | Final | Number | Math):
+    if asked.cot and isinstance(scorer, Exact | Label | Fact | Final | Number | Math):
         entry = entry.model_copy(update={"form": "boxed" if isinstance(scorer, Math) else "final"})
     return entry.model_copy(update={"name": benchmark.name})

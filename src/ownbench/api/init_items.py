@@ -13,6 +13,7 @@ from ownbench.files.items import ROLES, ItemOptions, read_items
 from ownbench.files.records import ReadOptions
 from ownbench.files.table import vocabulary
 from ownbench.scoring.inference import infer_scorer, labels_of
+from ownbench.scoring.number import are_steps
 from ownbench.store.seals import Sealed
 
 # In English and in Arabic. {{ labels }} is filled at each run, so no label is read as a template.
@@ -27,14 +28,13 @@ _ASK = {
     ),
     "json": ("Reply with JSON, and nothing else.", "أجب بصيغة JSON فقط، من دون أي إضافة."),
     "choice": ("Reply with the letter of the right choice.", "أجب بحرف الخيار الصحيح."),
-    "exact": (
+    "fact": (
         "Reply with the answer alone, in as few words as you can.",
         "اكتب الجواب وحده، بأقل عدد من الكلمات.",
     ),
 }
 _REQUEST = ("Request: ", "الطلب: ")
 _CONTEXTS = ("context", "passage", "document", "السياق")
-_FEW_STEPS = 10
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,8 @@ def fit(path: Path, options: ItemOptions, read: ReadOptions | None, sealed: Seal
     items = file.items
     scorer, why = infer_scorer(items)
     labels = labels_of(items)
-    if scorer != "exact" and not (scorer == "number" and _are_steps(labels)):
+    # A list of the answers to sums would give them away.
+    if scorer != "label" and not (scorer == "number" and are_steps(labels)):
         labels = ()
     used = {name_key(context or ""), *map(name_key, items[0].slices)}
     private = any(map(sealed.touching, items)) or any(mask(label) != label for label in labels)
@@ -87,13 +88,6 @@ def fit(path: Path, options: ItemOptions, read: ReadOptions | None, sealed: Seal
         summary=file.summary,
         warnings=file.warnings,
     )
-
-
-def _are_steps(labels: Sequence[str]) -> bool:
-    """Such as ratings from 1 to 5. A list of the answers to sums would give them away."""
-    steps = sorted(int(label) for label in labels if label.isdecimal() and len(label) < 3)
-    whole = 0 < len(steps) == len(labels) <= _FEW_STEPS
-    return whole and steps[0] <= 1 and steps[-1] - steps[0] == len(steps) - 1
 
 
 def _prompt(items: Sequence[Item], task: str, context: str | None) -> str | None:

@@ -26,8 +26,7 @@ _GENERAL = """\
 benchmarks:
   # support:
   #   data: tickets.csv  # a column of requests and a column of right answers
-  #   prompt: "Reply with one of: {{ labels }}. Request: {{ input }}"
-  #   scorer: exact"""
+  #   prompt: "Reply with one of: {{ labels }}. Request: {{ input }}\""""
 _SAMPLED = """\
   # Its items are drawn by `ownbench sample`. Once people have labelled them, replace {} with:
   #   prompt: "Reply with one of: {{ labels }}. Request: {{ input }}\""""
@@ -98,7 +97,9 @@ def _entry(fitted: Fitted) -> Iterator[str]:
         yield f"separator: {_quoted(fitted.separator)}"
     if fitted.slices:
         yield f"by: [{', '.join(map(_quoted, fitted.slices))}]  # scores are also shown for these"
-    yield f"scorer: {fitted.scorer}  # {fitted.why}"
+    # A scorer that is written here counts as the user's own definition of right.
+    yield f"# The scorer is inferred as {fitted.scorer}, because {fitted.why}."
+    yield "# To define what is right yourself, name one with `scorer:`."
     if fitted.scorer == "f1":
         yield "# For open-ended answers a model judge is better: `ownbench run --judge MODEL`."
     if fitted.labels:

@@ -31,6 +31,7 @@ from ownbench.scoring.judges.base import ModelJudge
 from ownbench.scoring.judges.kinds import JUDGES, infer_kind
 from ownbench.scoring.registry import ScorerSpec, make_scorer
 from ownbench.scoring.structured import Json
+from ownbench.scoring.turns import each_turn
 from ownbench.scoring.votes import Votes
 
 
@@ -174,7 +175,9 @@ def build(
     if isinstance(chosen, ModelJudge) and half and not chosen.rubric:
         chosen = chosen.model_copy(update={"rubric": half.scheme.rubric})
     context = Context(file.items, folder, file.places, list(file.warnings), task.elsewhere)
-    scorer: Scorer = chosen.prepare(context) if isinstance(chosen, BuiltIn) else chosen
+    scorer = _prepared(chosen, context)
+    if isinstance(scorer, Choice) and scorer.several is None and not half:
+        _ask_about_lists(scorer, context)
     asked = task.protocol.over(entry.protocol)
     items = with_twins_clustered(_sample(file.items, task.limit, asked.seed), shown, context)
     labels = (fixed or distinct_references(file.items)) if "labels" in shown else ()
@@ -185,6 +188,23 @@ def build(
     for warning in context.warnings:
         progress.warn(warning)
     return Built(benchmark, scorer, half, inferred=inferred)
+
+
+def _prepared(chosen: BuiltIn | FunctionScorer, context: Context) -> Scorer:
+    if not isinstance(chosen, BuiltIn):
+        return chosen
+    if isinstance(chosen, ModelJudge) or not chosen.needs_reference:
+        return chosen.prepare(context)
+    return chosen.prepare(replace(context, items=each_turn(context.items)))
+
+
+def _ask_about_lists(scorer: Choice, context: Context) -> None:
+    if item := scorer.with_a_list(context.items):
+        raise context.error(
+            item,
+            "the reference lists several choices. Are all of them needed, or is any one right?",
+            "Pass --scorer-option several=all, or --scorer-option several=any.",
+        )
 
 
 def _named_scorer(
@@ -206,7 +226,7 @@ def _inferred(items: Sequence[Item], half: Half | None, task: Task) -> tuple[str
     if half and half.scheme.options:
         steps = half.scheme.kind == "scale"
         why = f"the labels are {'steps of a scale' if steps else 'a fixed set'}"
-        return "number" if steps else "exact", why
+        return "number" if steps else "label", why
     return infer_scorer(items)
 
 

@@ -13,7 +13,9 @@ from ownbench.core.text import fold, name_key
 from ownbench.core.types import Item
 
 # These follow from the items, so they change when one is added.
-_FROM_ITEMS = ("labels", "delivery", "chance", "sampled_from", "subset", "protocols")
+_FROM_ITEMS = ("labels", "delivery", "chance", "sampled_from", "subset", "protocols", "rating")
+# These took over the references for which `exact` was inferred.
+_FROM_EXACT = ("label", "fact")
 
 
 @dataclass(frozen=True)
@@ -79,10 +81,11 @@ def _earlier_versions(scorers: Sequence[Mapping[str, Any]]) -> list[str]:
             return scorer
         return {**scorer, "version": min(scorer["version"], most)}
 
-    return [
-        fingerprint([capped(own, most) for own in scorers])[:12]
-        for most in range(1, max(numbered, default=1))
-    ]
+    versions = range(1, max(numbered, default=1))
+    earlier = [[capped(own, most) for own in scorers] for most in versions]
+    if len(scorers) == 1 and scorers[0].get("name") in _FROM_EXACT:
+        earlier.append([{"name": "exact", "version": 1}])
+    return [fingerprint(each)[:12] for each in earlier]
 
 
 def _content(item: Item) -> str | None:

@@ -2,10 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from decimal import Context
+from fractions import Fraction
 
 from ownbench.core.text import fold_digits
 
 _SPACED_THOUSANDS = re.compile(r"(?<=\d)[ '’](?=\d{3}(?!\d))")
+# A spreadsheet prints 15 digits of a float and Python up to 17, of which the last are noise.
+_FLOAT_DIGITS, _FLOAT_NOISE = range(13, 18), Fraction(1, 10**12)
 _SHAPES = {
     point: re.compile(
         rf"[+-]?(?:(?:[1-9]\d{{0,2}}(?:[{group}]\d{{2,3}})*[{group}]\d{{3}}|\d+)"
@@ -32,3 +36,20 @@ def decimal_marks(texts: Iterable[str]) -> dict[str, str]:
         if len(readable) == 1:
             found.setdefault(readable[0], text)
     return found
+
+
+def same_number(first: Fraction, second: Fraction) -> bool:
+    """Whether two numbers are equal, or one is the other as a float prints it."""
+    if first == second:
+        return True
+    if first.denominator == second.denominator == 1:
+        return False
+    lengths = {_significant_digits(first), _significant_digits(second)}
+    from_a_float = len(lengths) == 2 and not lengths.isdisjoint(_FLOAT_DIGITS)
+    return from_a_float and abs(first - second) <= abs(second) * _FLOAT_NOISE
+
+
+def _significant_digits(number: Fraction) -> int:
+    """At most 40, which a fraction such as 1/3 gets."""
+    digits = Context(prec=40).divide(number.numerator, number.denominator).as_tuple().digits
+    return len("".join(map(str, digits)).rstrip("0"))

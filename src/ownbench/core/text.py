@@ -13,6 +13,7 @@ _ODD_LETTERS = re.compile(f"[{''.join(map(chr, _LETTERS))}]")
 # Arabic vowel marks, Quranic signs and tatweel; then marks that only steer layout.
 _ARABIC_MARKS = re.compile("[\u0610-\u061a\u064b-\u065f\u0670\u06d6-\u06ed\u0640]")
 _INVISIBLE = re.compile("[\x00\u00ad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0f\ufeff]")
+_HYPHENS = re.compile("[\u2010-\u2012\u2015]")
 _SUPERSCRIPTS = re.compile("[⁻⁰¹²³⁴-⁹]+")
 _VULGAR_FRACTION = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
 _SURROGATES = re.compile("[\ud800-\udfff]")
@@ -65,7 +66,12 @@ def fold_digits(text: str) -> str:
 
 def fold_spelling(text: str) -> str:
     """Drop differences of digits and Arabic spelling, keeping case and line breaks."""
-    return _ARABIC_MARKS.sub("", fold_digits(text)).translate(_LETTERS)
+    return fold_hyphens(_ARABIC_MARKS.sub("", fold_digits(text)).translate(_LETTERS))
+
+
+def fold_hyphens(text: str) -> str:
+    """Merge the rarer hyphens. `fold` must not, since stored fingerprints rest on it."""
+    return text if text.isascii() else _HYPHENS.sub("-", text)
 
 
 def fold(text: str, *, strip_articles: bool = False) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ownbench.core.errors import IncompleteError
 from ownbench.core.sets import Member
-from ownbench.core.text import count, fold_spelling
+from ownbench.core.text import count
 from ownbench.core.thinking import visible
 from ownbench.core.types import Benchmark, Candidate, Provider
 from ownbench.models.gate import Gate
@@ -13,7 +13,7 @@ from ownbench.models.trust import is_trusted
 from ownbench.running.asker import Asker
 from ownbench.running.plan import plan
 from ownbench.running.progress import Progress
-from ownbench.scoring.picks import picked
+from ownbench.scoring.picks import Picker
 
 UNTAGGED = "(not tagged)"
 _PROMPT = (
@@ -48,7 +48,7 @@ def ask(
 
     def tag(member: Member) -> str:
         text = visible(replies[member.item.id].text).text if member.item.id in replies else ""
-        found = picked(fold_spelling(text), values, lettered=False)
-        return values[found.pop()] if len(found) == 1 else UNTAGGED
+        found = Picker(values, lettered=False, sought="label").one(text).positions
+        return values[min(found)] if len(found) == 1 else UNTAGGED
 
     return [m.with_item(slices={**m.item.slices, name: tag(m)}) for m in members]

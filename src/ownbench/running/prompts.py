@@ -22,6 +22,10 @@ class Listed(list[str]):
 
 
 ASK_FOR_LETTER = {False: "Answer with the letter.", True: "أجب بحرف الخيار الصحيح."}
+_ASK_FOR_LETTERS = {
+    False: "Answer with the letters of all that apply.",
+    True: "أجب بحروف جميع الخيارات الصحيحة.",
+}
 
 
 def check_prompt(prompt: str | None) -> None:
@@ -76,7 +80,11 @@ def _as_one_text(messages: Sequence[Message]) -> Message:
 
 
 def _question(benchmark: Benchmark, candidate: Candidate, item: Item) -> Message:
-    task = _fill(benchmark.prompt, benchmark, item, {}) if benchmark.prompt else _plain(item)
+    task = (
+        _fill(benchmark.prompt, benchmark, item, {})
+        if benchmark.prompt
+        else _plain(benchmark, item)
+    )
     text = _fill(candidate.prompt, benchmark, item, {"task": task}) if candidate.prompt else task
     return Message("user", text)
 
@@ -97,10 +105,11 @@ def _lettered(item: Item, labels: Sequence[str] = ()) -> Listed:
     return Listed(item.choices, "\n".join(lines))
 
 
-def _plain(item: Item) -> str:
+def _plain(benchmark: Benchmark, item: Item) -> str:
     if not item.choices:
         return item.input
-    return f"{item.input}\n\n{_lettered(item)}\n\n{ASK_FOR_LETTER[is_arabic(item.input)]}"
+    ask = _ASK_FOR_LETTERS if benchmark.scorer.get("several") == "all" else ASK_FOR_LETTER
+    return f"{item.input}\n\n{_lettered(item)}\n\n{ask[is_arabic(item.input)]}"
 
 
 def _fill(source: str, benchmark: Benchmark, item: Item, extra: dict[str, Any]) -> str:

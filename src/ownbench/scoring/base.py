@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from ownbench.core.errors import InputError
-from ownbench.core.grounds import Grounds
+from ownbench.core.grounds import GUESSED, Grounds
 from ownbench.core.rules import Strict
 from ownbench.core.text import name_key, shorten
 from ownbench.core.types import Item, Judgment, Status
@@ -65,8 +65,12 @@ class BuiltIn(Strict):
         raise NotImplementedError
 
 
-def verdict(right: bool, extracted: str | None, reason: str, **values: Any) -> Judgment:
+def verdict(
+    right: bool, extracted: str | None, reason: str, *, guessed: bool = False, **values: Any
+) -> Judgment:
     """Right or wrong. `reason` is kept only for a wrong answer."""
+    if guessed:
+        values[GUESSED] = 1
     return Judgment(
         {"score": float(right), **values}, Status.SCORED, extracted, None if right else reason
     )

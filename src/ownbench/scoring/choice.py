@@ -1,15 +1,27 @@
-"""The `choice` scorer."""
+"""The `choice` and `label` scorers."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import ClassVar, Literal
 
 from ownbench.core.letters import LATIN
 from ownbench.core.text import fold_spelling, listing, shorten
-from ownbench.core.types import Item, Judgment
+from ownbench.core.types import Item, Judgment, Status
 from ownbench.scoring.base import BuiltIn, Context, no_answer, verdict
+from ownbench.scoring.envelopes import unwrapped
 from ownbench.scoring.matching import Regex, first_match
-from ownbench.scoring.picks import LABELLED, by_text, choice_key, letter_position, picked, verbatim
+from ownbench.scoring.mentions import choice_key
+from ownbench.scoring.picks import (
+    LABELLED,
+    Picked,
+    Picker,
+    by_text,
+    entries_of,
+    letter_position,
+    listed_choices,
+)
+from ownbench.scoring.reading import Sought
 
 Kind = Literal["text", "letter", "index0", "index1"]
 
@@ -21,7 +33,8 @@ class Choice(BuiltIn):
     """
 
     name: ClassVar[str] = "choice"
-    main_option: ClassVar[str] = "reference"
+    version: ClassVar[int] = 2
+    main_option: ClassVar[str | None] = "reference"
 
     reference: Kind | None = None
     """How references name a choice. Needed only where they could be read in two ways."""
@@ -31,51 +44,130 @@ class Choice(BuiltIn):
     """Whether the prompt showed letters. If not, a lone 'B' can only be a choice's text."""
     pattern: str | None = None
     """Read the letter from the first match of this alone, as some benchmarks' authors do."""
+    several: Literal["any", "all"] | None = None
+    """Whether any one of an item's references is right, or all of them are needed together."""
 
     def prepare(self, context: Context) -> "Choice":
         if self.pattern is not None:
             Regex(pattern=self.pattern).prepare(context)
         listed = [item for item in context.items if item.choices]
         references = [r for item in context.items if not item.choices for r in item.references]
-        labels = self.labels
-        if not labels and not all(letter_position(text) is not None for text in references):
-            labels = tuple(sorted({choice_key(text): text for text in sorted(references)}.values()))
+        labels = self.labels or (() if are_letters(references) else _labels(references))
         for item in context.items:
             if labels and not item.choices and not _positions(item.references, labels, "text"):
                 fix = "Add it to the scorer's labels, or correct it."
                 raise context.error(item, "the reference is not one of the labels.", fix)
         kind = _reference_kind(listed, self.reference, context) if listed else None
-        return self.model_copy(update={"reference": kind, "labels": labels})
+        scorer = self.model_copy(update={"reference": kind, "labels": labels})
+        sets = any(len(answer) > 1 for item in context.items for answer in scorer._answers(item))
+        if sets and self.several is None and not scorer.with_a_list(context.items):
+            return scorer.model_copy(update={"several": "all"})
+        return scorer
+
+    def with_a_list(self, items: Sequence[Item]) -> Item | None:
+        """Return the first item whose references are different choices, as a set's would be."""
+        firsts = {choice_key(item.references[0]) for item in items if item.references}
+        for item in (item for item in items if len(item.references) > 1):
+            # A label that is never an item's first is another name for one that is.
+            own = [r for r in item.references if item.choices or choice_key(r) in firsts]
+            if len(set(self._answers(replace(item, references=tuple(own))))) > 1:
+                return item
+        return None
 
     def judge(self, item: Item, answer: str) -> Judgment:
         choices = item.choices or self.labels
         lettered = (bool(item.choices) and self.letters) or not choices
-        kind: Kind = (self.reference or "text") if item.choices else "text" if choices else "letter"
-        picks = self._picks(answer, choices, lettered)
-        names = [_describe(position, choices, lettered) for position in sorted(picks)]
-        # A text that stands twice among the choices is still one answer.
-        if len({choices[p] if p < len(choices) else p for p in picks}) != 1:
-            return no_answer(f"it names {listing(names)}" if picks else "it names no choice")
-        right = _positions(item.references, choices, kind)
-        wanted = " or ".join(_describe(position, choices, lettered) for position in sorted(right))
-        return verdict(bool(picks & right), names[0], f"expected {wanted}")
-
-    def _picks(self, answer: str, choices: Sequence[str], lettered: bool) -> set[int]:
+        answers = self._answers(item)
+        as_a_set = self.several == "all" or any(len(each) > 1 for each in answers)
+        sought: Sought = "option" if item.choices or lettered else "label"
+        picker = Picker(choices, lettered=lettered, sought=sought)
         if self.pattern is not None:
-            position = letter_position(first_match(self.pattern, answer) or "")
-            return (
-                set()
-                if position is None or position >= (len(choices) or len(LATIN))
-                else {position}
-            )
-        quoted = set() if lettered else verbatim(answer, choices)
-        return quoted or picked(fold_spelling(answer), choices, lettered)
+            picked = _by_pattern(self.pattern, answer, len(choices) or len(LATIN))
+        else:
+            picked = picker.several(answer) if as_a_set else picker.one(answer)
+        picks = _distinct(picked.positions, choices)
+
+        def named(positions: Iterable[int]) -> list[str]:
+            return [_describe(position, choices, lettered) for position in sorted(positions)]
+
+        if not picks:
+            return no_answer(picked.why)
+        if len(picks) > 1 and not as_a_set:
+            return no_answer(f"it names {listing(named(picked.positions))}")
+        wanted = " or ".join(" and ".join(named(each)) for each in answers)
+        extracted = ", ".join(named(picks if as_a_set else picked.positions)[: len(picks)])
+        return verdict(picks in answers, extracted, f"expected {wanted}", guessed=picked.guessed)
+
+    def _answers(self, item: Item) -> list[frozenset[int]]:
+        """Each right answer, as the choices that it needs."""
+        choices = item.choices or self.labels
+        kind: Kind = (self.reference or "text") if item.choices else "text" if choices else "letter"
+        answers: list[frozenset[int]] = []
+        for text in item.references:
+            if single := _position(text, choices, kind):
+                answers += [_distinct({position}, choices) for position in sorted(single)]
+            else:
+                answers.append(_distinct(_set(text, choices, kind), choices))
+        return [frozenset().union(*answers)] if self.several == "all" else answers
+
+
+class Label(Choice):
+    """The answer gives the right label, alone or in a sentence."""
+
+    name: ClassVar[str] = "label"
+    version: ClassVar[int] = 1
+    main_option: ClassVar[str | None] = None
+    measures: ClassVar[Mapping[str, str]] = {"format": "Gave the bare label"}
+
+    def judge(self, item: Item, answer: str) -> Judgment:
+        judgment = super().judge(item, answer)
+        if judgment.status is not Status.SCORED:
+            return judgment
+        choices, text = item.choices or self.labels, unwrapped(answer)
+        size = 0 if self.labels else len(LATIN)
+        bare = by_text(text, choices) or listed_choices(text.strip("[]."), choices, size)
+        return replace(judgment, values={**judgment.values, "format": float(bool(bare))})
+
+
+def are_letters(references: Sequence[str]) -> bool:
+    """Whether each is a letter, or a set of letters such as 'A,C'."""
+    entries = (entry for text in references for entry in entries_of(text))
+    return all(letter_position(entry) is not None for entry in entries)
 
 
 def with_text_references(item: Item, kind: Kind) -> Item:
     """References that are texts stay right when the choices move."""
     right = sorted(_positions(item.references, item.choices, kind))
-    return replace(item, references=tuple(item.choices[position] for position in right))
+    earlier = [_position(text, item.choices, kind) for text in item.earlier_references]
+    return replace(
+        item,
+        references=tuple(item.choices[position] for position in right),
+        earlier_references=tuple(
+            item.choices[min(positions)] if positions else text
+            for text, positions in zip(item.earlier_references, earlier, strict=True)
+        ),
+    )
+
+
+def _labels(references: Sequence[str]) -> tuple[str, ...]:
+    """'billing, shipping' is no label of its own where each of the two is one."""
+    texts = {choice_key(text): text for text in sorted(set(references))}
+
+    def is_a_set(text: str) -> bool:
+        entries = re.split(r"[,;،؛|]", text)
+        return len(entries) > 1 and all(choice_key(entry) in texts for entry in entries)
+
+    return tuple(sorted(text for text in texts.values() if not is_a_set(text)))
+
+
+def _by_pattern(pattern: str, answer: str, size: int) -> Picked:
+    position = letter_position(first_match(pattern, answer) or "")
+    return Picked() if position is None or position >= size else Picked(frozenset({position}))
+
+
+def _distinct(positions: Iterable[int], choices: Sequence[str]) -> frozenset[int]:
+    """A text that stands twice among the choices is still one answer."""
+    return frozenset(choices.index(choices[p]) if choices else p for p in positions)
 
 
 def _describe(position: int, choices: Sequence[str], lettered: bool) -> str:
@@ -85,22 +177,30 @@ def _describe(position: int, choices: Sequence[str], lettered: bool) -> str:
 
 def _positions(references: Sequence[str], choices: Sequence[str], kind: Kind) -> set[int]:
     """The right choices. Empty if some reference cannot be read as `kind`."""
-    found: set[int] = set()
-    for text in references:
-        own: set[int | None] = {None}
-        if kind == "text":
-            own = set(by_text(text, choices))
-        elif kind == "letter":
-            labelled = LABELLED.fullmatch(fold_spelling(text))
-            with_text = labelled and by_text(labelled[2], choices)
-            own = {letter_position(labelled[1] if labelled and with_text else text)}
-        elif text.isdecimal() and len(text) < 3:
-            own = {int(text) - (kind == "index1")}
-        valid = {p for p in own if p is not None and 0 <= p < (len(choices) or len(LATIN))}
-        if not valid:
-            return set()
-        found |= valid
-    return found
+    found = [_position(text, choices, kind) or _set(text, choices, kind) for text in references]
+    return set().union(*found) if all(found) else set()
+
+
+def _position(text: str, choices: Sequence[str], kind: Kind) -> set[int]:
+    """The choice that a reference names, in every place where it stands."""
+    own: set[int | None] = {None}
+    if kind == "text":
+        own = set(by_text(text, choices))
+    elif kind == "letter":
+        labelled = LABELLED.fullmatch(fold_spelling(text))
+        with_text = labelled and by_text(labelled[2], choices)
+        own = {letter_position(labelled[1] if labelled and with_text else text)}
+    elif text.isdecimal() and len(text) < 3:
+        own = {int(text) - (kind == "index1")}
+    return {p for p in own if p is not None and 0 <= p < (len(choices) or len(LATIN))}
+
+
+def _set(text: str, choices: Sequence[str], kind: Kind) -> set[int]:
+    """The choices of a reference such as 'A,C', all of which are needed."""
+    if kind == "letter":
+        return listed_choices(text.strip("[]"), (), len(choices) or len(LATIN))
+    found = [_position(entry, choices, kind) for entry in entries_of(text.strip("[]"))]
+    return set().union(*found) if all(found) else set()
 
 
 def _reference_kind(items: Sequence[Item], declared: Kind | None, context: Context) -> Kind:

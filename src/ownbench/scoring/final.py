@@ -3,10 +3,11 @@
 import re
 from typing import ClassVar
 
-from ownbench.core.text import fold_spelling, normalise, shorten
+from ownbench.core.text import shorten
 from ownbench.core.types import Item, Judgment
-from ownbench.scoring.base import BuiltIn, expected, verdict
-from ownbench.scoring.markers import answer_line
+from ownbench.scoring.base import BuiltIn, expected, no_answer, verdict
+from ownbench.scoring.reading import read
+from ownbench.scoring.sameness import comparable
 
 _ANY = "[a-zا-ي]"
 _LETTER = re.compile(rf"\(({_ANY})\)|({_ANY})")
@@ -29,12 +30,17 @@ class Final(BuiltIn):
     """What follows the last 'The answer is', or else the whole answer, is a reference."""
 
     name: ClassVar[str] = "final"
+    version: ClassVar[int] = 2
 
     def judge(self, item: Item, answer: str) -> Judgment:
-        given = normalise(answer_line(fold_spelling(answer)).replace("**", ""))
+        reading = read(answer)
+        given = comparable(reading.stated.replace("**", ""))
         if wrapped := _WRAPPED.fullmatch(given):
-            given = normalise("".join(filter(None, wrapped.groups())))
-        right = any(_says(given, normalise(reference)) for reference in item.references)
+            given = comparable("".join(filter(None, wrapped.groups())))
+        accepted = [comparable(reference) for reference in item.references]
+        right = comparable(answer) in accepted or any(_says(given, text) for text in accepted)
+        if reading.refusal and not right:
+            return no_answer(reading.why_no_answer)
         return verdict(right, shorten(given, 200), expected(item.references))
 
 
@@ -57,5 +63,5 @@ def _says(given: str, wanted: str) -> bool:
 
 
 def _plain(number: str) -> str:
-    """Without the commas of thousands, or a fraction of nothing but zeros."""
-    return re.sub(r"\A(-?\d+)\.00?\Z", r"\1", re.sub(r",(?=\d{3}\b)", "", number))
+    """Without a fraction of nothing but zeros."""
+    return re.sub(r"\A(-?\d+)\.00?\Z", r"\1", number)

@@ -1,15 +1,22 @@
-"""Which of an output's numbers is its answer."""
+"""Which of a reply's numbers is its answer."""
 
 import re
+from collections.abc import Callable
 from fractions import Fraction
 from itertools import pairwise
+from typing import NamedTuple
 
 from ownbench.core.text import shorten
-from ownbench.scoring.markers import Marked, final_answer, without_run_on
-from ownbench.scoring.numerals import Numeral, numerals
+from ownbench.scoring.dates import dates
+from ownbench.scoring.mentions import without_scale
+from ownbench.scoring.number_words import in_digits
+from ownbench.scoring.numerals import Numeral, clean, numerals
+from ownbench.scoring.reading import Reading, sentences
+from ownbench.scoring.sameness import terms
 
+_ROUGHLY = "about|approximately|roughly|around|exactly|nearly|حوالي|نحو"
 _LEAD = re.compile(
-    r"(?:[\s*_\"'$€£¥₹~≈(\[\\+]|[A-Z]{3}\b|[a-z] ?=|about|approximately|roughly|exactly|حوالي)*"
+    rf"(?:[\s*_\"'`$€£¥₹~≈(\[\\+{{}}]|[A-Z]{{3}}\b|[a-z] ?=|\\approx|{_ROUGHLY})*+", re.ASCII
 )
 _STEP = re.compile(r"\d+[.)] +[^\W\d]")
 _CLAUSE_END = re.compile(r"[.,;،] | \(|\b(?:since|because|as|لان)\b")
@@ -17,70 +24,246 @@ _EITHER = re.compile(r"[^\d\n.,]{0,12}?,?\s(?:or|او)\s(?:maybe |perhaps |possi
 # Directly after a marker these join two values too: '3, 5', '3 to 5', '2 hours 30 minutes'.
 _JOINED = re.compile(r", ?| (?:and|to|و|الي) ?\$?| (?:hours?|minutes?|feet|ft|years?) (?:and )?")
 _SYMBOLIC = re.compile(r"\\(?:sqrt|pi|[dt]?frac|log|ln|sin|cos|tan)|[√π]")
-_NEGATION = re.compile(r"(?:\bnot|n't|\bليس|\binstead of|\brather than)\W{1,4}$", re.IGNORECASE)
+_FACTORIAL = re.compile(r"\W*+\d++!\W*+")
+_NEGATION = re.compile(r"(?:\bnot|n't|\bو?ليس|\binstead of|\brather than)\W{1,4}\Z", re.IGNORECASE)
 _CONFIDENCE = re.compile(r" ?(?:sure|certain|confident)\b")
-_ASIDE = re.compile(r"(?<=\S) \([^()\n]*\)(?=[\s.*]*$)")
-_BOLD = re.compile(r"\*\*([$€£]?-?\d[^*\n]*)\*\*")
+
+# Numbers that point somewhere, and measure nothing.
+_POINTER = re.compile(
+    r"""
+    \b(?:form|pages?|pp?\.|note|item|table|figure|fig\.|section|exhibit|schedule|chapter|paragraph
+        |article|clause|step|document|doc|passage|source
+        |[وب]?(?:ال)?(?:صفح[ةه]|جدول|ماد[ةه]|خطو[ةه]|بند|فقر[ةه]|نموذج|مصدر))
+      s?\ ?\#?\d+[A-Za-z]?(?:[.-]\d+)*+
+    | \b\d{1,2}-[KQF]\b | (?<![\\\w=])\[\^?\d{1,3}(?:[,-]\ ?\d{1,3})*+\] | (?<=[^\W\d])\[\d{1,3}\]
+    | 【[^【】]*+】 | https?://\S++ | \b(?:fy|cy|q[1-4])\ ?'?\d{2,4}\b
+    | ^[ \t#*]*+\d{1,2}[.)](?=[ *]++[^\W\d])
+    | \b(?:to|with)\ \w+\ (?:decimal|significant)\b | \bnearest\ \d[\d,.]*+
+    | \bconfidence(?:\ \w+)?(?::|\ of|\ is)[\ *]*+\d[\d.]*+%?
+    """,
+    re.IGNORECASE | re.VERBOSE | re.MULTILINE,
+)
+_YEAR = re.compile(
+    r"""
+    \b(?:in|for|of|during|since|until|year|years|fiscal|the|its|end|ended|ending|[لب]?(?:ال)?عام
+        |[لب]?(?:ال)?سن[ةه]|في)\ (?:1[89]|20)\d\d(?:(?:[-/]|\ (?:and|to)\ )(?:20)?\d\d)?\b(?![.,]\d|%)
+    | (?<![$€£\d.,])\b(?:19|20)\d\d(?=\ (?:annual|report|filing|census|fiscal|financial|10-))
+    | (?<=[^\W\d]\ )\((?:[^\W\d][\w.]*+,?\ ){0,4}(?:19|20)\d\d\)
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_ASKS_WHEN = re.compile(
+    r"\A\W*when\b|\b(?:what|which) (?:year|date|day)\b|\bwhen (?:did|was|is|will|does|were)\b"
+    r"|\bمتي\b|\bاي (?:عام|سن[ةه]|يوم|تاريخ)",
+    re.IGNORECASE,
+)
+_ASKS_WHERE = re.compile(
+    r"\b(?:what|which) (?:page|note|item|table|figure|section|chapter|article|step|form)\b", re.I
+)
+_PRONOUN = re.compile(
+    r"\b(?:(?:no|the|this|that|which|any|each|every) one|one (?:of|can|must))\b", re.I
+)
+
+_CONCLUDES = re.compile(
+    r"\W*+(?:so|thus|therefore|hence|finally|in (?:total|all|short|conclusion)|altogether"
+    r"|اذن|لذلك|لذا|و?بالتالي)\b",
+    re.IGNORECASE,
+)
+_EXPLAINS = re.compile(
+    r"\W*+(?:(?:this|that|it)(?: \w+)? (?:is|was|can be) (?:\w+ly )?(?:calculated|computed|derived"
+    r"|obtained|found|based|because|taken|from|in|up|down|stated|reported|shown)|this comes from"
+    r"|(?:sources?|note|references?)\W*:|see\b|note that|for (?:comparison|context|reference)"
+    r"|(?:by|in) (?:comparison|contrast)|let me know|المصدر|ملاحظ[ةه]|تم حساب|وذلك)",
+    re.IGNORECASE,
+)
+_WORKING_FOLLOWS = re.compile(
+    r"\W*+(?:(?:explanation|calculations?|working|reasoning|breakdown|check|verification|الشرح"
+    r"|التوضيح|التحقق|طريق[ةه] الحساب)\W*+(?:(?<=[:*] )|\Z)|here(?:'s| is) (?:how|why|the)"
+    r"|to (?:verify|check)|let(?:'s| me) (?:verify|check|double))",
+    re.IGNORECASE,
+)
+_BRACKETED = re.compile(r"(?<=\S) \([^()\n]*+\)(?! ?[-+*/×÷=])")
+_BEFORE_SO = re.compile(r"\A.*(?:,| and) (?:so|therefore|thus)\b", re.DOTALL)
+# 'Which is 18' may as well be the next step of the working, so 'which' alone cuts nothing.
+_SUBORDINATE = re.compile(
+    r"\b(?:because|since|(?:up|down) from|compared (?:to|with)|versus|vs|out of|based on"
+    r"|according to|(?:calculated|computed|obtained|found) (?:as|by|from)|(?<=, )(?:which (?:is "
+    r"|was |represents )?)?(?:an? (?:\S+ )?(?:increase|decrease|rise|drop)|includ\w+)"
+    r"|لان\w*|مقارن[ةه]|من اصل|وفقا|بحسب)\b(?:[^,،]|,(?! ))*+",
+    re.IGNORECASE,
+)
+_ARRIVES = re.compile(
+    r"(?:\b(?:is|are|was|were|be|equals?|totals?|total(?:l?ed| of)|(?:comes?|came|amount\w*) to"
+    rf"|هو|هي|[يت]?بلغت?|[يت]ساوي)|:)(?: (?:{_ROUGHLY}))?[ *$€£¥₹]*+\Z",
+    re.IGNORECASE,
+)
+_BOLD = re.compile(r"\*\*([$€£]?-?\d[^*\n]*+)\*\*")
+_FEW_SENTENCES = 12
 
 
-def final_number(text: str, point: str) -> Numeral | str:
-    """The answer in cleaned text, or the reason why there is none."""
-    text = without_run_on(text, short_marker=True)
-    marked = final_answer(text, short_marker=True)
-    if marked is None:
-        return _concluding(text, point) or "the answer holds no number"
-    if found := _stated(marked, point):
-        return found
-    if not marked.boxed and (found := _concluding(marked.rest, point)):
-        return found
-    if marked.boxed or len(marked.rest.split()) <= 3:
-        return f"the final answer '{shorten(marked.line)}' is no number"
-    return _concluding(text, point) or "the answer holds no number"
+class Found(NamedTuple):
+    """It is `guessed` if it was chosen among several numbers of which none is marked."""
+
+    numeral: Numeral
+    guessed: bool = False
 
 
-def _asserted(text: str, point: str) -> list[Numeral]:
-    """The numbers, without those that are denied or that only say how sure the model is."""
-    return [
-        numeral
-        for numeral in numerals(text, point)
-        if not _NEGATION.search(text[max(0, numeral.start - 16) : numeral.start])
-        and not (numeral.percent and _CONFIDENCE.match(text, numeral.end))
-    ]
+def final_number(reading: Reading, point: str, question: str, *, rating: bool) -> Found | str:
+    """Return the answer, or the reason why there is none."""
+    if reading.refusal:
+        return reading.why_no_answer
+    finder = _Finder(point, clean(question), without_scale if rating else str)
+    if _FACTORIAL.fullmatch(reading.text):
+        return f"'{shorten(reading.text)}' may be a factorial"
+    if (marked := reading.marked) is None:
+        found = finder.in_prose(reading.text)
+    else:
+        on_next_line = marked.rest.lstrip(" *").startswith("\n")
+        more = marked.rest.strip(" *\n") != marked.line
+        a_step = on_next_line and more and _STEP.match(marked.line)
+        found = None if a_step else finder.after_marker(marked.line, marked.boxed)
+        if not found and not marked.boxed:
+            # 'Answer: none' is not made good by a figure in the explanation below it.
+            closed = len(marked.line.split()) <= 3 and not marked.line.rstrip("*").endswith(":")
+            found = finder.in_prose(marked.line if closed and not a_step else marked.rest)
+        if not found and marked.is_a_remark:
+            found = finder.in_prose(marked.before)
+        found = found or f"the final answer '{shorten(marked.line)}' is no number"
+    if isinstance(found, Found) and reading.doubtful:
+        return found._replace(guessed=True)
+    return found or "the answer holds no number"
 
 
-def _stated(marked: Marked, point: str) -> Numeral | str | None:
-    """The number that directly follows the marker; if it starts a sum, the sum's result."""
-    line = re.sub(r"^- (?=\d)", "-", marked.line) if marked.boxed else marked.line
-    found = _asserted(line, point)
-    if not found or not (marked.boxed or _LEAD.fullmatch(line[: found[0].start])):
-        return None
-    on_next_line = marked.rest.lstrip(" *").startswith("\n")
-    if on_next_line and _STEP.match(line) and marked.rest.strip(" *\n") != line:
-        return None
-    clause_end = _CLAUSE_END.search(line, found[0].end)
-    end = clause_end.start() if clause_end and not marked.boxed else len(line)
-    start = max(line.rfind("=", 0, end), line.rfind("≈", 0, end)) + 1
-    index = next((i for i, numeral in enumerate(found) if start <= numeral.start < end), 0)
-    if _SYMBOLIC.search(line, start, end):
-        return f"the final answer '{shorten(line)}' is not a plain number"
-    return _unless_hedged(line, found, index, strict=True)
+class _Finder(NamedTuple):
+    point: str
+    question: str
+    prepared: Callable[[str], str]
 
+    def after_marker(self, line: str, boxed: bool) -> Found | str | None:
+        """The number that directly follows the marker; if it starts a sum, the sum's result."""
+        line = self.prepared(clean(re.sub(r"^- (?=\d)", "-", line) if boxed else line))
+        found = self._asserted(line)
+        if not found or not (boxed or _LEAD.fullmatch(line[: found[0].start])):
+            return None
+        clause_end = _CLAUSE_END.search(line, found[0].end)
+        end = clause_end.start() if clause_end and not boxed else len(line)
+        start = max(line.rfind("=", 0, end), line.rfind("≈", 0, end)) + 1
+        index = next((i for i, numeral in enumerate(found) if start <= numeral.start < end), 0)
+        if _SYMBOLIC.search(line, start, end) or (boxed and _FACTORIAL.fullmatch(line)):
+            return f"the final answer '{shorten(line)}' is not a plain number"
+        numeral = _unless_hedged(line, found, index, strict=True)
+        return numeral if isinstance(numeral, str) else Found(numeral)
 
-def _concluding(text: str, point: str) -> Numeral | str | None:
-    """On the last line that has a number: the one in bold, or else the last."""
-    for line in reversed(text.split("\n")):
-        if not (found := _asserted(line, point)):
-            continue
-        bold = _BOLD.findall(line)
-        if len(bold) == 1 and len(emphasised := _asserted(bold[0], point)) == 1:
+    def in_prose(self, text: str) -> Found | str | None:
+        """The number that the text states as its answer."""
+        text = self.prepared(clean(text))
+        every = self._asserted(text)
+        proper = self._without_incidentals(text)
+        if not self._asserted(proper):
+            spelled = in_digits(_PRONOUN.sub("", proper))
+            spelled = re.sub(r"\b\d+th\b", "", spelled)
+            if own := self._asserted(spelled):
+                proper, every = spelled, [*every, *own]
+            else:
+                proper = text
+        parts = [(part, self._asserted(part)) for part in sentences(proper)]
+        if not (stating := self._stating(parts)):
+            return None
+        numeral = self._in_sentence(stating)
+        if isinstance(numeral, str):
+            return numeral
+        return Found(numeral, guessed=len(set(map(_as_share, every))) > 1)
+
+    def _asserted(self, text: str) -> list[Numeral]:
+        """The numbers, without those that are denied or that only say how sure the model is."""
+        return [
+            numeral
+            for numeral in numerals(text, self.point)
+            if not _follows(_NEGATION, text, numeral)
+            and not (numeral.percent and _CONFIDENCE.match(text, numeral.end))
+        ]
+
+    def _without_incidentals(self, text: str) -> str:
+        """Drop sources, and dates and years, unless the question asks for one."""
+        if not _ASKS_WHERE.search(self.question):
+            text = _POINTER.sub("_", text)
+        when = _ASKS_WHEN.search(self.question)
+        if when and re.search("day|date|يوم|تاريخ", when[0]):
+            return text
+        pieces, end = [], 0
+        for date in dates(text):
+            pieces += [text[end : date.start], str(date.year) if when and date.year else "_"]
+            end = date.end
+        text = "".join([*pieces, text[end:]])
+        return text if when else _YEAR.sub("_", text)
+
+    def _stating(self, parts: list[tuple[str, list[Numeral]]]) -> str | None:
+        """The sentence with the answer: the last, unless the answer came first."""
+        kept: list[tuple[str, list[Numeral]]] = []
+        in_working = False
+        for part, found in parts:
+            if _CONCLUDES.match(part) and not (in_working and len(found) > 1):
+                in_working = False
+            elif kept and len(kept[-1][1]) == 1 and _WORKING_FOLLOWS.match(part):
+                in_working = True
+            if found and not in_working and not (kept and _EXPLAINS.match(part)):
+                kept.append((part, found))
+        if not kept:
+            return None
+        (first, opening), last = kept[0], kept[-1][0]
+        if len(kept) == 1 or _CONCLUDES.match(last) or _BOLD.search(last):
+            return last
+        if len(bold := [part for part, _ in kept if _BOLD.search(part)]) == 1 and bold[0] is first:
+            return first
+        alone = len(opening) == 1 and len(first.split()) <= 2 and first is parts[0][0]
+        if alone and opening[0].value not in self._given():
+            return first
+        if len(kept) > _FEW_SENTENCES or "=" in first or not self._answers_at_once(first, last):
+            return last
+        return first
+
+    def _answers_at_once(self, first: str, last: str) -> bool:
+        """Whether the first sentence echoes the question, with a number that it does not give."""
+        asks = [part for part in sentences(self.question) if part.endswith(("?", "؟"))]
+        asked = {word for word in terms(asks[-1] if asks else self.question) if len(word) > 3}
+        echoes = [len(asked.intersection(terms(part))) for part in (first, last)]
+        numeral = self._in_sentence(first)
+        new = not isinstance(numeral, str) and numeral.value not in self._given()
+        # With working further on, the first sentence is more often its first step.
+        needed = echoes[1] + (2 if "=" in last else 1)
+        return new and echoes[0] >= needed and 2 * echoes[0] >= min(len(asked), 6)
+
+    def _given(self) -> set[Fraction | str]:
+        return {numeral.value for numeral in numerals(in_digits(self.question), self.point)}
+
+    def _in_sentence(self, sentence: str) -> Numeral | str:
+        """The one in bold, a sum's result, the one after 'is', or else the last."""
+        bold = _BOLD.findall(sentence)
+        if len(bold) == 1 and len(emphasised := self._asserted(bold[0])) == 1:
             return emphasised[0]
-        found = _asserted(_ASIDE.sub("", line), point) or found
-        last = found[-1]
-        if _SYMBOLIC.search(line, max(0, last.start - 6), last.end + 6):
-            return f"'{shorten(line[max(0, last.start - 8) :])}' is not a plain number"
-        between = re.search(r"\b(?:between|بين)\b", line[: last.start][-40:])
-        return _unless_hedged(line, found, len(found) - 1, strict=bool(between))
-    return None
+        line = sentence
+        for cut in (_BEFORE_SO, _BRACKETED, _SUBORDINATE):
+            line = main if self._asserted(main := cut.sub("", line)) else line
+        found = self._asserted(line)
+        places = range(len(found))
+        if (sign := max(line.rfind("="), line.rfind("≈"))) >= 0 and found[-1].start > sign:
+            index = next(n for n in places if found[n].start > sign)
+        else:
+            given = self._given() if len(found) > 1 else set()
+            new = [n for n in places if found[n].value not in given] or list(places)
+            arrived = [n for n in new if _follows(_ARRIVES, line, found[n])]
+            index = (arrived or new)[-1]
+            if re.match(r"\D{0,12} ?[-+*/×÷x] ?\W?\d", line[found[index].end :]):
+                index = new[-1]
+        chosen = found[index]
+        if _SYMBOLIC.search(line, max(0, chosen.start - 6), chosen.end + 6):
+            return f"'{shorten(line[max(0, chosen.start - 8) :])}' is not a plain number"
+        between = re.search(r"\b(?:between|بين)\b", line[max(0, chosen.start - 40) : chosen.start])
+        return _unless_hedged(line, found, index, strict=bool(between))
+
+
+def _follows(words: re.Pattern[str], text: str, numeral: Numeral) -> bool:
+    return bool(words.search(text, max(0, numeral.start - 30), numeral.start))
 
 
 def _unless_hedged(text: str, found: list[Numeral], index: int, *, strict: bool) -> Numeral | str:

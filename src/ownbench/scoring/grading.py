@@ -6,6 +6,7 @@ from ownbench.core.secrets import describe
 from ownbench.core.thinking import visible
 from ownbench.core.types import Item, Judgment, Reply, Scorer, Status
 from ownbench.scoring.base import no_answer, unmeasured
+from ownbench.scoring.turns import over_turns, turns_of
 
 
 def answer_of(reply: Reply, stops: Sequence[str], *, keep_indent: bool = False) -> str | Judgment:
@@ -37,9 +38,23 @@ def grade(scorer: Scorer, item: Item, reply: Reply, stops: Sequence[str] = ()) -
         ungradable = getattr(scorer, "ungradable", None)
         return (ungradable and ungradable(item)) or answer
     try:
-        judgment = scorer.judge(item, answer)
-        if judgment.score is not None and not 0 <= judgment.score <= 1:
-            raise ValueError(f"the score {judgment.score} is not from 0 to 1")
+        earlier = reply.details.get("earlier", ())
+        if earlier and any(item.earlier_references) and _compares(scorer):
+            answers = [*earlier, answer]
+            turns = turns_of(item, answers).items()
+            return over_turns({n: _judged(scorer, turn, answers[n]) for n, turn in turns})
+        return _judged(scorer, item, answer)
     except (Exception, SystemExit) as error:
         return unmeasured(f"the scorer failed ({describe(error)})")
+
+
+def _compares(scorer: Scorer) -> bool:
+    """Tests and checkable instructions describe the final answer, whatever the references."""
+    return bool(getattr(scorer, "needs_reference", True) or getattr(scorer, "pattern", None))
+
+
+def _judged(scorer: Scorer, item: Item, answer: str) -> Judgment:
+    judgment = scorer.judge(item, answer)
+    if judgment.score is not None and not 0 <= judgment.score <= 1:
+        raise ValueError(f"the score {judgment.score} is not from 0 to 1")
     return judgment

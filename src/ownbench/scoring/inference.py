@@ -8,13 +8,18 @@ from ownbench.core.text import normalise, words
 from ownbench.core.types import Item
 from ownbench.files.json_text import embedded
 from ownbench.scoring.number import wording_around
-from ownbench.scoring.picks import letter_position
+from ownbench.scoring.picks import entries_of, letter_position
+from ownbench.scoring.turns import each_turn
 
-_MOST_LABELS = 300
+_FEW_LABELS, _MOST_LABELS = 12, 300
 _SHORT_WORDS = 5
+_LABEL_WORDS = 12
+_MOST_UNIQUE = 0.3
 
 
 def infer_scorer(items: Sequence[Item]) -> tuple[str, str]:
+    """Return the scorer's name, and why."""
+    items = each_turn(items)
     references = sorted({text for item in items for text in item.references})
     if all(item.choices for item in items):
         return "choice", "the items have choices"
@@ -22,14 +27,16 @@ def infer_scorer(items: Sequence[Item]) -> tuple[str, str]:
         return "json", "the references are JSON"
     if _are_quantities(references):
         return "number", "the references are numbers"
-    if all(letter_position(text) in range(10) for text in references):
+    if all(
+        letter_position(entry) in range(10) for text in references for entry in entries_of(text)
+    ):
         return "choice", "the references are letters"
     if any(item.choices for item in items):
         return "choice", "items have choices"
-    if labels_of(items):
-        return "exact", "the references are a set of labels"
+    if _are_classes(items):
+        return "label", "the references are a set of labels"
     if 2 * sum(len(words(text)) <= _SHORT_WORDS for text in references) >= len(references):
-        return "exact", "the references are short"
+        return "fact", "the references are short"
     return "f1", "the references are long; it measures shared words, not truth"
 
 
@@ -46,6 +53,23 @@ def _are_quantities(references: Sequence[str]) -> bool:
     units = [wording for wording in wordings if wording]
     shared_unit = wordings[units[0]] if len(units) == 1 and wordings[units[0]] > 1 else 0
     return wordings[""] + shared_unit >= 0.9 * len(references)
+
+
+def _are_classes(items: Sequence[Item]) -> bool:
+    """Facts recur too, where a question is put in two or three ways or one answer is common."""
+    asked = {(item.messages or item.id, item.references): item for item in items}
+    # With one request for all, the prompt tells the items apart by another column.
+    if len({item.messages for item in items}) > 1:
+        items = list(asked.values())
+    items = [item for item in items if item.references]
+    if not (labels := labels_of(items)) or not all(map(words, labels)):
+        return False
+    uses = Counter(normalise(item.references[0]) for item in items).values()
+    # The share of items whose reference stands once estimates how often a new one is unknown.
+    closed = sum(n == 1 for n in uses) <= _MOST_UNIQUE * len(items)
+    short = 2 * sum(len(words(label)) <= _LABEL_WORDS for label in labels) >= len(labels)
+    coded = 2 * sum("_" in label for label in labels) > len(labels)
+    return closed and short and (coded or len(labels) <= _FEW_LABELS or max(uses) > 3)
 
 
 def labels_of(items: Sequence[Item]) -> tuple[str, ...]:

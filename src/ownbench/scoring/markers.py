@@ -1,97 +1,124 @@
-"""Where an output says that its final answer is."""
+"""Where a reply says that its final answer is. All of this reads text whose spelling is folded."""
 
 import re
 from typing import NamedTuple
 
-# On text whose Arabic spelling is folded. A word alone ("the answer depends") marks nothing,
-# and "this answer is" only remarks on one.
+from ownbench.core.text import fold_spelling
+
+ANSWER_WORDS = fold_spelling(
+    """الجواب الإجابة الإجابه جوابي إجابتي جواب إجابة پاسخ antwort lösung réponse reponse respuesta
+    resposta risposta antwoord svar svaret vastaus odpowiedź odpověď válasz răspuns răspunsul ответ
+    відповідь απάντηση cevap yanıt jawaban jawabannya jawapan jibu sagot תשובה התשובה उत्तर जवाब
+    উত্তর 정답 답변 答案 答え 正解 回答 คำตอบ"""
+).split()
+_FINAL = fold_spelling(
+    """النهائي[ةه]? الصحيح[ةه]? الأصح الأنسب نهایی صحیح درست finale? correcte correcta correta
+    corretta esatta bonne akhir benar yang poprawna corect đúng הנכונה הסופית"""
+).split()
+_IS = fold_spelling(
+    "هو هي ist lautet est es é è is är er to este adalah ni ay είναι là היא है"
+).split()
+_GAP = r"""["*_} \t]*+"""
+_COLON = r"[:=]\}?"
+
+# A word alone ("the answer depends") marks nothing, and "this answer is" only remarks on one.
 _MARKER = re.compile(
-    r"""
-    (?<!\#)\#\#\#\#(?!\#)(?![ \t]*(?:\d+[.)]\ |[*_]*[^\W\d]{2}))
-    | \\boxed\s*\{
-    | <answer>
-    | (?<!this\ )(?<!this\ final\ )
-      \b(?:final[\s_])?answer\b["*_ \t]*(?:(?:is|would\ be|will\ be)\b[*_ \t]*:?|[:=]|(?=\r?\n))
-    | \b(?:correct|right|best)\s+(?:option|choice)[*_ \t]*(?:is\b[*_ \t]*:?|:)
+    rf"""
+    (?<!\#)\#\#\#\#(?!\#)(?![ \t]*+(?:\d+[.)]\ |[*_]*+[^\W\d]{{2}}))
+    | \\boxed\s*+\{{
+    | <(?:final_)?answer> | \[ANSWER\] | <\|begin_of_box\|>
+    | \b(?:final[\s_])?answers?\b(?:\ to\ (?:the|this|your)\ (?:question|problem))?{_GAP}
+      (?:(?:is|are|would\ be|will\ be|should\ be|must\ be)\b{_GAP}:?|{_COLON})
+    | (?:^[\#*_ ]*+|\bfinal[ _])answer{_GAP}(?=\r?\n)
+    | \b(?:correct|right|best)\s++(?:option|choice)s?{_GAP}(?:(?:is|are)\b{_GAP}:?|:)
     | \b(?:no|wait),?\ actually,?\ it(?:'s|\ is)
-    | (?<!هذ[ها]\ )(?:(?:الجواب|الاجاب[ةه])(?:\s+(?:النهائي|الصحيح)[ةه]?)?|الناتج\ النهائي)
-      [*_ \t]*(?:(?:هو|هي)\b\s*:?|[:=])
-    | (?:الجواب|الاجاب[ةه]|الناتج)\ (?:النهائي|الصحيح)[ةه]?[*_ \t]*(?=\r?\n)
+    | \b[وف]?(?:{"|".join(ANSWER_WORDS)}|đáp\ án|الناتج\ النهائي|(?:الخيار|الاختيار)\ الصحيح)
+      (?:\ (?:{"|".join(_FINAL)})\b){{0,2}}{_GAP}(?:(?:{"|".join(_IS)})\b{_GAP}:?|{_COLON})
+    | (?:答案|答え|正解|정답|{fold_spelling("คำตอบ")}){_GAP}(?:(?:是|为|為|は|은|คือ){_GAP}:?|:)
+    | (?:الجواب|الاجاب[ةه]|الناتج)\ (?:النهائي|الصحيح)[ةه]?{_GAP}(?=\r?\n)
     """,
-    re.IGNORECASE | re.VERBOSE,
+    re.IGNORECASE | re.VERBOSE | re.MULTILINE,
 )
-_SHORT_MARKER = re.compile(r"^A:", re.MULTILINE)
-_NOT_ITS_OWN = re.compile(
-    r"\b(?:wrong|incorrect|sample|example|previous|tempting|other|another|common)[ \t]+\Z",
+SHORT_MARKER = re.compile(r"^A:", re.MULTILINE)
+"""Among choices this is a letter."""
+LABEL_MARKER = re.compile(
+    r"\b(?:label|category|class|classification|intent|sentiment|topic|queue|team|department|verdict"
+    r"|decision|prediction|catégorie|categoría|categoria|kategorie|[وف]?(?:التصنيف|الفئ[ةه]|القسم"
+    rf"|الني[ةه])(?: (?:الصحيح|المناسب|الانسب)[ةه]?)?){_GAP}"
+    rf"(?:(?:is|would be|should be|هو|هي|est|es|ist)\b{_GAP}:?|{_COLON})",
     re.IGNORECASE,
 )
-_NEW_QUESTION = re.compile(r"^[*# ]*(?:Question|Q|Problem|السؤال)[ \d*]*:", re.MULTILINE)
-_JSON_VALUE = re.compile(r'\s*(?:"([^"\\]*)"|([\w.-]+))\s*[,}]')
-_LIST_ENTRY = re.compile(r"[\s*(-]*(?:(?:Step )?\d+|\w)[*]*[.):][*]* +\S")
+_NOT_ITS_OWN = re.compile(
+    r"\b(?:wrong|incorrect|sample|example|previous|tempting|other|another|common|possible|secondary"
+    r"|alternative|this|this final|هذ[ها]|diese|falsche|cette|mauvaise|esta)[ \t]+\Z",
+    re.IGNORECASE,
+)
+_NEW_QUESTION = re.compile(r"^[*# ]*+(?:Question|Q|Problem|السؤال)[ \d*]*+:", re.MULTILINE)
+_WELCOME = re.compile(r"\W*+(?:sure|ok|okay|certainly|let|here|to solve|we need|I'll)\b", re.I)
+_REMARK = re.compile(
+    r"(?:(?:\w+ly|therefore|thus|also) )?(?:based|supported|consistent|correct|right|derived"
+    r"|rounded|because|clear|in [a-z]+|(?:as |given |shown |stated )*above)\b"
+)
+_CLOSING_TAG = re.compile(r"</(?:final_)?answer>|\[/ANSWER\]|<\|end_of_box\|>", re.IGNORECASE)
+_DECORATION = re.compile(r"(?:[\s*_:`.$]|(?<=```)\w++|\\[][]|-{3,}+)*+")
+_LIST_ENTRY = re.compile(r"[\s*(-]*+(?:(?:Step )?\d++|\w)[*]*+[.):][*]*+ +\S")
 
 
 class Marked(NamedTuple):
-    """`line` is the first line after the marker, or a box's content; `rest` is all after it."""
+    """`line` is the first line after the marker, or a box's content. `rest` is all after it."""
 
     line: str
     rest: str
-    boxed: bool
+    before: str
+    marker: str
+
+    @property
+    def boxed(self) -> bool:
+        return self.marker.endswith("{")
+
+    @property
+    def is_a_remark(self) -> bool:
+        """Whether it speaks of an answer given before, as 'the answer is based on...' does."""
+        return bool(_REMARK.match(self.line))
 
 
-def _markers(text: str, short_marker: bool) -> list[re.Match[str]]:
-    found = [
-        marker
-        for marker in _MARKER.finditer(text)
-        if not _NOT_ITS_OWN.search(text[max(0, marker.start() - 12) : marker.start()])
-    ]
-    found += _SHORT_MARKER.finditer(text) if short_marker else []
-    return sorted(found, key=lambda marker: marker.start())
+def _markers(text: str, also: re.Pattern[str] | None) -> list[re.Match[str]]:
+    found = [*_MARKER.finditer(text), *(also.finditer(text) if also else ())]
+    own = (m for m in found if not _NOT_ITS_OWN.search(text, max(0, m.start() - 14), m.start()))
+    return sorted(own, key=lambda marker: marker.start())
 
 
-def without_run_on(text: str, *, short_marker: bool = False) -> str:
-    """A base model answers, then invents a next question and answers that too."""
-    question = _NEW_QUESTION.search(text)
-    if question and _markers(text[: question.start()], short_marker):
-        return text[: question.start()]
-    return text
+def without_run_on(text: str, also: re.Pattern[str] | None = None) -> str:
+    """Cut where a base model, having answered, invents a next question and answers that too."""
+    if not (question := _NEW_QUESTION.search(text)):
+        return text
+    before = text[: question.start()]
+    # A chat model may restate the problem under a heading, after a word of welcome.
+    plain = question[0] in ("Q:", "Question:") and not before.rstrip().endswith((":", "!"))
+    answered = plain and before.strip() and not _WELCOME.match(before)
+    return before if answered or _markers(before, also) else text
 
 
-def final_answer(text: str, *, short_marker: bool = False) -> Marked | None:
-    """What follows the last marker. The last, since an output may recite an example first.
-
-    `short_marker` also accepts a line that starts with 'A:', which among choices is a letter.
-    """
-    found = _markers(text, short_marker)
-    if not found:
+def final_answer(text: str, also: re.Pattern[str] | None = None) -> Marked | None:
+    """Return what follows the last marker. The last, since a reply may recite an example first."""
+    if not (found := _markers(text, also)):
         return None
-    rest = text[found[-1].end() :]
-    if found[-1][0].endswith("{"):
-        return Marked(_braced(rest).strip(), rest, boxed=True)
-    rest = rest.split("</answer>")[0]
-    lines = [line.strip() for line in rest.split("\n") if any(map(str.isalnum, line))]
+    marker = found[-1]
+    before, rest = text[: marker.start()], text[marker.end() :]
+    if marker[0].endswith("{"):
+        return Marked(_braced(rest).strip(), rest, before, marker[0])
+    rest = _CLOSING_TAG.split(rest, maxsplit=1)[0]
+    lines = [line.strip() for line in rest.split("\n") if not _DECORATION.fullmatch(line)]
     # 'Let us find the answer:' above a list of steps or options announces no answer.
-    if not lines or sum(bool(_LIST_ENTRY.match(line)) for line in lines[:2]) == 2:
+    listed = sum(bool(_LIST_ENTRY.match(line)) for line in lines[:2]) == 2
+    if not lines or (listed and _DECORATION.fullmatch(rest.partition("\n")[0])):
         return None
-    return Marked(lines[0], rest, boxed=False)
+    return Marked(lines[0], rest, before, marker[0])
 
 
 def ends_in_marker(text: str) -> bool:
-    found = _markers(text[-80:], short_marker=False)
+    found = _markers(text[-80:], None)
     return bool(found) and not text[-80:][found[-1].end() :].strip()
-
-
-def answer_line(text: str) -> str:
-    """The line after the last marker, even one of signs alone. With no marker, all of the text."""
-    text = without_run_on(text)
-    if not (found := _markers(text, short_marker=False)):
-        return _NEW_QUESTION.split(text)[0].strip() or text
-    rest = text[found[-1].end() :]
-    if found[-1][0].endswith("{"):
-        return _braced(rest).strip()
-    if '"' in found[-1][0] and (value := _JSON_VALUE.match(rest)):
-        return value[1] or value[2] or ""
-    lines = (line.strip() for line in rest.split("</answer>")[0].split("\n"))
-    return next((line for line in lines if line.strip("*_:` ")), "")
 
 
 def _braced(rest: str) -> str:

@@ -5,10 +5,12 @@ from typing import ClassVar
 import regex
 
 from ownbench.core.errors import InputError
-from ownbench.core.text import fold, normalise, shorten
+from ownbench.core.text import shorten
 from ownbench.core.types import Item, Judgment
 from ownbench.scoring.base import BuiltIn, Context, expected, no_answer, unmeasured, verdict
+from ownbench.scoring.envelopes import unwrapped
 from ownbench.scoring.phrases import phrase_pattern
+from ownbench.scoring.sameness import comparable, plain
 
 _PATTERN_SECONDS = 5
 
@@ -17,15 +19,17 @@ class Exact(BuiltIn):
     """The answer is a reference, apart from case, spacing, end punctuation and Arabic spelling."""
 
     name: ClassVar[str] = "exact"
+    version: ClassVar[int] = 2
 
     strip_articles: bool = False
     """Also ignore a, an, the and ال."""
 
     def judge(self, item: Item, answer: str) -> Judgment:
-        given, *accepted = (
-            normalise(text, strip_articles=self.strip_articles)
-            for text in (answer, *item.references)
+        whole, given, *accepted = (
+            comparable(text, strip_articles=self.strip_articles)
+            for text in (answer, unwrapped(answer), *item.references)
         )
+        given = whole if whole in accepted else given
         return verdict(given in accepted, shorten(given, 200), expected(item.references))
 
 
@@ -33,13 +37,15 @@ class Contains(BuiltIn):
     """The answer holds a reference as whole words."""
 
     name: ClassVar[str] = "contains"
+    version: ClassVar[int] = 2
 
     all: bool = False
     """Require every reference, not just one."""
 
     def judge(self, item: Item, answer: str) -> Judgment:
-        text = fold(answer)
-        found = [r for r in item.references if phrase_pattern(normalise(r)).search(text)]
+        about_the_envelope = any(sign in r for r in item.references for sign in '{"`')
+        text = plain(answer if about_the_envelope else unwrapped(answer))
+        found = [r for r in item.references if phrase_pattern(comparable(r)).search(text)]
         absent = [r for r in item.references if r not in found]
         right = not absent if self.all else bool(found)
         return verdict(right, ", ".join(found) or None, f"{expected(absent)} in the answer")
@@ -53,6 +59,7 @@ class Regex(BuiltIn):
     """
 
     name: ClassVar[str] = "regex"
+    version: ClassVar[int] = 2
     main_option: ClassVar[str] = "pattern"
 
     pattern: str | None = None

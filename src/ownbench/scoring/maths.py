@@ -8,6 +8,7 @@ from pydantic import Field
 from ownbench.core.text import count, shorten
 from ownbench.core.types import Item, Judgment, Status
 from ownbench.scoring.base import BuiltIn, Context, expected, no_answer, verdict
+from ownbench.scoring.reading import read
 from ownbench.scoring.symbolic.boxes import last_boxed
 from ownbench.scoring.symbolic.comparison import Comparison
 from ownbench.scoring.symbolic.notation import tidied
@@ -23,6 +24,7 @@ class Math(BuiltIn):
     """The final answer is mathematically the same as the reference."""
 
     name: ClassVar[str] = "math"
+    version: ClassVar[int] = 2
     main_option: ClassVar[str] = "timeout"
 
     timeout: float = Field(default=10.0, gt=0, le=3600)
@@ -37,9 +39,10 @@ class Math(BuiltIn):
         return self
 
     def judge(self, item: Item, answer: str) -> Judgment:
-        stated = stated_answer(answer)
+        reading = read(answer)
+        stated = stated_answer(reading)
         # With no marker, words such as 'Evelyn' are an answer only if they are the right one.
-        given = answer if stated is None else stated
+        given = reading.text if stated is None else stated
         if problem := _unusable(given):
             return no_answer(_UNSTATED if stated is None else f"the final answer {problem}")
         references = [_reference(text) for text in item.references]
@@ -53,7 +56,7 @@ class Math(BuiltIn):
         if not right and lacked:
             return self._undecided(given, lacked)
         if not right and stated is None:
-            return no_answer(_UNSTATED)
+            return no_answer(reading.why_no_answer if reading.refusal else _UNSTATED)
         return verdict(right, shorten(given, 200), expected(references))
 
     def _undecided(self, given: str, lacked: str) -> Judgment:

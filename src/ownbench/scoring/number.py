@@ -1,22 +1,37 @@
 """The `number` scorer."""
 
 import re
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
 from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from ownbench.core.numbers import decimal_marks
-from ownbench.core.text import count, normalise, shorten
+from ownbench.core.numbers import decimal_marks, same_number
+from ownbench.core.text import count, fold_spelling, shorten
 from ownbench.core.types import Item, Judgment
 from ownbench.scoring.base import BuiltIn, Context, expected, no_answer, verdict
 from ownbench.scoring.final_number import final_number
-from ownbench.scoring.markers import final_answer
+from ownbench.scoring.markers import SHORT_MARKER, final_answer
 from ownbench.scoring.numerals import Numeral, clean, numerals
+from ownbench.scoring.reading import read
+from ownbench.scoring.sameness import comparable
 
-# Floats that went through a spreadsheet differ in their last digits.
-_FLOAT_NOISE = Fraction(1, 10**12)
+_FEW_STEPS = 11
+_SCALES = {
+    **dict.fromkeys(["thousand", "k", "000", "الاف", "الف"], 10**3),
+    **dict.fromkeys(["million", "m", "mm", "mn", "ملايين", "مليون"], 10**6),
+    **dict.fromkeys(["billion", "b", "bn", "مليارات", "مليار"], 10**9),
+    "trillion": 10**12,
+}
+_ASKS_FOR_SCALE = re.compile(
+    r"(?:\bin |\bhow many |\()(?:units of )?(?:[$€£] ?|(?:[A-Z]{3}|US\$|US dollars?|dollars?),? )?"
+    r"(thousand|[mb]illion|trillion)s?\b|(?:\bin |\()(?:[$€£]|USD )'?(k|mm?|mn|bn?|000)s?\b"
+    r"|(?:\bب(?:ال)?|\bكم )(الاف|الف|ملايين|مليون|مليارات|مليار)ا?\b",
+    re.IGNORECASE,
+)
+_AFTERNOON = re.compile(r"\b(?:afternoon|evening|p\.?m|مساء|الظهر)\b", re.IGNORECASE)
 _UNIT = re.compile(r"[\s$€£¥₹%°.*]*(?:[^\W\d]+[\s./]*){0,3}(?:\^[23])?")
 
 
@@ -24,6 +39,7 @@ class Number(BuiltIn):
     """The final number of the answer equals the reference."""
 
     name: ClassVar[str] = "number"
+    version: ClassVar[int] = 2
     main_option: ClassVar[str] = "tolerance"
 
     tolerance: float = Field(default=0.0, ge=0)
@@ -34,12 +50,18 @@ class Number(BuiltIn):
     """The decimal mark in answers, for numbers such as 1,234 that could be read either way."""
     reference_decimal: Literal[".", ","] = "."
     """The same for references. It is ',' if some can only be read so and none otherwise."""
+    rating: bool = False
+    """Read '4/5' and '4 out of 5' as 4. It is set if the references are the steps of a scale."""
 
     def prepare(self, context: Context) -> "Number":
         texts = [text for item in context.items for text in item.references]
         scorer = self
         if "reference_decimal" not in self.model_fields_set and set(decimal_marks(texts)) == {","}:
             scorer = self.model_copy(update={"reference_decimal": ","})
+        steps = sorted(set(texts))
+        recurring = 2 < len(steps) <= len(texts) / 2
+        if "rating" not in self.model_fields_set and recurring and are_steps(steps):
+            scorer = scorer.model_copy(update={"rating": True})
         odd = [
             (item, text)
             for item in context.items
@@ -54,20 +76,25 @@ class Number(BuiltIn):
         return scorer
 
     def judge(self, item: Item, answer: str) -> Judgment:
-        text = clean(answer)
-        stated = _after_marker(text)
+        reading = read(answer, "number")
         wanted = [reference_number(r, self.reference_decimal) for r in item.references]
         for reference, number in zip(item.references, wanted, strict=True):
-            if number is None and normalise(reference) in map(normalise, [answer, stated]):
-                return verdict(True, stated, "")
-        found = final_number(text, self.decimal)
+            if number is None and comparable(reference) in map(
+                comparable, [answer, reading.stated]
+            ):
+                return verdict(True, reading.stated, "")
+        found = final_number(reading, self.decimal, item.input, rating=self.rating)
         if isinstance(found, str):
             return no_answer(found)
-        right = any(number and self._equal(found, number) for number in wanted)
-        shown = [_after_marker(clean(reference)) for reference in item.references]
-        return verdict(right, shorten(f"{found.text} {found.unit or ''}"), expected(shown))
+        given, question = found.numeral, fold_spelling(item.input)
+        right = any(number and self._equal(given, number, question) for number in wanted)
+        shown = expected([_after_marker(clean(reference)) for reference in item.references])
+        extracted = shorten(f"{given.text} {given.unit or ''}")
+        return verdict(right, extracted, shown, guessed=found.guessed)
 
-    def _equal(self, found: Numeral, wanted: Numeral) -> bool:
+    def _equal(self, found: Numeral, wanted: Numeral, question: str) -> bool:
+        if _is_a_time(found) or _is_a_time(wanted):
+            return _same_time(found, wanted, question)
         if found.unit and wanted.unit and found.unit != wanted.unit:
             return False
         if isinstance(found.value, str) or isinstance(wanted.value, str):
@@ -76,17 +103,46 @@ class Number(BuiltIn):
         # 35% is right for a reference of 35 and for one of 0.35, and the other way round.
         if found.percent != wanted.percent:
             readings.append(found.value / 100 if found.percent else found.value * 100)
-        noise = _FLOAT_NOISE if wanted.value.denominator > 1 else 0
-        slack = max(
-            Fraction(str(self.tolerance)),
-            abs(wanted.value) * max(Fraction(str(self.relative)), noise),
-        )
-        return any(abs(reading - wanted.value) <= slack for reading in readings)
+        # Asked for millions, 842 and 842 million are one answer.
+        if asked := _ASKS_FOR_SCALE.search(question):
+            scale = _SCALES[next(filter(None, asked.groups())).lower()]
+            if not wanted.scaled:
+                readings.append(found.value / scale)
+            if not found.scaled:
+                readings.append(found.value * scale)
+        slack = max(Fraction(str(self.tolerance)), abs(wanted.value) * Fraction(str(self.relative)))
+        target = wanted.value
+        return any(abs(each - target) <= slack or same_number(each, target) for each in readings)
+
+
+def _is_a_time(numeral: Numeral) -> bool:
+    return numeral.unit in ("am", "pm") or (":" in numeral.text and numeral.text[-3] == ":")
+
+
+def _same_time(found: Numeral, wanted: Numeral, question: str) -> bool:
+    """'3:00 pm' is right for 3, for 15 and for 15:00."""
+    units = {found.unit, wanted.unit}
+    if len(units - {None}) > 1:
+        return False
+    first, second = (re.sub(r"(?::0)+\Z", "", str(each.value)) for each in (found, wanted))
+    (hour, _, rest), (other, _, others) = first.partition(":"), second.partition(":")
+    if first == second or rest != others or not (hour.isdecimal() and other.isdecimal()):
+        return first == second
+    early, late = sorted((int(hour), int(other)))
+    afternoon = "pm" in units or ("am" not in units and _AFTERNOON.search(question))
+    return bool(afternoon) and late == early + 12 and 12 < late < 24
 
 
 def _after_marker(text: str) -> str:
-    marked = final_answer(text, short_marker=True)
+    marked = final_answer(text, SHORT_MARKER)
     return marked.line if marked else text
+
+
+def are_steps(labels: Sequence[str]) -> bool:
+    """Whether these are the steps of a scale, such as ratings from 1 to 5."""
+    steps = sorted(int(label) for label in labels if label.isdecimal() and len(label) < 3)
+    whole = 0 < len(steps) == len(labels) <= _FEW_STEPS
+    return whole and steps[0] <= 1 and steps[-1] - steps[0] == len(steps) - 1
 
 
 def wording_around(reference: str) -> str | None:

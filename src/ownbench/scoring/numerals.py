@@ -14,6 +14,9 @@ _MULTIPLIERS = {
     **dict.fromkeys(["billion", "مليار", "مليارا", "مليارات"], 10**9),
     "trillion": 10**12,
 }
+# Only after a currency: 3M is a company, and 5m a length.
+_MONEY = {"m": 10**6, "mm": 10**6, "mn": 10**6, "b": 10**9, "bn": 10**9}
+_MONEY_SUFFIX = re.compile(rf" ?({'|'.join(_MONEY)})\b", re.IGNORECASE)
 # Units that are known to differ. Each entry lists the spellings of one.
 _UNITS = {
     spelling: spellings.split()[0]
@@ -25,7 +28,7 @@ _UNITS = {
     ).split(",")
     for spelling in spellings.split()
 }
-_NEXT_WORD = re.compile(r" ?([ap]\.m|[^\W\d]+)")
+_NEXT_WORD = re.compile(r" ?([ap]\.m|[^\W\d]+)", re.IGNORECASE)
 _SPACED_THOUSANDS = re.compile(
     r"(?<![\d.,])\d{1,3}(?:(?:[ \u00a0\u2009\u202f'’]|\\[,; ])\d{3})+(?![\d/-])"
 )
@@ -64,6 +67,8 @@ class Numeral(NamedTuple):
     text: str
     start: int
     end: int
+    scaled: bool = False
+    """Whether a word such as 'million' is a part of the value."""
 
 
 def clean(text: str) -> str:
@@ -94,14 +99,18 @@ def numerals(text: str, point: str = ".") -> Iterator[Numeral]:
     for found in _NUMERAL.finditer(text):
         before = text[max(0, found.start() - 4) : found.start()]
         if not _IN_A_NAME.search(before) or _CURRENCY_CODE.search(before):
-            value = _value(found, point)
+            value, end = _value(found, point), found.end()
+            scale = _MULTIPLIERS.get((found["multiplier"] or "").lower(), 1)
+            money = re.search(r"[$€£¥₹] ?\Z", before + (found["sign"] or ""))
+            if money and (suffix := _MONEY_SUFFIX.match(text, end)):
+                scale, end = _MONEY[suffix[1].lower()], suffix.end()
             if isinstance(value, Fraction):
-                value += Fraction(bool(found["half"]), 2)
-                value *= _MULTIPLIERS.get((found["multiplier"] or "").lower(), 1)
+                value = (value + Fraction(bool(found["half"]), 2)) * scale
                 value *= -1 if found["sign"] else 1
-            word = _NEXT_WORD.match(text, found.end())
+            word = _NEXT_WORD.match(text, end)
             unit = _UNITS.get(word[1].lower()) if word else None
-            yield Numeral(value, bool(found["percent"]), unit, found[0], *found.span())
+            start, percent = found.start(), bool(found["percent"])
+            yield Numeral(value, percent, unit, text[start:end], start, end, scale > 1)
 
 
 def _value(found: re.Match[str], point: str) -> Fraction | str:

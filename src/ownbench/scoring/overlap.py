@@ -8,20 +8,25 @@ from pydantic import field_validator
 from rapidfuzz.distance import LCSseq
 
 from ownbench.core.grounds import Grounds
-from ownbench.core.text import normalise, shorten, words
+from ownbench.core.text import normalise, shorten
 from ownbench.core.types import Item, Judgment, Status
 from ownbench.scoring.base import BuiltIn
 from ownbench.scoring.chrf import chrf
+from ownbench.scoring.envelopes import unwrapped
+from ownbench.scoring.sameness import terms
 
 
 class Overlap(BuiltIn):
     """Scored against the nearest reference."""
 
+    version: ClassVar[int] = 2
     grounds: ClassVar[Grounds] = "shared words"
 
     def judge(self, item: Item, answer: str) -> Judgment:
-        measured = [(self.measure(answer, reference), reference) for reference in item.references]
-        values, nearest = max(measured, key=lambda pair: pair[0]["score"])
+        # The reference may be JSON or fenced code itself.
+        forms = dict.fromkeys([answer, unwrapped(answer)])
+        measured = [(self.measure(a, r), a, r) for a in forms for r in item.references]
+        values, answer, nearest = max(measured, key=lambda each: each[0]["score"])
         figures = ", ".join(f"{name} {value:.2f}" for name, value in values.items())
         reason = None if values["score"] == 1 else f"{figures} against '{shorten(nearest)}'"
         return Judgment(values, Status.SCORED, shorten(answer, 200), reason)
@@ -32,7 +37,7 @@ class Overlap(BuiltIn):
 
 def _tokens(text: str, strip_articles: bool = False) -> list[str]:
     """Text of signs alone, such as an emoji, is one token rather than none."""
-    return words(text, strip_articles=strip_articles) or [normalise(text)]
+    return terms(text, strip_articles=strip_articles) or [normalise(text)]
 
 
 def _f_measure(shared: int, given: int, wanted: int) -> dict[str, float]:

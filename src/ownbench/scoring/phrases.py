@@ -9,6 +9,10 @@ from ownbench.core.text import UNSPACED
 _LETTER = rf"[\w--{UNSPACED}--_]"
 # The conjunction and the prepositions that Arabic writes joined to the article.
 _JOINED = "[وف]?[بك]?"
+NOT_JOINED = frozenset(
+    "بطاقة بطاقه بطاقات بعيد بريد بركة بركه بصري لبنان لسان وزير وصول وقود وحيد وسام فريق".split()
+)
+"""Words whose first letter only looks like a joined one: بطاقة, a card, does not hold طاقة."""
 
 
 @lru_cache(maxsize=4096)
@@ -17,10 +21,36 @@ def phrase_pattern(phrase: str) -> regex.Pattern[str]:
     body = regex.escape(phrase)
     if phrase.startswith("ال") and len(phrase) > 3:
         body = f"(?:{_JOINED}ال|[وف]?لل){regex.escape(phrase[2:])}"
+    return regex.compile(_whole(phrase, body))
+
+
+def _whole(phrase: str, body: str) -> str:
     before = f"(?<!{_LETTER}_?)" if regex.match(f"(?V1){_LETTER}|-", phrase) else ""
     after = f"(?!_?{_LETTER}|'t|[+#](?!\\w))" if regex.match(f"(?V1){_LETTER}", phrase[-1:]) else ""
     if phrase[:1].isdigit():
         before += r"(?<!\d[.,:/]|(?<!\w)[-.])"
     if phrase[-1:].isdigit():
         after += r"(?![.,:/]\d)"
-    return regex.compile(f"(?V1){before}{body}{after}")
+    return f"(?V1){before}{body}{after}"
+
+
+@lru_cache(maxsize=4096)
+def label_pattern(label: str) -> regex.Pattern[str]:
+    """Like `phrase_pattern`, in text that keeps its case, and however the words are joined.
+
+    An Arabic label may gain or lose its article, and may follow a joined 'and', 'in' or 'for'.
+    """
+    first, *others = regex.split(r"(?<=\p{L}{2})[ -](?=\p{L})| ", label)
+    words = [_inflected(first, opening=True), *(_inflected(word, opening=False) for word in others)]
+    return regex.compile(_whole(label, r"[\s_-]{1,3}".join(words)), regex.IGNORECASE)
+
+
+def _inflected(word: str, *, opening: bool) -> str:
+    stem = word.removeprefix("ال") if len(word) > 4 else word
+    if not regex.fullmatch(r"\p{Arabic}{3,}", stem):
+        return regex.escape(word)
+    stem = regex.sub("[ةه]$", "[ةه]", stem)
+    if not opening:
+        return f"(?:ال)?{stem}"
+    own = "|".join(whole for whole in NOT_JOINED if whole[1:-1] == word[:-1]) or "(?!)"
+    return f"(?:{_JOINED}ال|[وف]?لل|(?![وف]?(?:{own}))[وف]?[بل]?){stem}"

@@ -1,187 +1,426 @@
-"""Which choice an output picks."""
+"""Which choice or label a reply picks."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
 
 from ownbench.core import letters
-from ownbench.core.text import fold, fold_spelling, normalise
-from ownbench.scoring.markers import ends_in_marker, final_answer, without_run_on
-from ownbench.scoring.phrases import phrase_pattern
+from ownbench.core.text import fold_spelling, shorten
+from ownbench.scoring.envelopes import unwrapped
+from ownbench.scoring.markers import Marked, ends_in_marker
+from ownbench.scoring.mentions import LETTER, Mention, choice_key, denied, mentions
+from ownbench.scoring.reading import Reading, Sought, declines, read, sentences
+from ownbench.scoring.sameness import comparable
 
-_LETTER = f"[A-Za-z{''.join(map(fold, letters.ARABIC))}]"
 LABELLED = re.compile(
-    rf"[\s*_(\[]*({_LETTER})[*_]*(?:[)\]:]|\.(?!\w)|\s+-\s)[\s*_.]*(.*)", re.DOTALL
+    rf"[\s*_(\[]*+({LETTER})[*_]*+(?:[)\]:]|\.(?!\w)|\s+-\s)[\s*_.]*+(.*)", re.DOTALL
 )
-_LONE_LETTER = re.compile(rf"(?<![\w.+#°-])(?<!\w['/])({_LETTER})(?![\w+#-]|[.']\w)")
-_NAMED = re.compile(
-    r"(?:\b(?:option|choice|letter|pick|choose|select|go with|الخيار|الاختيار|اختار)"
-    r"|[(\[*'\"])\s*$",
+_CLAUSE_END = re.compile(r"[.,;:!،؛\n]| [-(]")
+_BULLET = re.compile(r"\A\s*+(?:[-*•]|\d+[.)]) +")
+_LATEX = re.compile(r"\\(?:text|textbf|mathrm|mathbf)\{([^{}]*)\}|\$(?=\W*\w\W*\Z)|(?<=\W\w)\$")
+_OR = re.compile(
+    r"\W*+(?:\w+ ){0,2}?(?:(?:or|او|ام|ou|oder)\b|/)(?:\W++\w+){0,3}?\W*+|\W*/\W*", re.I
+)
+_AND = re.compile(r"[\s*\"'`()]*+,?[\s*\"'`()]*+(?:(?:and|&|و)\b[\s*\"'`()]*+)?", re.IGNORECASE)
+_CHOSEN_BEFORE = re.compile(
+    r"(?:\b(?:choose|pick|select|go with|I(?:'d| would) say|belongs (?:in|to|under)|falls under"
+    r"|(?:classif|categori|label|tag|rout|fil|assign|sen[dt])\w*(?: \w+){0,3} (?:as|to|under)"
+    r"|(?:best|correct|right|most \w+|closest)(?: \w+){0,2} (?:is|would be)"
+    r"|اختار|[يت]ندرج (?:تحت|ضمن)|[يتا]صنف\w*(?: \w+){0,3})"
+    r"(?: (?:the|an?|option|choice|الخيار|فئة|قسم))*|✅)[\s:(\[*\"'`]*\Z",
     re.IGNORECASE,
 )
-_STILL_A_LETTER = re.compile(r" (?:is|because|since|as|and|or|seems|looks|would be)\b")
-_SENTENCE_END = re.compile(r"\s*[.,;!،؛\n]")
-# A denial reaches a few words ahead, but not into the next clause.
-_DENIED_BEFORE = re.compile(
-    r"(?:\bnot|n't|\bnor|\bneither|\brather than|\binstead of|\bunlike|\b[وف]?(?:ليس|ليست))"
-    r"(?: (?!(?:but|so|and|sure|only|because|rather|therefore|بل|لكن|ولكن)\b)[\w']+){0,3}"
-    r"[\s(*'\"]*$"
-    r"|(?:\bnon[- ]|\bغير )$",
+_CHOSEN_AFTER = re.compile(
+    r"[)\]*\"'`]*+(?: (?:is|would be|seems)(?: the)? (?:correct|right|best|answer|most \w+)\b"
+    r"(?! (?:that|in|about|only|if)\b)| fits best"
+    r"| (?:هو|هي) (?:\w+ )?(?:الصحيح|الانسب|الاصح)| ?[✓✔✅])",
     re.IGNORECASE,
 )
-_DENIED_AFTER = re.compile(r"[)*'\"]* (?:is (?:not|wrong|incorrect)|isn't|خطا|خاطئ)", re.IGNORECASE)
-# As labels these count only at the end of a clause: 'I have no idea' does not say 'no'.
-_EVERYDAY_WORDS = {"no", "none", "لا"}
+_SAID_OF_IT = re.compile(
+    r"(?:\b(?:is|'s|be|as|to|in|under|about|like|with|for|say|so|concerns|regarding|seems|looks)"
+    r"(?: (?:an?|the|\w+ly|very))*|[:\u0621-\u064a]) ?\Z",
+    re.IGNORECASE,
+)
+_ASIDE = re.compile(
+    r"\b(?:because|since|(?<=, )as|although|though|while|despite|even if|given that|[وف]?لان\w*"
+    r"|رغم|بالرغم)\b[^.,;،\n]*",
+    re.IGNORECASE,
+)
+_CONCLUSION = re.compile(
+    r"(?:\A\W*+|[,;،] )(?:so|thus|therefore|hence|overall|in (?:short|conclusion|summary)"
+    r"|اذن|لذلك|لذا|وبالتالي)\b",
+    re.IGNORECASE,
+)
+_CONTRAST = re.compile(r"\b(?:but|however|[وف]?لكن\w*|بل)\b", re.IGNORECASE)
+_FEW_WORDS, _FEW_SENTENCES = 12, 3
+_MOST_MARKERS = 5
+
+
+class Picked(NamedTuple):
+    """Where one choice is wanted, several `positions` are no answer. `why` explains having none."""
+
+    positions: frozenset[int] = frozenset()
+    guessed: bool = False
+    why: str = "it names no choice"
 
 
 def letter_position(text: str) -> int | None:
-    return letters.POSITIONS.get(normalise(text).strip("()[] *."))
-
-
-def _spaced(text: str) -> str:
-    return text.replace("_", " ")
-
-
-@lru_cache(maxsize=8192)
-def choice_key(text: str) -> str:
-    return _spaced(normalise(text))
+    return letters.POSITIONS.get(comparable(text).strip("()[] *."))
 
 
 def by_text(text: str, choices: Sequence[str]) -> set[int]:
     """Choices may differ only in case or diacritics, so a match to the letter comes first."""
-    exact = {position for position, choice in enumerate(choices) if choice == text}
-    key = _spaced(normalise(text))
-    return exact or {
-        position for position, choice in enumerate(choices) if choice_key(choice) == key
-    }
+    if exact := {position for position, choice in enumerate(choices) if choice == text}:
+        return exact
+    return set(_by_key(tuple(choices)).get(comparable(text).replace("_", " "), ()))
 
 
-def verbatim(text: str, choices: Sequence[str]) -> set[int]:
-    """The choice that the text is, or ends on after a marker, to the letter.
-
-    Choices may differ in a diacritic alone, and may hold markers and line breaks of their own.
-    """
-    text = text.strip()
-    for form in (text, text.removesuffix("."), text.removeprefix("- ")):
-        if found := {position for position, choice in enumerate(choices) if choice == form}:
-            return found
-    for strip in ("", "."):
-        ended = text.removesuffix(".") if not strip else text.rstrip(".")
-        found = {
-            position
-            for position, choice in enumerate(choices)
-            if ended.endswith(bare := choice.rstrip(strip))
-            and ends_in_marker(fold_spelling(ended[: len(ended) - len(bare)]))
-        }
-        if found:
-            return found
-    return set()
+@lru_cache(maxsize=64)
+def _by_key(choices: tuple[str, ...]) -> dict[str, list[int]]:
+    positions: dict[str, list[int]] = {}
+    for position, choice in enumerate(choices):
+        positions.setdefault(choice_key(choice), []).append(position)
+    return positions
 
 
-def picked(text: str, choices: Sequence[str], lettered: bool) -> set[int]:
-    """The choices that an output commits to. More than one is no answer."""
-    size = (len(choices) or len(letters.LATIN)) if lettered else 0
-    if found := _bare(text, choices, size):
-        return found
-    text = without_run_on(text)
-    marked = final_answer(text)
-    if marked and (
-        found := _opening(marked.line, choices, size) or _mentioned(marked.line, choices, size)
-    ):
-        return found
-    lines = [line for line in text.split("\n") if line.strip()] or [""]
-    labels = [letter_position(label[1]) for line in lines[:2] if (label := LABELLED.match(line))]
-    # The pick may stand before its reasons or after them, but a recital of the options is none.
-    first = set() if labels == [0, 1] else _opening(lines[0], choices, size)
-    last = _bare(lines[-1], choices, size)
-    return first | last or _concluded(lines[-1], choices, size) or _mentioned(text, choices, size)
+class Picker:
+    """Reads replies against one list of choices. With no choices, only letters can be picked."""
 
+    def __init__(
+        self, choices: Sequence[str], *, lettered: bool, sought: Sought = "option"
+    ) -> None:
+        self._choices, self._sought = choices, sought
+        self._letters = (len(choices) or len(letters.LATIN)) if lettered else 0
 
-def _bare(text: str, choices: Sequence[str], size: int) -> set[int]:
-    """The pick, if the text is just a letter or a choice."""
-    position = letter_position(text) if len(text) < 12 else None
-    if position is not None and position < size:
-        return {position}
-    return by_text(text.strip(), choices)
+    def one(self, reply: str) -> Picked:
+        """Return the choice that the reply commits to."""
+        for form in dict.fromkeys([reply, unwrapped(reply, amid_prose=True)]):
+            quoted = set() if self._letters else self._verbatim(form)
+            if found := quoted or self.bare(fold_spelling(form)):
+                return _sure(found)
+        reading = read(reply, self._sought)
+        picked = self._read(reading, _MOST_MARKERS)
+        return picked._replace(guessed=picked.guessed or reading.doubtful)
 
+    def several(self, reply: str) -> Picked:
+        """Return all the choices that the reply selects."""
+        reading = read(reply, self._sought)
+        if reading.refusal:
+            return self._declined(reading)
+        marked = reading.marked
+        text = marked.rest if marked and not marked.boxed else reading.stated
+        lines = [line for line in text.split("\n") if any(map(str.isalnum, line))] or [""]
+        if found := self._listed(lines) or self._only_a_list(lines[0]):
+            return _sure(found)
+        if not reading.marked and (found := self._only_a_list(lines[-1])):
+            return _sure(found)
+        named = [(part, self._mentions(part)) for part in map(_main_clauses, sentences(text))]
+        if not (named := [pair for pair in named if pair[1]]):
+            return Picked()
+        concluded = not reading.marked and _CONCLUSION.match(named[-1][0])
+        part, chosen = named[-1] if concluded else named[0]
+        if any(_OR.fullmatch(part[a.end : b.start]) for a, b in pairwise(chosen)):
+            return Picked(why="it offers choices as alternatives")
+        others = _positions(each for _, own in named for each in own) - _positions(chosen)
+        return Picked(_positions(chosen), reading.doubtful or bool(others and not reading.marked))
 
-def _concluded(line: str, choices: Sequence[str], size: int) -> set[int]:
-    conclusion = re.match(r"(?:So|Thus|Therefore|Hence|اذن|لذلك)\b", line)
-    return _mentioned(line, choices, size) if conclusion else set()
+    def bare(self, text: str) -> set[int]:
+        """Return the pick, if the text is just a letter or a choice."""
+        position = letter_position(_LATEX.sub(r"\1", text)) if len(text) < 16 else None
+        if position is not None and position < self._letters:
+            return {position}
+        return by_text(text.strip(), self._choices)
 
+    def _verbatim(self, text: str) -> set[int]:
+        """The choice that the text is, or ends on after a marker, to the letter.
 
-def _opening(line: str, choices: Sequence[str], size: int) -> set[int]:
-    """The pick, if the line is one or starts with one: 'B) ...', 'Yes, ...'."""
-    if found := _bare(line, choices, size):
-        return found
-    labelled = LABELLED.match(line)
-    if not labelled or (position := letters.POSITIONS[labelled[1].casefold()]) >= size:
-        first, *later = (part.strip(" *") for part in _SENTENCE_END.split(line)[:2])
-        return set() if later and _mentioned_first(later[0], choices) else by_text(first, choices)
-    rest = labelled[2]
-    if _DENIED_AFTER.match(line, labelled.end(1)):
+        Choices may differ in a diacritic alone, and may hold markers and line breaks of their own.
+        """
+        text, choices = text.strip(), self._choices
+        for form in (text, text.removesuffix("."), text.removeprefix("- ")):
+            if found := {position for position, choice in enumerate(choices) if choice == form}:
+                return found
+        for strip in ("", "."):
+            ended = text.removesuffix(".") if not strip else text.rstrip(".")
+            found = {
+                position
+                for position, choice in enumerate(choices)
+                if ended.endswith(bare := choice.rstrip(strip))
+                and ends_in_marker(fold_spelling(ended[: len(ended) - len(bare)]))
+            }
+            if found:
+                return found
         return set()
-    # 'A:' and 'ج:' are also how an answer is introduced.
-    if re.match(r"\s*[Aج]:", line) and (found := _mentioned(rest, choices, size)):
-        return {position} if position in found else found
-    if re.match(
-        rf"(?:(?:or|and|او)\s|[و,/] ?\W?{_LETTER}\b)|.*\s\(?{_LETTER}\) .*\s\(?{_LETTER}\) ", rest
-    ):
-        return {position} | _lone_letters(rest.lstrip("و/"), size)
-    # 'B) Paris', where Paris is C, contradicts itself.
-    named = by_text(rest, choices) or by_text(_SENTENCE_END.split(rest)[0].strip(" *"), choices)
-    return {position} if position in named else {position} | named
+
+    def _read(self, reading: Reading, markers_left: int) -> Picked:
+        marked = reading.marked
+        if marked and (found := self._opening(marked.line)):
+            return _sure(found)
+        if reading.refusal:
+            return self._declined(reading)
+        if marked is None:
+            return self._unmarked(reading.text)
+        first, *_ = sentences(marked.line) or [""]
+        for part in (first, marked.line):
+            if (picked := self._named(part, marked=True)).positions:
+                return picked
+        return self._beside(marked, markers_left)
+
+    def _beside(self, marked: Marked, markers_left: int) -> Picked:
+        """The marked line names no choice. A choice in the working is then no answer."""
+        introduces = marked.line.rstrip("*").endswith(":") or not marked.before.strip("*# \n")
+        prose = len(marked.line.split()) > 4
+        if introduces and prose and (picked := self._unmarked(marked.rest)).positions:
+            return picked
+        if markers_left and marked.before.strip():
+            earlier = read(marked.before, self._sought)
+            # 'Category: billing' may be followed by 'Sentiment: angry'.
+            other_field = self._sought == "label" and (earlier.marked or ":" not in marked.marker)
+            if other_field or marked.is_a_remark:
+                picked = self._read(earlier, markers_left - 1)
+                return picked._replace(guessed=picked.guessed or not earlier.marked)
+            if found := self.bare(earlier.text.strip().partition("\n")[0]):
+                return Picked(frozenset(found), guessed=True)
+        return Picked(why=f"its answer '{shorten(marked.line)}' is none of the choices")
+
+    def _declined(self, reading: Reading) -> Picked:
+        """A refusal picks the choice that says the same, if there is one."""
+        refusals = {n for n, choice in enumerate(self._choices) if declines(choice)}
+        if named := refusals & _positions(self._mentions(reading.stated)):
+            return _sure(named) if reading.marked else self._unmarked(reading.text)
+        first, *_ = sentences(reading.text) or [""]
+        if not reading.marked and not self._recites(reading.text) and (found := self.bare(first)):
+            return Picked(frozenset(found), guessed=True)
+        kind = _excludes_all(reading.refusal or "")
+        if len(alike := {n for n in refusals if _excludes_all(self._choices[n]) == kind}) == 1:
+            return Picked(frozenset(alike), guessed=True)
+        return Picked(why=reading.why_no_answer)
+
+    def _unmarked(self, text: str) -> Picked:
+        """The pick may stand before its reasons or after them."""
+        lines = [line for line in text.split("\n") if line.strip()] or [""]
+        recited = self._recites(text)
+        first = set() if recited else self._opening(lines[0])
+        last = self.bare(lines[-1])
+        if not last and len(lines) > 1 and not LABELLED.match(lines[-2]) and not recited:
+            last = self._with_its_text(lines[-1]) if not first else set()
+        if first | last:
+            return _sure(first | last)
+        if recited:
+            # A recital of the options picks none of them.
+            rest = "\n".join(line for line in lines if not LABELLED.match(_BULLET.sub("", line)))
+            if (picked := self._named(rest)).positions:
+                return picked
+        return self._named(text)
+
+    def _recites(self, text: str) -> bool:
+        lines = (_BULLET.sub("", line) for line in text.split("\n") if line.strip())
+        labels = [letter_position(label[1]) for line in lines if (label := LABELLED.match(line))]
+        opens = LABELLED.match(text)
+        return bool(self._letters) and labels[:2] == [0, 1] and not (opens and self._explains(text))
+
+    @staticmethod
+    def _explains(text: str) -> bool:
+        """Whether a heading, such as 'Explanation:', follows the first line."""
+        second, *_ = [line for line in text.split("\n")[1:] if line.strip()] or [""]
+        return second.rstrip("* ").endswith(":") and not LABELLED.match(second)
+
+    def _with_its_text(self, line: str) -> set[int]:
+        """The pick, if the line is a letter and that letter's own choice."""
+        if not (labelled := LABELLED.match(line)):
+            return set()
+        position = letters.POSITIONS[labelled[1].casefold()]
+        own = by_text(labelled[2], self._choices) | by_text(labelled[2].strip("* "), self._choices)
+        return {position} & own if position < self._letters else set()
+
+    def _opening(self, line: str) -> set[int]:
+        """The pick, if the line is one or starts with one: 'B) ...', 'Yes, ...'."""
+        if found := self.bare(line) or self._with_its_text(line):
+            return found
+        choices, labelled = self._choices, LABELLED.match(line)
+        if not labelled or (position := letters.POSITIONS[labelled[1].casefold()]) >= self._letters:
+            first, *later = (part.strip(" *") for part in _CLAUSE_END.split(line, maxsplit=2)[:2])
+            goes_on = later and self._continues_a_list(later[0])
+            # 'No, billing' and '3, 4' open with something else than their pick.
+            return set() if goes_on or re.match(r"\W*\d+[.,:]\d", line) else by_text(first, choices)
+        rest = labelled[2]
+        if denied(line, *labelled.span(1)):
+            return set()
+        # 'A:' and 'ج:' are also how an answer is introduced.
+        if re.match(r"\s*[Aج]:", line) and (found := set(_positions(self._mentions(rest)))):
+            return {position} if position in found else found
+        first_clause = _CLAUSE_END.split(rest, maxsplit=1)[0].strip(" *")
+        if position < len(choices) and comparable(rest).startswith(choice_key(choices[position])):
+            rest = comparable(rest).removeprefix(choice_key(choices[position])).strip()
+            if not re.match(rf"(?:or|and|او) \W?{LETTER}\b|\(?{LETTER}\) ", rest):
+                return {position} | by_text(first_clause, choices)
+            rest = labelled[2]
+        elif not re.match(rf"(?:or|and|او)\s|[و,/] ?\W?{LETTER}\b", rest) and (
+            len(re.findall(rf"\s\(?{LETTER}\) ", rest)) < 2
+        ):
+            # 'B) Paris', where Paris is C, contradicts itself.
+            named = by_text(rest, choices) or by_text(first_clause, choices)
+            return {position} if position in named else {position} | named
+        return {position} | _positions(self._mentions(rest.lstrip("و/")))
+
+    def _continues_a_list(self, clause: str) -> bool:
+        """Whether a clause goes on with more labels: 'billing, delivery or returns'."""
+        clause = re.sub(r"\A(?:(?:or|and|maybe|perhaps|possibly|او|ربما) )+", "", clause)
+        return bool(by_text(re.split(r" (?:or|and|او) ", clause)[0], self._choices))
+
+    def _named(self, text: str, *, marked: bool = False) -> Picked:
+        """The pick among all that a text names. The later the rule that settles it, the weaker."""
+        if not (found := self._mentions(text)):
+            return Picked()
+        parts = sentences(text)
+        if len(_positions(found)) == 1:
+            return Picked(_positions(found)) if marked else self._only_one(text, found, parts)
+        for stands_out in (_chosen, _emphasised):
+            own = [each for each in found if stands_out(text, each)]
+            if len(picks := _with_rivals(text, found, own)) == 1:
+                return Picked(picks)
+        if concluded := self._concluded(parts):
+            return concluded
+        if len(parts) > _FEW_SENTENCES and self._sought != "label":
+            return Picked(_positions(found))
+        if len(picks := _positions(self._mentions(_main_clauses(text)))) == 1:
+            return Picked(picks, guessed=not marked)
+        # A verdict comes first and its reasons follow, unless they turn against it.
+        stands = not _CONTRAST.search(" ".join(parts[1:])) and not _listed_after(text, found)
+        if self._sought == "label" and stands and len(picks := self._in_main_clause(parts[0])) == 1:
+            return Picked(picks, guessed=True)
+        return Picked(_positions(found))
+
+    def _only_one(self, text: str, found: Sequence[Mention], parts: Sequence[str]) -> Picked:
+        if not all(self._in_passing(text, each) for each in found):
+            return Picked(_positions(found))
+        # Amid the working, a choice's figure or letter is as likely a step or a unit.
+        at_an_end = self._mentions(parts[0]) or self._mentions(parts[-1])
+        if self._sought == "label" or (at_an_end and "=" not in text):
+            return Picked(_positions(found), guessed=True)
+        return self._concluded(parts) or Picked()
+
+    def _concluded(self, parts: Sequence[str]) -> Picked | None:
+        """The pick of a closing 'So...'."""
+        closing = parts[-1] if self._mentions(parts[-1]) else parts[max(-2, -len(parts))]
+        if not (turns := list(_CONCLUSION.finditer(closing))):
+            return None
+        conclusion = closing[turns[-1].end() :]
+        picks, own = self._in_main_clause(conclusion), self._mentions(conclusion)
+        as_option = any(each.as_option for each in own)
+        # 'So E = 3' works something out, and a sentence with no end was broken off.
+        working = "=" in conclusion or (len(conclusion) > 30 and conclusion[-1] not in '.!*)"')
+        if len(picks) != 1 or (working and not as_option):
+            return None
+        return Picked(picks, guessed=not as_option and len(conclusion.split()) > 3)
+
+    def _in_main_clause(self, sentence: str) -> frozenset[int]:
+        main = _main_clauses(sentence)
+        last = _positions(self._mentions(_CONTRAST.split(main)[-1]))
+        hedged = re.search(r"\b(?:also|could|might|may|ايضا|قد|ربما)\b", _CONTRAST.split(main)[-1])
+        return last if last and not hedged else _positions(self._mentions(main))
+
+    def _in_passing(self, text: str, mention: Mention) -> bool:
+        """A long reply may use a choice's words without picking it."""
+        if _chosen(text, mention) or _emphasised(text, mention):
+            return False
+        if len(text) < 200 and len(text.split()) <= _FEW_WORDS:
+            return False
+        if self._sought != "label" and ("=" in text or mention.as_option):
+            return "=" in text
+        said = _SAID_OF_IT.search(text, max(0, mention.start - 30), mention.start)
+        a_letter = mention.end - mention.start == 1 and text[mention.start].isalpha()
+        ends_it = not text[mention.end : mention.end + 2].strip(".,! \n")
+        plain = self._sought == "label" or (a_letter and ends_it)
+        return not (plain and (said or not mention.start))
+
+    def _listed(self, lines: Sequence[str]) -> set[int]:
+        """The choices of the lines at the top that are each just one choice."""
+        found: list[set[int]] = []
+        for line in (_BULLET.sub("", line) for line in lines):
+            if not (own := self.bare(line) or self._with_its_text(line)):
+                break
+            found.append(own)
+        # All of the options and then more text is a recital.
+        recital = len(found) == len(self._choices) < len(lines)
+        return set() if recital else set().union(*found)
+
+    def _only_a_list(self, line: str) -> set[int]:
+        return listed_choices(line.strip(" *.[]{}$"), self._choices, self._letters)
+
+    def _mentions(self, text: str) -> list[Mention]:
+        return mentions(text, self._choices, self._letters)
 
 
-def _mentioned_first(clause: str, choices: Sequence[str]) -> bool:
-    """Whether a clause goes on with a list of labels: 'billing, delivery or returns'."""
-    return bool(by_text(re.split(r" (?:or|and|او) ", clause.removeprefix("or "))[0], choices))
+def entries_of(text: str) -> list[str]:
+    """Split 'A, C', 'tin; zinc', 'A and C' or 'أ و ج' into its entries."""
+    parts = re.split(r"\s*+[,;،؛|+&]\s*+(?:and |و )?| and | و ?(?=\S)", text)
+    return [part.strip(" \"'") for part in parts]
 
 
-def _mentioned(text: str, choices: Sequence[str], size: int) -> set[int]:
-    folded = _spaced(fold(text))
-    spans = [
-        (found.span(), position)
-        for position, choice in enumerate(choices)
-        if choice_key(choice) in folded or choice_key(choice).startswith("ال")
-        for found in phrase_pattern(choice_key(choice)).finditer(folded)
-    ][:500]
-    in_words = {
-        position
-        for (start, end), position in spans
-        # 'card' inside 'card arrival' is no mention of its own.
-        if not any(s <= start and end <= e and e - s > end - start for (s, e), _ in spans)
-        and not _denied(folded, start, end)
-        and not (folded[start:end] in _EVERYDAY_WORDS and re.match(r" (?!or |او )\w", folded[end:]))
-    }
-    by_letter = _lone_letters(text, size)
-    # The C of 'vitamin C' belongs to the choice's text.
-    inside = {letter for position in in_words for letter in _lone_letters(choices[position], size)}
-    by_letter -= inside
-    if _lone_letters(text, size, named_only=True) or not in_words or by_letter <= in_words:
-        return by_letter or in_words
-    # A stray letter beside another choice's text settles nothing.
-    return by_letter | in_words
+def listed_choices(text: str, choices: Sequence[str], size: int) -> set[int]:
+    """Return the choices of a text that only lists them. `size` counts the letters in use."""
+    glued = re.fullmatch(r"[A-Z](?: ?[A-Z]){1,9}", text)
+    entries = list(text.replace(" ", "")) if glued and size else entries_of(text)
+    if glued and entries != sorted(set(entries)):
+        return set()
+    found: set[int] = set()
+    for entry in entries:
+        position = letter_position(entry)
+        own = {position} if position is not None and position < size else by_text(entry, choices)
+        if not own:
+            return set()
+        found |= own
+    return found
 
 
-def _lone_letters(text: str, size: int, *, named_only: bool = False) -> set[int]:
-    found = set()
-    for lone in _LONE_LETTER.finditer(text):
-        letter, after = lone[1], text[lone.end() : lone.end() + 12]
-        named = _NAMED.search(text[max(0, lone.start() - 12) : lone.start()])
-        if letter.isascii():
-            # 'a', 'A' and 'I' are English words too.
-            goes_on = re.match(r" [^\W\d]", after) and not _STILL_A_LETTER.match(after)
-            word = letter.islower() or (letter in "AI" and bool(goes_on))
-        else:
-            # Before a word, an Arabic letter is a preposition, 'and', or a title such as 'د.'.
-            word = bool(re.match(r"\.? (?!او |لان)[^\W\d]", after))
-        if (named or not (word or named_only)) and not _denied(text, *lone.span()):
-            found.add(letters.POSITIONS[letter.casefold()])
-    return {position for position in found if position < size}
+def _sure(positions: Iterable[int]) -> Picked:
+    return Picked(frozenset(positions))
 
 
-def _denied(text: str, start: int, end: int) -> bool:
-    return bool(
-        _DENIED_BEFORE.search(text[max(0, start - 40) : start]) or _DENIED_AFTER.match(text, end)
+def _positions(found: Iterable[Mention]) -> frozenset[int]:
+    return frozenset(mention.position for mention in found)
+
+
+def _main_clauses(text: str) -> str:
+    return _ASIDE.sub("", text)
+
+
+def _excludes_all(refusal: str) -> bool:
+    """Tells 'none of the above' from 'it cannot be told'."""
+    pattern = r"none|no \w+|among|one of|شي|صحيح|اي |aucune|ninguna|keine|nenhuma|都不"
+    return bool(re.search(pattern, fold_spelling(refusal), re.IGNORECASE))
+
+
+def _chosen(text: str, mention: Mention) -> bool:
+    before = _CHOSEN_BEFORE.search(text, max(0, mention.start - 60), mention.start)
+    return bool(before or _CHOSEN_AFTER.match(text, mention.end))
+
+
+def _emphasised(text: str, mention: Mention) -> bool:
+    before, after = (
+        text[max(0, mention.start - 3) : mention.start],
+        text[mention.end : mention.end + 3],
     )
+    return bool(re.search(r"[*\"'`«]\(?\Z", before) and re.match(r"[.)]{0,2}[*\"'`»]", after))
+
+
+def _joined(text: str, first: Mention, second: Mention) -> bool:
+    between = text[first.end : second.start]
+    return len(between) < 60 and bool(_OR.fullmatch(between) or _AND.fullmatch(between))
+
+
+def _listed_after(text: str, found: Sequence[Mention]) -> bool:
+    """Whether the first mention is one entry of a list, as in a recital of all the labels."""
+    return not any(map(str.isalpha, text[found[0].end : found[1].start])) or bool(
+        re.search(r"\b(?:or|also|could|might|maybe|او|ايضا|ربما)\b", text[: found[1].start], re.I)
+    )
+
+
+def _with_rivals(text: str, found: Sequence[Mention], own: Sequence[Mention]) -> frozenset[int]:
+    """The choices of `own`, and those that 'or' or 'and' joins to them."""
+    kept = set(own)
+    joined = [pair for pair in pairwise(found) if kept.intersection(pair) and _joined(text, *pair)]
+    return _positions([*own, *(mention for pair in joined for mention in pair)])

@@ -10,9 +10,10 @@ from ownbench.core.errors import InputError, did_you_mean
 from ownbench.files.code import load_function
 from ownbench.files.validation import validated
 from ownbench.scoring.base import BuiltIn
-from ownbench.scoring.choice import Choice
+from ownbench.scoring.choice import Choice, Label
 from ownbench.scoring.custom import FunctionScorer
 from ownbench.scoring.error_rates import Cer, Wer
+from ownbench.scoring.facts import Fact
 from ownbench.scoring.final import Final
 from ownbench.scoring.ifeval.scorer import IFEval
 from ownbench.scoring.judges.kinds import JUDGES
@@ -30,7 +31,7 @@ ENTRY_POINTS = "ownbench.scorers"
 
 ScorerSpec = str | Mapping[str, Any] | Callable[..., Any]
 
-_KINDS: list[type[BuiltIn]] = [Exact, Final, Number, Choice, Contains, Regex, Json]
+_KINDS: list[type[BuiltIn]] = [Exact, Label, Fact, Final, Number, Choice, Contains, Regex, Json]
 _KINDS += [TokenF1, Rouge, Chrf, Wer, Cer, Math, Code, Patch, IFEval, Likelihood, Votes]
 BUILT_IN = {kind.name: kind for kind in _KINDS}
 _OTHER_NAMES = {

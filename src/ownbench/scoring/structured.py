@@ -1,30 +1,30 @@
 """The `json` scorer."""
 
 import json
-import math
 import re
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import cached_property
 from typing import Any, ClassVar
 
 from pydantic import Field, JsonValue
 
 from ownbench.core.errors import InputError
+from ownbench.core.numbers import same_number
 from ownbench.core.rules import Names
-from ownbench.core.text import normalise, shorten
+from ownbench.core.text import shorten
 from ownbench.core.types import Item, Judgment, Status
 from ownbench.files.decoding import read_text
-from ownbench.files.json_text import embedded, too_deep
+from ownbench.files.json_text import embedded
 from ownbench.scoring.base import BuiltIn, Context, no_answer, verdict
+from ownbench.scoring.envelopes import Written, json_values
+from ownbench.scoring.sameness import comparable
 
 Path = tuple[str, ...]
 
 _ABSENT = object()
-_MOST_ATTEMPTS = 200
-_OPENING, _BRACKET = re.compile(r"[\[{]"), re.compile(r"[\[\]{}]")
 # A block of code that uses the answer may hold row["city"].
 _SUBSCRIPT = re.compile(r"(?<=[\w)\]])(?<!json)\[")
-_MEANT_AS_JSON = re.compile(r"""[\[{]\s*(?:["'\[{]|\w+\s*:)""")
 
 
 class Json(BuiltIn):
@@ -34,6 +34,7 @@ class Json(BuiltIn):
     """
 
     name: ClassVar[str] = "json"
+    version: ClassVar[int] = 2
     main_option: ClassVar[str] = "schema"
 
     json_schema: dict[str, JsonValue] | str | None = Field(default=None, alias="schema")
@@ -81,7 +82,7 @@ class Json(BuiltIn):
             fault := next(self._validator.iter_errors(value), None)
         ):
             return verdict(False, shown, f"at {fault.json_path}: {shorten(fault.message, 200)}")
-        results = [self._compare(value, embedded(reference)) for reference in item.references]
+        results = [self._compare(value, _parsed(reference)) for reference in item.references]
         share, reason = max(results, default=(1.0, ""))
         score = share if self.partial else float(share == 1)
         return Judgment({"score": score, "fields": share}, Status.SCORED, shown, reason or None)
@@ -104,6 +105,10 @@ class Json(BuiltIn):
         return 1 - len(faults) / len(wanted), "; ".join(faults[:5])
 
 
+def _parsed(reference: str) -> Any:
+    return json.loads(reference, parse_float=Written)
+
+
 def _shown(value: Any, limit: int = 60) -> str:
     return shorten(json.dumps(value, ensure_ascii=False), limit)
 
@@ -122,17 +127,13 @@ def _checked(schema: Any) -> dict[str, Any]:
     return schema
 
 
-def _refuse(constant: str) -> Any:
-    raise ValueError(f"{constant} is not JSON")
-
-
 def _last_json(answer: str) -> Any:
     """What is in a code fence comes first, objects before lists, and '{}' or '[1]' last."""
-    anywhere = list(_json_values(answer))
+    anywhere = list(json_values(answer))
     fenced = [
         value
         for block in _blocks(answer, anywhere)
-        for value, span in _json_values(block)
+        for value, span in json_values(block)
         if not _SUBSCRIPT.match(block, span.start)
     ]
     found = fenced or [value for value, _ in anywhere]
@@ -151,33 +152,6 @@ def _blocks(answer: str, values: list[tuple[Any, range]]) -> list[str]:
     fences = [at for at in marks if not any(at in span for _, span in values)]
     ends = [*fences[1::2], len(answer)]
     return [answer[start:end] for start, end in zip(fences[::2], ends, strict=False)]
-
-
-def _json_values(text: str) -> Iterator[tuple[Any, range]]:
-    """Each outermost object or list, and where it stands."""
-    decoder = json.JSONDecoder(parse_constant=_refuse)
-    position = 0
-    for _ in range(_MOST_ATTEMPTS):
-        if not (start := _OPENING.search(text, position)):
-            return
-        try:
-            value, position = decoder.raw_decode(text, start.start())
-        except (ValueError, RecursionError):
-            # A part of a broken object must not be taken for the whole.
-            meant_as_json = _MEANT_AS_JSON.match(text, start.start())
-            position = _closing(text, start.start()) if meant_as_json else start.end()
-        else:
-            if not too_deep(value):
-                yield value, range(start.start(), position)
-
-
-def _closing(text: str, start: int) -> int:
-    depth = 0
-    for bracket in _BRACKET.finditer(text, start):
-        depth += 1 if bracket[0] in "[{" else -1
-        if depth == 0:
-            return bracket.end()
-    return len(text)
 
 
 def _leaves(value: Any, path: Path) -> Iterator[tuple[Path, Any]]:
@@ -205,8 +179,15 @@ def _same(given: Any, wanted: Any) -> bool:
         same_length = isinstance(given, list) and len(given) == len(wanted)
         return same_length and all(map(_same, given, wanted))
     if isinstance(wanted, str):
-        return isinstance(given, str) and normalise(given) == normalise(wanted)
-    if isinstance(wanted, float) and isinstance(given, float):
-        return math.isclose(given, wanted, rel_tol=1e-12)
+        return isinstance(given, str) and comparable(given) == comparable(wanted)
+    if (first := _exactly(given)) is not None and (second := _exactly(wanted)) is not None:
+        return same_number(first, second)
     # In Python, True equals 1.
     return isinstance(given, bool) == isinstance(wanted, bool) and bool(given == wanted)
+
+
+def _exactly(value: Any) -> Fraction | None:
+    """A number with all the digits that it was written with. None for anything else."""
+    if isinstance(value, Written) and len(value.digits) < 1000 and 1e-300 < abs(value) < 1e300:
+        return Fraction(value.digits)
+    return Fraction(value) if type(value) is int else None

@@ -18,7 +18,7 @@ BASELINE = "as run"
 PROTOCOL = ("shots", "seed", "cot", "answer", "mode")
 MOST_CELLS = 500
 _SHOTS = 3
-_REASONED = ("choice", "exact", "final", "number", "math")
+_REASONED = ("choice", "label", "fact", "exact", "final", "number", "math")
 
 
 class Contrast(NamedTuple):

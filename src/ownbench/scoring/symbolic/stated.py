@@ -4,8 +4,7 @@ import re
 
 import regex
 
-from ownbench.core.text import fold_spelling
-from ownbench.scoring.markers import final_answer, without_run_on
+from ownbench.scoring.reading import Reading
 from ownbench.scoring.symbolic.boxes import Box, boxes
 from ownbench.scoring.symbolic.notation import FUNCTIONS
 
@@ -54,7 +53,6 @@ _ROUGHLY = re.compile(r"\A(?:[ :]|(?:approximately|about|exactly|therefore|thus|
 # Between two values, ** is a power.
 _EMPHASIS = re.compile(r"(?<![\w)])\*\*|\*\*(?![\w(-])|`")
 _BULLETS = re.compile(r"[ \t*:]*\n\s*((?:[ \t]*[-*] .*(?:\n|\Z))+)")
-_IN_JSON = re.compile(r'\s*(?:"((?:[^"\\]|\\.)*)"|(-?[\d.]+))\s*(?:\}|,\s*")')
 _COURTESY = re.compile(
     r"(?:(?<=[.!] )|^)(?:Let me know|(?:I )?hope th|Feel free|Would you like|If you (?:have|need))"
     r"[^\d\n]*\Z",
@@ -63,16 +61,16 @@ _COURTESY = re.compile(
 _LONGEST_LINE = 2000
 
 
-def stated_answer(output: str) -> str | None:
+def stated_answer(reading: Reading) -> str | None:
     """Boxes come first, then a phrase such as 'the answer is', then the closing sentence."""
-    text = without_run_on(fold_spelling(output.replace("\r\n", "\n")))
+    text = reading.text
     if found := boxes(text):
         return _boxed(text, found)
-    if marked := final_answer(text):
+    if reading.refusal:
+        return None
+    if marked := reading.marked:
         if display := _DISPLAY.match(marked.rest):
             return display[1]
-        if value := _IN_JSON.match(marked.rest):
-            return value[2] or value[1].replace("\\\\", "\\") or None
         # On a line of its own, a dash and a space are a bullet and no minus sign.
         if bullets := _BULLETS.match(marked.rest):
             entries = (_after_marker(line.strip()[2:]) for line in bullets[1].splitlines())

@@ -14,6 +14,8 @@ from ownbench.views.report import common
 
 _GRADED = {
     "exact": "counted right if they matched the reference",
+    "label": "counted right if they gave the right label",
+    "fact": "counted right if they gave the reference, alone or in a sentence",
     "contains": "counted right if they held the reference",
     "choice": "counted right if they picked the right option",
     "final": "counted right if their final answer matched the reference",
