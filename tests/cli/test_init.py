@@ -29,7 +29,7 @@ def test_labels_go_in_the_prompt_and_the_config_runs(serve):
     rows = [[f"request {n}", ["billing", "returns"][n % 2], "ab"[n % 3 > 0]] for n in range(12)]
     file = table("data/tickets.csv", ["Message", "Expected", "Channel"], rows)
     started = ownbench.init(file, [server.spec, f"other={server.spec}"])
-    assert (started.kind, started.items, started.scorer) == ("items", 12, "exact")
+    assert (started.kind, started.items, started.scorer) == ("items", 12, "label")
     assert started.columns == {"input": "Message", "reference": "Expected"}
     assert (started.slices, started.candidates) == (["Channel"], ["mock", "other"])
     assert pasted(started.next) == 0
@@ -58,7 +58,7 @@ def test_arabic_items_get_an_arabic_prompt(serve):
         (lambda n: {"question": f"q{n}", "answer": n % 3}, "number", "0, 1, 2\n\nRequest: q0"),
         (lambda n: {"q": f"q{n}", "A": "x", "B": "y", "answer": "A"}, "choice", "A. x\nB. y"),
         (lambda n: {"input": f"q{n}", "expected": {"n": n}}, "json", "JSON"),
-        (lambda n: {"q": "Who?", "Context": f"p{n}", "answer": f"w{n}"}, "exact", "p0\n\nWho?"),
+        (lambda n: {"q": "Who?", "Context": f"p{n}", "answer": f"w{n}"}, "fact", "p0\n\nWho?"),
         (lambda n: {"q": f"q{n}", "answer": f"a long reply of many words, {n}"}, "f1", "q0"),
     ],
 )
@@ -161,11 +161,11 @@ def test_no_sealed_text_is_written_or_printed(capfd):
     rows = requests(20)
     drawn(rows)
     ownbench.seal()
-    quoting = [{**item, "reference": rows[n % 20]["text"]} for n, item in enumerate(questions(40))]
+    quoting = [{**item, "reference": rows[n % 20]["text"]} for n, item in enumerate(questions(80))]
     assert pasted(f"ownbench init {jsonl('set.jsonl', quoting)} --json") == 0
     out, err = capfd.readouterr()
     assert "{{ labels }}" in CONFIG.read_text()
-    assert json.loads(out)["items"] == 40
+    assert json.loads(out)["items"] == 80
     assert not markers(CONFIG.read_text() + out + err)
 
 

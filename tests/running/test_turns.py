@@ -38,3 +38,20 @@ def test_stored_conversations_do_not_inflate_the_forecast_of_each_turn(serve):
     assert (after.calls, after.reused) == (12, 6)
     assert after.input_tokens.value == before.input_tokens.value
     assert after.output_tokens.value == before.output_tokens.value
+
+
+def test_each_turn_with_a_reference_counts():
+    items = [{"turns": [f"q{n}", "b", "c"], "reference": ["one", "", "two"]} for n in range(8)]
+
+    def saying(*answers):
+        return lambda messages: answers[len(messages) // 2]
+
+    models = {
+        "right": saying("It is one.", "x", "two"),
+        "late": saying("two", "x", "two"),
+        "early": saying("one", "x", "No idea."),
+    }
+    for scorer in (None, "contains", lambda output, reference: reference in output):
+        result = ownbench.run(items, models, scorer=scorer, fresh=True)
+        scores = {row.candidate: row.score.value for row in result.scores}
+        assert scores == {"right": 1, "late": 0.5, "early": 0.5}

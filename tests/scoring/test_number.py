@@ -168,3 +168,73 @@ def test_any_whole_number_is_read_back(number, style, sentence, arabic):
         text = text.translate(str.maketrans("0123456789,.", "٠١٢٣٤٥٦٧٨٩٬٫"))
     assert judge("number", str(number), sentence.format(text)).score == 1
     assert judge("number", str(number + 1), sentence.format(text)).score == 0
+
+
+STAFF = "How many staff were there?"
+
+
+@pytest.mark.parametrize(
+    ("asked", "gold", "reply"),
+    [
+        (STAFF, "348", "There were 348 staff, according to the Form 10-K."),
+        (STAFF, "348", "There were 348 staff in 2021 [2]."),
+        (STAFF, "348", "There were 348 staff (see page 41) as of June 30, 2021."),
+        (STAFF, "348", "348 staff【4†source】"),
+        (STAFF, "348", "It had 348 staff in FY2021, up from 310."),
+        (STAFF, "348", "There were 348 staff. This is calculated as 300 + 48."),
+        (STAFF, "348", "There were 348 staff. Of these, 120 worked in sales."),
+        (STAFF, "348", "348\n\nExplanation:\nThere are 300 in Oslo and 48 in Lima."),
+        (STAFF, "348", "There are 348, because 300 work in Oslo and 48 in Lima."),
+        (STAFF, "348", "Oslo has 300 staff. Lima has 48. So there were 348 in 2021."),
+        (STAFF, "2000", "In 2021 there were 2000 staff."),
+        ("كم عدد الموظفين؟", "348", "بلغ العدد ٣٤٨ موظفًا في عام ٢٠٢١، بحسب الصفحة ١٢."),
+        ("In what year did it open?", "1889", "It opened on March 31, 1889 [1]."),
+    ],
+)
+def test_the_stated_one_of_several_numbers_is_a_guess(asked, gold, reply):
+    judgment = judge("number", gold, reply, asked=asked)
+    assert (judgment.score, judgment.values["guessed"]) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    "reply", ["348", "There were 348 staff.", "300 + 48 in 2021.\nAnswer: 348", '{"answer": 348}']
+)
+def test_a_number_that_is_marked_or_alone_is_no_guess(reply):
+    assert judge("number", "348", reply).values == {"score": 1}
+
+
+@pytest.mark.parametrize(
+    ("asked", "gold", "reply", "score"),
+    [
+        ("Revenue, in USD millions?", "842", "$842 million", 1),
+        ("Revenue, in USD millions?", "842", "$842M", 1),
+        ("Revenue, in USD millions?", "842", "$842,000,000", 1),
+        ("Revenue ($m)?", "1577", "$1.577 billion", 1),
+        ("Revenue in billions?", "$6.4 billion", "6.4", 1),
+        ("كم الإيرادات بالملايين؟", "842", "٨٤٢ مليون ريال", 1),
+        ("Revenue, in USD millions?", "842", "$842 billion", 0),
+        ("It has 5 million users. Revenue?", "842", "$842 million", 0),
+        ("At what hour?", "3", "3:00 pm", 1),
+        ("At what hour?", "15", "3:00 PM", 1),
+        ("When?", "15:30", "3:30 p.m.", 1),
+        ("At what hour?", "3", "3:30 pm", 0),
+        ("At what hour?", "15", "3:00 am", 0),
+        ("How many?", "7", "There are seven continents.", 1),
+        ("كم؟", "13", "ثلاثة عشر", 1),
+        ("How many?", "1", "No one knows.", 0),
+        ("How many?", "5", "5!", 0),
+        ("How many?", "12", "12 divides them all. The answer is that there are endlessly many.", 0),
+        ("How many?", "12", "Answer: none\nThe 12 were sold.", 0),
+        ("How many?", "12", "It is 12. The answer is based on the table.", 1),
+        ("Revenue?", "842", "The text does not state the revenue. Costs were 842.", 0),
+    ],
+)
+def test_what_the_question_settles(asked, gold, reply, score):
+    assert judge("number", gold, reply, asked=asked).score == score
+
+
+def test_a_rating_is_no_fraction():
+    steps = [*"12345", *"12345"]
+    for reply in ("4/5", "I would rate it 4 out of 5.", "On a scale of 1 to 5: 4"):
+        assert judge("number", "4", reply, others=steps).values == {"score": 1}
+    assert judge("number", "4", "4/5").score == 0

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 from ownbench.core.text import name_key
@@ -87,6 +87,12 @@ def unwrapped(reply: str, *, amid_prose: bool = False) -> str:
             return text
     answer = _in_broken_json(text)
     return text if answer is None else answer
+
+
+def to_compare(reply: str, references: Sequence[str]) -> str:
+    """Return the unwrapped reply, unless the references are themselves JSON or fenced."""
+    own = any(re.search(r'\A\s*\{|```|"\s*:', reference) for reference in references)
+    return reply if own else unwrapped(reply)
 
 
 def _refuse(constant: str) -> Any:

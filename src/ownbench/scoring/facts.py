@@ -4,10 +4,10 @@ import ast
 import re
 import unicodedata
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any, ClassVar, NamedTuple
 
 import regex
@@ -101,34 +101,42 @@ class Fact(BuiltIn):
     grounds: ClassVar[Grounds] = "stand-in"
 
     def judge(self, item: Item, answer: str) -> Judgment:
-        references, reading = item.references, read(answer)
-        shown, wanted = shorten(reading.stated, 200), expected(references)
-        values = [reference for reference in references if _is_code(reference)]
-        if any(_same_value(answer, reading, reference) for reference in values):
+        reading = read(answer)
+        shown, wanted = shorten(reading.stated, 200), expected(item.references)
+        texts = [reference for reference in item.references if not _is_literal(reference)]
+        literals = (reference for reference in item.references if reference not in texts)
+        if any(_same_literal(answer, reading, reference) for reference in literals):
             return verdict(True, shown, wanted)
-        texts = [reference for reference in references if reference not in values]
         if {comparable(answer), comparable(reading.stated)} & set(map(comparable, texts)):
             return verdict(True, shown, wanted)
         if reading.refusal:
             unanswerable = any(map(declines, texts))
             return verdict(True, shown, "") if unanswerable else no_answer(reading.why_no_answer)
-        for pair in _YES_NO:
-            if texts and all(comparable(text) in pair for text in texts):
-                picked = Picker(pair, lettered=False, sought="label").one(answer).positions
-                return verdict(picked == {pair.index(comparable(texts[0]))}, shown, wanted)
-        if isinstance(value := _value(reading.stated), list | tuple | dict):
-            # A reference that is a list of texts reaches the scorer entry by entry.
-            entries = list(dict.fromkeys(comparable(str(entry)) for entry in value))
-            whole = isinstance(value, list) and entries == list(map(comparable, texts))
-            if whole or len(value) != 1 or isinstance(value, dict):
-                return verdict(whole, shown, wanted)
+        if (right := _as_a_whole(answer, reading, texts)) is not None:
+            return verdict(right, shown, wanted)
         reply, question = _Text(_stating(reading)), _Text(fold_spelling(item.input))
-        spans = [span for text in texts for span in _given(reply, text, question)]
-        if not (spans := [span for span in spans if not _set_aside(reply.text, span)]):
-            return verdict(False, shown, wanted, guessed=reading.doubtful)
-        if all(_hedged(reply.text, span, spans, question.text) for span in spans[:_MOST_TRIED]):
+        places = (span for text in texts for span in _given(reply, text, question))
+        spans = list(islice((s for s in places if not _set_aside(reply.text, s)), _MOST_TRIED))
+        if spans and all(_hedged(reply.text, span, spans, question.text) for span in spans):
             return no_answer("it offers several answers", shown)
-        return verdict(True, shown, wanted, guessed=reading.doubtful)
+        return verdict(bool(spans), shown, wanted)
+
+
+def _as_a_whole(answer: str, reading: Reading, references: Sequence[str]) -> bool | None:
+    """Whether the reply is right, where finding the reference's words in it would prove nothing."""
+    accepted = list(map(comparable, references))
+    for pair in _YES_NO:
+        if accepted and set(accepted) <= set(pair):
+            picked = Picker(pair, lettered=False, sought="label").one(answer).positions
+            return len(picked) == 1 and pair[min(picked)] in accepted
+    if comparable(reading.text).endswith("!"):
+        return False
+    value = _value(reading.stated)
+    if isinstance(value, list) and all(isinstance(entry, str) for entry in value):
+        # A reference that is a list of texts reaches the scorer entry by entry.
+        entries = list(dict.fromkeys(map(comparable, value)))
+        return entries == accepted or (len(entries) == 1 and entries[0] in accepted)
+    return False if isinstance(value, list | tuple | dict) else None
 
 
 def _stating(reading: Reading) -> str:
@@ -140,11 +148,11 @@ def _stating(reading: Reading) -> str:
     return reading.stated
 
 
-def _is_code(reference: str) -> bool:
-    """In what a program returns, case, order and brackets all count."""
-    quoted = reference.startswith(("'", "b'"))
-    value = _value(reference) if quoted or reference.startswith(("[", "(", "{")) else None
-    return isinstance(value, list | tuple | dict | set | str | bytes)
+def _is_literal(reference: str) -> bool:
+    """In what a program returns, or in a row of signs, case, order and brackets all count."""
+    if not any(map(str.isalnum, reference)) or comparable(reference).endswith("!"):
+        return True
+    return not reference.startswith('"') and isinstance(_value(reference), Collection)
 
 
 def _value(text: str) -> Any:
@@ -160,11 +168,13 @@ def _value(text: str) -> Any:
         return None
 
 
-def _same_value(answer: str, reading: Reading, reference: str) -> bool:
-    wanted, stated = _value(reference), reading.stated.strip("*` ")
+def _same_literal(answer: str, reading: Reading, reference: str) -> bool:
+    stated = reading.stated.strip("*` ")
     forms = [answer, unwrapped(answer, amid_prose=True), stated, stated.rstrip(".").strip("*` ")]
-    last_quoted = re.findall(r"`([^`\n]+)`", reading.stated)[-1:]
-    return any(wanted in (form, _value(form.strip())) for form in forms + last_quoted)
+    forms += re.findall(r"`([^`\n]++)`", reading.stated)[-1:]
+    if (wanted := _value(reference)) is None:
+        return any("".join(form.split()) == "".join(reference.split()) for form in forms)
+    return any(wanted in (form, _value(form.strip())) for form in forms)
 
 
 class _Word(NamedTuple):
@@ -384,7 +394,7 @@ def _hedged(text: str, span: range, right: Sequence[range], question: str) -> bo
     """Whether the reply offers this beside other answers that are not right."""
 
     def is_right(start: int, end: int) -> bool:
-        return any(start < other.stop and other.start < end for other in right[:_MOST_TRIED])
+        return any(start < other.stop and other.start < end for other in right)
 
     after = _OR_AFTER.match(text, span.stop)
     if after and not _OTHER_NAME.match(text, after.end()):
@@ -399,7 +409,10 @@ def _hedged(text: str, span: range, right: Sequence[range], question: str) -> bo
         gaps = list(_ENTRY_END.finditer(text, start, end))
         starts, ends = [start, *(gap.end() for gap in gaps)], [*(gap.start() for gap in gaps), end]
         entries = [(a, b) for a, b in zip(starts, ends, strict=True) if re.search(r"\w", text[a:b])]
-        if any(len(text[a:b].split()) > 4 for a, b in entries[1:]):
+        later = [text[a:b].strip(" *-•") for a, b in entries[1:]]
+        # Commas that set off a name within a sentence make no list of names.
+        unlike = text[span.start].isupper() and any(entry[:1].islower() for entry in later)
+        if (unlike and (start, end) not in lists) or any(len(each.split()) > 4 for each in later):
             continue
         # A town, its region and its country are three entries and one answer.
         place = len(entries) == 3 and re.search(r"\bwhere\b|\bاين\b", question, re.IGNORECASE)

@@ -46,7 +46,8 @@ _POINTER = re.compile(
 _YEAR = re.compile(
     r"""
     \b(?:in|for|of|during|since|until|year|years|fiscal|the|its|end|ended|ending|[لب]?(?:ال)?عام
-        |[لب]?(?:ال)?سن[ةه]|في)\ (?:1[89]|20)\d\d(?:(?:[-/]|\ (?:and|to)\ )(?:20)?\d\d)?\b(?![.,]\d|%)
+        |[لب]?(?:ال)?سن[ةه]|في)
+      \ (?:1[89]|20)\d\d(?:(?:[-/]|\ (?:and|to)\ )(?:20)?\d\d)?\b(?![.,]\d|%)
     | (?<![$€£\d.,])\b(?:19|20)\d\d(?=\ (?:annual|report|filing|census|fiscal|financial|10-))
     | (?<=[^\W\d]\ )\((?:[^\W\d][\w.]*+,?\ ){0,4}(?:19|20)\d\d\)
     """,

@@ -18,7 +18,8 @@ _FINAL = fold_spelling(
 _IS = fold_spelling(
     "هو هي ist lautet est es é è is är er to este adalah ni ay είναι là היא है"
 ).split()
-_GAP = r"""["*_} \t]*+"""
+_GAP = r"""\}?["*_ \t]*+"""
+_THEN = r"\}?[*_ \t]*+(?::\}?)?"
 _COLON = r"[:=]\}?"
 
 # A word alone ("the answer depends") marks nothing, and "this answer is" only remarks on one.
@@ -28,13 +29,13 @@ _MARKER = re.compile(
     | \\boxed\s*+\{{
     | <(?:final_)?answer> | \[ANSWER\] | <\|begin_of_box\|>
     | \b(?:final[\s_])?answers?\b(?:\ to\ (?:the|this|your)\ (?:question|problem))?{_GAP}
-      (?:(?:is|are|would\ be|will\ be|should\ be|must\ be)\b{_GAP}:?|{_COLON})
+      (?:(?:is|are|would\ be|will\ be|should\ be|must\ be)\b{_THEN}|{_COLON})
     | (?:^[\#*_ ]*+|\bfinal[ _])answer{_GAP}(?=\r?\n)
-    | \b(?:correct|right|best)\s++(?:option|choice)s?{_GAP}(?:(?:is|are)\b{_GAP}:?|:)
+    | \b(?:correct|right|best)\s++(?:option|choice)s?{_GAP}(?:(?:is|are)\b{_THEN}|:)
     | \b(?:no|wait),?\ actually,?\ it(?:'s|\ is)
     | \b[وف]?(?:{"|".join(ANSWER_WORDS)}|đáp\ án|الناتج\ النهائي|(?:الخيار|الاختيار)\ الصحيح)
-      (?:\ (?:{"|".join(_FINAL)})\b){{0,2}}{_GAP}(?:(?:{"|".join(_IS)})\b{_GAP}:?|{_COLON})
-    | (?:答案|答え|正解|정답|{fold_spelling("คำตอบ")}){_GAP}(?:(?:是|为|為|は|은|คือ){_GAP}:?|:)
+      (?:\ (?:{"|".join(_FINAL)})\b){{0,2}}{_GAP}(?:(?:{"|".join(_IS)})\b{_THEN}|{_COLON})
+    | (?:答案|答え|正解|정답|{fold_spelling("คำตอบ")}){_GAP}(?:(?:是|为|為|は|은|คือ){_THEN}|:)
     | (?:الجواب|الاجاب[ةه]|الناتج)\ (?:النهائي|الصحيح)[ةه]?{_GAP}(?=\r?\n)
     """,
     re.IGNORECASE | re.VERBOSE | re.MULTILINE,
@@ -45,7 +46,7 @@ LABEL_MARKER = re.compile(
     r"\b(?:label|category|class|classification|intent|sentiment|topic|queue|team|department|verdict"
     r"|decision|prediction|catégorie|categoría|categoria|kategorie|[وف]?(?:التصنيف|الفئ[ةه]|القسم"
     rf"|الني[ةه])(?: (?:الصحيح|المناسب|الانسب)[ةه]?)?){_GAP}"
-    rf"(?:(?:is|would be|should be|هو|هي|est|es|ist)\b{_GAP}:?|{_COLON})",
+    rf"(?:(?:is|would be|should be|هو|هي|est|es|ist)\b{_THEN}|{_COLON})",
     re.IGNORECASE,
 )
 _NOT_ITS_OWN = re.compile(

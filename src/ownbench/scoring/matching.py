@@ -8,7 +8,7 @@ from ownbench.core.errors import InputError
 from ownbench.core.text import shorten
 from ownbench.core.types import Item, Judgment
 from ownbench.scoring.base import BuiltIn, Context, expected, no_answer, unmeasured, verdict
-from ownbench.scoring.envelopes import unwrapped
+from ownbench.scoring.envelopes import to_compare, unwrapped
 from ownbench.scoring.phrases import phrase_pattern
 from ownbench.scoring.sameness import comparable, plain
 
@@ -43,8 +43,7 @@ class Contains(BuiltIn):
     """Require every reference, not just one."""
 
     def judge(self, item: Item, answer: str) -> Judgment:
-        about_the_envelope = any(sign in r for r in item.references for sign in '{"`')
-        text = plain(answer if about_the_envelope else unwrapped(answer))
+        text = plain(to_compare(answer, item.references))
         found = [r for r in item.references if phrase_pattern(comparable(r)).search(text)]
         absent = [r for r in item.references if r not in found]
         right = not absent if self.all else bool(found)

@@ -12,7 +12,7 @@ from ownbench.core.text import normalise, shorten
 from ownbench.core.types import Item, Judgment, Status
 from ownbench.scoring.base import BuiltIn
 from ownbench.scoring.chrf import chrf
-from ownbench.scoring.envelopes import unwrapped
+from ownbench.scoring.envelopes import to_compare
 from ownbench.scoring.sameness import terms
 
 
@@ -23,10 +23,9 @@ class Overlap(BuiltIn):
     grounds: ClassVar[Grounds] = "shared words"
 
     def judge(self, item: Item, answer: str) -> Judgment:
-        # The reference may be JSON or fenced code itself.
-        forms = dict.fromkeys([answer, unwrapped(answer)])
-        measured = [(self.measure(a, r), a, r) for a in forms for r in item.references]
-        values, answer, nearest = max(measured, key=lambda each: each[0]["score"])
+        answer = to_compare(answer, item.references)
+        measured = [(self.measure(answer, reference), reference) for reference in item.references]
+        values, nearest = max(measured, key=lambda pair: pair[0]["score"])
         figures = ", ".join(f"{name} {value:.2f}" for name, value in values.items())
         reason = None if values["score"] == 1 else f"{figures} against '{shorten(nearest)}'"
         return Judgment(values, Status.SCORED, shorten(answer, 200), reason)

@@ -39,7 +39,7 @@ _CHOSEN_AFTER = re.compile(
     re.IGNORECASE,
 )
 _SAID_OF_IT = re.compile(
-    r"(?:\b(?:is|'s|be|as|to|in|under|about|like|with|for|say|so|concerns|regarding|seems|looks)"
+    r"(?:\b(?:is|'s|be|as|to|in|it|under|about|like|with|for|say|so|concerns|regarding|seems|looks)"
     r"(?: (?:an?|the|\w+ly|very))*|[:\u0621-\u064a]) ?\Z",
     re.IGNORECASE,
 )
@@ -112,7 +112,8 @@ class Picker:
         marked = reading.marked
         text = marked.rest if marked and not marked.boxed else reading.stated
         lines = [line for line in text.split("\n") if any(map(str.isalnum, line))] or [""]
-        if found := self._listed(lines) or self._only_a_list(lines[0]):
+        introduced = lines[0].rstrip("* ").endswith(":")
+        if found := self._listed(lines[1:] if introduced else lines) or self._only_a_list(lines[0]):
             return _sure(found)
         if not reading.marked and (found := self._only_a_list(lines[-1])):
             return _sure(found)

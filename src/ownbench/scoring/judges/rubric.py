@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, TypeGuard
 
 from pydantic import JsonValue
 
@@ -56,12 +56,19 @@ class Rubric(ModelJudge):
         return self
 
     def own_rubric(self, item: Item) -> str:
-        return ""
+        """The texts that say more than their criteria, which are the questions."""
+        listed = (self.criteria, item.rubric or column(item, CRITERIA))
+        texts = (
+            text for value in listed for text in (value if isinstance(value, list) else [value])
+        )
+        shared = (self.rubric or "").strip()
+        return "\n\n".join(t for t in texts if _says_more(t) and t.strip() != shared)
 
     def background(self, case: Case, turn: int) -> list[tuple[str, str]]:
-        """With no other criteria, the rubric's lines are the questions and are not repeated."""
+        """A rubric that is nothing but the questions is not repeated."""
         parts = super().background(case, turn)
-        return [part for part in parts if part[0] != "Rubric" or self._listed_for(case.item)]
+        shown = self._listed_for(case.item) or _says_more(self.rubric)
+        return [part for part in parts if part[0] != "Rubric" or shown]
 
     def sittings(self, case: Case) -> list[Sitting]:
         """Criteria describe the final answer."""
@@ -101,16 +108,30 @@ def _criteria(value: Any) -> list[Criterion]:
         if not text or not abs(points := float(value.get("weight", points))) < 1e9:
             raise ValueError("it has no text, or no number of points")
         return [Criterion(str(text), points)]
-    lines = [
-        line for line in str(value or "").split("\n") if line.strip() and not _HEADING.match(line)
-    ]
-    if any(map(_BULLET.match, lines)):
-        # What stands before the first bullet is a preamble, and a wrapped line is no new one.
-        marked = "".join(
-            _BULLET.sub("\n", line) if _BULLET.match(line) else f" {line}" for line in lines
-        )
-        lines = marked.split("\n")[1:]
-    return [Criterion(squeeze(line), 1.0) for line in lines]
+    return [Criterion(squeeze(text), 1.0) for text in _divided(str(value or ""))[0]]
+
+
+def _divided(text: str) -> tuple[list[str], list[str]]:
+    """Return a rubric's criteria, and its other lines: headings, and prose around the bullets."""
+    bulleted, criteria, others, in_a_bullet = has_bullets(text), [], [], False
+    for line in text.split("\n"):
+        if not line.strip():
+            in_a_bullet = False
+        elif _HEADING.match(line):
+            others.append(line)
+            in_a_bullet = False
+        elif _BULLET.match(line) or not bulleted:
+            criteria.append(_BULLET.sub("", line))
+            in_a_bullet = True
+        elif criteria and (line[0].isspace() or (in_a_bullet and not line.endswith(":"))):
+            criteria[-1] += f" {line}"
+        else:
+            others.append(line)
+    return criteria, others
+
+
+def _says_more(text: Any) -> TypeGuard[str]:
+    return isinstance(text, str) and bool(_divided(text)[1])
 
 
 def has_bullets(text: str) -> bool:

@@ -103,7 +103,7 @@ def _name_before(text: str, box: Box) -> str:
 def _after_marker(line: str) -> str | None:
     if len(line) > _LONGEST_LINE:
         return None
-    line = _ROUGHLY.sub("", _EMPHASIS.sub("", line))
+    line = _ROUGHLY.sub("", _EMPHASIS.sub("", line)).rstrip("。")
     clause = _CLAUSE_END.split(line, maxsplit=1)[0].strip()
     # 'Answer: she pays $64' is a sentence; 'Answer: Evelyn' and 'Answer: 64 dollars' are not.
     if _PROSE.match(clause) and _LONG_WORD.search(clause) and re.search(r"[\d$\\]", clause):

@@ -169,7 +169,7 @@ function render() {
   Object.assign($("progress"), { max: state.done + state.left || 1, value: state.done });
   $("rubric-title").textContent = words.rubric;
   $("rubric").replaceChildren(directed(state.rubric ?? words.noRubric));
-  $("rubric").parentNode.hidden = voting() && !state.rubric;
+  $("rubric").parentNode.hidden = (voting() || state.kind === "grade") && !state.rubric;
   $("work").hidden = !item;
   $("finished").hidden = Boolean(item);
   $("finished").firstChild.textContent = words.finished;
