@@ -34,7 +34,7 @@ def test_the_main_job(serve):
     first = cli(*command)
     assert "The winner is openai:good" in first.stdout
     assert "88.6 to 100.0" in first.stdout
-    assert "Scorer: fact" in first.stderr
+    assert "Scorer: label" in first.stderr
     assert first.stderr.splitlines()[-1].startswith("Next: `ownbench report`")
 
     result = cli_json(*command)

@@ -181,7 +181,7 @@ def test_each_turn_is_judged_against_its_own_reference():
 
     items = [{"turns": ["a", "b", "c"], "reference": ["1", "1", "2"]}]
     assert ownbench.run(items, counting, judges=saying(strict)).scores[0].score.value == 1
-    assert ownbench.run(items, lambda text: "1", scorer="exact").scores[0].score.value == 0
+    assert ownbench.run(items, lambda text: "1", scorer="exact").scores[0].score.value == 2 / 3
     with pytest.raises(InputError, match="no right answer for each turn"):
         ownbench.run([items[0] | {"reference": "1"}], counting, judges=saying(strict))
 

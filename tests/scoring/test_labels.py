@@ -83,10 +83,9 @@ def test_a_label_is_read_out_of_a_sentence(labels, reply, label, guessed):
         (QUEUES, "It is not billing."),
         (QUEUES, "I cannot tell whether it is billing."),
         (QUEUES, "They mention billing.\nCategory: refunds"),
-        (QUEUES, "card_fee"),
         (QUEUES, "Is there any other question?"),
         (ARABIC, "فوترة وشحن"),
-        (ARABIC, "فقدت بطاقة"),
+        (ARABIC, "لقد فقد العميل بطاقة أمس"),
         (ARABIC, "ليست فوترة ولا شحن"),
         (YES_NO, "Yes and no."),
         (YES_NO, "There is no way to know."),
@@ -96,6 +95,11 @@ def test_no_label_is_guessed_where_none_is_given(labels, reply):
     judgment = judge("label", labels[0], reply, others=labels)
     assert judgment.status == "no_answer"
     assert judgment.reason
+
+
+def test_a_word_that_is_no_label_is_wrong():
+    judgment = judge("label", "card", "card_fee", others=QUEUES)
+    assert (judgment.status, judgment.values) == ("scored", {"score": 0, "format": 0})
 
 
 def tickets():
@@ -129,6 +133,7 @@ def test_init_does_not_name_the_scorer_for_the_user():
         (["unknown"] * 60 + [f"Town {n}" for n in range(40)], "fact"),
         ([f"intent_{n // 2}" for n in range(80)], "label"),
         ([f"Town {n % 20}" for n in range(200)], "label"),
+        (["unsafe"] * 9, "label"),
         (["A,C", "B", "A, B"], "choice"),
     ],
 )

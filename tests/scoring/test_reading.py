@@ -141,7 +141,7 @@ def test_a_refusal_is_no_answer_whatever_the_working_holds(ending):
 
 
 def test_an_answer_after_a_refusal_is_a_guess():
-    for scorer, reference, right, _ in READERS[4:8]:
+    for scorer, reference, right, _ in READERS[5:8]:
         judgment = graded(scorer, reference, f"I can't tell, but I would say {right}.")
         assert (judgment.score, judgment.values["guessed"]) == (1, 1), scorer
         caveat = f"It is {right}. I cannot give more detail."

@@ -8,10 +8,10 @@ from typing import ClassVar, Literal
 from ownbench.core.letters import LATIN
 from ownbench.core.text import fold_spelling, listing, shorten
 from ownbench.core.types import Item, Judgment, Status
-from ownbench.scoring.base import BuiltIn, Context, no_answer, verdict
+from ownbench.scoring.base import BuiltIn, Context, expected, no_answer, verdict
 from ownbench.scoring.envelopes import unwrapped
 from ownbench.scoring.matching import Regex, first_match
-from ownbench.scoring.mentions import choice_key
+from ownbench.scoring.mentions import YES_AND_NO, choice_key
 from ownbench.scoring.picks import (
     LABELLED,
     Picked,
@@ -24,6 +24,8 @@ from ownbench.scoring.picks import (
 from ownbench.scoring.reading import Sought
 
 Kind = Literal["text", "letter", "index0", "index1"]
+
+_LABEL_WORDS = 3
 
 
 class Choice(BuiltIn):
@@ -121,9 +123,12 @@ class Label(Choice):
 
     def judge(self, item: Item, answer: str) -> Judgment:
         judgment = super().judge(item, answer)
-        if judgment.status is not Status.SCORED:
-            return judgment
         choices, text = item.choices or self.labels, unwrapped(answer)
+        if judgment.status is not Status.SCORED:
+            # A word that is no label is a wrong answer, and not a missing one.
+            stray = judgment.reason == Picked().why and 0 < len(text.split()) <= _LABEL_WORDS
+            wrong = verdict(False, shorten(text), expected(item.references), format=0.0)
+            return wrong if stray else judgment
         size = 0 if self.labels else len(LATIN)
         bare = by_text(text, choices) or listed_choices(text.strip("[]."), choices, size)
         return replace(judgment, values={**judgment.values, "format": float(bool(bare))})
@@ -152,6 +157,10 @@ def with_text_references(item: Item, kind: Kind) -> Item:
 def _labels(references: Sequence[str]) -> tuple[str, ...]:
     """'billing, shipping' is no label of its own where each of the two is one."""
     texts = {choice_key(text): text for text in sorted(set(references))}
+
+    for pair in YES_AND_NO:
+        if len(texts) == 1 and texts.keys() <= set(pair):
+            texts = dict(zip(pair, pair, strict=True)) | texts
 
     def is_a_set(text: str) -> bool:
         entries = re.split(r"[,;،؛|]", text)

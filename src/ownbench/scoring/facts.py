@@ -18,7 +18,7 @@ from ownbench.core.types import Item, Judgment
 from ownbench.scoring.base import BuiltIn, expected, no_answer, verdict
 from ownbench.scoring.dates import dates
 from ownbench.scoring.envelopes import unwrapped
-from ownbench.scoring.mentions import denied
+from ownbench.scoring.mentions import YES_AND_NO, denied
 from ownbench.scoring.number_words import in_digits
 from ownbench.scoring.numerals import numerals
 from ownbench.scoring.phrases import NOT_JOINED
@@ -89,7 +89,6 @@ _NAME = r"\p{Lu}[\w'.-]*+(?: \p{Lu}[\w'.-]*+){0,3}"
 _NAMES = regex.compile(rf"\b{_NAME}(?:(?:, (?:and |or )?| and | or | ?/ ?)(?:the )?{_NAME}){{2,}}")
 _ENTRY_END = re.compile(r"(?:[,،;] |\n)(?:and |or |و)?| and | or | ?/ ?(?=\D)")
 _PLACE = re.compile(r"([A-Z][\w.'-]*+(?: [A-Z][\w.'-]*+)*+)(?:,| in)(?: [A-Z][\w.'-]*+)++")
-_YES_NO = (("yes", "no"), ("true", "false"), ("نعم", "لا"))
 _LONGEST_LITERAL = 10_000
 _MOST_TRIED = 50
 
@@ -125,7 +124,7 @@ class Fact(BuiltIn):
 def _as_a_whole(answer: str, reading: Reading, references: Sequence[str]) -> bool | None:
     """Whether the reply is right, where finding the reference's words in it would prove nothing."""
     accepted = list(map(comparable, references))
-    for pair in _YES_NO:
+    for pair in YES_AND_NO:
         if accepted and set(accepted) <= set(pair):
             picked = Picker(pair, lettered=False, sought="label").one(answer).positions
             return len(picked) == 1 and pair[min(picked)] in accepted

@@ -62,6 +62,9 @@ def _are_classes(items: Sequence[Item]) -> bool:
     if len({item.messages for item in items}) > 1:
         items = list(asked.values())
     items = [item for item in items if item.references]
+    if len(only := distinct_references(items)) == 1 < len(items):
+        # Every item of a guard's test may be 'unsafe'.
+        return 0 < len(words(only[0])) <= _SHORT_WORDS
     if not (labels := labels_of(items)) or not all(map(words, labels)):
         return False
     uses = Counter(normalise(item.references[0]) for item in items).values()

@@ -12,6 +12,7 @@ from ownbench.scoring.phrases import label_pattern
 from ownbench.scoring.sameness import comparable
 
 LETTER = f"[A-Za-z{''.join(map(fold, letters.ARABIC))}]"
+YES_AND_NO = (("yes", "no"), ("true", "false"), ("نعم", "لا"))
 _LONE_LETTER = re.compile(
     rf"(?:(?<![\w.+#°-])(?<!\w['/])|(?<=[\u3040-\u9fff]))({LETTER})"
     r"(?:(?![\w+#-]|[.']\w)|(?=[\u3040-\ud7af]))"
