@@ -30,12 +30,13 @@ from ownbench.models.tariff import check_window
 from ownbench.running import sources
 from ownbench.running.money import check_batch, check_budget
 from ownbench.running.panel import Panel
-from ownbench.running.plan import Plan, plan
+from ownbench.running.plan import Plan, may_vary, plan, with_census_repeats
 from ownbench.running.progress import Progress
 from ownbench.running.reuse import Attempt
 from ownbench.running.runner import RunSpec, job_of
 from ownbench.scoring.error_rates import ErrorRate
 from ownbench.scoring.judges.base import ModelJudge
+from ownbench.scoring.judges.kinds import Pairwise
 from ownbench.scoring.overlap import Overlap
 
 
@@ -69,6 +70,8 @@ def prepared(target: Any, models: Models, options: Options) -> Iterator[Prepared
             entrants = list(map(_greedy, entrants))
         check_prompts(benchmark, candidates, sealed)
         plans = _planned(benchmark, entrants, options, home, log)
+        if not options.purpose:
+            plans = _with_census_repeats(plans, isinstance(judge, Pairwise), log)
         advise(benchmark, candidates, log)
         panel = None
         if isinstance(judge, ModelJudge):
@@ -165,6 +168,21 @@ def _planned(
         for warning in check([job.request for job in each.jobs]):
             log.warn(warning)
     return plans
+
+
+def _with_census_repeats(plans: list[Plan], paired: bool, log: Progress) -> list[Plan]:
+    """Where answers are judged in pairs, all candidates need as many as any does."""
+    varying = [may_vary(each.candidate) for each in plans]
+    result = [
+        with_census_repeats(each) if own or (paired and any(varying)) else each
+        for each, own in zip(plans, varying, strict=True)
+    ]
+    if more := max(len(new.jobs) - len(old.jobs) for new, old in zip(result, plans, strict=True)):
+        log.note(
+            f"The commonest requests are asked several times, since answers may vary: {more:,} "
+            "more calls for each candidate that could sample."
+        )
+    return result
 
 
 def _protocol(benchmark: Benchmark) -> dict[str, str]:

@@ -48,7 +48,10 @@ class Drift:
 
 
 def _recipe(version: Version, columns: Mapping[str, str] | None) -> Recipe:
-    recipe = Recipe(**{key: value for key, value in version.recipe.items() if key != "drawn"})
+    stored = {
+        key: value for key, value in version.recipe.items() if key not in ("drawn", "carried")
+    }
+    recipe = Recipe(**stored)
     return replace(recipe, columns={**recipe.columns, **(columns or {})})
 
 
@@ -141,7 +144,7 @@ def refresh(
                 f"refreshed from {traffic.source}",
                 scheme=_with_new_labels(old, members),
                 traffic=traffic,
-                recipe=stored_recipe(survey) | {"ask": old.recipe["ask"]},
+                recipe=stored_recipe(survey) | {"ask": old.recipe["ask"], "carried": carry},
                 members=tuple(members),
                 sealed=None,
                 fingerprint=None,

@@ -16,6 +16,7 @@ from ownbench.core.provenance import Origin
 from ownbench.core.templates import variables_in
 from ownbench.core.text import count, name_key
 from ownbench.core.types import Benchmark, Candidate, Item, Scorer
+from ownbench.curation.halves import thinned
 from ownbench.files.config import BenchmarkConfig, ProtocolConfig
 from ownbench.files.items import ItemOptions, read_items
 from ownbench.files.reader import file_stem, is_path
@@ -232,11 +233,14 @@ def _inferred(items: Sequence[Item], half: Half | None, task: Task) -> tuple[str
 
 def _sample(items: Sequence[Item], limit: int | None, seed: int | None) -> Sequence[Item]:
     """Files are often sorted, so the first rows are no sample. A higher limit keeps these."""
-    if limit is None:
+    if limit is None or limit >= len(items):
         return items
-    ids = [item.id for item in items]
-    kept = set(sorted(ids, key=lambda id_: fingerprint([seed, id_] if seed else id_))[:limit])
-    return [item for item in items if item.id in kept]
+    # The commonest requests get up to half of the places, since no others can stand in for them.
+    census = sorted((item for item in items if item.certain), key=lambda item: -item.weight)
+    first = {item.id for item in census[: limit // 2]}
+    ids = [item.id for item in items if item.id not in first]
+    order = sorted(ids, key=lambda id_: fingerprint([seed, id_] if seed else id_))
+    return thinned(items, first, set(order[: limit - len(first)]))
 
 
 def with_twins_clustered(

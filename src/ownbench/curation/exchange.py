@@ -22,6 +22,8 @@ def item_row(item: Item) -> Row:
     own: Row = {"id": item.id, "input": item.input if len(turns) == 1 else turns}
     own |= {"reference": references if len(references) > 1 else next(iter(references), None)}
     design = {"weight": item.weight, "cluster": item.cluster}
+    if item.variance_factor != 1:
+        design["variance_factor"] = item.variance_factor
     others = {**item.fields, **item.slices}
     return (
         own

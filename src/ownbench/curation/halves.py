@@ -1,9 +1,10 @@
 """Splitting a version in half, and the weights with which any part of it stands for traffic."""
 
+import math
 import random
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from ownbench.core.sets import Member, Version
@@ -13,6 +14,9 @@ from ownbench.core.types import Item
 _SMALLEST_STRATUM = 4
 _SMALL = ""
 _COMMON = 5
+# No item outside the census is credited with more of a chance than this. After a refresh, an
+# item's chance only sets its weight, and can overstate how likely it was.
+_MOST_CHANCE = 0.5
 
 
 def common(members: Sequence[Member]) -> set[str]:
@@ -22,9 +26,12 @@ def common(members: Sequence[Member]) -> set[str]:
     scored with both halves.
     """
     usual = statistics.median(member.item.weight for member in members)
-    return {
-        m.item.id for m in members if m.item.chance >= 1 and m.item.frequency >= _COMMON * usual
-    }
+    return {m.item.id for m in members if was_certain(m) and m.item.frequency >= _COMMON * usual}
+
+
+def was_certain(member: Member) -> bool:
+    """Whether the request was so frequent that every draw would have taken it."""
+    return math.isclose(member.item.chance, 1.0, rel_tol=1e-9)
 
 
 def split(
@@ -65,10 +72,25 @@ def split(
     return sealed
 
 
-def weighted(version: Version, part: Sequence[Member]) -> tuple[list[Item], float]:
-    """The items, weighted so that each stratum has its share of traffic in this part alone.
+def census(members: Sequence[Member], part: Sequence[Member]) -> set[str]:
+    """Return the ids of the requests that this part of a version was certain to hold.
 
-    Also returns the share of traffic that the part has no item for.
+    In a half those are the common ones. The whole version also has all that were certain to be
+    drawn, but for the rarest, which stand for requests that the log did not catch. If the whole
+    log was drawn, it is the log that is the sample, and only its common requests are certain.
+    """
+    certain = common(members)
+    if len(part) == len(members) and not all(map(was_certain, members)):
+        rarest = min(member.item.frequency for member in members)
+        certain |= {m.item.id for m in members if was_certain(m) and m.item.frequency > rarest}
+    return certain & {member.item.id for member in part}
+
+
+def weighted(version: Version, part: Sequence[Member]) -> tuple[list[Item], float]:
+    """Return the items, weighted so that this part alone stands for all of the traffic.
+
+    The census keeps its counts, and the rest is scaled so that each stratum has its share. Also
+    returns the share of traffic in strata that the part has no item for.
     """
     sizes = Counter(member.stratum for member in version.members)
 
@@ -80,20 +102,104 @@ def weighted(version: Version, part: Sequence[Member]) -> tuple[list[Item], floa
         wanted[pool(stratum)] += requests
     total = sum(wanted.values())
     have: dict[str, float] = defaultdict(float)
-    exact = common(version.members)
+    exact = census(version.members, part)
+    start = _balanced(version.members, part, exact)
     for member in part:
         if member.item.id in exact:
             wanted[pool(member.stratum)] -= member.item.frequency
         else:
-            have[pool(member.stratum)] += member.item.weight
+            have[pool(member.stratum)] += start[member.item.id]
+    uncovered = sum(n for name, n in wanted.items() if n > 0 and not have.get(name))
+    covered = sum(n for name, n in wanted.items() if n > 0 and have.get(name))
+    # The rest stands in for what is uncovered, or the census would count for more than its share.
+    stretch = 1 + uncovered / covered if exact and covered else 1.0
 
-    def rescaled(member: Member) -> Item:
-        own = pool(member.stratum)
-        weight = member.item.weight
+    def weight(member: Member) -> float:
+        own, weight = pool(member.stratum), start.get(member.item.id, member.item.weight)
         if member.item.id not in exact and wanted[own] > 0:
-            weight *= wanted[own] / have[own]
+            weight *= stretch * wanted[own] / have[own]
         # Rounded, so that weights which are equal on paper are equal.
-        return replace(member.item, frequency=float(f"{weight:.10g}"), chance=1.0)
+        return float(f"{weight:.10g}")
 
-    items = [rescaled(member) for member in part]
-    return items, sum(n for name, n in wanted.items() if n > 0 and not have.get(name)) / total
+    weights = {member.item.id: weight(member) for member in part}
+    factors = _variance_factors(version, weights, exact)
+    items = [
+        replace(
+            m.item, frequency=weights[m.item.id], chance=1.0, variance_factor=factors[m.item.id]
+        )
+        for m in part
+    ]
+    return items, uncovered / total
+
+
+def _balanced(
+    members: Sequence[Member], part: Sequence[Member], exact: Collection[str]
+) -> dict[str, float]:
+    """Weigh the rest of a part so that frequent and rare requests keep their shares.
+
+    After a refresh, the frequent ones are more often sealed already, and so leave the open half.
+    """
+    aside = {*exact, *common(members)}
+    rest = [member for member in part if member.item.id not in exact]
+    usual = statistics.median(member.item.weight for member in members)
+
+    def frequent(member: Member) -> bool:
+        return was_certain(member) or member.item.weight > 1.5 * usual
+
+    many = sum(map(frequent, rest))
+    if not exact or min(many, len(rest) - many) < _SMALLEST_STRATUM:
+        return {member.item.id: member.item.weight for member in rest}
+    whole: dict[bool, float] = defaultdict(float)
+    here: dict[bool, float] = defaultdict(float)
+    for totals, group in ((whole, members), (here, rest)):
+        for member in (member for member in group if member.item.id not in aside):
+            totals[frequent(member)] += member.item.weight
+    return {m.item.id: m.item.weight * whole[frequent(m)] / here[frequent(m)] for m in rest}
+
+
+def _variance_factors(
+    version: Version, weights: Mapping[str, float], exact: Collection[str]
+) -> dict[str, float]:
+    """For each item that `weights` has, how much of its part in an estimate is left to chance."""
+    members = version.members
+    rarest = min(member.item.frequency for member in members)
+    whole_log = all(map(was_certain, members))
+    # The rarest requests also stand for those that the log missed. Their share of the traffic is
+    # the share that it missed (Good and Turing), and only the remainder counts as drawn from.
+    rare = sum(m.item.weight for m in members if m.item.frequency <= rarest)
+    coverage = 1 - rare / sum(m.item.weight for m in members)
+    # A common request that only the other half holds is one large unknown, for which the rest
+    # stands in. So its variance is shared out among them.
+    absent = common(members) - weights.keys()
+    unknown = sum(m.item.frequency**2 for m in members if m.item.id in absent)
+    squares = sum(weight**2 for id_, weight in weights.items() if id_ not in exact)
+
+    def factor(member: Member) -> float:
+        item = member.item
+        if item.id in exact:
+            return 0.0
+        # The finite population correction: one minus the chance of being in this part.
+        chance = 1.0 if was_certain(member) else min(item.chance, _MOST_CHANCE)
+        if version.recipe.get("carried") and not was_certain(member):
+            # It shares its traffic with items that were drawn from another log.
+            chance = 0.0
+        chance *= min(item.weight / weights[item.id], 1.0)
+        if whole_log or item.frequency <= rarest:
+            chance = min(chance, _MOST_CHANCE) * coverage
+        return round(max(1 - chance, 0.01) + unknown / squares, 4) if exact or absent else 1.0
+
+    return {m.item.id: factor(m) for m in members if m.item.id in weights}
+
+
+def thinned(items: Sequence[Item], exact: Collection[str], drawn: Collection[str]) -> list[Item]:
+    """Keep the `exact` items as they are, and let those `drawn` at random stand for all others."""
+    rest = [item for item in items if item.id not in exact]
+    share = sum(item.weight for item in rest if item.id in drawn) / sum(i.weight for i in rest)
+
+    def standing_in(item: Item) -> Item:
+        factor = round(1 - (1 - item.variance_factor) * min(share, 0.99), 4)
+        frequency = item.frequency / share if exact else item.frequency
+        return replace(item, frequency=frequency, variance_factor=factor)
+
+    kept = (item for item in items if item.id in exact or item.id in drawn)
+    return [item if item.id in exact else standing_in(item) for item in kept]

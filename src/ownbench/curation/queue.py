@@ -7,6 +7,7 @@ from typing import Any
 
 from ownbench.core.errors import InputError
 from ownbench.core.sets import PAIR_FIELDS, Action, Label, Member
+from ownbench.curation.halves import common
 from ownbench.curation.labelling import LONGEST_LABEL, Labelling, Sheet, checked_value
 
 # An item on someone's screen is kept from a third rater for this long.
@@ -54,14 +55,18 @@ class Queue:
         current = self.leases.get(person.name, ("", 0))[0]
         # A reference is written by one person and then checked by another, never side by side.
         room = 1 if labelling.version.scheme.kind == "reference" else 2
+        # No other item can make up for a wrong label on a very common request, so those go first.
+        members = labelling.version.members
+        first = common(members)
+        traffic = {m.item.id: m.item.frequency for m in members if m.item.id in first}
 
-        def priority(item: str) -> tuple[int, bool, bool, int]:
+        def priority(item: str) -> tuple[int, bool, bool, float, int]:
             sheet = labelling.sheets[item]
             own, opinions = sheet.votes.get(person.name), len(sheet.opinions)
             # What was skipped comes round again, after all the rest.
             skipped = own.id if own and own.action == "skip" else 0
             taken = held[item] >= min(room, 2 - opinions)
-            return skipped, item != current, taken, -opinions - held[item]
+            return skipped, item != current, taken, -traffic.get(item, 0), -opinions - held[item]
 
         item = min(waiting, key=priority)
         self.leases[person.name] = item, now

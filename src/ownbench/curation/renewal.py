@@ -1,6 +1,7 @@
 """Keeping a benchmark true to traffic: what has moved, and the next version's members."""
 
 import random
+import statistics
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,11 +11,14 @@ import scipy
 from ownbench import stats
 from ownbench.core.estimate import Estimate
 from ownbench.core.sets import Member, Traffic
+from ownbench.curation.halves import common
 from ownbench.curation.sampling import with_distinct_ids
 from ownbench.stats.intervals import proportion, unpaired_difference
 
 # In a large log every wobble is significant, so a move must also be this large.
 _POINTS, _RATIO, _LEAST_POINTS = 0.02, 2.0, 0.005
+# A kept request that was frequent counts as at most this many usual ones.
+_MOST_SHARES = 3
 
 
 @dataclass(frozen=True)
@@ -82,7 +86,7 @@ def merged(
 
     A request that is drawn again is the old item, labels and all, with today's count and
     reference. Requests that were certain to be drawn stand for themselves. The rest of a stratum's
-    traffic is shared evenly by its other items, kept or new.
+    traffic is shared by its other items, kept or new.
     """
     known = {_identity(member): member for member in old}
     again = {
@@ -99,14 +103,29 @@ def merged(
     traffic: dict[str, float] = defaultdict(float)
     for member in by_chance:
         traffic[member.stratum] += member.item.weight
-    sharers = Counter(member.stratum for member in (*by_chance, *carried))
+    weights, frequent = defaultdict(list), common(old)
+    for member in old:
+        weights[member.stratum].append(member.item.weight)
+    usual = {stratum: statistics.median(own) for stratum, own in weights.items()}
+    # A request that is both kept and drawn again has a share for each.
+    shares = Counter(map(_identity, by_chance))
+    for member in kept:
+        # One that was very common would have been drawn again if it still were.
+        times = (
+            1 if member.item.id in frequent else round(member.item.weight / usual[member.stratum])
+        )
+        shares[_identity(member)] += max(1, min(times, _MOST_SHARES))
+    sharers: Counter[str] = Counter()
+    for member in (*by_chance, *carried):
+        sharers[member.stratum] += shares[_identity(member)]
     least = min(member.item.weight for member in fresh)
 
     def sharing(member: Member, frequency: float) -> Member:
         weight = traffic[member.stratum] / sharers[member.stratum] or least
+        weight *= shares[_identity(member)]
         return member.with_item(frequency=frequency, chance=frequency / weight)
 
-    # How often a kept request came in the old log says nothing about the new one.
+    # How often a kept request came in the old log says little about the new one.
     return [
         *(sharing(member, 1.0) for member in carried),
         *(sharing(m, m.item.frequency) if m.item.chance < 1 else m for m in fresh),

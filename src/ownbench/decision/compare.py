@@ -98,7 +98,8 @@ def _guesses(outcomes: Outcomes, grader: Grader) -> Iterator[Doubt]:
 
 def _stopping(outcomes: Outcomes, evidence: RacedEvidence, decided: bool) -> Stopping:
     calls = len(outcomes.item)
-    full = len(outcomes.items) * evidence.size * (int(outcomes.repeat.max()) + 1)
+    further = int((outcomes.repeat >= outcomes.repeats).sum())
+    full = len(outcomes.items) * evidence.size * outcomes.repeats + further
     items = {c.name: n for c, n in zip(outcomes.candidates, evidence.asked, strict=True)}
     # A race that faults or a budget ended has not saved the calls that it still needs.
     broke_off = not decided and bool(np.isnan(outcomes.score).any())

@@ -12,6 +12,7 @@ from ownbench.core.estimate import Estimate
 from ownbench.core.outcomes import Outcomes
 from ownbench.core.provenance import Ceiling, Link
 from ownbench.core.text import normalise, shorten
+from ownbench.decision.evidence import Evidence
 from ownbench.stats.intervals import unpaired_difference
 from ownbench.stats.raters import kappa_of
 
@@ -70,28 +71,42 @@ def ceiling(
     return Ceiling(human, kappas, reached)
 
 
-def _mean(outcomes: Outcomes, name: str, level: float = 0.95) -> Estimate:
-    scores = _scores(outcomes, name)
-    return stats.mean(scores, weights=outcomes.weights(), clusters=outcomes.clusters(), level=level)
+def _index(outcomes: Outcomes, name: str) -> int:
+    return [candidate.name for candidate in outcomes.candidates].index(name)
+
+
+def _mean(outcomes: Outcomes, name: str) -> Estimate:
+    return Evidence(outcomes).score(_index(outcomes, name))
 
 
 def _scores(outcomes: Outcomes, name: str) -> NDArray[np.float64]:
-    index = [candidate.name for candidate in outcomes.candidates].index(name)
-    row: NDArray[np.float64] = outcomes.per_item(outcomes.score)[index]
+    row: NDArray[np.float64] = outcomes.per_item(outcomes.score)[_index(outcomes, name)]
     return row
 
 
 def overfitted(halves: Mapping[str, tuple[Outcomes, Outcomes]]) -> Iterator[str]:
-    """`halves` holds each candidate's open and sealed run. One-sided, and corrected."""
+    """Warn of each candidate that does better on its open run than on its sealed one.
+
+    The test is one-sided and corrected. It leaves out the common requests, which both runs hold.
+    """
     level = 1 - 2 * 0.05 / max(len(halves), 2)
-    for name, (open_, sealed) in halves.items():
-        first, second = _mean(open_, name, level), _mean(sealed, name, level)
+    for name, runs in halves.items():
+        open_, sealed = ({item.id for item in run.items} for run in runs)
+        census = open_ & sealed | {item.id for run in runs for item in run.items if item.certain}
+        first, second = (_mean_without(census, run, name, level) for run in runs)
         if (unpaired_difference(first, second).low or 0) > 0:
             higher, lower = (figures.score(half.value or 0, (0, 1)) for half in (first, second))
+            aside = ", leaving out the very common requests" if census else ""
             yield (
                 f"{name} does significantly better on the open half ({higher}) than on the sealed "
-                f"one ({lower}). It may have been tuned on the open items; trust the sealed score."
+                f"one ({lower}){aside}. It may have been tuned on the open items; trust the sealed "
+                "score."
             )
+
+
+def _mean_without(ids: set[str], outcomes: Outcomes, name: str, level: float) -> Estimate:
+    scores = np.where([item.id in ids for item in outcomes.items], np.nan, _scores(outcomes, name))
+    return stats.mean(scores, weights=outcomes.weights(), clusters=outcomes.clusters(), level=level)
 
 
 def link(name: str, version: int, old: Outcomes, new: Outcomes) -> Link:
@@ -101,9 +116,9 @@ def link(name: str, version: int, old: Outcomes, new: Outcomes) -> Link:
     before = np.array(
         [old_scores[place[item.id]] if item.id in place else np.nan for item in new.items]
     )
-    change = stats.difference(
-        _scores(new, name), before, weights=new.weights(), clusters=new.clusters()
-    )
+    # The earlier answers are taken to vary as much as today's.
+    design = Evidence(new).design_of(*[_index(new, name)] * 2)
+    change = stats.difference(_scores(new, name), before, **design)
     equated = unpaired_difference(_mean(new, name), change)
     if equated.value is not None:
         value, low, high = (

@@ -15,7 +15,9 @@ def reliability_of(outcomes: Outcomes, evidence: Evidence, index: int) -> Reliab
     """A try passes with full marks. An item with too few measured tries is left out."""
     own = outcomes.candidate == index
     size = len(outcomes.items)
-    if (repeats := int(np.bincount(outcomes.item[own], minlength=1).max())) < 2:
+    asked = np.bincount(outcomes.item[own], minlength=size)
+    # The further repeats of a census say nothing of the other items.
+    if (repeats := min(int(asked.max()), outcomes.repeats)) < 2:
         return None
     if _is_one_recording(outcomes, index):
         return None

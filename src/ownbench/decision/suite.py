@@ -103,6 +103,7 @@ def _renamed(item: Item, name: str, share: float) -> Item:
         slices={"benchmark": name},
         frequency=float(share),
         chance=1.0,
+        variance_factor=1.0,
     )
 
 

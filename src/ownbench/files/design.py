@@ -1,5 +1,6 @@
 """What a table says about its items beyond their text: weights, clusters and slices."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
@@ -25,6 +26,23 @@ def read_weights(table: Table, column: str | None, numbers: NumberReader) -> lis
                 column,
             )
     return weights
+
+
+def read_variance_factors(table: Table, found: Mapping[str, str]) -> list[float]:
+    """Read the column in which an exported sample marks its census. A blank is an ordinary item.
+
+    The column says what the weights stand for, so it is ignored where they are.
+    """
+    column = found.get("variance_factor")
+    if column is None or "weight" not in found or table.is_empty(column):
+        return [1.0] * len(table.rows)
+    read = NumberReader(table, [column]).read(column, WEIGHTS).tolist()
+    factors = [1.0 if math.isnan(factor) else factor for factor in read]
+    for row, factor in zip(table.rows, factors, strict=True):
+        if not 0 <= factor < 1e100:
+            fix = "Write 0 for a request that was certain to be drawn, and 1 for any other."
+            raise table.reading.error("a variance factor must be 0 or more.", fix, row, column)
+    return factors
 
 
 def read_clusters(table: Table, column: str | None) -> list[str | None]:

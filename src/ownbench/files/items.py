@@ -12,7 +12,7 @@ from ownbench.core.types import Item, Message
 from ownbench.files import roles
 from ownbench.files.choices import read_choices
 from ownbench.files.conversations import read_messages, without_reply
-from ownbench.files.design import read_clusters, read_slices, read_weights
+from ownbench.files.design import read_clusters, read_slices, read_variance_factors, read_weights
 from ownbench.files.grid import is_unnamed
 from ownbench.files.json_text import embedded
 from ownbench.files.lists import as_list
@@ -33,6 +33,7 @@ ROLES = (
     roles.SYSTEM,
     roles.CLUSTER,
     roles.WEIGHT,
+    roles.VARIANCE_FACTOR,
 )
 _SPEECH_ROLES = tuple(roles.SPEECH_CLUSTER if role is roles.CLUSTER else role for role in ROLES)
 _SHEET_ERROR = re.compile(r"#(?:DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|N/A)")
@@ -87,6 +88,7 @@ def read_items(source: Any, options: ItemOptions, read: ReadOptions | None = Non
     messages = _messages(table, found)
     numbers = NumberReader(table, [found["weight"]] if "weight" in found else [])
     weights = read_weights(table, found.get("weight"), numbers)
+    factors = read_variance_factors(table, found)
     clusters = read_clusters(table, found.get("cluster"))
     spare = [name for name in table.free() if not is_unnamed(name)]
     slices = read_slices(table, options.by, spare, len(table.rows))
@@ -113,6 +115,7 @@ def read_items(source: Any, options: ItemOptions, read: ReadOptions | None = Non
             slices={name: labels[row] for name, labels in slices.items()},
             cluster=clusters[row],
             frequency=weights[row],
+            variance_factor=factors[row],
             follow_ups=follow_ups[row],
             earlier_references=earlier[row],
         )

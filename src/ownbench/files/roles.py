@@ -50,6 +50,7 @@ SPEECH_CLUSTER = Role(
     "cluster", "--cluster", (*CLUSTER.tiers, "speaker speaker_id", "recording recording_id")
 )
 WEIGHT = Role("weight", "--weight", ("weight", "weights sample_weight sampling_weight الوزن"))
+VARIANCE_FACTOR = Role("variance_factor", "--column variance_factor=NAME", ("variance_factor",))
 
 OUTPUT = Role(
     "output",

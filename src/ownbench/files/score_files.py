@@ -122,6 +122,9 @@ def _items(files: dict[str, ScoreFile]) -> dict[str, Item]:
                 slices={**item.slices, **old.slices},
                 cluster=old.cluster or item.cluster,
                 frequency=item.frequency if weighted else old.frequency,
+                variance_factor=item.variance_factor
+                if old.variance_factor == 1
+                else old.variance_factor,
             )
     names = {name: None for item in items.values() for name in item.slices}
     return {

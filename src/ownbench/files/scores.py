@@ -11,7 +11,7 @@ from ownbench.core.outcomes import STATUS_CODE, Outcomes, Pooled
 from ownbench.core.text import count, listing, name_key, normalise, shorten
 from ownbench.core.types import Candidate, Item, Status
 from ownbench.files import roles
-from ownbench.files.design import read_clusters, read_slices, read_weights
+from ownbench.files.design import read_clusters, read_slices, read_variance_factors, read_weights
 from ownbench.files.grid import is_unnamed
 from ownbench.files.mixing import holders, split_by_protocol
 from ownbench.files.reader import read_table
@@ -32,6 +32,7 @@ ROLES = (
     roles.PROTOCOL,
     roles.CLUSTER,
     roles.WEIGHT,
+    roles.VARIANCE_FACTOR,
     roles.COST,
     roles.LATENCY,
 )
@@ -242,12 +243,14 @@ def _items(
         return next((row for row, at in enumerate(first_row) if values[row] != values[at]), None)
 
     weights = read_weights(table, found.get("weight"), numbers)
+    factors = read_variance_factors(table, found)
     clusters = read_clusters(table, found.get("cluster"))
     spare = [name for name in table.free() if name_key(name) not in _ANSWER_TEXT]
     slices = dict(read_slices(table, by, spare, len(first)))
     if not by:
         slices = {name: labels for name, labels in slices.items() if differing(labels) is None}
     per_item: dict[str, Sequence[object]] = {"weight": weights, "cluster": clusters, **slices}
+    per_item["variance_factor"] = factors
     for name, values in per_item.items():
         if (row := differing(values)) is not None:
             raise table.reading.error(
@@ -262,6 +265,7 @@ def _items(
             slices={name: labels[row] for name, labels in slices.items()},
             cluster=clusters[row],
             frequency=weights[row],
+            variance_factor=factors[row],
         )
         for id_, row in first.items()
     ]

@@ -3,10 +3,12 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple, Self
 
 from ownbench.core.fingerprint import fingerprint
 from ownbench.core.types import Benchmark, Candidate, Item, Message, Provider, Request, Response
+from ownbench.models.registry import SERVED, split_model
 from ownbench.running.prompts import render
 from ownbench.store import responses
 from ownbench.store.database import Database
@@ -14,6 +16,10 @@ from ownbench.store.responses import Slot
 
 _FIRST_ROUND = 16
 _GROWTH = 0.1
+# The census gets up to this many further answers for each item of the run.
+_CENSUS_CALLS = 0.25
+# So many of its commonest requests are asked at least so often, to show whether answers vary.
+_PROBED, _PROBES = 8, 3
 
 
 class Job(NamedTuple):
@@ -39,8 +45,15 @@ class Plan:
 
     def at(self, positions: Sequence[int]) -> Self:
         """Of a whole plan, the part with these items, in their order."""
-        starts = range(0, len(self.jobs), self.jobs[-1].position + 1)
-        return replace(self, jobs=[self.jobs[start + p] for start in starts for p in positions])
+        jobs = [job for position in positions for job in self._by_position[position]]
+        return replace(self, jobs=sorted(jobs, key=lambda job: job.slot[1]))
+
+    @cached_property
+    def _by_position(self) -> dict[int, list[Job]]:
+        found = defaultdict(list)
+        for job in self.jobs:
+            found[job.position].append(job)
+        return found
 
 
 def plan(benchmark: Benchmark, candidate: Candidate, provider: Provider, repeats: int) -> Plan:
@@ -63,6 +76,33 @@ def plan(benchmark: Benchmark, candidate: Candidate, provider: Provider, repeats
     return Plan(candidate, provider, jobs)
 
 
+def may_vary(candidate: Candidate) -> bool:
+    """Whether asking again could give another answer. Servers sample unless told not to."""
+    kind, temperature = split_model(candidate)[0], candidate.params.get("temperature")
+    if kind == "hf":
+        return bool(temperature)
+    return kind != "file" and (temperature != 0 or kind not in SERVED)
+
+
+def with_census_repeats(whole: Plan) -> Plan:
+    """Ask the commonest requests again, in proportion to their traffic.
+
+    One lucky answer to a request that is a fifth of the traffic would move a score by 20 points.
+    """
+    first = [job for job in whole.jobs if job.slot[1] == 0]
+    total = sum(job.request.item.weight for job in first)
+    census = [job for job in first if job.request.item.certain and not job.request.continuations]
+    more = []
+    for rank, job in enumerate(sorted(census, key=lambda job: -job.request.item.weight)):
+        request = job.request
+        wanted = round(_CENSUS_CALLS * len(first) * request.item.weight / total)
+        for repeat in range(request.repeats, max(wanted, _PROBES if rank < _PROBED else 0)):
+            # A recording has no further answers, and gives those that it has again.
+            own = repeat if may_vary(whole.candidate) else repeat % request.repeats
+            more.append(Job(job.position, (job.slot[0], repeat), replace(request, repeat=own)))
+    return replace(whole, jobs=[*whole.jobs, *more])
+
+
 def response_key(candidate: Candidate, provider: Provider, request: Request) -> str:
     """Covers all that shapes a reply, and nothing else: a new name or price buys no calls."""
     parts = [provider.identity(request), dict(candidate.params), candidate.version]
@@ -80,15 +120,21 @@ def stored(db: Database, plans: Sequence[Plan]) -> dict[Slot, Response]:
 def rounds(items: Sequence[Item]) -> list[list[int]]:
     """Positions in a seeded random order, whole clusters at a time, in rounds that grow.
 
-    Files are often sorted, so only this makes the items asked so far a sample of them all.
+    Files are often sorted, so only this makes the items asked so far a sample of them all. A
+    census is no part of that sample, and joins the first round.
     """
-    clusters = defaultdict(list)
+    clusters, census = defaultdict(list), []
     for position, item in enumerate(items):
-        clusters[("item", item.id) if item.cluster is None else item.cluster].append(position)
+        if item.certain:
+            census.append(position)
+        else:
+            clusters[("item", item.id) if item.cluster is None else item.cluster].append(position)
     order = [clusters[name] for name in sorted(clusters, key=fingerprint)]
     result, done = [], 0
     while done < len(order):
         size = max(_FIRST_ROUND, int(done * _GROWTH))
         result.append([position for cluster in order[done : done + size] for position in cluster])
         done += size
+    if census:
+        result[:1] = [[*census, *(result[0] if result else ())]]
     return result

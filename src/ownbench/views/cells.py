@@ -38,7 +38,7 @@ def headline(decision: Decision) -> str:
 def summary(result: Comparison) -> str:
     outcomes, run = result.outcomes, result.run
     parts = [count(len(outcomes.items), "item"), count(len(outcomes.candidates), "candidate")]
-    if (repeats := int(outcomes.repeat.max()) + 1) > 1:
+    if (repeats := outcomes.repeats) > 1:
         parts.append(count(repeats, "repeat"))
     if (clusters := outcomes.clusters()) is not None:
         parts.append(count(int(clusters.max()) + 1, "cluster"))

@@ -13,6 +13,7 @@ def outcome_rows(
     outcomes: Outcomes, judged_by: str | None = None, protocol: str | None = None
 ) -> list[dict[str, Any]]:
     weighted, clustered = outcomes.weights() is not None, outcomes.clusters() is not None
+    census = outcomes.variance_factors() is not None
     figures = {"score": outcomes.score, "cost": outcomes.cost, "latency": outcomes.latency}
     rows = []
     for index in range(len(outcomes.item)):
@@ -32,6 +33,7 @@ def outcome_rows(
         row |= {"judged_by": judged_by} if judged_by else {}
         row |= {"protocol": protocol} if protocol else {}
         row |= {"weight": item.weight} if weighted else {}
+        row |= {"variance_factor": item.variance_factor} if census else {}
         row |= {"cluster": item.cluster} if clustered else {}
         if outcomes.answers is not None:
             row |= {"input": transcript(item.messages), "reference": " | ".join(item.references)}

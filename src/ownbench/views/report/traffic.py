@@ -114,6 +114,13 @@ def _evidence(result: Comparison, sampling: Sampling) -> Iterator[d.Block]:
         if result.outcomes.weights() is not None
         else "All items count alike."
     )
+    items = result.outcomes.items
+    if census := [item.weight for item in items if item.certain]:
+        weighted += (
+            f" The score on {count(len(census), 'common request')}, with "
+            f"{sum(census) / sum(item.weight for item in items):.0%} of the traffic, is measured "
+            "and not estimated. A recorded answer to one is taken as what is always answered."
+        )
     requests = count(round(sampling.requests), "request")
     yield d.Facts(
         [
