@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from pytest import approx
 from support.helpers import by_name, cli, cli_json
+from support.judges import saying
+from support.tables import raced
 from support.traffic import TEAMS, members, requests
 
 import ownbench
@@ -133,6 +135,19 @@ def test_the_gate_fails_on_the_commonest_request():
     assert cli_json("check", status=1)["status"] == "failed"
 
 
+def test_a_baseline_remembers_how_much_its_answers_varied():
+    benchmark(counts(1.2, 20_000))
+    dice = np.random.default_rng(0)
+    ownbench.run(
+        "support", [candidate("good", lambda rank: KNOWS[rank] * (rank or dice.random() < 0.6))]
+    )
+    ownbench.check(save=True)
+    ownbench.run("support", [GOOD])
+    gaps = [ownbench.check(baseline=each).findings[0].difference for each in (None, 1)]
+    assert gaps[0].low == approx(gaps[1].low, abs=1e-3)
+    assert gaps[0].high - gaps[0].low > 0.08
+
+
 def test_exported_outcomes_and_items_keep_the_census():
     benchmark(counts(1.2, 20_000))
     result = ownbench.run("support", [GOOD, CHEAP])
@@ -167,7 +182,7 @@ def test_a_candidate_that_samples_is_asked_the_common_requests_again(steadiness,
     ranks = np.array([RANK[item.input] for item in outcomes.items])[outcomes.item]
     calls = np.bincount(ranks) / 2
     assert calls[0] > calls[1] > calls[-1] == 1
-    assert calls.sum() <= 1.35 * len(outcomes.items)
+    assert calls.sum() <= 1.5 * len(outcomes.items)
     rng, gaps = np.random.default_rng(2), []
     for _ in range(some_of(900)):
         # The two are equal on every request, and only their luck differs.
@@ -186,6 +201,28 @@ def test_recordings_and_greedy_models_are_asked_once(serve):
     cli("export", "support", "-o", "open.csv")
     result = ownbench.run("support", [greedy, "file:open.csv#reference"])
     assert len(result.outcomes.item) == 2 * len(result.outcomes.items) == 2 * server.calls
+
+
+def test_a_recording_can_be_judged_in_pairs_with_a_candidate_that_is_asked_again():
+    benchmark(counts(1.2, 20_000), 60)
+    cli("export", "support", "-o", "open.csv")
+    rivals = ["file:open.csv#reference", GOOD]
+    result = ownbench.run("support", rivals, scorer="pairwise", judges=saying(lambda _: "tie"))
+    assert result.complete
+    assert np.bincount(result.outcomes.candidate).min() > len(result.outcomes.items)
+
+
+def test_a_race_between_candidates_that_are_equal_over_the_log_seldom_has_a_winner(some_of):
+    """The census favours one, by just what the rest of the log takes back."""
+    rng, trials, winners = np.random.default_rng(0), some_of(150), 0
+    weights = np.array([30.0, *[1] * 300])
+    factors = np.array([0.0, *[1] * 300])
+    for _ in range(trials):
+        a, b = np.append(1, rng.random(300) < 0.7), np.append(0, rng.random(300) < 0.8)
+        result = raced({"a": a, "b": b}, weights=weights, factors=factors)
+        winners += result.pairs[0].winner is not None
+    print(f"\na race beside a census: a winner in {winners / trials:.3f}")
+    assert winners <= 0.05 * trials
 
 
 def test_a_half_that_lacks_a_common_request_does_not_claim_to_know_it():

@@ -1,13 +1,15 @@
 """The regression gate."""
 
 import json
+from bisect import bisect_left
+from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from markdown_it import MarkdownIt
-from scipy.stats import binomtest
+from scipy.stats import binom, binomtest
 from support.helpers import cli, cli_json, jsonl, write
 from support.hub_rows import write_hub_copy
 from support.takers import guesses, knows
@@ -35,7 +37,7 @@ def test_a_drop_is_judged_item_by_item():
     check = ownbench.check(table(after), baseline=table(before))
     (finding,) = check.findings
     assert (check.status, check.passed) == ("failed", False)
-    assert finding.p_adjusted == pytest.approx(binomtest(2, 14).pvalue)
+    assert finding.p_adjusted == pytest.approx(binomtest(2, 14, alternative="less").pvalue)
     assert (finding.before.value, finding.score.value) == (0.8, 0.7)
     assert finding.worse == [f"i{n}" for n in range(68, 78)]
     assert ownbench.check(table(before), baseline=table(after)).status == "passed"
@@ -80,17 +82,76 @@ def test_a_guarded_slice_does_not_pass_by_vanishing():
             ownbench.check(after, baseline=baseline, slices=["Topic"])
 
 
-def test_an_unchanged_system_seldom_fails_however_many_slices():
-    dice = np.random.default_rng(0)
+@pytest.mark.parametrize(
+    ("n", "slices"), [(120, 6), (200, 0), pytest.param(400, 20, marks=pytest.mark.thorough)]
+)
+def test_an_unchanged_system_seldom_fails_however_many_slices(n, slices, some_of):
+    dice, trials = np.random.default_rng(0), some_of(450)
 
     def run():
-        return table((dice.random(120) < 0.7).astype(int).tolist(), topic=lambda n: f"t{n % 6}")
+        scores = (dice.random(n) < 0.7).astype(int).tolist()
+        return table(scores, topic=lambda k: f"t{k % (slices or 1)}")
 
-    failed = sum(
-        ownbench.check(run(), baseline=run(), slices=["topic"]).status == "failed"
-        for _ in range(100)
-    )
-    assert failed <= 3
+    guarded = ["topic"] if slices else []
+    checks = (ownbench.check(run(), baseline=run(), slices=guarded) for _ in range(trials))
+    failed = sum(check.status == "failed" for check in checks)
+    print(f"\n{n} items, {slices} slices: false alarms {failed / trials:.3f}")
+    assert failed <= 0.05 * trials
+
+
+@pytest.mark.parametrize("slices", [[], ["topic"]])
+def test_twenty_items_that_fall_to_75_percent_fail(slices):
+    jsonl("old.jsonl", table([1] * 20, topic=lambda n: f"t{n % 4}"))
+    jsonl("new.jsonl", table([0] * 5 + [1] * 15, topic=lambda n: f"t{n % 4}"))
+    flags = [word for name in slices for word in ("--slice", name)]
+    cli("check", "new.jsonl", "--baseline", "old.jsonl", *flags, status=1)
+
+
+@pytest.mark.parametrize(
+    ("fall", "rise", "least", "most"), [(0.1, 0.05, 0.48, 1), (0.075, 0.075, 0, 0.05)]
+)
+def test_how_often_a_drop_on_200_items_is_found(fall, rise, least, most):
+    """Exactly, from the fewest falls that fail at each number of changed items."""
+
+    def fails(changed, fell):
+        before = [1] * fell + [0] * (changed - fell) + [1] * (200 - changed)
+        after = [0] * fell + [1] * (200 - fell)
+        return ownbench.check(table(after), baseline=table(before)).status == "failed"
+
+    found = 0
+    for changed in range(10, 56):
+        fewest = bisect_left(range(changed + 1), True, key=partial(fails, changed))
+        found += binom.pmf(changed, 200, 0.15) * binom.sf(fewest - 1, changed, fall / (fall + rise))
+    print(f"\n{fall:.1%} fall and {rise:.1%} rise: fails {found:.3f}")
+    assert least <= found <= most
+
+
+def test_an_unchanged_system_can_pass_with_20_slices(some_of):
+    dice = np.random.default_rng(0)
+    # The last slice is a single item.
+    topics = [f"t{n % 19}" for n in range(399)] + ["rare"]
+    same = table((dice.random(400) < 0.8).astype(int).tolist(), topic=topics.__getitem__)
+    assert ownbench.check(same, baseline=same, slices=["topic"], strict=True).passed
+    chance, trials = dice.beta(0.2, 0.05, 1500), some_of(60)
+
+    def run():
+        return table(
+            (dice.random(1500) < chance).astype(int).tolist(), topic=lambda n: f"t{n % 20}"
+        )
+
+    checks = (ownbench.check(run(), baseline=run(), slices=["topic"]) for _ in range(trials))
+    passed = sum(check.status == "passed" for check in checks)
+    print(f"\n1,500 items that vary, 20 slices: passes {passed / trials:.2f}")
+    assert passed >= 0.8 * trials
+
+
+def test_a_small_slice_that_may_have_collapsed_does_not_pass():
+    def topic(n):
+        return "fraud" if n < 5 else "other"
+
+    before, after = table([1] * 900, topic=topic), table([0] * 4 + [1] * 896, topic=topic)
+    check = ownbench.check(after, baseline=before, slices=["topic"])
+    assert statuses(check)["topic=fraud", "drop"] == check.status == "inconclusive"
 
 
 def test_what_was_not_measured_neither_passes_nor_fails():

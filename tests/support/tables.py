@@ -18,7 +18,9 @@ def right(k, n):
     return np.arange(n) < k
 
 
-def table(scores, *, cost=None, latency=None, facts=None, weights=None, clusters=None):
+def table(
+    scores, *, cost=None, latency=None, facts=None, weights=None, clusters=None, factors=None
+):
     """`scores` maps names to per-item scores; `cost` and `latency` map some of them to values."""
     names = list(scores)
     matrix = np.array([scores[name] for name in names], dtype=float)
@@ -35,6 +37,7 @@ def table(scores, *, cost=None, latency=None, facts=None, weights=None, clusters
             str(i),
             frequency=1.0 if weights is None else weights[i],
             cluster=None if clusters is None else str(clusters[i]),
+            variance_factor=1.0 if factors is None else factors[i],
         )
         for i in range(n)
     ]

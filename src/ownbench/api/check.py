@@ -17,7 +17,13 @@ from ownbench.core.errors import IncompleteError, InputError, did_you_mean
 from ownbench.core.text import file_name, fold, name_key
 from ownbench.curation.workbench import split_name
 from ownbench.decision.regression.floors import floor_on
-from ownbench.decision.regression.pairing import check_slices, earlier_scores, held_to
+from ownbench.decision.regression.pairing import (
+    baseline_of,
+    check_slices,
+    earlier_noise,
+    earlier_scores,
+    held_to,
+)
 from ownbench.decision.regression.results import WORST_FIRST, Check, Finding, Standing
 from ownbench.decision.regression.tests import Scope, Tests
 from ownbench.decision.results import Comparison
@@ -69,10 +75,7 @@ def check(
     result = _whole(
         compare(target, run=_latest(target, project), by=by, decision=decision, **reading)
     )
-    now, warnings = (
-        Baseline.of(result.name, result.outcomes, result.run, result.members),
-        _caveats(result),
-    )
+    now, warnings = baseline_of(result), _caveats(result)
     home = Project.find(project)
     has_floor = floor is not None or any(value is not None for value in floors.values())
     if baseline is None:
@@ -89,7 +92,9 @@ def check(
     findings: list[Finding] = []
     if baseline is not None and not save:
         then = _earlier(baseline, now, result, reading)
-        drops = tests.drops(earlier_scores(now, then, names, warnings))
+        drops = tests.drops(
+            earlier_scores(now, then, names, warnings), earlier_noise(now, then, names)
+        )
         others = {a: b for a, b in held_to(names, list(then.scores)).items() if a != b}
         findings += (replace(each, before_of=others.get(each.candidate)) for each in drops)
         if then.run and then.run == now.run and not _is_candidate(baseline, list(now.scores)):
@@ -200,7 +205,7 @@ def _earlier(
         then = compare(baseline, **reading)
     if then.run and result.run and then.run.id == result.run.id:
         raise InputError("the baseline is the very run that is checked.", "Name an earlier one.")
-    return Baseline.of(then.name, _whole(then).outcomes, then.run, then.members)
+    return baseline_of(_whole(then))
 
 
 def _scopes(

@@ -18,6 +18,7 @@ from ownbench.decision.compare import compare_outcomes
 from ownbench.decision.judged import compare_judged
 from ownbench.decision.results import Comparison
 from ownbench.decision.suite import Part, Suite
+from ownbench.decision.tries import with_luck
 from ownbench.files.foreign.joining import JUDGED
 from ownbench.files.table import as_label
 from ownbench.running.history import load_run
@@ -25,6 +26,7 @@ from ownbench.running.usage import summed
 from ownbench.store import benchmarks, runs, seals
 from ownbench.store.database import Database, root_of
 from ownbench.store.runs import StoredRun
+from ownbench.store.tried import other_tries
 
 
 def compare_stored(
@@ -59,6 +61,7 @@ def _compare_run(
     benchmark = benchmark or benchmarks.load(db, stored.benchmark)
     outcomes, info = load_run(db, stored, candidates, benchmark)
     own, caveats = describe(db, info.benchmark, stored, outcomes)
+    outcomes = with_luck(outcomes, other_tries(db, info.benchmark, stored.id))
     sealed = seals.load(db)
     outcomes, info = redacted(outcomes, info, sealed)
     if by:

@@ -55,6 +55,13 @@ class Tried:
     later: Sequence[int] = ()
 
 
+class OtherTry(NamedTuple):
+    """Another variant of a candidate's model on the same benchmark, with its scores by item id."""
+
+    scores: Mapping[str, float]
+    in_this_run: bool
+
+
 class Audited(NamedTuple):
     """One scan, probe or audit. If it was not of what the page shows, `elsewhere` says of what."""
 

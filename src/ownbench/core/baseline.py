@@ -37,6 +37,8 @@ class Baseline:
     slices: Mapping[str, Sequence[str]]
     run: str | None = None
     earlier_scorers: Sequence[str] = field(default=(), compare=False)
+    noise: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    """Like `scores`, the variance of each from run to run. Only a run with a census has it."""
 
     @classmethod
     def of(

@@ -38,6 +38,17 @@ class Pooled(NamedTuple):
     sizes: NDArray[np.float64]
 
 
+class Luck(NamedTuple):
+    """How much of a score may be owed to its being one of `tries` variants.
+
+    `elsewhere` is whether some were in other runs, which no correction for the pairs covers.
+    """
+
+    tries: int
+    amount: float
+    elsewhere: bool
+
+
 @dataclass(frozen=True, eq=False)
 class Outcomes:
     """One row per item, candidate and repeat, held as columns. NaN stands for unknown.
@@ -68,6 +79,8 @@ class Outcomes:
     win_rates: bool = False
     judged_by: tuple[str, ...] = ()
     """The graders that a table's own column says stood in for people."""
+    luck: Mapping[str, Luck] = field(default_factory=dict)
+    """By name, for the candidates that did better than other variants of their model."""
 
     @property
     def points_per_score(self) -> float:

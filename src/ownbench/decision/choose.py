@@ -198,7 +198,7 @@ class _Chooser:
             for candidate in self._eligible
             if standing.means[candidate] >= best - self._margin - _ROUNDING
             and all(
-                self._evidence.loss_bound(candidate, rival, scenario, rivals) <= self._margin
+                self._evidence.most_lost(candidate, rival, scenario, rivals) <= self._margin
                 for rival in self._beating(candidate, standing)
             )
         ]
@@ -259,12 +259,12 @@ class _Chooser:
         def is_safe(rival: int) -> bool:
             """A win that ended a race already allows for failures that were not seen."""
             raced = not evidence.finished(choice, rival)
-            return raced or evidence.loss_bound(choice, rival, scenario, 1) <= self._margin
+            return raced or evidence.most_lost(choice, rival, scenario, 1) <= self._margin
 
         # On partial credit, being a little better on every item seen passes the test, though a
         # few unseen total failures would outweigh it. Such a win is not yet safe.
         return {
-            rival: evidence.loss_bound(choice, rival, scenario, len(rivals))
+            rival: evidence.most_lost(choice, rival, scenario, len(rivals))
             for rival in rivals
             if (choice, rival) not in wins or not is_safe(rival)
         }

@@ -21,6 +21,7 @@ from ownbench.decision.requirements import close_calls
 from ownbench.decision.results import Comparison, Stopping
 from ownbench.decision.secondary import figures_of
 from ownbench.decision.sentences import Wording
+from ownbench.decision.tries import luck_warnings
 from ownbench.stats.sample import Floats
 
 
@@ -67,6 +68,7 @@ def compare_outcomes(
         slices=slices_of(outcomes, evidence.uncorrected),
         warnings=[
             *warnings,
+            *luck_warnings(outcomes, [scores[index] for index in order]),
             *caveats(outcomes, scores, run),
             *(text for score in scores for text in close_calls(score, rules.require)),
         ],

@@ -1,7 +1,7 @@
 """Per-item scores as they were measured, and as they would be if the gaps were filled."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any, Literal
 
@@ -12,6 +12,7 @@ from ownbench import stats
 from ownbench.core.estimate import Estimate
 from ownbench.core.outcomes import Outcomes
 from ownbench.stats.census import Census, Split, answer_variance
+from ownbench.stats.corrected import p_value
 from ownbench.stats.sample import ROUNDING, Bounds, Floats
 
 ALPHA = 0.05
@@ -56,6 +57,7 @@ class Evidence:
         self._repeats, self._noise = _noise_in(outcomes, outcomes.score)
         self._cost_noise = _noise_in(outcomes, outcomes.cost)[1]
         self.design = self._design_with(np.sort(self._noise, axis=0)[-2:].sum(axis=0))
+        self._luck = [outcomes.luck.get(candidate.name) for candidate in outcomes.candidates]
         self._costs = outcomes.per_item(outcomes.cost)
         gaps = np.isnan(outcomes.score)
         self.with_gaps = set(outcomes.candidate[gaps].tolist())
@@ -69,6 +71,11 @@ class Evidence:
     def design_of(self, *candidates: int) -> dict[str, Any]:
         """The design for one candidate's scores, or for the gap between two."""
         return self._design_with(self._noise[list(candidates)].sum(axis=0))
+
+    def noise(self, candidate: int, *, single: bool = False) -> Floats:
+        """By item, the variance of the score from run to run, or that of a `single` answer."""
+        noise: Floats = self._noise[candidate]
+        return noise * self._repeats[candidate] if single else noise
 
     def _design_with(self, noise: Floats) -> dict[str, Any]:
         census = None if self.factors is None else Census(self.factors, noise)
@@ -167,6 +174,42 @@ class Evidence:
         bounds, design = self.bounds_of(choice, rival), self.design_of(choice, rival)
         return stats.loss_bound(own, other, rivals=among, bounds=bounds, level=self.level, **design)
 
+    def shown_score(self, candidate: int) -> Estimate:
+        """The score, with its interval reaching lower by the luck of the candidate's tries."""
+        found, luck = self.score(candidate), self._luck[candidate]
+        if luck is None or found.low is None:
+            return found
+        low = min(max(found.low - luck.amount, self.scale[0]), found.low)
+        return replace(found, low=low, method=f"{found.method}, one of {luck.tries} tries")
+
+    def shown_difference(self, a: int, b: int) -> Estimate:
+        """The difference, with its interval widened by the luck of either one's earlier tries."""
+        found, span = self.difference(a, b), self.scale[1] - self.scale[0]
+        if found.low is None or found.high is None:
+            return found
+        low = min(max(found.low - self._earlier_luck(a), -span), found.low)
+        high = max(min(found.high + self._earlier_luck(b), span), found.high)
+        return replace(found, low=low, high=high)
+
+    def most_lost(self, choice: int, rival: int, scenario: Scenario, among: int) -> float:
+        """The bound on the loss, allowing for the luck of the choice's earlier tries."""
+        return self.loss_bound(choice, rival, scenario, among) + self._earlier_luck(choice)
+
+    def _earlier_luck(self, candidate: int) -> float:
+        """Where all the tries are in this run, Holm's correction allows for them already."""
+        luck = self._luck[candidate]
+        return luck.amount if luck and luck.elsewhere else 0.0
+
+    def _p_beyond_luck(self, a: int, b: int, scenario: Scenario, gap: float) -> float:
+        """The p-value of what is left of the leader's lead without its luck."""
+        p, leader = self.p_value(a, b, scenario), a if gap > 0 else b
+        if not (luck := self._earlier_luck(leader)):
+            return p
+        seen, lead = self.difference(leader, a + b - leader), abs(gap) - luck
+        if lead <= 0 or seen.value is None or seen.low is None:
+            return 1.0
+        return max(p, p_value(replace(seen, value=lead, low=lead - (seen.value - seen.low))))
+
     def _fill(self, candidate: int, scenario: Scenario) -> Fill:
         return scenario.get(candidate, "seen") if candidate in self.with_gaps else "seen"
 
@@ -175,7 +218,9 @@ class Evidence:
         key = (a, self._fill(a, scenario), b, self._fill(b, scenario))
         if key not in self._tests:
             gap = self.gap(a, b, scenario)
-            self._tests[key] = None if gap is None else (self.p_value(a, b, scenario), gap)
+            self._tests[key] = (
+                None if gap is None else (self._p_beyond_luck(a, b, scenario, gap), gap)
+            )
         return self._tests[key]
 
     def _average(self, values: NDArray[np.float64]) -> float | None:

@@ -23,15 +23,17 @@ def scores_of(outcomes: Outcomes, evidence: Evidence, standing: Standing) -> lis
     for index, candidate in enumerate(outcomes.candidates):
         statuses = outcomes.status[outcomes.candidate == index]
         counts = np.bincount(statuses, minlength=len(STATUSES)).tolist()
+        score, luck = evidence.shown_score(index), outcomes.luck.get(candidate.name)
         result.append(
             Score(
                 candidate=candidate.name,
-                score=evidence.score(index),
+                score=score,
                 rank=ranks[index],
                 statuses={s.value: n for s, n in zip(STATUSES, counts, strict=True) if n},
                 worst_case=evidence.mean(index, {index: "worst"}),
                 best_case=evidence.mean(index, {index: "best"}),
                 reliability=reliability_of(outcomes, evidence.uncorrected, index),
+                expected=score.value - luck.amount if luck and score.value is not None else None,
                 **expense_of(outcomes, evidence, index)._asdict(),
             )
         )
@@ -84,7 +86,7 @@ def pairs_of(outcomes: Outcomes, evidence: Evidence, standing: Standing) -> list
         Pair(
             names[a],
             names[b],
-            evidence.difference(a, b),
+            evidence.shown_difference(a, b),
             standing.p.get((a, b)),
             standing.p_adjusted.get((a, b)),
             next((names[w] for w, loser in ((a, b), (b, a)) if (w, loser) in standing.wins), None),

@@ -122,17 +122,30 @@ def from_pilot(result: Comparison, pair: Sequence[str], gap: float) -> Basis:
             Unpaired(worse.mean) if plain else _unpaired(own),
         )
     if not whole.plain:
-        paired = [_beside_census(design, whole) for design in basis.paired]
-        basis = replace(basis, paired=paired, unpaired=_beside_census(basis.unpaired, splits[0]))
+        noise = sum(split.noise for split in splits) * (2 if alone else 1)
+        paired = [_beside_census(design, whole, noise) for design in basis.paired]
+        basis = replace(basis, paired=paired, unpaired=_beside_census(basis.unpaired, whole, noise))
     warnings = [*_about_items(whole, gap, alone), *_about_run(result, names)]
     return replace(basis, scale=outcomes.scale, pilot=pilot, warnings=warnings)
 
 
-def _beside_census(design: Design, split: Split) -> Design:
-    """The design is of the rest alone. More items would enlarge the census, so this errs high."""
-    spread = split.share**2 * split.rest.variance
-    inflation = split.variance / spread if spread > ROUNDING else split.factor
-    return BesideCensus(design, split.share, split.rest.n / split.n / inflation)
+def _beside_census(design: Design, split: Split, noise: float) -> Design:
+    """The design is of the rest alone. More items would enlarge the census, so this errs high.
+
+    `noise` is the variance that luck on the census adds to the pilot's gap. It falls with the
+    number of items too, since the repeats grow with it.
+    """
+    added = noise / split.share**2
+    if isinstance(design, PairedSpread):
+        design = replace(
+            design,
+            variance=design.variance * split.factor + added * split.rest.units,
+            items_per_draw=design.items_per_draw * split.factor,
+            grain=design.grain * split.factor,
+        )
+    elif isinstance(design, UnpairedSpread):
+        design = replace(design, variance=design.variance * split.factor + added * split.rest.n)
+    return BesideCensus(design, split.share, split.rest.n / split.n)
 
 
 def _from_one(split: Split, discordance: Estimate) -> Basis:

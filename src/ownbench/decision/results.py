@@ -59,6 +59,8 @@ class Score:
     latency_p50: Estimate
     latency_p95: Estimate
     reliability: Reliability | None = None
+    expected: float | None = None
+    """The score less its luck, if the candidate did better than other variants of its model."""
 
     @property
     def unmeasured(self) -> int:

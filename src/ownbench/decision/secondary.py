@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from ownbench.core.estimate import Estimate
 from ownbench.core.outcomes import Measure, Outcomes
 from ownbench.core.text import shorten, words
 from ownbench.core.types import Item
+from ownbench.decision.evidence import Evidence
 from ownbench.decision.pooled import PooledEvidence
 from ownbench.decision.results import Figure
 from ownbench.stats.bootstrap import from_totals
@@ -46,9 +48,11 @@ def figures_of(outcomes: Outcomes, method: Mapping[str, Any]) -> Iterator[Figure
 
 def _means(outcomes: Outcomes, measure: Measure) -> list[Estimate]:
     weights = measure.parts * [item.weight for item in outcomes.items]
+    evidence = Evidence(replace(outcomes, score=measure.values))
+    designs = (evidence.design_of(c) for c in range(evidence.size))
     return [
-        stats.mean(values, weights=weights, clusters=outcomes.clusters())
-        for values in outcomes.per_item(measure.values)
+        stats.mean(evidence.scores(c), weights=weights, clusters=d["clusters"], census=d["census"])
+        for c, d in enumerate(designs)
     ]
 
 

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Self
 
-from pydantic import model_validator
+from pydantic import Field, NonNegativeFloat, model_validator
 
 from ownbench.core.baseline import Baseline
 from ownbench.core.errors import InputError
@@ -28,6 +28,7 @@ class _File(Strict):
     candidates: list[str]
     slices: dict[str, list[str]]
     items: dict[str, tuple[str | None, list[float | None]]]
+    noise: dict[str, dict[str, NonNegativeFloat]] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _whole(self) -> Self:
@@ -58,15 +59,15 @@ def read_baseline(path: Path) -> Baseline:
     rows = [scores for _, scores in file.items.values()]
     scores = {name: [row[place] for row in rows] for place, name in enumerate(file.candidates)}
     items = {id_: content for id_, (content, _) in file.items.items()}
-    return Baseline(
-        file.benchmark, file.scale, file.scorer, file.task, items, scores, file.slices, file.run
-    )
+    noise = {name: [own.get(id_, 0.0) for id_ in items] for name, own in file.noise.items()}
+    terms = (file.benchmark, file.scale, file.scorer, file.task)
+    return Baseline(*terms, items, scores, file.slices, file.run, noise=noise)
 
 
 def write_baseline(path: Path, baseline: Baseline) -> None:
     if path.exists() and not is_baseline(path):
         raise InputError("it exists and is no baseline.", "Name a new .json file.", where=str(path))
-    head = {
+    head: dict[str, object] = {
         _MARK: FORMAT,
         "benchmark": baseline.benchmark,
         "scale": baseline.scale,
@@ -76,6 +77,15 @@ def write_baseline(path: Path, baseline: Baseline) -> None:
         "candidates": list(baseline.scores),
         "slices": baseline.slices,
     }
+    if baseline.noise:
+        head["noise"] = {
+            name: {
+                id_: float(f"{variance:.3g}")
+                for id_, variance in zip(baseline.items, baseline.noise[name], strict=True)
+                if variance
+            }
+            for name in baseline.scores
+        }
     rows = zip(baseline.items.items(), zip(*baseline.scores.values(), strict=True), strict=True)
     lines = sorted(f"{_json(id_)}: {_json([content, own])}" for (id_, content), own in rows)
     items = ",\n".join(lines)

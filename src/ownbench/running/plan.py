@@ -17,7 +17,7 @@ from ownbench.store.responses import Slot
 _FIRST_ROUND = 16
 _GROWTH = 0.1
 # The census gets up to this many further answers for each item of the run.
-_CENSUS_CALLS = 0.25
+_CENSUS_CALLS = 0.5
 # So many of its commonest requests are asked at least so often, to show whether answers vary.
 _PROBED, _PROBES = 8, 3
 

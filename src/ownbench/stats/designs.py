@@ -167,11 +167,11 @@ class PairedSpread(Design):
 
 @dataclass(frozen=True)
 class BesideCensus(Design):
-    """A design for the rest, which has `share` of the traffic. Each item is `worth` of its own."""
+    """A design for the rest, which has `share` of the traffic. It has `part` of the items."""
 
     rest: Design
     share: float
-    worth: float
+    part: float
     method = "census"
 
     def power(self, n: int, gap: float, alpha: float) -> float:
@@ -181,7 +181,7 @@ class BesideCensus(Design):
         return self.rest.upset(self._sampled(n), min(gap / self.share, 1.0))
 
     def _sampled(self, n: int) -> int:
-        return max(round(n * self.worth), 1)
+        return max(round(n * self.part), 1)
 
 
 def _squares(sample: Sample) -> Floats:

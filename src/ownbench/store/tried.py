@@ -4,11 +4,13 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
-from ownbench.core.background import Tried, TriedBenchmark, TriedModel
+from ownbench.core.background import OtherTry, Tried, TriedBenchmark, TriedModel
 from ownbench.core.fingerprint import fingerprint
 from ownbench.core.times import iso
+from ownbench.core.types import Status
 from ownbench.store import events, sets
 from ownbench.store.database import Database
 
@@ -19,6 +21,22 @@ _MEASURED = (
     "SELECT EXISTS (SELECT 1 FROM outcomes JOIN judgments ON judgments.id = judgment "
     "WHERE run = ? AND candidate = ? AND status != 'judge_error')"
 )
+_SCORES = (
+    "SELECT json_extract(body, '$.id'), "
+    "avg(CASE status WHEN 'scored' THEN json_extract(\"values\", '$.score') ELSE 0 END) "
+    "FROM outcomes "
+    "JOIN judgments ON judgments.id = judgment JOIN items ON items.id = judgments.item "
+    "WHERE run = ? AND candidate = ? AND status IN (SELECT value FROM json_each(?)) "
+    "GROUP BY position"
+)
+_SAME_SCORER = (
+    "SELECT runs.id FROM runs JOIN benchmarks ON benchmarks.id = benchmark "
+    "WHERE name = ?1 AND json_remove(json_extract(protocol, '$.scorer'), '$.labels') = ("
+    "SELECT json_remove(json_extract(protocol, '$.scorer'), '$.labels') "
+    "FROM runs JOIN benchmarks ON benchmarks.id = benchmark WHERE runs.id = ?2)"
+)
+# The luck of the best grows so slowly with the tries that older ones than these add little.
+_MOST_TRIES = 100
 
 
 class _Entry(NamedTuple):
@@ -37,6 +55,8 @@ class _Run(NamedTuple):
     aside: bool
     suite: bool
     entries: Sequence[_Entry]
+    part: str
+    """The version and the half of an own benchmark."""
 
 
 def tried(db: Database, names: Sequence[str], run: int | None) -> Tried:
@@ -68,14 +88,46 @@ def tried(db: Database, names: Sequence[str], run: int | None) -> Tried:
     )
 
 
-def _runs(db: Database) -> Iterator[_Run]:
+def other_tries(db: Database, name: str, run: int) -> dict[str, list[OtherTry]]:
+    """For each candidate of a run, the other variants of its model that the same scorer graded.
+
+    A variant that was run on several sets of items, such as both halves, is there for each.
+    """
+    comparable = {id_ for (id_,) in db.execute(_SAME_SCORER, (name, run))}
+    every = [each for each in _runs(db, name) if each.id in comparable and not each.aside]
+    shown = next((each for each in every if each.id == run), None)
+    if shown is None:
+        return {}
+
+    @cache
+    def scores(run: int, candidate: int) -> dict[str, float]:
+        measured = json.dumps([status.value for status in Status if status.measured])
+        return dict(db.execute(_SCORES, (run, candidate, measured)).fetchall())
+
+    found = {}
+    for own in shown.entries:
+        latest = {
+            (entry.variant, each.part): (each.id, place)
+            for each in [*every, shown]
+            for place, entry in enumerate(each.entries)
+            if entry.measured and entry.model == own.model and entry.variant != own.variant
+        }
+        places = sorted(latest.values())[-_MOST_TRIES:]
+        found[own.name] = [OtherTry(scores(*place), place[0] == run) for place in places]
+    return found
+
+
+def _runs(db: Database, only: str | None = None) -> Iterator[_Run]:
     rows = db.execute(
         "SELECT runs.id, name, fingerprint, started, finished, "
         "json_extract(spec, '$.purpose', '$.stopping', '$.candidates', '$.code', '$.members'), "
-        "json_extract(protocol, '$.prompt', '$.system', '$.method') "
-        "FROM runs JOIN benchmarks ON benchmarks.id = benchmark ORDER BY runs.id"
+        "json_extract(protocol, '$.prompt', '$.system', '$.method'), "
+        "json_extract(spec, '$.set.version', '$.set.half') "
+        "FROM runs JOIN benchmarks ON benchmarks.id = benchmark "
+        "WHERE ?1 IS NULL OR name = ?1 ORDER BY runs.id",
+        (only,),
     )
-    for id_, name, protocol, started, finished, spec, task in rows:
+    for id_, name, protocol, started, finished, spec, task, part in rows:
         purpose, stopping, candidates, code, members = json.loads(spec)
         measured = (db.execute(_MEASURED, (id_, at)).fetchone()[0] for at in range(len(candidates)))
         entries = [
@@ -84,7 +136,7 @@ def _runs(db: Database) -> Iterator[_Run]:
         ]
         protocol = fingerprint([protocol, stopping])
         kind = finished is not None, bool(purpose), bool(members)
-        yield _Run(id_, name, protocol, started, *kind, entries)
+        yield _Run(id_, name, protocol, started, *kind, entries, part)
 
 
 def _entry(

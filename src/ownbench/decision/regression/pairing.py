@@ -1,12 +1,15 @@
 """Which of a baseline's scores a run's are compared with."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ownbench.core.baseline import Baseline
 from ownbench.core.errors import InputError
 from ownbench.core.text import count, listing, name_key
+from ownbench.decision.evidence import Evidence
+from ownbench.decision.results import Comparison
 from ownbench.stats.sample import Floats
 
 _SAVE_AGAIN = "If the change is meant, make this run the baseline with --save."
@@ -55,6 +58,30 @@ def earlier_scores(
         )
         for name, rival in rivals.items()
     }
+
+
+def baseline_of(result: Comparison) -> Baseline:
+    """Return what later runs are held to: the scores, and how much those of a census vary."""
+    outcomes = result.outcomes
+    found = Baseline.of(result.name, outcomes, result.run, result.members)
+    if (factors := outcomes.variance_factors()) is None:
+        return found
+    evidence = Evidence(outcomes)
+    noise = {
+        candidate.name: np.where(factors < 1, evidence.noise(index), 0.0).tolist()
+        for index, candidate in enumerate(outcomes.candidates)
+    }
+    return replace(found, noise=noise)
+
+
+def earlier_noise(now: Baseline, then: Baseline, candidates: Sequence[str]) -> dict[str, Floats]:
+    """As `earlier_scores`, their variance from run to run, where the baseline says."""
+    found = {}
+    for name, rival in held_to(candidates, list(then.scores)).items():
+        if rival in then.noise:
+            by_id = dict(zip(then.items, then.noise[rival], strict=True))
+            found[name] = np.array([by_id.get(id_, 0.0) for id_ in now.items])
+    return found
 
 
 def check_slices(now: Baseline, then: Baseline, columns: Sequence[str]) -> None:

@@ -1,7 +1,7 @@
 """The two tests of the gate. Neither passes or fails on outcomes that were not measured."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +17,13 @@ from ownbench.stats.sample import ROUNDING, Floats
 
 _MOST_WORSE = 10
 _FILLS: tuple[Fill, ...] = ("seen", "worst", "best")
+# The overall score's share of alpha where slices are tested too. Five items that fall and none
+# that rises have a p-value of 1/32, which this still lets fail.
+_OVERALL_SHARE = 2 / 3
+# The upper end of this two-sided interval is a one-sided bound at 1 − alpha.
+_LEVEL = 1 - 2 * ALPHA
+# However small a slice is, it does not pass while it may have lost this much of the scale.
+_MOST_TOLERATED = 0.5
 
 
 class Scope(NamedTuple):
@@ -47,12 +54,14 @@ class Tests:
         self._result, self._scale = result, result.outcomes.scale
         self.margin = result.rules.margin * (self._scale[1] - self._scale[0])
         evidence, names = Evidence(result.outcomes), [c.name for c in result.outcomes.candidates]
+        self._single_noise = {name: evidence.noise(c, single=True) for c, name in enumerate(names)}
+        self._weights = np.array([item.weight for item in result.outcomes.items])
         self._cases = [
             _Case(
                 name,
                 scope,
                 {fill: evidence.scores(c, {c: fill})[scope.positions] for fill in _FILLS},
-                part_of(evidence.design, scope.positions),
+                part_of(evidence.design_of(c), scope.positions),
             )
             for c, name in enumerate(names)
             if name in candidates
@@ -83,43 +92,60 @@ class Tests:
             status, reason = "passed", f"It reaches the floor of {limit}.{noise}"
         return Finding(case.candidate, case.scope.label, "floor", status, reason, score, floor)
 
-    def drops(self, earlier: Mapping[str, Floats]) -> list[Finding]:
-        """Corrected together, or a gate with many slices would often fail by chance."""
+    def drops(self, earlier: Mapping[str, Floats], noise: Mapping[str, Floats]) -> list[Finding]:
+        """Test each case for a drop from its `earlier` scores, whose variances are `noise`.
+
+        The tests are one-sided, and corrected together so that many slices raise no false alarm.
+        """
         cases = [case for case in self._cases if case.candidate in earlier]
         before = [earlier[case.candidate][case.scope.positions] for case in cases]
-        adjusted = {
-            fill: stats.holm(
-                [
-                    stats.paired_test(case.now[fill], then, bounds=self._scale, **case.design)
-                    for case, then in zip(cases, before, strict=True)
-                ]
-            )
-            for fill in _FILLS
-        }
+        designs = [self._paired_design(case, noise) for case in cases]
+        adjusted = {fill: _adjusted(cases, before, designs, fill) for fill in _FILLS}
         return [
-            self._drop(case, then, {fill: adjusted[fill][place] for fill in _FILLS})
-            for place, (case, then) in enumerate(zip(cases, before, strict=True))
+            self._drop(case, before[k], designs[k], {fill: adjusted[fill][k] for fill in _FILLS})
+            for k, case in enumerate(cases)
         ]
 
-    def _drop(self, case: _Case, before: Floats, p: Mapping[Fill, float]) -> Finding:
-        now, design = case.now["seen"], {"bounds": self._scale, **case.design}
-        gaps = {fill: stats.difference(case.now[fill], before, **design) for fill in _FILLS}
-        fell = {fill: p[fill] <= ALPHA and (gaps[fill].value or 0) < 0 for fill in _FILLS}
-        bound, more = max(stats.loss_bound(now, before, **design), 0.0), None
+    def _paired_design(self, case: _Case, noise: Mapping[str, Floats]) -> dict[str, Any]:
+        """A baseline that does not say how much it varies counts as one answer to each item."""
+        design = {"bounds": self._scale, **case.design}
+        if census := design["census"]:
+            then = noise.get(case.candidate, self._single_noise[case.candidate])
+            design["census"] = replace(census, noise=census.noise + then[case.scope.positions])
+        return design
+
+    def _tolerated(self, scope: Scope) -> float:
+        """The drop to rule out. On a slice it is the one that would cost the whole its margin."""
+        share = float(self._weights[scope.positions].sum() / self._weights.sum())
+        most = _MOST_TOLERATED * (self._scale[1] - self._scale[0])
+        return (
+            self.margin if scope.label is None else max(min(self.margin / share, most), self.margin)
+        )
+
+    def _drop(
+        self, case: _Case, before: Floats, design: Mapping[str, Any], p: Mapping[Fill, float]
+    ) -> Finding:
+        now, tolerated = case.now["seen"], self._tolerated(case.scope)
+        gap = stats.difference(now, before, **design)
+        fell = {fill: p[fill] <= ALPHA for fill in _FILLS}
+        bound, more = max(stats.loss_bound(now, before, level=_LEVEL, **design), 0.0), None
         status: Standing
         if fell["best"]:
-            loss = figures.points(-(gaps["seen"].value or 0), self._scale)
+            loss = figures.points(-(gap.value or 0), self._scale)
             status, reason = "failed", f"It dropped by {loss}, which is more than chance."
-        elif fell["worst"] or fell["seen"] or not gaps["seen"].n:
+        elif fell["worst"] or fell["seen"] or not gap.n:
             status, reason = "incomplete", "What was not measured decides whether it dropped."
-        elif bound > self.margin:
-            more = self._more_items(now, before, design)
-            status, reason = "inconclusive", self._too_few(bound, gaps["seen"].n, more)
-        elif stats.loss_bound(case.now["worst"], before, **design) > self.margin:
+        elif bound > tolerated and _held_its_own(case, before):
+            # Or one tiny slice would keep an unchanged system from ever passing.
+            status, reason = "passed", "None of its items got worse."
+        elif bound > tolerated:
+            more = _more_items(now, before, tolerated, design)
+            status, reason = "inconclusive", self._too_few(tolerated, bound, gap.n, more)
+        elif stats.loss_bound(case.now["worst"], before, level=_LEVEL, **design) > tolerated:
             status, reason = "incomplete", "What was not measured could hide a drop."
         else:
-            margin = figures.points(self.margin, self._scale)
-            status, reason = "passed", f"A drop of more than {margin} is ruled out."
+            most = figures.points(max(bound, self.margin), self._scale)
+            status, reason = "passed", f"A drop of more than {most} is ruled out."
         shared = np.where(np.isnan(now + before), np.nan, 0.0)
         return Finding(
             case.candidate,
@@ -129,28 +155,57 @@ class Tests:
             reason,
             case.mean(now + shared, self._scale),
             before=case.mean(before + shared, self._scale),
-            difference=gaps["seen"],
-            p_adjusted=p["seen"] if gaps["seen"].n else None,
+            difference=gap,
+            p_adjusted=p["seen"] if gap.n else None,
             loss_bound=bound,
             more_items=more,
             worse=self._worse(case, now - before),
         )
 
-    def _more_items(self, now: Floats, before: Floats, design: Mapping[str, Any]) -> int | None:
-        needed = stats.items_needed(now, before, margin=self.margin, **design)
-        have = int(np.count_nonzero(~np.isnan(now + before)))
-        return needed - have if needed and needed > have else None
-
-    def _too_few(self, bound: float, items: int, more: int | None) -> str:
-        could, margin = (figures.points(x, self._scale) for x in (bound, self.margin))
-        return (
-            f"{items:,} items are too few to rule out a drop of {margin}: it "
-            f"could be {could}."
-            + f" About {more or 0:,} more would, if they are like these."
-            * bool(more)
-        )
+    def _too_few(self, tolerated: float, bound: float, items: int, more: int | None) -> str:
+        could, margin = (figures.points(x, self._scale) for x in (bound, tolerated))
+        text = f"{items:,} items are too few to rule out a drop of {margin}: it could be {could}."
+        return f"{text} About {more:,} more would, if they are like these." if more else text
 
     def _worse(self, case: _Case, gaps: Floats) -> list[str]:
         order = np.argsort(gaps, kind="stable")[:_MOST_WORSE]
         items = self._result.outcomes.items
         return [items[case.scope.positions[k]].id for k in order if gaps[k] < -ROUNDING]
+
+
+def _adjusted(
+    cases: Sequence[_Case],
+    before: Sequence[Floats],
+    designs: Sequence[Mapping[str, Any]],
+    fill: Fill,
+) -> list[float]:
+    """Return each case's one-sided p-value for a drop, after Holm's weighted correction.
+
+    The overall scores have their own share of alpha, however many slices there are. A case in
+    which no score changed cannot fail, and so takes none.
+    """
+    p, changed = np.ones(len(cases)), np.zeros(len(cases), dtype=bool)
+    for k, (case, then, design) in enumerate(zip(cases, before, designs, strict=True)):
+        now = case.now[fill]
+        changed[k] = (np.abs(now - then) > ROUNDING).any()
+        if (stats.difference(now, then, **design).value or 0) < 0:
+            p[k] = stats.paired_test(now, then, **design) / 2
+    overall = np.array([case.scope.label is None for case in cases], dtype=bool)
+    shares = np.zeros(len(cases))
+    for group, share in ((overall, _OVERALL_SHARE), (~overall, 1 - _OVERALL_SHARE)):
+        shares[group & changed] = share / max((group & changed).sum(), 1)
+    p[changed] = stats.holm(p[changed], shares[changed])
+    return [float(each) for each in p]
+
+
+def _held_its_own(case: _Case, before: Floats) -> bool:
+    """Whether this is a slice in which no item got worse, or could have unmeasured."""
+    return case.scope.label is not None and not (case.now["worst"] < before - ROUNDING).any()
+
+
+def _more_items(
+    now: Floats, before: Floats, margin: float, design: Mapping[str, Any]
+) -> int | None:
+    needed = stats.items_needed(now, before, margin=margin, level=_LEVEL, **design)
+    have = int(np.count_nonzero(~np.isnan(now + before)))
+    return needed - have if needed and needed > have else None
