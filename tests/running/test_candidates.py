@@ -244,7 +244,7 @@ def test_bad_templates(prompt, message):
 
 
 def test_a_strict_scorer_on_wordy_answers_is_pointed_out():
-    result = ownbench.run(questions(10), {"wordy": lambda _: "I say yes to that."})
+    result = ownbench.run(questions(10), {"wordy": lambda _: "I say yes to that."}, scorer="exact")
     assert "10 wrong answers hold the reference" in result.warnings[0]
 
 

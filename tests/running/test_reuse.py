@@ -73,7 +73,7 @@ def test_fault_25_an_error_is_no_answer_and_is_asked_again(serve):
 
 def test_what_buys_no_calls(serve):
     server = serve("Yes, it is.")
-    assert values(ownbench.run(ITEMS, {"m": server.spec})) == {"m": 0}
+    assert values(ownbench.run(ITEMS, {"m": server.spec}, scorer="exact")) == {"m": 0}
     assert values(ownbench.run(ITEMS, {"m": server.spec}, scorer="contains")) == {"m": 1}
     assert values(ownbench.run(questions(3, "yes, it is"), {"m": server.spec})) == {"m": 1}
     ownbench.run(ITEMS[::-1], {"renamed": server.spec + "/"}, settings={"concurrency": 2})

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support.grading import judge
-from support.helpers import values
+from support.helpers import jsonl, values, write
 
 import ownbench
 from ownbench.scoring.number_words import in_digits
@@ -23,6 +23,8 @@ WHO, WHERE, WHAT = "Who wrote it?", "Where is it?", "What is the capital of Peru
         (WHAT, "Lima", "It is not Cusco but Lima."),
         (WHAT, ["Lima", "Ciudad de los Reyes"], "Lima, or Ciudad de los Reyes"),
         (WHAT, "Lima", "I don't have access to live data, but it is Lima."),
+        (WHAT, "Lima", "Lima is not only the capital but the largest city."),
+        (WHAT, "Lima", "Lima. I don't know its size."),
         (WHERE, "Zürich", "In Zurich."),
         (WHERE, "the Near East", "Near East"),
         (WHERE, "Austin, Texas", "Austin"),
@@ -78,6 +80,8 @@ def test_right(asked, reference, reply):
         (WHAT, "Lima", "- Quito\n- Lima\n- Cusco"),
         (WHAT, "Lima", "Although Lima is the largest city, the capital is Cusco."),
         (WHAT, "Lima", "Lima is large.\nAnswer: Cusco"),
+        (WHAT, "Lima", "Lima/Cusco"),
+        (WHAT, "Lima", "It may be Quito. It may be Lima."),
         (WHAT, "Lima", "Limassol"),
         (WHERE, "Virginia", "West Virginia"),
         (WHERE, "Paris, Texas", "Paris, France"),
@@ -117,6 +121,13 @@ def test_right_answers_in_sentences_lead():
     result = ownbench.run(path, {name: f"file:{path}#{name}" for name in ("right", "wrong")})
     assert result.run.scorer["name"] == "fact"
     assert values(result) == pytest.approx({"right": 1, "wrong": 1 / 3})
+
+
+def test_a_catalog_entry_that_names_no_scorer_is_not_firm():
+    jsonl("catalog/rows.jsonl", [{"q": f"T{n}x", "a": f"T{n}x"} for n in range(40)])
+    write("catalog/quiz.yaml", "data: {path: rows.jsonl}\ncolumns: {input: q, reference: a}")
+    result = ownbench.run("quiz", {"right": lambda text: text, "wrong": lambda text: "no"})
+    assert (result.run.scorer["name"], result.decision.status) == ("fact", "provisional")
 
 
 @given(st.integers(1, 9), st.integers(1, 9), st.integers(2, 9))

@@ -53,6 +53,11 @@ SURE, GUESS = False, True
         (ARABIC, "لا يتعلق بالشحن، وإنما بالدعم الفني.", "دعم فني", SURE),
         (ARABIC, "رسوم الشحن خُصمت مرتين.\nالتصنيف: فوتره", "فوترة", SURE),
         (ARABIC, "من ناحية أخرى، هذه فوترة", "فوترة", SURE),
+        (QUEUES, "Billing? No, shipping.", "shipping", SURE),
+        (QUEUES, "<category>billing</category><why>a card fee</why>", "billing", SURE),
+        (["إيجابي", "سلبي"], "المشاعر إيجابية", "إيجابي", SURE),
+        (["card_lost?", "fee"], "It is filed as card_lost?", "card_lost?", SURE),
+        (YES_NO, "No it is not.", "no", SURE),
         (YES_NO, "No, there is no doubt.", "no", SURE),
         (YES_NO, "There is no doubt: yes.", "yes", SURE),
         (["spam", "not spam"], "This is not spam.", "not spam", SURE),
@@ -81,6 +86,9 @@ def test_a_label_is_read_out_of_a_sentence(labels, reply, label, guessed):
         (QUEUES, "billing\nshipping\nother"),
         (QUEUES, "It is billing. It could also be shipping."),
         (QUEUES, "It is not billing."),
+        (QUEUES, "I doubt it is billing."),
+        (QUEUES, "It is anything but billing."),
+        (QUEUES, "Is it billing?"),
         (QUEUES, "I cannot tell whether it is billing."),
         (QUEUES, "They mention billing.\nCategory: refunds"),
         (QUEUES, "Is there any other question?"),
@@ -188,3 +196,9 @@ def test_with_sets_the_prompt_asks_for_all_that_apply():
     assert result.scores[0].score.value == 1
     with pytest.raises(InputError, match="these items need several"):
         ownbench.run(items, lambda text: "A", protocol={"shuffle": True})
+
+
+def test_the_audit_finds_sets_gradable():
+    items = [{"input": r, "choices": METALS, "reference": r} for r in ("A,C", "B", "A,B,D")]
+    findings = {finding.check: finding.status for finding in ownbench.audit(items).findings}
+    assert findings["harness_references"] == "clear"

@@ -87,7 +87,7 @@ def build_public(
         asked = asked.model_copy(update={"shots": 0})
     material = Material(entry, scored, loaded.problems, loaded.examples, task.member is not None)
     arranged = arrange(material, asked, templates.prompt, task.in_process)
-    chosen, folder = _scorer(public, task, arranged.scorer, scored, home)
+    chosen, folder, inferred = _scorer(public, task, arranged.scorer, scored, home)
     places = {problem.item.id: problem.place for problem in scored}
     context = Context(
         arranged.benchmark.items, folder, places, [*loaded.warnings, *arranged.warnings]
@@ -108,7 +108,7 @@ def build_public(
         method=_method(entry, arranged.benchmark.method, templates, loaded, len(items))
         | {"recorded": recorded},
     )
-    return Built(benchmark, scorer, origin=loaded.origin)
+    return Built(benchmark, scorer, origin=loaded.origin, inferred=inferred)
 
 
 def load_public(public: Public, task: Task, asked: ProtocolConfig, home: Project) -> Loaded:
@@ -160,7 +160,8 @@ def _scorer(
     by_method: Mapping[str, Any] | None,
     problems: Sequence[Problem],
     home: Project,
-) -> tuple[BuiltIn | FunctionScorer, Path]:
+) -> tuple[BuiltIn | FunctionScorer, Path, bool]:
+    """Return the scorer, the folder that its paths start at, and whether it was inferred."""
     entry = public.selection.entry
     named, folder = (
         (public.config.scorer, home.root) if task.scorer is None else (task.scorer, Path())
@@ -169,6 +170,7 @@ def _scorer(
         named = entry.other_scorers[named]
     elif by_method and named == by_method["name"]:
         named = None
+    inferred = not (named or by_method or entry.scorer or any(p.scorer for p in problems))
     if named is None:
         named, folder = by_method or entry.scorer or _implied(problems), entry.folder or Path()
     chosen = make_scorer(named, folder, task.scorer_options)
@@ -181,7 +183,7 @@ def _scorer(
         raise InputError(
             f"{entry.name} asks no judge.", "Leave out --judge, or add --scorer judge."
         )
-    return chosen, folder
+    return chosen, folder, inferred
 
 
 def _implied(problems: Sequence[Problem]) -> str:

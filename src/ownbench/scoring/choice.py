@@ -96,9 +96,10 @@ class Choice(BuiltIn):
             return no_answer(picked.why)
         if len(picks) > 1 and not as_a_set:
             return no_answer(f"it names {listing(named(picked.positions))}")
-        wanted = " or ".join(" and ".join(named(each)) for each in answers)
+        wanted = [" and ".join(named(each)) for each in answers]
+        reason = f"expected {' or '.join(wanted)}" if item.choices else expected(wanted)
         extracted = ", ".join(named(picks if as_a_set else picked.positions)[: len(picks)])
-        return verdict(picks in answers, extracted, f"expected {wanted}", guessed=picked.guessed)
+        return verdict(picks in answers, extracted, reason, guessed=picked.guessed)
 
     def _answers(self, item: Item) -> list[frozenset[int]]:
         """Each right answer, as the choices that it needs."""

@@ -23,7 +23,7 @@ from ownbench.scoring.number_words import in_digits
 from ownbench.scoring.numerals import numerals
 from ownbench.scoring.phrases import NOT_JOINED
 from ownbench.scoring.picks import Picker
-from ownbench.scoring.reading import Reading, declines, read
+from ownbench.scoring.reading import Reading, declines, read, sentences
 from ownbench.scoring.sameness import comparable
 
 _LETTERS = rf"[\w--{UNSPACED}--_]"
@@ -74,11 +74,13 @@ _ASKS_SEVERAL = re.compile(
 )
 _OR = r"(?:or|او|ام)"
 _OR_AFTER = re.compile(
-    rf"[\s*\"',،(]*+(?:{_OR} (?!so\b|more\b)|(?:maybe|perhaps|possibly|ربما) )", re.IGNORECASE
+    rf"[\s*\"',،(]*+(?:{_OR} (?!so\b|more\b)|/ ?(?=[^\W\d]{{3}})|(?:maybe|perhaps|possibly|ربما) )",
+    re.IGNORECASE,
 )
 _OR_BEFORE = re.compile(
     rf"\b{_OR}(?: (?:maybe|perhaps|possibly|even|in|the|an?))*[\s*\"']*\Z", re.I
 )
+_MAY_BE = re.compile(r"\b(?:may|might|could) be \W*\Z")
 _OTHER_NAME = re.compile(r"(?:\w+ )?(?:known|called|simply|just|officially|formally)\b")
 _CONCEDED = re.compile(
     r"\b(?:although|though|whereas|(?:often|commonly|many people) (?:mistak|thought|think|assum)\w*"
@@ -102,11 +104,15 @@ class Fact(BuiltIn):
     def judge(self, item: Item, answer: str) -> Judgment:
         reading = read(answer)
         shown, wanted = shorten(reading.stated, 200), expected(item.references)
-        texts = [reference for reference in item.references if not _is_literal(reference)]
+        texts = [reference for reference in item.references if not is_literal(reference)]
         literals = (reference for reference in item.references if reference not in texts)
         if any(_same_literal(answer, reading, reference) for reference in literals):
             return verdict(True, shown, wanted)
-        if {comparable(answer), comparable(reading.stated)} & set(map(comparable, texts)):
+        forms = [answer, reading.stated]
+        if reading.refusal and not reading.marked:
+            # "Lima. I don't know its size." declines something else.
+            forms.append(sentences(reading.text)[0])
+        if set(map(comparable, forms)) & set(map(comparable, texts)):
             return verdict(True, shown, wanted)
         if reading.refusal:
             unanswerable = any(map(declines, texts))
@@ -142,12 +148,13 @@ def _stating(reading: Reading) -> str:
     """The part of the reply to search. After 'Answer:', a long text may get there only later."""
     marked = reading.marked
     if marked and not marked.boxed and not marked.before.strip("*# \n"):
-        goes_on = len(marked.line.split()) > 8 or marked.line.endswith(":")
+        a_sentence = len(marked.line.split()) > 3 and marked.rest.lstrip(" *").startswith("\n")
+        goes_on = a_sentence or len(marked.line.split()) > 8 or marked.line.endswith(":")
         return marked.rest if goes_on else marked.line
     return reading.stated
 
 
-def _is_literal(reference: str) -> bool:
+def is_literal(reference: str) -> bool:
     """In what a program returns, or in a row of signs, case, order and brackets all count."""
     if not any(map(str.isalnum, reference)) or comparable(reference).endswith("!"):
         return True
@@ -400,6 +407,8 @@ def _hedged(text: str, span: range, right: Sequence[range], question: str) -> bo
         return not is_right(after.end(), after.end() + 8)
     if before := _OR_BEFORE.search(text, max(0, span.start - 30), span.start):
         return not is_right(before.start() - 4, before.start())
+    if _MAY_BE.search(text, max(0, span.start - 12), span.start):
+        return len(re.findall(r"\b(?:may|might|could) (?:also )?be\b", text)) > 1
     if _ASKS_SEVERAL.search(question):
         return False
     near = _NAMES.finditer(text, max(0, span.start - 300), span.stop + 300)

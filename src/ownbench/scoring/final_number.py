@@ -35,7 +35,8 @@ _POINTER = re.compile(
         |article|clause|step|document|doc|passage|source
         |[وب]?(?:ال)?(?:صفح[ةه]|جدول|ماد[ةه]|خطو[ةه]|بند|فقر[ةه]|نموذج|مصدر))
       s?\ ?\#?\d+[A-Za-z]?(?:[.-]\d+)*+
-    | \b\d{1,2}-[KQF]\b | (?<![\\\w=])\[\^?\d{1,3}(?:[,-]\ ?\d{1,3})*+\] | (?<=[^\W\d])\[\d{1,3}\]
+    | \b(?:\d{1,2}-[KQF]|S-\d)\b | (?<![\\\w=])\[\^?\d{1,3}(?:[,-]\ ?\d{1,3})*+\]
+    | (?<=[^\W\d])\[\d{1,3}\]
     | 【[^【】]*+】 | https?://\S++ | \b(?:fy|cy|q[1-4])\ ?'?\d{2,4}\b
     | ^[ \t#*]*+\d{1,2}[.)](?=[ *]++[^\W\d])
     | \b(?:to|with)\ \w+\ (?:decimal|significant)\b | \bnearest\ \d[\d,.]*+
@@ -87,7 +88,9 @@ _BRACKETED = re.compile(r"(?<=\S) \([^()\n]*+\)(?! ?[-+*/×÷=])")
 _BEFORE_SO = re.compile(r"\A.*(?:,| and) (?:so|therefore|thus)\b", re.DOTALL)
 # 'Which is 18' may as well be the next step of the working, so 'which' alone cuts nothing.
 _SUBORDINATE = re.compile(
-    r"\b(?:because|since|(?:up|down) from|compared (?:to|with)|versus|vs|out of|based on"
+    r"(?<=\d): (?=\W?\d+ [a-z]{2}).*|, (?:i\.e\.|which (?:is|was) \S+ (?:more|less|higher|lower)).*"
+    r"|\b(?:because|since|while|whereas|(?:up|down) from|compared (?:to|with)|versus|vs|out of"
+    r"|based on"
     r"|according to|(?:calculated|computed|obtained|found) (?:as|by|from)|(?<=, )(?:which (?:is "
     r"|was |represents )?)?(?:an? (?:\S+ )?(?:increase|decrease|rise|drop)|includ\w+)"
     r"|لان\w*|مقارن[ةه]|من اصل|وفقا|بحسب)\b(?:[^,،]|,(?! ))*+",
@@ -99,6 +102,8 @@ _ARRIVES = re.compile(
     re.IGNORECASE,
 )
 _BOLD = re.compile(r"\*\*([$€£]?-?\d[^*\n]*+)\*\*")
+_ENTRY = re.compile(r"[-*•] ")
+_OPERATOR = re.compile(r"\D{0,12} ?[-+*/×÷x] ?\W?\d")
 _FEW_SENTENCES = 12
 
 
@@ -149,7 +154,7 @@ class _Finder(NamedTuple):
         clause_end = _CLAUSE_END.search(line, found[0].end)
         end = clause_end.start() if clause_end and not boxed else len(line)
         start = max(line.rfind("=", 0, end), line.rfind("≈", 0, end)) + 1
-        index = next((i for i, numeral in enumerate(found) if start <= numeral.start < end), 0)
+        index = _result(line, found, start, end)
         if _SYMBOLIC.search(line, start, end) or (boxed and _FACTORIAL.fullmatch(line)):
             return f"the final answer '{shorten(line)}' is not a plain number"
         numeral = _unless_hedged(line, found, index, strict=True)
@@ -160,7 +165,7 @@ class _Finder(NamedTuple):
         text = self.prepared(clean(text))
         every = self._asserted(text)
         proper = self._without_incidentals(text)
-        if not self._asserted(proper):
+        if next(numerals(proper, self.point), None) is None:
             spelled = in_digits(_PRONOUN.sub("", proper))
             spelled = re.sub(r"\b\d+th\b", "", spelled)
             if own := self._asserted(spelled):
@@ -216,8 +221,14 @@ class _Finder(NamedTuple):
             return last
         if len(bold := [part for part, _ in kept if _BOLD.search(part)]) == 1 and bold[0] is first:
             return first
-        alone = len(opening) == 1 and len(first.split()) <= 2 and first is parts[0][0]
-        if alone and opening[0].value not in self._given():
+        bare = len(first.split()) <= 2 and not any(map(str.isalpha, first[: opening[0].start]))
+        itemised = all(_ENTRY.match(part) and "=" not in part for part, _ in kept[1:])
+        alone = len(opening) == 1 and first is parts[0][0] and not _ENTRY.match(first)
+        if (
+            alone
+            and (bare or (itemised and "total" not in last.lower()))
+            and opening[0].value not in self._given()
+        ):
             return first
         if len(kept) > _FEW_SENTENCES or "=" in first or not self._answers_at_once(first, last):
             return last
@@ -248,19 +259,28 @@ class _Finder(NamedTuple):
         found = self._asserted(line)
         places = range(len(found))
         if (sign := max(line.rfind("="), line.rfind("≈"))) >= 0 and found[-1].start > sign:
-            index = next(n for n in places if found[n].start > sign)
+            index = _result(line, found, sign + 1, len(line))
         else:
             given = self._given() if len(found) > 1 else set()
             new = [n for n in places if found[n].value not in given] or list(places)
             arrived = [n for n in new if _follows(_ARRIVES, line, found[n])]
+            if _ASKS_WHEN.search(self.question):
+                arrived = [n for n in new if re.fullmatch(r"[12]\d{3}", found[n].text)] or arrived
             index = (arrived or new)[-1]
-            if re.match(r"\D{0,12} ?[-+*/×÷x] ?\W?\d", line[found[index].end :]):
+            if _OPERATOR.match(line, found[index].end):
                 index = new[-1]
         chosen = found[index]
         if _SYMBOLIC.search(line, max(0, chosen.start - 6), chosen.end + 6):
             return f"'{shorten(line[max(0, chosen.start - 8) :])}' is not a plain number"
         between = re.search(r"\b(?:between|بين)\b", line[max(0, chosen.start - 40) : chosen.start])
         return _unless_hedged(line, found, index, strict=bool(between))
+
+
+def _result(line: str, found: list[Numeral], start: int, end: int) -> int:
+    """The place of the number after a sum's last '=', or before its first in '18 = 9 × 2'."""
+    index = next((n for n, numeral in enumerate(found) if start <= numeral.start < end), 0)
+    backwards = index == 1 and _OPERATOR.match(line, found[1].end, end)
+    return 0 if backwards else index
 
 
 def _follows(words: re.Pattern[str], text: str, numeral: Numeral) -> bool:
@@ -272,10 +292,18 @@ def _unless_hedged(text: str, found: list[Numeral], index: int, *, strict: bool)
     near = found[max(0, index - 1) : index + 2]
     for first, second in pairwise(near):
         between = text[first.end : second.start]
-        same = _as_share(first) == _as_share(second) or first.value == second.value
+        same = first.value == second.value or _is_restated(first, second)
         if not same and (_EITHER.fullmatch(between) or (strict and _JOINED.fullmatch(between))):
             return f"the answer gives both {shorten(first.text)} and {shorten(second.text)}"
     return found[index]
+
+
+def _is_restated(first: Numeral, second: Numeral) -> bool:
+    """Whether the two are one value, as in '1/2 or 0.5' and '0.6539, or 65.4%'."""
+    a, b = _as_share(first), _as_share(second)
+    if isinstance(a, str) or isinstance(b, str) or first.percent == second.percent:
+        return a == b
+    return abs(a - b) <= abs(a) / 100
 
 
 def _as_share(numeral: Numeral) -> Fraction | str:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from ownbench.core.text import normalise, words
 from ownbench.core.types import Item
 from ownbench.files.json_text import embedded
+from ownbench.scoring.facts import is_literal
 from ownbench.scoring.number import wording_around
 from ownbench.scoring.picks import entries_of, letter_position
 from ownbench.scoring.turns import each_turn
@@ -35,7 +36,8 @@ def infer_scorer(items: Sequence[Item]) -> tuple[str, str]:
         return "choice", "items have choices"
     if _are_classes(items):
         return "label", "the references are a set of labels"
-    if 2 * sum(len(words(text)) <= _SHORT_WORDS for text in references) >= len(references):
+    short = sum(len(words(text)) <= _SHORT_WORDS or is_literal(text) for text in references)
+    if 2 * short >= len(references):
         return "fact", "the references are short"
     return "f1", "the references are long; it measures shared words, not truth"
 

@@ -46,12 +46,13 @@ LABEL_MARKER = re.compile(
     r"\b(?:label|category|class|classification|intent|sentiment|topic|queue|team|department|verdict"
     r"|decision|prediction|catégorie|categoría|categoria|kategorie|[وف]?(?:التصنيف|الفئ[ةه]|القسم"
     rf"|الني[ةه])(?: (?:الصحيح|المناسب|الانسب)[ةه]?)?){_GAP}"
-    rf"(?:(?:is|would be|should be|هو|هي|est|es|ist)\b{_THEN}|{_COLON})",
+    rf"(?:(?:is|would be|should be|هو|هي|est|es|ist)\b{_THEN}|{_COLON})"
+    r"|<(?:label|category|class|intent|sentiment)>",
     re.IGNORECASE,
 )
 _NOT_ITS_OWN = re.compile(
     r"\b(?:wrong|incorrect|sample|example|previous|tempting|other|another|common|possible|secondary"
-    r"|alternative|this|this final|هذ[ها]|diese|falsche|cette|mauvaise|esta)[ \t]+\Z",
+    r"|alternative|no|this|this final|هذ[ها]|diese|falsche|cette|mauvaise|esta)[ \t]+\Z",
     re.IGNORECASE,
 )
 _NEW_QUESTION = re.compile(r"^[*# ]*+(?:Question|Q|Problem|السؤال)[ \d*]*+:", re.MULTILINE)
@@ -60,7 +61,10 @@ _REMARK = re.compile(
     r"(?:(?:\w+ly|therefore|thus|also) )?(?:based|supported|consistent|correct|right|derived"
     r"|rounded|because|clear|in [a-z]+|(?:as |given |shown |stated )*above)\b"
 )
-_CLOSING_TAG = re.compile(r"</(?:final_)?answer>|\[/ANSWER\]|<\|end_of_box\|>", re.IGNORECASE)
+_CLOSING_TAG = re.compile(
+    r"</(?:(?:final_)?answer|label|category|class|intent|sentiment)>|\[/ANSWER\]|<\|end_of_box\|>",
+    re.IGNORECASE,
+)
 _DECORATION = re.compile(r"(?:[\s*_:`.$]|(?<=```)\w++|\\[][]|-{3,}+)*+")
 _LIST_ENTRY = re.compile(r"[\s*(-]*+(?:(?:Step )?\d++|\w)[*]*+[.):][*]*+ +\S")
 

@@ -25,7 +25,8 @@ _NAMED = re.compile(
 _STILL_A_LETTER = re.compile(r" (?:is|are|because|since|as|and|or|seems|looks|would be|ist|est)\b")
 # A denial reaches a few words ahead, but not into the next clause.
 _DENIED_BEFORE = re.compile(
-    r"(?:\b(?:not|cannot|never|nor|neither|than|instead of|unlike|whether|unrelated to|rules? out"
+    r"(?:\b(?:not|cannot|never|nor|neither|(?<!none other )(?<!nothing other )than|instead of"
+    r"|unlike|whether|unrelated to|rules? out|unlikely|(?<!no )doubt|except|anything but|no longer"
     r"|eliminate|nothing to do with|nicht|kein\w*|pas|مش|مو|بدلا (?:من|عن)|[وف]?(?:ليس|ليست|لم|لن)"
     r"|[وف]?لا(?= [يتنا]| علاق))|n't)"
     r"(?P<between>(?: (?!(?:but|so|and|sure|only|just|because|rather|therefore|doubt|بل|و?انما"
@@ -34,15 +35,18 @@ _DENIED_BEFORE = re.compile(
     re.IGNORECASE,
 )
 _DENIED_AFTER = re.compile(
-    r"[)*'\"`]*+(?:[:?]? |\. (?=\w+\W*$))(?:(?:is|are|would be) (?:also |clearly )?(?:not|wrong"
+    r"[)*'\"`]*+(?:\? no\b|(?:[:?]? | - |\. (?=\w+\W*$))"
+    r"(?:(?:is|are|would be) (?:also |clearly )?(?:not(?! only| just)|wrong"
     r"|incorrect|ruled out)|(?:is|are|does)n't|does not (?:fit|apply|match)|(?:can be )?ruled out"
-    r"|incorrect|ist falsch|est fau(?:x|sse)|es incorrect[ao]|خطا|خاطئ|غير صحيح|[✗❌])",
+    r"|incorrect|ist falsch|est fau(?:x|sse)|es incorrect[ao]|خطا|خاطئ|غير صحيح|[✗❌]))",
     re.IGNORECASE,
 )
 # As labels these count only at the end of a clause or set off: 'no idea' does not say 'no'.
 _EVERYDAY_WORDS = {"no", "none", "other", "others", "لا", "اخري", "غير ذلك"}
 _GOES_ON = re.compile(
-    r" (?!(?:or|and|because|since|as|category|label|class|queue|او|لان\w*)\b)\w", re.IGNORECASE
+    r" (?!(?:or|and|because|since|as|category|label|class|queue|here|it|he|she|they|that|this|the"
+    r"|او|لان\w*)\b)\w",
+    re.IGNORECASE,
 )
 _DETERMINER = re.compile(r"\b(?:each|any|some|among|مرة|جهة|ناحية) \Z", re.IGNORECASE)
 _SCALE = re.compile(

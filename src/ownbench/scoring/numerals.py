@@ -32,6 +32,8 @@ _NEXT_WORD = re.compile(r" ?([ap]\.m|[^\W\d]+)", re.IGNORECASE)
 _SPACED_THOUSANDS = re.compile(
     r"(?<![\d.,])\d{1,3}(?:(?:[ \u00a0\u2009\u202f'’]|\\[,; ])\d{3})+(?![\d/-])"
 )
+# Accounts write a loss as $(546).
+_ACCOUNTING = re.compile(r"([$€£])\((\d[\d,.]*+)\)(?!\$)")
 _LATEX_FRACTION = re.compile(r"(\d?)\s?\\[dt]?frac\s*\{\s*(-?[\d.]+)\s*\}\s*\{\s*([\d.]+)\s*\}")
 _LATEX_WORDS = re.compile(r"\\(?:text|textbf|mathrm|mathbf)\s*\{([^{}]*)\}")
 _DIGITS = r"(?:\d+(?:[.,]\d+)*|(?<![\w.])\.\d+)"
@@ -75,6 +77,7 @@ def clean(text: str) -> str:
     """Plain digits and signs, without the LaTeX that wraps them."""
     text = _SPACED_THOUSANDS.sub(lambda found: re.sub(r"\D", "", found[0]), text)
     text = re.sub(r"(?<=\d)،(?=\d)", ",", fold_spelling(text))
+    text = _ACCOUNTING.sub(r"-\1\2", text)
     if "\\" in text or "{" in text:
         text = _LATEX_WORDS.sub(r" \1", text)
         text = _LATEX_FRACTION.sub(_plain_fraction, text)

@@ -49,7 +49,8 @@ def _inflected(word: str, *, opening: bool) -> str:
     stem = word.removeprefix("ال") if len(word) > 4 else word
     if not regex.fullmatch(r"\p{Arabic}{3,}", stem):
         return regex.escape(word)
-    stem = regex.sub("[ةه]$", "[ةه]", stem)
+    # An adjective agrees with its noun: إيجابي becomes إيجابية.
+    stem = regex.sub("[ةه]$", "[ةه]", stem) + ("[ةها]?" if stem.endswith("ي") else "")
     if not opening:
         return f"(?:ال)?{stem}"
     own = "|".join(whole for whole in NOT_JOINED if whole[1:-1] == word[:-1]) or "(?!)"

@@ -33,9 +33,10 @@ _CHOSEN_BEFORE = re.compile(
     re.IGNORECASE,
 )
 _CHOSEN_AFTER = re.compile(
-    r"[)\]*\"'`]*+(?: (?:is|would be|seems)(?: the)? (?:correct|right|best|answer|most \w+)\b"
+    r"[)\]*\"'`]*+(?: (?:is|would be|seems)(?: the)?"
+    r" (?:correct|right|best|better|answer|most \w+)\b"
     r"(?! (?:that|in|about|only|if)\b)| fits best"
-    r"| (?:هو|هي) (?:\w+ )?(?:الصحيح|الانسب|الاصح)| ?[✓✔✅])",
+    r"|(?: -|:) correct\b| (?:هو|هي) (?:\w+ )?(?:الصحيح|الانسب|الاصح)| ?[✓✔✅])",
     re.IGNORECASE,
 )
 _SAID_OF_IT = re.compile(
@@ -244,8 +245,11 @@ class Picker:
         if not labelled or (position := letters.POSITIONS[labelled[1].casefold()]) >= self._letters:
             first, *later = (part.strip(" *") for part in _CLAUSE_END.split(line, maxsplit=2)[:2])
             goes_on = later and self._continues_a_list(later[0])
-            # 'No, billing' and '3, 4' open with something else than their pick.
-            return set() if goes_on or re.match(r"\W*\d+[.,:]\d", line) else by_text(first, choices)
+            # '3.5' does not open with 3.
+            if goes_on or re.match(r"\W*\d+[.,:]\d", line):
+                return set()
+            with_a_reason = later and re.match(r"(?:because|since|as|لان\w*)\b", later[0])
+            return self.bare(first) if with_a_reason else by_text(first, choices)
         rest = labelled[2]
         if denied(line, *labelled.span(1)):
             return set()
@@ -295,6 +299,9 @@ class Picker:
         return Picked(_positions(found))
 
     def _only_one(self, text: str, found: Sequence[Mention], parts: Sequence[str]) -> Picked:
+        asks = all(text.startswith(("?", "؟"), each.end) for each in found)
+        if asks and not any(choice.endswith(("?", "؟")) for choice in self._choices):
+            return Picked(why="it only asks a question")
         if not all(self._in_passing(text, each) for each in found):
             return Picked(_positions(found))
         # Amid the working, a choice's figure or letter is as likely a step or a unit.

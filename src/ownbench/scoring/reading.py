@@ -29,11 +29,12 @@ _DECLINES = rf"""
       (?:\ [a-z]+ly)?\ (?:{_TELL})\b
     | \bunable\ to\ (?:determine|answer|tell|classify)\b | ^(?:cannot|can't)\ (?:{_TELL})\b
     | \bI(?:\ [a-z]+ly)?\ (?:do\ not|don't)
-      \ (?:know|have\ (?:enough|sufficient|access|that|this))\b
+      \ (?:know|have\ (?:enough|sufficient|access|that|this|the))\b
     | (?:\bI\ have|^)\ ?no\ idea\b | \bI(?:'m|\ am)\ (?:not\ |un)sure(?=\ (?:wh|if|how)|\W*\Z)
     | \bnone\ of\ (?:the\ above|(?:these|the)\ (?:(?!other)[a-z]+\ )?(?:{_OPTIONS})\b
         | (?:these|them)(?=[).*]|\Z|\ (?:is\ |are\ )?(?:correct|right|match|fit|appl)))
-    | \b(?:no\ (?:correct|right)\ (?:option|choice|answer)|no\ option\ is\ (?:correct|right))
+    | \bno\ (?:(?:correct|right)\ (?:option|choice|answer)|(?:option|answer)\ is\ (?:correct|right))
+    | \bneither\ of\ (?:these|them|the\ (?:{_OPTIONS}))(?=[).*]|\Z|\ (?:is|fits|applies))
     | \b[وف]?(?:لا|لن|ما)\ (?:اعرف|اعلم|ادري|اقدر|استطيع|يمكنني|يسعني|اتمكن|املك\ معلومات)\b
     | \bمش\ عارف | \bليس(?:ت)?\ لدي\ (?:معلومات|فكر[ةه])
     | \bلا\ شي(?:ء|ئ)\ مما\ (?:سبق|ذكر)
@@ -51,6 +52,8 @@ _UNDETERMINED = rf"""
     | \b(?:impossible|not\ possible|no\ way)\ to(?:\ [a-z]+ly)?\ (?:{_TELL})\b
     | (?:\bnot\ (?:have\ )?enough|n't\ enough|\binsufficient)\ (?:information|data|context)
     | (?:\bnot|n't)\ (?:among|one\ of|in|listed\ in)\ the\ (?:[a-z]+\ )?(?:{_OPTIONS})
+    | \b(?:more|additional|further)\ (?:information|data)\ (?:is|would\ be)\ (?:needed|required)
+    | \bis\ (?:unknown|not\ (?:given|known|stated|provided))\W*+\Z
     | \b[وف]?لا\ يمكن\ (?:تحديد|معرف[ةه]|حساب|الاجاب[ةه])
     | \b(?:المعلومات|المعطيات|البيانات)\ (?:\w+\ )?(?:غير\ كافي[ةه]|لا\ تكفي)
     | \bلا\ توجد\ معلومات\ كافي[ةه]
@@ -86,7 +89,7 @@ _COMMITS = (
 _TAKEN_BACK = re.compile(_COMMITS, re.IGNORECASE)
 # After 'but', a figure is as likely a part of the working. A name or a label is an answer.
 _TURNED = re.compile(rf"{_COMMITS}|\b(?:but|however|[وف]?لكن\w*)\b", re.IGNORECASE)
-_SENTENCE_END = re.compile(r"(?<=[.!?؟])[*\"]*+ ++(?![a-z])|\n")
+_SENTENCE_END = re.compile(r"(?<=[.!?؟])(?<!i\.e\.)(?<!e\.g\.)[*\"]*+ ++(?![a-z])|\n")
 _ALSO = {"number": SHORT_MARKER, "label": LABEL_MARKER}
 
 

@@ -106,6 +106,9 @@ class Harness:
 
     def _right_replies(self, position: int) -> list[str]:
         item, scorer = self._items[position], self._scorer
+        if isinstance(scorer, Choice) and scorer.several == "all":
+            places = right_places(self._keyed[position])
+            return [", ".join([letters.LATIN[place] for place in places] or item.references)]
         if item.choices and isinstance(scorer, Choice | Likelihood):
             return [self._picking(item, place) for place in right_places(self._keyed[position])]
         if isinstance(scorer, Contains) and scorer.all:
