@@ -1,5 +1,7 @@
 """The correction under simulation. Run with -s to see the figures in docs/calibration.md."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
@@ -8,6 +10,7 @@ from support.tables import table
 from ownbench import stats
 from ownbench.core.rules import Rules
 from ownbench.core.verdicts import Opinions, Verdicts
+from ownbench.curation.grading import sampled_positions
 from ownbench.decision.compare import compare_outcomes
 from ownbench.decision.corrected import CorrectedEvidence
 from ownbench.stats.length import length_controlled
@@ -76,6 +79,51 @@ def test_a_flattering_judge_is_corrected(design):
         pytest.approx(0.7, abs=0.01),
     )
     assert (raw_covers < 0.6, raw_false > 0.3) == (True, True)
+
+
+def corrected(scores, human, outcomes=None):
+    outcomes = outcomes or table(dict(zip("AB", scores, strict=True)))
+    asked = np.ones(human.size, dtype=bool)
+    judges = {"j": Opinions(outcomes.score)}
+    return CorrectedEvidence(Verdicts(outcomes, "binary", judges, {}, asked, human.ravel()))
+
+
+def test_equal_answers_cancel_in_a_gap():
+    random, covered, widths = np.random.default_rng(7), 0, []
+    for _ in range(400):
+        truth = random.random((2, N)) < [[0.7], [0.5]]
+        scores = np.array([judged(random, own, 0.1, 0.1) for own in truth])
+        same = random.random(N) < 0.9
+        truth[1, same], scores[1, same] = truth[0, same], scores[0, same]
+        evidence = corrected(scores, np.where(np.arange(N) < 100, truth, np.nan))
+        gap = evidence.difference(0, 1)
+        covered += gap.low <= 0.02 <= gap.high
+        widths.append(width(gap))
+    print(f"\n90% equal answers: covered {covered / 400}, width {np.mean(widths):.3f}")
+    assert (covered >= 0.92 * 400, np.mean(widths) < 0.085) == (True, True)
+
+
+def test_the_commonest_requests_are_graded_first_and_count_exactly():
+    random, covered, widths = np.random.default_rng(8), np.zeros(2), []
+    weights = np.concatenate([[200, 60, 40], np.full(N - 3, 700 / (N - 3))])
+    for _ in range(300):
+        # The judge passes B's wrong answer to the commonest request.
+        truth = random.random((2, N)) < 0.7
+        truth[:, :3] = [[1, 1, 0], [0, 1, 0]]
+        scores = np.array([judged(random, own, 0.05, 0.05) for own in truth])
+        scores[:, 0] = 1
+        outcomes = table(dict(zip("AB", scores, strict=True)), weights=weights)
+        items = [replace(i, variance_factor=float(k > 2)) for k, i in enumerate(outcomes.items)]
+        drawn = sampled_positions(items, 100)
+        assert drawn[:3] == [0, 1, 2]
+        human = np.where(np.isin(np.arange(N), drawn), truth, np.nan)
+        evidence = corrected(scores, human, replace(outcomes, items=items))
+        own, gap = evidence.score(1), evidence.difference(0, 1)
+        covered += [own.low <= 0.06 + 0.49 <= own.high, gap.low <= 0.2 <= gap.high]
+        widths.append(width(own))
+    assert (min(covered) >= 0.92 * 300, np.mean(widths) < 0.12) == (True, True)
+    human[1, 0] = np.nan
+    assert width(corrected(scores, human, replace(outcomes, items=items)).score(1)) > 0.2
 
 
 def test_a_true_gap_of_20_points_is_found_though_the_judge_flatters_the_worse():

@@ -8,10 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ownbench.core.outcomes import Outcomes
+from ownbench.core.types import Item
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 VerdictKind = Literal["binary", "scale", "pairwise", "category"]
+# The share of the traffic from which one request's grade should not be left to the draw.
+_COMMON = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +96,13 @@ class Verdicts:
         known = judge.scores[~np.isnan(judge.scores)]
         guess = known.mean() if len(known) else self.outcomes.scale[0]
         return np.where(asked & np.isnan(judge.scores), guess, judge.scores)
+
+
+def graded_first(items: Sequence[Item]) -> Mask:
+    """Mark the requests that are so common that people grade them all, before a random sample."""
+    weights = np.array([item.weight for item in items])
+    certain = np.array([item.certain for item in items], dtype=bool)
+    return np.asarray(certain & (weights >= _COMMON * weights.sum()))
 
 
 def mean_of(columns: Sequence[Floats], size: int) -> Floats:

@@ -13,7 +13,7 @@ from ownbench.core.errors import InputError
 from ownbench.core.fingerprint import fingerprint
 from ownbench.core.text import fold, shorten
 from ownbench.core.types import Item
-from ownbench.core.verdicts import Floats, Mask, mean_of
+from ownbench.core.verdicts import Floats, Mask, graded_first, mean_of
 from ownbench.files.values import SCORES
 from ownbench.scoring.judges.base import (
     PASS_FAIL,
@@ -114,8 +114,16 @@ class _Answers(dict[str, str]):
 
 
 def sampled_positions(items: Sequence[Item], size: int) -> list[int]:
-    """A larger sample keeps the items of a smaller one, and any first part of it is random too."""
-    return sorted(range(len(items)), key=lambda p: fingerprint(["grade", items[p].id]))[:size]
+    """List the commonest requests, and then others in a random order.
+
+    A larger sample keeps the items of a smaller one, and any first part of the others is random.
+    """
+    first = graded_first(items)
+    common = sorted(np.flatnonzero(first).tolist(), key=lambda p: (-items[p].weight, items[p].id))
+    others = sorted(
+        np.flatnonzero(~first).tolist(), key=lambda p: fingerprint(["grade", items[p].id])
+    )
+    return [*common, *others][:size]
 
 
 class Gradebook:

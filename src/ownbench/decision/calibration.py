@@ -8,12 +8,12 @@ import numpy as np
 from ownbench import stats
 from ownbench.core.estimate import Estimate
 from ownbench.core.text import shorten
-from ownbench.core.verdicts import Floats, Opinions, Verdicts
+from ownbench.core.verdicts import Floats, Opinions, Verdicts, graded_first
 from ownbench.decision.biases import Rows, length_of, people, position_of, row_design, side
 from ownbench.decision.corrected import FEWEST_LABELS
 from ownbench.decision.judge_results import Confusion, Disagreement, JudgeReport, Part
 from ownbench.decision.measures import slice_members
-from ownbench.stats.corrected import Fit, pooled
+from ownbench.stats.corrected import Common, Fit, pooled
 from ownbench.stats.raters import kappa_of
 
 _JUDGE = " judge"
@@ -95,9 +95,10 @@ def _corrected(verdicts: Verdicts, judge: Opinions, rows: Rows) -> Estimate:
     """Candidate by candidate, since the judge's bias and the share graded differ between them."""
     (weights, clusters), groups = row_design(verdicts), _groups(verdicts, rows)
     predicted, fits = verdicts.predictions(judge), []
+    common = Common(graded_first(verdicts.outcomes.items)[verdicts.outcomes.item])
     for group in groups:
         own, human = (np.where(group, column, np.nan) for column in (predicted, verdicts.human))
-        fit = Fit.of(own, human, weights, clusters, verdicts.outcomes.scale)
+        fit = Fit.of(own, human, weights, clusters, verdicts.outcomes.scale, common=common)
         if fit is None or fit.graded.n < (FEWEST_LABELS if len(groups) > 1 else 2):
             return Estimate.undefined("uncalibrated: too few answers have a person's grade")
         fits.append(fit)
@@ -108,7 +109,9 @@ def _by_people(verdicts: Verdicts, rows: Rows) -> Estimate:
     if verdicts.kind == "category":
         return _NO_MEAN
     (weights, clusters), graded = row_design(verdicts), ~np.isnan(verdicts.human)
-    for group in (group for group in _groups(verdicts, rows) if (group & graded).any()):
+    # The commonest requests stand for themselves, and the sample for all the others.
+    drawn = rows & ~graded_first(verdicts.outcomes.items)[verdicts.outcomes.item]
+    for group in (group for group in _groups(verdicts, drawn) if (group & graded).any()):
         weights[group] *= weights[group].sum() / weights[group & graded].sum()
     design: dict[str, Any] = {"weights": weights[rows].round(9), "clusters": clusters[rows]}
     return stats.mean(verdicts.human[rows], bounds=verdicts.outcomes.scale, level=0.95, **design)

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from ownbench.core.estimate import Estimate
-from ownbench.core.verdicts import Verdicts
+from ownbench.core.verdicts import Verdicts, graded_first
 from ownbench.decision.compare import evidence_of
 from ownbench.decision.evidence import SEEN, Evidence, Scenario
-from ownbench.stats.corrected import Fit, gap_between, p_value
+from ownbench.stats.corrected import Common, Fit, gap_between, p_value
 
 FEWEST_LABELS = 10
 # A gap is fitted item by item if this share of the items graded for either were for both.
@@ -19,6 +19,7 @@ def lacking_labels(verdicts: Verdicts) -> list[str]:
     """Corrected and uncorrected scores are never ranked together, so every candidate needs some."""
     outcomes = verdicts.outcomes
     usable = ~np.isnan(outcomes.per_item(verdicts.human + verdicts.predictions(verdicts.main)))
+    usable &= ~graded_first(outcomes.items)
     return [
         candidate.name
         for index, candidate in enumerate(outcomes.candidates)
@@ -38,15 +39,9 @@ class CorrectedEvidence(Evidence):
             outcomes.per_item(np.where(labelled, column, np.nan))
             for column in (verdicts.human, outcomes.score)
         )
-        self._fits = [
-            None
-            if c == verdicts.baseline
-            else Fit.of(
-                self.scores(c), human[c], self.weights, self.clusters, self.scale, beside[c]
-            )
-            for c in range(self.size)
-        ]
         self._human, self._beside = human, beside
+        self._first = graded_first(outcomes.items)
+        self._fits = [None if c == verdicts.baseline else self._fit(c) for c in range(self.size)]
         self._gap_fits: dict[tuple[int, int], Fit | None] = {}
         self._estimates: dict[tuple[int, float], Estimate] = {}
 
@@ -77,15 +72,27 @@ class CorrectedEvidence(Evidence):
         own, other = (self._estimate(c, scenario, level) for c in (a, b))
         return gap_between(own, other, first.correlation(second) if first and second else 0.0)
 
+    def _common(self, *candidates: int) -> Common:
+        """People grade one answer to an item, which varies more than the mean of its repeats."""
+        own = list(candidates)
+        return Common(self._first, (self._noise[own] * self._repeats[own]).sum(axis=0))
+
+    def _fit(self, c: int) -> Fit | None:
+        design = self.weights, self.clusters, self.scale
+        return Fit.of(
+            self.scores(c), self._human[c], *design, self._beside[c], common=self._common(c)
+        )
+
     def _gap_fit(self, a: int, b: int) -> Fit | None:
         """Fit the correction on the differences, in which the grades of equal answers cancel."""
         if (a, b) not in self._gap_fits:
             human, beside = self._human[a] - self._human[b], self._beside[a] - self._beside[b]
-            either = (~np.isnan(self._human[[a, b]])).any(axis=0).sum()
+            graded = ~np.isnan(self._human[[a, b]]) & ~self._first
             fit = None
-            if (~np.isnan(human)).sum() >= max(FEWEST_LABELS, _SHARED * either):
+            if graded.all(axis=0).sum() >= max(FEWEST_LABELS, _SHARED * graded.any(axis=0).sum()):
                 gaps, span = self.scores(a) - self.scores(b), self.scale[1] - self.scale[0]
-                fit = Fit.of(gaps, human, self.weights, self.clusters, (-span, span), beside, span)
+                design = self.weights, self.clusters, (-span, span)
+                fit = Fit.of(gaps, human, *design, beside, mistake=span, common=self._common(a, b))
             self._gap_fits[a, b] = fit
         return self._gap_fits[a, b]
 

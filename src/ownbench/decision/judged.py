@@ -11,7 +11,7 @@ from ownbench.core.estimate import Estimate
 from ownbench.core.provenance import RunInfo
 from ownbench.core.rules import Rules
 from ownbench.core.text import count, listing
-from ownbench.core.verdicts import Floats, Verdicts
+from ownbench.core.verdicts import Floats, Verdicts, graded_first
 from ownbench.decision.biases import Rows, jury_of, length_of, position_of, self_preference
 from ownbench.decision.calibration import agreement_of, slices
 from ownbench.decision.compare import compare_outcomes, evidence_of
@@ -206,6 +206,7 @@ def _not_random(verdicts: Verdicts) -> list[str]:
     for (by, _), rows in slices(verdicts):
         traits.setdefault(by, []).append(rows.astype(np.float64))
     first = ~np.isnan(outcomes.score) & (outcomes.repeat == 0)
+    first &= ~graded_first(outcomes.items)[outcomes.item]
     groups = [first & (outcomes.candidate == c) for c in range(len(outcomes.candidates))]
     chances = {
         name: [_chance(column[rows], graded[rows]) for column in columns for rows in groups]

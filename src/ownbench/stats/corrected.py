@@ -10,10 +10,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import NormalDist
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ownbench.core.estimate import Estimate
 from ownbench.stats.sample import ROUNDING, Bounds, Floats, Sample, check_bounds, per_item
@@ -21,6 +21,51 @@ from ownbench.stats.score_interval import score_interval
 
 METHOD = "prediction-powered"
 _UNSEEN_MISTAKES = 2.0
+
+
+class Common(NamedTuple):
+    """The items that people grade in full, and the variance of one answer's grade on each."""
+
+    items: NDArray[np.bool_]
+    noise: Floats | float = 0.0
+
+
+class Known(NamedTuple):
+    """What the common items add to a mean. `below` and `above` allow for any that lack a grade,
+    and `rest` is the share of all other items."""
+
+    value: float = 0.0
+    below: float = 0.0
+    above: float = 0.0
+    variance: float = 0.0
+    rest: float = 1.0
+
+    @classmethod
+    def of(cls, common: Common, judge: Floats, human: Floats, size: Floats, bounds: Bounds) -> Self:
+        shares = _shares(size, judge)
+        own = np.where(common.items, shares, 0.0)
+        guessed, judge = np.where(np.isnan(human), own, 0.0), np.nan_to_num(judge)
+        return cls(
+            float(own @ np.where(np.isnan(human), judge, human)),
+            float(guessed @ (judge - bounds[0])),
+            float(guessed @ (bounds[1] - judge)),
+            float((own**2 * common.noise).sum()),
+            float(shares[~common.items].sum()),
+        )
+
+    def beside(self, rest: Estimate, level: float) -> Estimate:
+        """Join the estimate of the other items to it."""
+        if self.rest == 1:
+            return rest
+        assert rest.value is not None
+        noise = NormalDist().inv_cdf((1 + level) / 2) * math.sqrt(self.variance)
+        below, above = (
+            math.hypot(self.rest * ((end or 0.0) - rest.value), noise)
+            for end in (rest.low, rest.high)
+        )
+        value = self.value + self.rest * rest.value
+        low, high = value - below - self.below, value + above + self.above
+        return replace(rest, value=value, low=low, high=high, method=f"{rest.method}, census")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +79,7 @@ class Fit:
     variance: float
     n: int
     graded: Sample
+    known: Known
 
     @classmethod
     def of(
@@ -44,7 +90,9 @@ class Fit:
         clusters: ArrayLike | None,
         bounds: Bounds,
         beside: Floats | None = None,
+        *,
         mistake: float | None = None,
+        common: Common | None = None,
     ) -> Self | None:
         """Fit people's grades to the judge's. Returns None if there are none.
 
@@ -53,10 +101,14 @@ class Fit:
         """
         beside = judge if beside is None else beside
         human = np.where(np.isnan(beside), np.nan, human)
+        size = np.ones(len(judge)) if weights is None else np.asarray(weights, dtype=np.float64)
+        n, known = int((~np.isnan(judge) & (size > 0)).sum()), Known()
+        if n and common is not None and common.items.any():
+            known = Known.of(common, judge, human, size, bounds)
+            judge, human = (np.where(common.items, np.nan, column) for column in (judge, human))
         few = Sample.of(human, weights, clusters)
         if few.n == 0:
             return None
-        size = np.ones(len(judge)) if weights is None else np.asarray(weights, dtype=np.float64)
         codes = np.unique(
             np.arange(len(judge)) if clusters is None else clusters, return_inverse=True
         )[1]
@@ -78,11 +130,16 @@ class Fit:
         values = np.clip(few.values, *bounds)
         reweighted = replace(few, values=values, shares=shares / shares.sum(), weighted=True)
         effective_n = few.effective_n * max((alone + unseen) / variance, 1.0)
-        return cls(
-            reweighted, bounds, effective_n, errors, variance, int((everywhere > 0).sum()), few
-        )
+        return cls(reweighted, bounds, effective_n, errors, variance, n, few, known)
 
     def estimate(self, level: float = 0.95) -> Estimate:
+        found = self.known.beside(self._of_sample(level), level)
+        lowest, highest = self.bounds
+        return replace(
+            found, low=max(found.low or 0.0, lowest), high=min(found.high or 0.0, highest)
+        )
+
+    def _of_sample(self, level: float) -> Estimate:
         value, method = self.sample.mean, self.graded.describe(METHOD)
         if self.graded.units < 2:
             return Estimate(value, *self.bounds, self.n, method, "one label shows no spread")
