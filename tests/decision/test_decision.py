@@ -245,9 +245,9 @@ def test_no_preference_decides_beyond_the_margin(prefer):
             prefer=[prefer],
         ).decision
 
-    assert [choice(behind).choice for behind in (0, 3, 4, 13)] == ["B", "B", "A", "A"]
+    assert [choice(behind).choice for behind in (0, 2, 3, 13)] == ["B", "B", "A", "A"]
     assert (choice(13).status, choice(13).tied_with) == ("provisional", ["B"])
-    assert "favour B, but its 43.0% is further behind A than your margin" in choice(13).reason
+    assert "favour B, but its 43.0% is too far behind A for your margin" in choice(13).reason
 
 
 def test_a_sure_loss_within_the_margin_does_not_buy_the_dear_one():
@@ -274,7 +274,7 @@ def test_one_look_does_not_spend_the_whole_error_rate():
 def favourite(n, **options):
     """B is chosen only if a preference separates it from A, which scores a little higher."""
     scores = {"A": right(n - 1, n), "B": right(n - 2, n)}
-    return decide(scores, margin=max(0.03, 1 / n), **options).decision.choice
+    return decide(scores, margin=max(0.03, 1.5 / n), **options).decision.choice
 
 
 def test_noise_in_latency_decides_nothing_and_a_real_gap_does():

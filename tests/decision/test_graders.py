@@ -40,9 +40,9 @@ def have_graded(decide, rater="one", **options):
 
 
 def by_column(name):
-    """People who pass just the answers in the column 'right'."""
+    """People who pass the reference itself, and the answers in the column 'right'."""
     right = {json.loads(line)["right"] for line in (INPUTS / name).read_text("utf-8").splitlines()}
-    return lambda row: "pass" if row["Answer"] in right else "fail"
+    return lambda row: "pass" if row["Answer"] in {*right, row["Reference answer"]} else "fail"
 
 
 def test_shared_words_name_no_choice_in_any_view():
@@ -58,7 +58,7 @@ def test_shared_words_name_no_choice_in_any_view():
     assert ("wrong vs right" in shown, "against right" in shown) == (False, False)
     again = ownbench.compare(ownbench.write_outcomes(result, "outcomes.csv"))
     assert (again.decision.status, again.pairs[0].winner) == ("none", None)
-    assert "judge" in ownbench.status().steps[0].command
+    assert ownbench.status().next == "ownbench judge f1-wrong-winner"
     with pytest.raises(InputError, match="shared words"):
         recorded("f1-wrong-winner.jsonl", until_decided=True)
 
@@ -71,7 +71,7 @@ def test_people_make_a_scorer_firm_and_right(name):
     for result in (ownbench.compare(), recorded(name)):
         assert (result.decision.status, result.decision.choice) == ("winner", "right")
         assert (result.grader.checked, result.judge.role) == (True, "scorer")
-        assert values(result) == approx({"right": 1, "wrong": 0}, abs=0.15)
+        assert values(result)["right"] == 1
     page = ownbench.report(result).read_text()
     assert ("graded by a model" in page, "uncalibrated" in page) == (False, False)
     assert "The scorer alone" in cli("compare").stdout
@@ -81,6 +81,7 @@ def test_people_make_a_scorer_firm_and_right(name):
 def test_a_reading_of_free_text_is_provisional_and_says_why_first():
     result = recorded("exact-wrong-winner.jsonl")
     assert (result.decision.status, result.grader.grounds) == ("provisional", "stand-in")
+    assert (result.decision.choice, values(result)["right"]) == ("right", 1)
     assert "only stands in for people" in first_sentence(result)
     assert "`ownbench judge exact-wrong-winner`" in first_sentence(result)
     assert cli_json("compare")["grader"]["checked"] is False
@@ -216,6 +217,50 @@ def test_a_scan_goes_by_corrected_scores_and_a_tie_is_a_tie():
     assert findings[-1].status == "clear"
 
 
+def test_the_gate_passes_only_on_a_grader_that_people_checked():
+    def build(skill, padding=""):
+        judged({"ours": answering("a", skill, lambda _: padding)}, strict, 200)
+        return ownbench.check(floor=0.5) if Path("baselines").exists() else None
+
+    build(0.8)
+    ownbench.check(save=True)
+    found = build(0.8, ".")
+    assert (found.status, found.passed) == ("inconclusive", True)
+    assert "people have not checked it" in cli("check", "--strict", status=1).stdout
+    assert build(0.6).status == "failed"
+    build(0.8)
+    have_graded(truthfully)
+    ownbench.check(save=True)
+    assert (build(0.8, "!").status, ownbench.compare().grader.checked) == ("passed", False)
+
+
+def test_shared_words_neither_pass_nor_fail_the_gate():
+    recorded("f1-wrong-winner.jsonl")
+    drop, gain = (ownbench.check(baseline=name) for name in ("wrong", "right"))
+    assert [(f.status, f.passed) for f in (drop, gain)] == [
+        ("inconclusive", False),
+        ("inconclusive", True),
+    ]
+
+
+def test_guessed_numbers_are_no_firmer_than_free_text():
+    items = [{"input": f"How many came on day {k}?", "reference": str(k + 40)} for k in range(200)]
+
+    def saying_it(form, wrong=0):
+        return lambda text: form.format(int(text[21:-1]) + 40 + wrong)
+
+    prose = "We had asked 999, and 7 said no. In the end {} came."
+    models = {"prose": saying_it(prose), "wrong": saying_it("Answer: {}", 1)}
+    result = ownbench.run(items, models)
+    assert result.outcomes.guessed.sum() == 200
+    assert (result.decision.status, result.grader.grounds) == ("provisional", "sure")
+    assert "the scorer had to guess" in first_sentence(result)
+    assert ownbench.check(floor=0.9, candidates=["prose"]).status == "inconclusive"
+    assert ownbench.run(items, models, scorer="number").decision.status == "winner"
+    marked = ownbench.run(items, models | {"prose": saying_it("Of 999, many came. Answer: {}")})
+    assert marked.decision.status == "winner"
+
+
 @pytest.fixture(scope="module")
 def nq301(shared_data):
     with gzip.open(shared_data / "answers" / "nq301" / "answers.jsonl.gz", "rt") as file:
@@ -233,7 +278,6 @@ def run_nq301(rows, shift=0):
     return ownbench.run(path, {name: f"file:{path}#{name}" for name in names})
 
 
-@pytest.mark.xfail
 def test_real_short_answers_are_not_firm_and_seldom_against_people(nq301):
     result = run_nq301(nq301)
     assert result.decision.status == "provisional"

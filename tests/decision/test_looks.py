@@ -86,7 +86,7 @@ def test_prices_that_rise_with_quality_cost_little_of_it(shared_data, some_of):
     truth = table.mean()
     middling = truth[truth.between(0.40, 0.56)].sort_values().index
     rng, regret = np.random.default_rng(0), []
-    for _ in range(some_of(600)):
+    for _ in range(some_of(3000)):
         size = rng.integers(3, min(8, len(middling)) + 1)
         names = middling[np.sort(rng.choice(len(middling), size, replace=False))]
         rows = table.iloc[rng.choice(len(table), 100, replace=False)]

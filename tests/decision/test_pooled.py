@@ -82,6 +82,29 @@ def test_a_table_of_outcomes_keeps_the_pooled_rate():
     assert values(ownbench.compare(["loops.csv", "steady.csv"])) == approx(values(result))
 
 
+def test_the_gate_goes_by_the_pooled_rate():
+    rows = [{"id": k, "reference": "a b c d e f g h i j", "kind": "xy"[k % 2]} for k in range(200)]
+
+    def build(output):
+        jsonl("clips.jsonl", [row | {"ours": output(row["id"], row["reference"])} for row in rows])
+        run("clips.jsonl", "ours", by=["kind"])
+
+    def looping(k, text):
+        return text + " again" * 60 if k % 20 == 0 else text
+
+    build(lambda _, text: text[2:])
+    ownbench.check(save=True)
+    build(lambda _, text: text[:-2])
+    assert ownbench.check().status == "passed"
+    build(looping)
+    found = ownbench.check(slices={"kind=x": 0.5})
+    assert [f.score.value for f in found.findings] == approx([0.7, 0.4, 0.4])
+    assert (found.findings[0].difference.value, found.status) == (approx(-0.2), "failed")
+    ownbench.check(save=True)
+    build(looping)
+    assert ownbench.check().findings[0].before.value == approx(0.7)
+
+
 def test_a_failed_answer_loses_its_words_and_a_failed_call_is_left_out():
     items = [{"input": str(k), "reference": "a b c d" if k else "a b"} for k in range(3)]
 

@@ -188,6 +188,7 @@ def test_a_model_that_graded_itself():
     log = json.dumps(inspect_log()).replace('"match"', '"model_graded_qa"')
     result = compare(dump("log.json", json.loads(log)))
     assert said(result, "a model judge's, and it is uncalibrated")
+    assert (result.grader.unchecked, result.grader.model) == (True, True)
     assert said(result, "mockllm/other graded its own answers")
 
 

@@ -17,6 +17,7 @@ from ownbench.core.errors import IncompleteError, InputError, did_you_mean
 from ownbench.core.text import file_name, fold, name_key
 from ownbench.curation.workbench import split_name
 from ownbench.decision.regression.floors import floor_on
+from ownbench.decision.regression.graded import as_graded
 from ownbench.decision.regression.pairing import (
     baseline_of,
     check_slices,
@@ -90,8 +91,10 @@ def check(
     names = _checked(now, several(candidates), None if save else baseline)
     tests = Tests(result, list(_scopes(result, floor, floors)), names)
     findings: list[Finding] = []
+    vouched = now.checked
     if baseline is not None and not save:
         then = _earlier(baseline, now, result, reading)
+        vouched = vouched or (then.checked and then.scorer == now.scorer)
         drops = tests.drops(
             earlier_scores(now, then, names, warnings), earlier_noise(now, then, names)
         )
@@ -104,6 +107,8 @@ def check(
             )
         check_slices(now, then, [spec.strip() for spec in floors if "=" not in spec])
     findings += tests.floors()
+    alarm = any(finding.status == "failed" for finding in findings)
+    findings = [as_graded(each, result, tests.margin, vouched=vouched) for each in findings]
     statuses = {finding.status for finding in findings}
     if _gaps(result, names):
         statuses.add("incomplete")
@@ -116,7 +121,7 @@ def check(
         else:
             warnings.append(doubt.reason)
     status: Standing = next((each for each in WORST_FIRST if each in statuses), "passed")
-    passed = status == "passed" or (status == "inconclusive" and not strict)
+    passed = status == "passed" or (status == "inconclusive" and not (strict or alarm))
     source = None if baseline is None or save else _label(baseline)
     found = Check(
         result.name,
@@ -158,7 +163,9 @@ def _gaps(result: Comparison, names: Sequence[str]) -> bool:
 def _caveats(result: Comparison) -> list[str]:
     warnings = list(result.warnings)
     if result.judge:
-        warnings.append(f"Drops are of the judge's own scores. {result.judge.summary}")
+        warnings.append(
+            f"Drops are of the {result.judge.role}'s own scores. {result.judge.summary}"
+        )
     if result.members:
         warnings.append("Drops are of the suite's raw scores, with no chance floors.")
     return warnings

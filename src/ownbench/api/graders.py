@@ -12,7 +12,7 @@ from ownbench.core.types import Benchmark
 from ownbench.decision.grader import SURE, Grader
 from ownbench.decision.results import Comparison
 from ownbench.files.foreign.joining import JUDGED
-from ownbench.scoring.inference import labels_of
+from ownbench.scoring.inference import infer_scorer
 from ownbench.scoring.registry import BUILT_IN
 from ownbench.store.runs import StoredRun
 
@@ -90,6 +90,7 @@ def _was_inferred(run: StoredRun) -> bool:
 
 def _grounds(benchmark: Benchmark) -> Grounds:
     name = benchmark.scorer["name"]
-    if name == "exact" and not labels_of(benchmark.items):
+    # Version 0.1 inferred `exact` for labels and for short free text alike.
+    if name == "exact" and infer_scorer(benchmark.items)[0] == "fact":
         return "stand-in"
     return BUILT_IN[name].grounds

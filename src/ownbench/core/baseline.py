@@ -39,6 +39,10 @@ class Baseline:
     earlier_scorers: Sequence[str] = field(default=(), compare=False)
     noise: Mapping[str, Sequence[float]] = field(default_factory=dict)
     """Like `scores`, the variance of each from run to run. Only a run with a census has it."""
+    checked: bool = False
+    """Whether people checked the run's grader, and agreed with it."""
+    pooled: bool = False
+    """Whether the scores are 1 − each item's error rate, which has no lower end."""
 
     @classmethod
     def of(
@@ -55,12 +59,15 @@ class Baseline:
             earlier = _earlier_versions([_settled(part.scorer) for part in parts])
             asked = [[part.prompt, part.system, _settled(part.method)] for part in parts]
             task = fingerprint(asked)[:12]
-        rows = zip(outcomes.candidates, outcomes.per_item(outcomes.score).tolist(), strict=True)
+        rows = zip(
+            outcomes.candidates, outcomes.per_item(outcomes.uncapped()).tolist(), strict=True
+        )
         scores = {c.name: [None if math.isnan(x) else x for x in row] for c, row in rows}
         items = {item.id: _content(item) if run else None for item in outcomes.items}
         source = fingerprint([run.id, run.started, run.protocol, scores])[:12] if run else None
         slices = _slices(outcomes.items)
-        return cls(name, outcomes.scale, scorer, task, items, scores, slices, source, earlier)
+        terms = name, outcomes.scale, scorer, task
+        return cls(*terms, items, scores, slices, source, earlier, pooled=bool(outcomes.pooled))
 
 
 def _slices(items: Sequence[Item]) -> dict[str, list[str]]:

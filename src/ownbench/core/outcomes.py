@@ -104,6 +104,12 @@ class Outcomes:
         np.divide(totals, counts, out=means, where=counts > 0)
         return means.reshape(shape)
 
+    def uncapped(self) -> NDArray[np.float64]:
+        """Return each outcome's score, below 0 where an item has more errors than length."""
+        if self.pooled is None:
+            return self.score
+        return 1 - self.pooled.errors / np.maximum(self.pooled.sizes[self.item], 1.0)
+
     def of_items(self, kept: NDArray[np.bool_]) -> "Outcomes":
         """Return the scores, costs and latencies of some items, without answers or measures."""
         rows, pooled = kept[self.item], self.pooled

@@ -109,8 +109,8 @@ def _wordy(outcomes: Outcomes, index: int) -> Iterator[str]:
     if held >= max(3, 0.1 * own.sum()):
         yield (
             f"{outcomes.candidates[index].name}: {count(held, 'wrong answer')} hold the reference "
-            "among other words. If that is good enough, use --scorer choice (for labels) or "
-            "--scorer contains; changing the scorer makes no calls."
+            "among other words. If that is good enough, use --scorer label or "
+            "--scorer fact; changing the scorer makes no calls."
         )
 
 

@@ -24,7 +24,7 @@ Obstacle = Literal["ineligible", "unmeasured", "alone", "all wrong", "shared wor
 
 # An open choice is followed by more items and another look, so one look may not spend all 5%.
 ALPHA_PER_LOOK = 0.02
-# Scores that differ by just the margin on paper can differ by a little more in floating point.
+# Scores that differ by just the margin on paper can differ by a little less in floating point.
 _ROUNDING = 1e-9
 _MOST_SIMULATED = 12
 
@@ -118,7 +118,8 @@ class _Chooser:
         self._alpha = ALPHA if outcomes.raced else ALPHA_PER_LOOK
 
     def finding(self, scores: Sequence[Score]) -> Finding:
-        eligible, standing = self._eligible, self._standing(SEEN)
+        # Who is said to be tied or beaten follows the table of pairs, which spends all 5%.
+        eligible, standing = self._eligible, self._evidence.standing()
         measured = [index for index in eligible if scores[index].score.value is not None]
         by_name = sorted(measured, key=self._names.__getitem__)
         leader = max(by_name, key=standing.means.__getitem__, default=None)
@@ -187,16 +188,17 @@ class _Chooser:
     def _running(self, scenario: Scenario) -> list[int]:
         """List the candidates among which the preferences may choose.
 
-        Each scored within the margin of the best. One that is beaten stays only if its loss is
-        known not to matter.
+        Each is less than the margin behind the best: at just the margin, no number of items
+        would show that its loss does not matter. One that is beaten stays only if that is shown.
         """
         standing, rivals = self._standing(scenario), len(self._eligible) - 1
         unbeaten = [c for c in self._eligible if not self._beating(c, standing)]
         best = max((standing.means[c] for c in unbeaten), default=math.inf)
+        lowest = min(best, best - self._margin + _ROUNDING)
         return [
             candidate
             for candidate in self._eligible
-            if standing.means[candidate] >= best - self._margin - _ROUNDING
+            if standing.means[candidate] >= lowest
             and all(
                 self._evidence.most_lost(candidate, rival, scenario, rivals) <= self._margin
                 for rival in self._beating(candidate, standing)

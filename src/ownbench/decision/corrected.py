@@ -74,8 +74,8 @@ class CorrectedEvidence(Evidence):
 
     def _common(self, *candidates: int) -> Common:
         """People grade one answer to an item, which varies more than the mean of its repeats."""
-        own = list(candidates)
-        return Common(self._first, (self._noise[own] * self._repeats[own]).sum(axis=0))
+        noise = np.sum([self.noise(c, single=True) for c in candidates], axis=0)
+        return Common(self._first, noise)
 
     def _fit(self, c: int) -> Fit | None:
         design = self.weights, self.clusters, self.scale

@@ -118,7 +118,7 @@ class Evidence:
 
     def p_value(self, a: int, b: int, scenario: Scenario) -> float:
         first, second = self.scores(a, scenario), self.scores(b, scenario)
-        return stats.paired_test(first, second, bounds=self.bounds_of(a, b), **self.design_of(a, b))
+        return stats.paired_test(first, second, bounds=self.bounds, **self.design_of(a, b))
 
     def costs_differ(self, a: int, b: int) -> bool:
         """By more than chance, item by item."""
@@ -162,16 +162,12 @@ class Evidence:
 
     def difference(self, a: int, b: int) -> Estimate:
         first, second = self.scores(a), self.scores(b)
-        bounds, design = self.bounds_of(a, b), self.design_of(a, b)
-        return stats.difference(first, second, bounds=bounds, level=self.level, **design)
-
-    def bounds_of(self, a: int, b: int) -> Bounds:
-        """What one item can score in a comparison of these two."""
-        return self.bounds
+        design = self.design_of(a, b)
+        return stats.difference(first, second, bounds=self.bounds, level=self.level, **design)
 
     def loss_bound(self, choice: int, rival: int, scenario: Scenario, among: int) -> float:
         own, other = self.scores(choice, scenario), self.scores(rival, scenario)
-        bounds, design = self.bounds_of(choice, rival), self.design_of(choice, rival)
+        bounds, design = self.bounds, self.design_of(choice, rival)
         return stats.loss_bound(own, other, rivals=among, bounds=bounds, level=self.level, **design)
 
     def shown_score(self, candidate: int) -> Estimate:

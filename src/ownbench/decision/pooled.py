@@ -5,7 +5,6 @@ score, less the item's errors beyond those that its length leads one to expect, 
 average item. The mean of these is the score, and their spread is the ratio's.
 """
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from ownbench import stats
 from ownbench.core.estimate import Estimate
 from ownbench.core.outcomes import Outcomes
 from ownbench.decision.evidence import SEEN, Evidence, Positions, Scenario
-from ownbench.stats.rates import as_pair, linearised, rate_interval
+from ownbench.stats.rates import as_pair, complement, linearised, rate_interval
 from ownbench.stats.sample import Floats
 
 
@@ -41,9 +40,7 @@ class PooledEvidence(Evidence):
         return self.score_on(candidate, None)
 
     def score_on(self, candidate: int, positions: Positions) -> Estimate:
-        rate = self.rate(candidate, positions)
-        value, low, high = (None if x is None else 1 - x for x in (rate.value, rate.high, rate.low))
-        return replace(rate, value=value, low=low, high=high)
+        return complement(self.rate(candidate, positions))
 
     def p_value(self, a: int, b: int, scenario: Scenario) -> float:
         first, second, design = self._pair(a, b, scenario)

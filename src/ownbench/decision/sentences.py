@@ -161,8 +161,8 @@ class Wording:
         if any(pair.winner == other and name in (pair.a, pair.b) for pair in self.pairs):
             return f"Your preferences favour {name}, but {other} beats it."
         return (
-            f"Your preferences favour {name}, but its {self._score(favourite)} is further behind "
-            f"{other} than your margin allows."
+            f"Your preferences favour {name}, but its {self._score(favourite)} is too far behind "
+            f"{other} for your margin."
         )
 
     def _situation(self, choice: int) -> str:
@@ -170,7 +170,7 @@ class Wording:
         asked = min(sum(self.scores[c].statuses.values()) for c in [choice, *finding.tied_with])
         items = count(len(self.outcomes.items), "item")
         if self._cut_short():
-            items = count(asked // (int(self.outcomes.repeat.max()) + 1), "item")
+            items = count(asked // self.outcomes.repeats, "item")
         elif (clusters := self.outcomes.clusters()) is not None:
             items += f" in {count(int(clusters.max()) + 1, 'cluster')}"
         tied = listing([self._name(c) for c in sorted([choice, *finding.tied_with])])
@@ -181,12 +181,12 @@ class Wording:
             return f"on {items}, {self._name(better)} beats {name}, but only by {lead}."
         if finding.weakened:
             return f"what was measured makes {name} the winner, but the rest could undo its lead."
-        if not finding.tied_with:
-            return f"the {items} favour {name}, but are too few to rule out rare, large failures."
-        if finding.by_grades != "equivalent":
+        firm = finding.by_grades == "equivalent"
+        if not finding.tied_with or (firm and not finding.loss_bound):
+            rest = "" if firm else ", but they are too few to rule out rare, large failures"
+            return f"on {items}, {name} is ahead{rest}."
+        if not firm:
             return f"{items} cannot tell {tied} apart."
-        if not finding.loss_bound:
-            return f"on {items}, {name} is slightly ahead."
         return f"on {items}, {tied} are tied."
 
     def _cut_short(self) -> bool:

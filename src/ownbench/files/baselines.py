@@ -1,6 +1,8 @@
 """A baseline as a JSON file, to be kept in git. One item is one line, so diffs stay readable."""
 
 import json
+import math
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
@@ -29,10 +31,12 @@ class _File(Strict):
     slices: dict[str, list[str]]
     items: dict[str, tuple[str | None, list[float | None]]]
     noise: dict[str, dict[str, NonNegativeFloat]] = Field(default_factory=dict)
+    checked: bool = False
+    pooled: bool = False
 
     @model_validator(mode="after")
     def _whole(self) -> Self:
-        low, high = self.scale
+        low, high = -math.inf if self.pooled else self.scale[0], self.scale[1]
         for id_, (_, scores) in self.items.items():
             fits = all(score is None or low <= score <= high for score in scores)
             if len(scores) != len(self.candidates) or not fits:
@@ -61,7 +65,8 @@ def read_baseline(path: Path) -> Baseline:
     items = {id_: content for id_, (content, _) in file.items.items()}
     noise = {name: [own.get(id_, 0.0) for id_ in items] for name, own in file.noise.items()}
     terms = (file.benchmark, file.scale, file.scorer, file.task)
-    return Baseline(*terms, items, scores, file.slices, file.run, noise=noise)
+    found = Baseline(*terms, items, scores, file.slices, file.run, noise=noise)
+    return replace(found, checked=file.checked, pooled=file.pooled)
 
 
 def write_baseline(path: Path, baseline: Baseline) -> None:
@@ -77,6 +82,10 @@ def write_baseline(path: Path, baseline: Baseline) -> None:
         "candidates": list(baseline.scores),
         "slices": baseline.slices,
     }
+    if baseline.checked:
+        head["checked"] = True
+    if baseline.pooled:
+        head["pooled"] = True
     if baseline.noise:
         head["noise"] = {
             name: {

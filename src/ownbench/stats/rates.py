@@ -45,6 +45,12 @@ def rate_interval(student: Estimate, level: float) -> Estimate:
     return replace(student, value=rate, low=low, high=high, method=method)
 
 
+def complement(rate: Estimate) -> Estimate:
+    """Return 1 − the rate, with its interval."""
+    value, low, high = (None if x is None else 1 - x for x in (rate.value, rate.high, rate.low))
+    return replace(rate, value=value, low=low, high=high)
+
+
 def as_pair(gaps: Floats) -> tuple[Floats, Floats, Bounds]:
     """Turn unbounded gaps into two bounded scores that differ by them, for the paired methods.
 

@@ -9,6 +9,8 @@ from ownbench.views import cells
 def headline(check: Check) -> str:
     if check.saved:
         return f"Saved the baseline of {check.name} in {check.saved}"
+    if check.status == "inconclusive" and any(finding.doubt for finding in check.findings):
+        return f"{check.name} is inconclusive until people have checked its grader"
     return {
         "failed": f"{check.name} failed its check",
         "stale": f"{check.name} cannot pass: its answers may be older than the system under test",
@@ -19,7 +21,8 @@ def headline(check: Check) -> str:
 
 
 def summary(check: Check) -> str:
-    sentences = list(check.stale)
+    doubts = dict.fromkeys(finding.doubt for finding in check.findings if finding.doubt)
+    sentences = [*check.stale, *doubts]
     if check.baseline is not None:
         margin = figures.points(check.margin, check.scale)
         sentences.append(f"Compared item by item with {check.baseline}. The margin is {margin}.")

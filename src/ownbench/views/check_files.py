@@ -35,9 +35,10 @@ def _xml(text: str) -> str:
 
 
 def junit(check: Check) -> str:
-    """An inconclusive test is skipped, unless the check is strict. An incomplete one errs."""
+    """An inconclusive test is skipped, unless it stops the build. An incomplete one errs."""
     tags = {"failed": "failure", "stale": "failure", "incomplete": "error"}
-    tags["inconclusive"] = "failure" if check.strict else "skipped"
+    stopped = check.strict or (check.status == "inconclusive" and not check.passed)
+    tags["inconclusive"] = "failure" if stopped else "skipped"
     suite = Element("testsuite", name=_xml(f"ownbench.{check.name}"))
     cases = [(words.title(f), f.status, words.explained(f)) for f in check.findings]
     if check.stale:

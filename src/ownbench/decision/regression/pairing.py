@@ -9,6 +9,7 @@ from ownbench.core.baseline import Baseline
 from ownbench.core.errors import InputError
 from ownbench.core.text import count, listing, name_key
 from ownbench.decision.evidence import Evidence
+from ownbench.decision.regression.graded import is_vouched_for
 from ownbench.decision.results import Comparison
 from ownbench.stats.sample import Floats
 
@@ -64,6 +65,7 @@ def baseline_of(result: Comparison) -> Baseline:
     """Return what later runs are held to: the scores, and how much those of a census vary."""
     outcomes = result.outcomes
     found = Baseline.of(result.name, outcomes, result.run, result.members)
+    found = replace(found, checked=is_vouched_for(result))
     if (factors := outcomes.variance_factors()) is None:
         return found
     evidence = Evidence(outcomes)

@@ -17,7 +17,8 @@ class Finding:
 
     A `drop` test compares `score` with `before` on the items that both have; `worse` are the ids
     of the items that lost most. `before_of` is whose score `before` is, if it is another
-    candidate's. A `floor` test holds `score` to `floor`.
+    candidate's. A `floor` test holds `score` to `floor`. `doubt` says why its grades cannot be
+    relied on, if they cannot.
     """
 
     candidate: str
@@ -34,6 +35,7 @@ class Finding:
     more_items: int | None = None
     worse: Sequence[str] = ()
     before_of: str | None = None
+    doubt: str | None = None
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from ownbench.core.estimate import Estimate
 from ownbench.decision.evidence import ALPHA, Evidence, Fill, part_of
 from ownbench.decision.regression.results import Finding, Standing
 from ownbench.decision.results import Comparison
+from ownbench.stats.rates import as_pair, complement, linearised, rate_interval
 from ownbench.stats.sample import ROUNDING, Floats
 
 _MOST_WORSE = 10
@@ -36,15 +37,33 @@ class Scope(NamedTuple):
 
 @dataclass(frozen=True)
 class _Case:
-    """One candidate in one scope. `now` has its scores under each way to fill the gaps."""
+    """One candidate in one scope. `now` has its scores under each way to fill the gaps.
+
+    `sizes` are the items' lengths, where the score is 1 − an error rate that is pooled over them.
+    """
 
     candidate: str
     scope: Scope
     now: Mapping[Fill, Floats]
     design: Mapping[str, Any]
+    sizes: Floats | None
 
     def mean(self, values: Floats, scale: figures.Scale) -> Estimate:
-        return stats.mean(values, bounds=scale, **self.design)
+        if self.sizes is None:
+            return stats.mean(values, bounds=scale, **self.design)
+        student = stats.mean(self._pooled(1 - values), bounds=None, **self.design)
+        return complement(rate_interval(student, 1 - ALPHA))
+
+    def paired(self, fill: Fill, before: Floats, design: Mapping[str, Any]) -> dict[str, Any]:
+        """Return the arguments with which a paired method compares now, `a`, with before, `b`."""
+        if self.sizes is None:
+            return {"a": self.now[fill], "b": before, **design}
+        now, then, bounds = as_pair(self._pooled(self.now[fill] - before))
+        return {"a": now, "b": then, **design, "bounds": bounds}
+
+    def _pooled(self, rates: Floats) -> Floats:
+        assert self.sizes is not None
+        return linearised(rates * np.maximum(self.sizes, 1.0), self.sizes, self.design["weights"])
 
 
 class Tests:
@@ -52,8 +71,9 @@ class Tests:
         self, result: Comparison, scopes: Sequence[Scope], candidates: Sequence[str]
     ) -> None:
         self._result, self._scale = result, result.outcomes.scale
-        self.margin = result.rules.margin * (self._scale[1] - self._scale[0])
-        evidence, names = Evidence(result.outcomes), [c.name for c in result.outcomes.candidates]
+        outcomes = replace(result.outcomes, score=result.outcomes.uncapped())
+        self.margin = result.decision.margin / outcomes.points_per_score
+        evidence, names = Evidence(outcomes), [c.name for c in outcomes.candidates]
         self._single_noise = {name: evidence.noise(c, single=True) for c, name in enumerate(names)}
         self._weights = np.array([item.weight for item in result.outcomes.items])
         self._cases = [
@@ -62,6 +82,7 @@ class Tests:
                 scope,
                 {fill: evidence.scores(c, {c: fill})[scope.positions] for fill in _FILLS},
                 part_of(evidence.design_of(c), scope.positions),
+                outcomes.pooled.sizes[scope.positions] if outcomes.pooled else None,
             )
             for c, name in enumerate(names)
             if name in candidates
@@ -126,9 +147,10 @@ class Tests:
         self, case: _Case, before: Floats, design: Mapping[str, Any], p: Mapping[Fill, float]
     ) -> Finding:
         now, tolerated = case.now["seen"], self._tolerated(case.scope)
-        gap = stats.difference(now, before, **design)
+        seen = case.paired("seen", before, design)
+        gap = stats.difference(**seen)
         fell = {fill: p[fill] <= ALPHA for fill in _FILLS}
-        bound, more = max(stats.loss_bound(now, before, level=_LEVEL, **design), 0.0), None
+        bound, more = max(_loss_bound(**seen), 0.0), None
         status: Standing
         if fell["best"]:
             loss = figures.points(-(gap.value or 0), self._scale)
@@ -139,9 +161,9 @@ class Tests:
             # Or one tiny slice would keep an unchanged system from ever passing.
             status, reason = "passed", "None of its items got worse."
         elif bound > tolerated:
-            more = _more_items(now, before, tolerated, design)
+            more = _more_items(seen, tolerated, gap.n)
             status, reason = "inconclusive", self._too_few(tolerated, bound, gap.n, more)
-        elif stats.loss_bound(case.now["worst"], before, level=_LEVEL, **design) > tolerated:
+        elif _loss_bound(**case.paired("worst", before, design)) > tolerated:
             status, reason = "incomplete", "What was not measured could hide a drop."
         else:
             most = figures.points(max(bound, self.margin), self._scale)
@@ -186,10 +208,10 @@ def _adjusted(
     """
     p, changed = np.ones(len(cases)), np.zeros(len(cases), dtype=bool)
     for k, (case, then, design) in enumerate(zip(cases, before, designs, strict=True)):
-        now = case.now[fill]
-        changed[k] = (np.abs(now - then) > ROUNDING).any()
-        if (stats.difference(now, then, **design).value or 0) < 0:
-            p[k] = stats.paired_test(now, then, **design) / 2
+        changed[k] = (np.abs(case.now[fill] - then) > ROUNDING).any()
+        pair = case.paired(fill, then, design)
+        if (stats.difference(**pair).value or 0) < 0:
+            p[k] = stats.paired_test(**pair) / 2
     overall = np.array([case.scope.label is None for case in cases], dtype=bool)
     shares = np.zeros(len(cases))
     for group, share in ((overall, _OVERALL_SHARE), (~overall, 1 - _OVERALL_SHARE)):
@@ -203,9 +225,10 @@ def _held_its_own(case: _Case, before: Floats) -> bool:
     return case.scope.label is not None and not (case.now["worst"] < before - ROUNDING).any()
 
 
-def _more_items(
-    now: Floats, before: Floats, margin: float, design: Mapping[str, Any]
-) -> int | None:
-    needed = stats.items_needed(now, before, margin=margin, level=_LEVEL, **design)
-    have = int(np.count_nonzero(~np.isnan(now + before)))
+def _loss_bound(a: Floats, b: Floats, **design: Any) -> float:
+    return stats.loss_bound(a, b, level=_LEVEL, **design)
+
+
+def _more_items(pair: Mapping[str, Any], margin: float, have: int) -> int | None:
+    needed = stats.items_needed(margin=margin, level=_LEVEL, **pair)
     return needed - have if needed and needed > have else None

@@ -125,5 +125,7 @@ def _rules(result: Comparison) -> str:
     ]
     margin = figures.points(result.decision.margin, result.outcomes.scale)
     parts = [f"Required: {'; '.join(required)}." if required else "No hard requirement was set."]
-    parts += [f"Within the margin, the choice goes by {', then '.join(preferred)}."] * bool(preferred)
+    parts += [f"Within the margin, the choice goes by {', then '.join(preferred)}."] * bool(
+        preferred
+    )
     return " ".join([*parts, f"A loss of up to {margin} is taken not to matter."])
