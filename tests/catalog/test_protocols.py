@@ -211,7 +211,7 @@ def test_each_normalisation_is_shown_and_changing_it_buys_nothing():
     result = ownbench.run("arc-easy", model, data=data, protocol={"mode": "logprob"})
     figures = {figure.name: figure.scores["model"].value for figure in result.measures}
     assert (values(result), figures) == ({"model": 1}, {"by_sum": 0, "by_chars": 1, "by_tokens": 0})
-    summed = ownbench.run("arc-easy", model, data=data, protocol={"normalise": "sum"})
+    summed = ownbench.run("arc-easy", model, data=data, protocol={"normalise": "sum"}, reuse=True)
     assert (values(summed), summed.run.usage[0].asked) == ({"model": 0}, 0)
     assert summed.run.protocol != result.run.protocol
 

@@ -1,12 +1,19 @@
+import csv
+from pathlib import Path
+
 import krippendorff
 import numpy as np
 import pytest
 from pytest import approx
 from sklearn.metrics import cohen_kappa_score
-from support.helpers import cli, cli_json, write
+from support.helpers import cli, cli_json, jsonl, write
+from support.traffic import TEAMS, drawn, label, requests, sometimes_wrong, truth
 
 import ownbench
 from ownbench import InputError, stats
+from ownbench.stats.raters import independent, kappa_of
+
+INPUTS = Path(__file__).parent / "inputs"
 
 
 def triples(matrix):
@@ -39,6 +46,189 @@ def test_the_interval_of_kappa_covers(n, faithful):
         for _ in range(200)
     ]
     assert np.mean([kappa.low <= faithful**2 <= kappa.high for kappa in found]) >= 0.91
+
+
+def conversations(rng, sizes, shares, faithful, shared=0.9):
+    """Two raters with a kappa of `faithful` squared, whose labels and slips go by conversation."""
+    talk = np.repeat(np.arange(len(sizes)), sizes)
+
+    def by_talk(draw):
+        return np.where(rng.random(len(talk)) < shared, draw(len(sizes))[talk], draw(len(talk)))
+
+    def labels():
+        return by_talk(lambda n: rng.choice(len(shares), n, p=shares))
+
+    right = labels()
+    given = [np.where(by_talk(rng.random) < faithful, right, labels()).tolist() for _ in "ab"]
+    return triples(given), dict(enumerate(talk.tolist()))
+
+
+@pytest.mark.parametrize(
+    ("talks", "longest", "shares", "faithful", "scale"),
+    [
+        (20, 12, [0.85, 0.15], 0.85, False),
+        (25, 8, [0.2] * 5, 0.95, True),
+        pytest.param(6, 12, [0.5, 0.5], 0.6, False, marks=pytest.mark.thorough),
+        pytest.param(12, 40, [0.1] * 10, 0.7, False, marks=pytest.mark.thorough),
+        pytest.param(60, 20, [0.25] * 4, 0.8, False, marks=pytest.mark.thorough),
+    ],
+)
+def test_intervals_cover_on_conversations(talks, longest, shares, faithful, scale, some_of):
+    rng, found = np.random.default_rng(talks), []
+    for _ in range(some_of(450)):
+        ratings, clusters = conversations(rng, rng.integers(1, longest, talks), shares, faithful)
+        found.append(stats.agreement(ratings, scale=scale, clusters=clusters, resamples=200))
+    for estimates in list(zip(*found, strict=True))[:2]:
+        known = [each for each in estimates if each.value is not None]
+        covered = np.mean([each.low <= faithful**2 <= each.high for each in known])
+        width = np.mean([each.high - each.low for each in known])
+        spread = 3.92 * np.std([each.value for each in known])
+        print(f"covered {covered:.3f}, {width / spread:.2f} times the real spread")
+        assert (covered >= 0.92, width < 1.6 * spread) == (True, True)
+
+
+@pytest.mark.parametrize("layout", ["long", "wide"])
+def test_a_files_conversations_reach_every_interval(layout):
+    rng = np.random.default_rng(0)
+    ratings, talk = conversations(rng, [10] * 30, [0.5, 0.5], 0.8, shared=1)
+    rows = [
+        {"item": i, "rater": r, "label": "xy"[k], "conversation_id": talk[i], "topic": "ab"[i % 2]}
+        for i, r, k in ratings
+    ]
+    if layout == "wide":
+        rows = [
+            {key: a[key] for key in ("item", "conversation_id", "topic")}
+            | {"rater1": a["label"], "rater2": b["label"]}
+            for a, b in zip(rows[:300], rows[300:], strict=True)
+        ]
+    path = jsonl("l.jsonl", rows)
+
+    def widths(**columns):
+        report = ownbench.agreement(path, columns=columns)
+        every = [report.kappa, report.alpha, report.raw, report.pairs[0].kappa]
+        return np.array([each.high - each.low for each in (*every, report.slices[-1].kappa)])
+
+    assert (widths() > 1.8 * widths(cluster="none")).all()
+    jsonl(path, [{k.replace("conversation_id", "case_no"): v for k, v in r.items()} for r in rows])
+    status = 0 if stats.agreement(ratings).kappa.value >= 0.6 else 1
+    named = cli_json("agreement", path, "--cluster", "case_no", status=status)
+    assert named["kappa"]["method"].endswith("clustered")
+
+
+def test_a_raters_own_sessions_are_no_conversations():
+    rows = [
+        {"item": i, "rater": r, "label": "xy"[i % 2], "session_id": r}
+        for i in range(9)
+        for r in "ab"
+    ]
+    report = ownbench.agreement(jsonl("l.jsonl", rows))
+    assert ("clustered" in report.kappa.method, "two values" in report.warnings[0]) == (False, True)
+    with pytest.raises(InputError, match="one cluster"):
+        ownbench.agreement("l.jsonl", columns={"cluster": "session_id"})
+
+
+def test_a_benchmarks_conversations_reach_its_agreement_and_its_summary():
+    rows = [row | {"conversation_id": f"c{k // 4}"} for k, row in enumerate(requests(40))]
+    drawn(rows, columns={}, scheme={"options": TEAMS})
+    label({"first": truth, "second": sometimes_wrong(10)})
+    kappa = ownbench.agreement("support").kappa
+    assert kappa.method.endswith("clustered")
+    assert ownbench.status().benchmarks[0].kappa == kappa
+
+
+def test_a_third_rater_who_only_settles_disputes_is_left_out():
+    report = cli_json("agreement", INPUTS / "tie-breaker-rater.csv")
+    with (INPUTS / "tie-breaker-rater.csv").open() as file:
+        first, second = list(zip(*list(csv.reader(file))[1:], strict=True))[1:3]
+    assert report["kappa"]["value"] == approx(cohen_kappa_score(first, second))
+    assert [report[name]["value"] for name in ("kappa", "alpha")] == approx([0.7, 0.7], abs=0.01)
+    assert "annotator3" in report["warnings"][-1]
+
+
+def settled(rng, n, team, settlers, checked=0.0):
+    """Pairs from the `team` label, and a third settles their disputes and checks some others."""
+    firsts, thirds = [], []
+    for item, labels in enumerate(noisy(rng, 3, n, 0.85).T.tolist()):
+        pair = rng.choice(team, 2, replace=False).tolist()
+        firsts += zip([item] * 2, pair, labels[:2], strict=True)
+        if labels[0] != labels[1] or rng.random() < checked:
+            thirds.append((item, rng.choice([r for r in settlers if r not in pair]), labels[2]))
+    return firsts, thirds
+
+
+@pytest.mark.parametrize("scale", [False, True])
+@pytest.mark.parametrize(
+    ("n", "team", "settlers", "checked"),
+    [(12, "ab", "s", 0), (200, "ab", "s", 0.2), (200, "abcd", "st", 0), (200, "abc", "abc", 0)],
+    ids=["few items", "spot checks too", "two seniors", "each other's"],
+)
+def test_whoever_settles_disputes_and_in_whatever_order(n, team, settlers, checked, scale):
+    rng = np.random.default_rng(1)
+    firsts, thirds = settled(rng, n, list(team), settlers, checked)
+    mixed = [(firsts + thirds)[k] for k in rng.permutation(len(firsts + thirds))]
+    right = stats.agreement(firsts, scale=scale, resamples=2)
+    for ratings in (firsts + thirds, mixed):
+        found = stats.agreement(ratings, scale=scale, resamples=2)
+        assert (found.raw.value, found.raw.n) == (approx(right.raw.value), n)
+        assert found.kappa.value == approx(right.kappa.value, abs=0.02)
+    assert thirds
+
+
+def test_a_judge_is_set_against_the_independent_labels_only():
+    firsts, thirds = settled(np.random.default_rng(2), 100, ["a", "b"], "s")
+    judge = [(item, "judge", label) for item, rater, label in firsts if rater == "a"]
+    assert kappa_of(firsts + thirds + judge, against="judge") == kappa_of(
+        firsts + judge, against="judge"
+    )
+
+
+def test_a_bad_rater_and_gaps_at_random_are_not_taken_for_settling():
+    rng, left_out = np.random.default_rng(3), []
+    for n in [30, 300] * 50:
+        bad, gaps = noisy(rng, 3, n, 0.9), noisy(rng, 5, n, rng.uniform(0.5, 0.95))
+        bad[2] = np.where(rng.random(n) < 0.4, rng.integers(1, 6, n), np.nan)
+        gaps[rng.random(gaps.shape) < 0.45] = np.nan
+        left_out += [independent(given) != given for given in map(triples, (bad, gaps))]
+    assert np.mean(left_out) <= 0.03
+
+
+def test_nq301s_third_annotator(shared_data):
+    report = ownbench.agreement(shared_data / "answers/nq301/NQ301_human.tsv")
+    assert report.pairs[0].kappa.value == approx(0.735, abs=5e-4)
+    # On seven more items the third stood in for the second, and those labels count.
+    assert (report.kappa.value, report.kappa.n) == (approx(0.735, abs=2e-3), 1490)
+
+
+def test_ticks_in_another_order_are_the_same_label():
+    assert cli_json("agreement", INPUTS / "multi-label-order.csv")["kappa"]["value"] == 1
+
+
+@pytest.mark.parametrize(
+    ("one", "same", "other"),
+    [
+        (["Price", "Speed"], ["speed", "Price"], ["Price"]),
+        ("['Price', 'Speed']", '["Speed","Price"]', "['Speed']"),
+        ("{'Price', 'Speed'}", "{'Speed', 'Price'}", "{'Speed', 'Care'}"),
+        ("Price, Speed", "Speed,Price", "Price, Speed, Care"),
+        ("Price|Speed", "Speed; Price", "Care"),
+        ("السعر، السرعة", "السرعة، السعر", "السعر"),
+        ("Price", {"choices": ["Price"]}, {"choices": ["Price", "Speed"]}),
+        ([1, 3], [3, 1], [1, 2]),
+        ({"taxonomy": [["a", "b"], ["c"]]}, {"taxonomy": [["c"], ["a", "b"]]}, [["b", "a"], ["c"]]),
+    ],
+)
+def test_every_way_to_write_ticks(one, same, other):
+    pairs = [(one, same), (other, other), (same, one), (one, other)]
+    rows = [
+        {"item": item, "rater": rater, "label": given}
+        for item, pair in enumerate(pairs)
+        for rater, given in zip("ab", pair, strict=True)
+    ]
+    assert ownbench.agreement(jsonl("l.jsonl", rows)).raw.value == 0.75
+
+
+def test_the_order_of_a_ranking_counts():
+    assert ownbench.agreement(long([("a;b", "b;a"), ("a;b", "a;b")])).raw.value == 0.5
 
 
 def long(pairs):

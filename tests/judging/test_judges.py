@@ -67,7 +67,7 @@ def test_faults_26_and_42_an_unreadable_verdict_is_tried_once_more_and_is_no_sco
         False,
     )
     assert (row.score.value, row.worst_case, row.best_case) == (pytest.approx(2 / 3), 0.5, 0.75)
-    assert ownbench.preview(questions(4), echo, judges=server.spec).calls == 1
+    assert ownbench.preview(questions(4), echo, judges=server.spec, reuse=True).calls == 1
     replies["q3"] = "verdict: pass"
     again = ownbench.run(questions(4), echo, judges=server.spec)
     assert (again.scores[0].score.value, server.calls) == (0.75, 6)

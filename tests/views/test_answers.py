@@ -86,7 +86,7 @@ def test_a_run_says_who_and_whether_all_were_asked_alike(monkeypatch):
     assert said["traffic"].startswith("Unknown.")
 
     own = Candidate("own", PAIR["bad"], prompt="Well? {{ input }}")
-    said = answers(ownbench.run(questions(12), {**PAIR, "own": own}))
+    said = answers(ownbench.run(questions(12), {**PAIR, "own": own}, reuse=True))
     assert said["same-way"].startswith("Partly. All had the same task and grading. Their prompts")
     assert "the oldest from 14 November 2023" in said["who"]
 

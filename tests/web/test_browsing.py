@@ -320,7 +320,7 @@ def test_a_dispute_reaches_the_adjudicator_and_ends_in_a_new_score(ask):
     ownbench.seal("support")
     assert not standing(1)["to_seal"]
     calls = len(asked)
-    after = ownbench.run("support", model).scores[0].score
+    after = ownbench.run("support", model, reuse=True).scores[0].score
     assert (after.value, len(asked)) == (pytest.approx(before.value + 1 / before.n), calls)
     assert (standing(1)["state"], standing(2)["state"]) == ("outdated", "settled")
 

@@ -34,7 +34,8 @@ def agreement(
 ) -> AgreementReport:
     """How well the raters of a benchmark, or of a table of labels, agree.
 
-    `kind` is `category` or `scale`, and `raters` names the columns of a wide table.
+    `kind` is `category` or `scale`, and `raters` names the columns of a wide table. `columns`
+    gives the column for `item`, `rater`, `label` or `cluster`.
     """
     home = Project.find(project)
     by, raters = several(by), several(raters)
@@ -57,8 +58,8 @@ def agreement(
             f"The labels are numbers, taken as a {chosen}. Pass --kind {other} to change that."
         )
     name = file_stem(target) if is_path(target) else "data"
-    report = concord(name, chosen, file.ratings, safe(file.slices, sealed))
-    return replace(report, warnings=warnings)
+    report = concord(name, chosen, file.ratings, safe(file.slices, sealed), file.clusters)
+    return replace(report, warnings=[*warnings, *report.warnings])
 
 
 def _of_benchmark(bench: Workbench, by: Sequence[str]) -> AgreementReport:
@@ -72,7 +73,9 @@ def _of_benchmark(bench: Workbench, by: Sequence[str]) -> AgreementReport:
     if kind == "reference":
         report = acceptance(bench.name, bench.labelling)
     else:
-        report = concord(bench.name, kind, bench.labelling.ratings(), slices)
+        report = concord(
+            bench.name, kind, bench.labelling.ratings(), slices, bench.labelling.clusters()
+        )
     secret = {member.item.id for member in bench.half("sealed")}
 
     def shown(item: str, text: str, free: bool) -> str:

@@ -215,6 +215,7 @@ def agreement(
     rater: Annotated[str | None, flag("--rater-column", "COLUMN", "Who gave a label.")] = None,
     label: Label = None,
     raters: Annotated[Texts, flag("--raters", "A,B", "The raters' columns in a wide file.")] = None,
+    cluster: o.Cluster = None,
     column: o.Column = None,
     read: o.ReadFlags,
     as_json: o.Json = False,
@@ -229,7 +230,7 @@ def agreement(
         kind=kind,
         by=o.listed(by),
         raters=o.listed(raters),
-        columns=o.columns(column, item=item, rater=rater, label=label),
+        columns=o.columns(column, item=item, rater=rater, label=label, cluster=cluster),
         read=read.options(),
         project=project,
     )

@@ -3,12 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import combinations
 
 from ownbench import stats
 from ownbench.core.estimate import Estimate
-from ownbench.core.text import count
+from ownbench.core.outcomes import clusters_of
+from ownbench.core.text import count, listing
 from ownbench.curation.labelling import KAPPA_GATE, Labelling, passes
+from ownbench.stats.raters import independent
 from ownbench.stats.sample import THIN
 
 Ratings = Sequence[tuple[str, str, str]]
@@ -71,45 +74,56 @@ class AgreementReport:
 
 
 def concord(
-    name: str, kind: str, ratings: Ratings, slices: Mapping[str, Mapping[str, str]]
+    name: str,
+    kind: str,
+    given: Ratings,
+    slices: Mapping[str, Mapping[str, str]],
+    clusters: Mapping[str, str | None],
 ) -> AgreementReport:
-    """`slices` gives each item's value for each field."""
-    scale = kind == "scale"
-    found = stats.agreement(ratings, scale=scale)
+    """`slices` gives each item's value for each field, and `clusters` its conversation."""
+    ratings = independent(given)
+    agreement = partial(stats.agreement, scale=kind == "scale", clusters=clusters)
+    found = agreement(ratings)
     by_item: dict[str, dict[str, str]] = defaultdict(dict)
     for item, rater, label in ratings:
         by_item[item][rater] = label
     meetings = [
-        pair for given in by_item.values() for pair in combinations(sorted(given.items()), 2)
+        pair for labels in by_item.values() for pair in combinations(sorted(labels.items()), 2)
     ]
     confused = Counter((min(x, y), max(x, y)) for (_, x), (_, y) in meetings if x != y)
     pairs = []
     for (a, b), _ in sorted(
         Counter((a, b) for (a, _), (b, _) in meetings).most_common(_MOST_PAIRS)
     ):
-        own = stats.agreement(
-            [r for r in ratings if r[1] in (a, b)], scale=scale, resamples=_QUICK_RESAMPLES
-        )
+        own = agreement([r for r in ratings if r[1] in (a, b)], resamples=_QUICK_RESAMPLES)
         pairs.append(PairAgreement(a, b, own.kappa, own.raw))
     groups = defaultdict(list)
     for rating in ratings:
         for part in slices.get(rating[0], {}).items():
             groups[part].append(rating)
-    parts = {
-        p: stats.agreement(g, scale=scale, resamples=_QUICK_RESAMPLES)
-        for p, g in sorted(groups.items())
-    }
+    parts = {p: agreement(g, resamples=_QUICK_RESAMPLES) for p, g in sorted(groups.items())}
     return AgreementReport(
         name,
         kind,
         *found,
         passed=passes(found),
         reason=_reason(found.kappa),
-        raters=sorted({rater for _, rater, _ in ratings}),
+        raters=sorted({rater for _, rater, _ in given}),
         pairs=pairs,
         slices=[SliceAgreement(*part, own.raw.n < THIN, *own) for part, own in parts.items()],
         confusions=[Confusion(*entry) for entry in confused.most_common(_MOST_CONFUSIONS)],
+        warnings=_left_out(set(given) - set(ratings)),
     )
+
+
+def _left_out(settling: set[tuple[str, str, str]]) -> list[str]:
+    if not settling:
+        return []
+    raters = listing(sorted({rater for _, rater, _ in settling}))
+    return [
+        f"Left out: {count(len(settling), 'further label')} by {raters}, given mostly where the "
+        "others disagreed. Settling a dispute is no independent opinion."
+    ]
 
 
 def _reason(kappa: Estimate) -> str:
@@ -126,8 +140,9 @@ def _reason(kappa: Estimate) -> str:
 
 def acceptance(name: str, labelling: Labelling) -> AgreementReport:
     """Free text: one person writes and another checks, so there is no chance level to beat."""
-    checked = [sheet for sheet in labelling.sheets.values() if len(sheet.opinions) > 1]
-    accepted = [sheet.unanimous for sheet in checked]
+    sheets = labelling.sheets
+    checked = [m.item for m in labelling.version.members if len(sheets[m.item.id].opinions) > 1]
+    accepted = [sheets[item.id].unanimous for item in checked]
     no_kappa = Estimate.undefined("kappa does not apply to free text", len(checked))
     reason = (
         f"A second person accepted or matched {sum(accepted):,} of {count(len(checked), 'answer')}."
@@ -137,7 +152,7 @@ def acceptance(name: str, labelling: Labelling) -> AgreementReport:
         "reference",
         no_kappa,
         no_kappa,
-        stats.mean(accepted),
+        stats.mean(accepted, clusters=clusters_of(checked)),
         passed=bool(checked),
         reason=f"{reason} Kappa does not apply to free text."
         if checked

@@ -105,12 +105,15 @@ class Labelling:
             (item, k.rater, k.value) for item, sheet in self.sheets.items() for k in sheet.labels
         ]
 
+    def clusters(self) -> dict[str, str | None]:
+        return {member.item.id: member.item.cluster for member in self.version.members}
+
     def agreement(self) -> Agreement | None:
         """None for free text, where kappa does not apply."""
         kind = self.version.scheme.kind
-        return (
-            None if kind == "reference" else stats.agreement(self.ratings(), scale=kind == "scale")
-        )
+        if kind == "reference":
+            return None
+        return stats.agreement(self.ratings(), scale=kind == "scale", clusters=self.clusters())
 
     def references(self, member: Member, *, trust_single: bool) -> tuple[str, ...]:
         """People's label if it is settled; else what came with the data."""

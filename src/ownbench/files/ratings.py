@@ -1,20 +1,27 @@
 """A table of labels by several raters, long or wide."""
 
+import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ownbench.core.numbers import plain_number
 from ownbench.core.text import listing, name_key, normalise, shorten
 from ownbench.files import roles
-from ownbench.files.design import read_slices
+from ownbench.files.design import read_clusters, read_slices
 from ownbench.files.grid import is_unnamed
+from ownbench.files.json_text import embedded
+from ownbench.files.lists import as_list
 from ownbench.files.reader import read_table
 from ownbench.files.records import ReadOptions
 from ownbench.files.table import Table, vocabulary
 
-_ROLES = (roles.ITEM, roles.RATER, roles.LABEL)
+_CLUSTER = replace(
+    roles.CLUSTER, tiers=(*roles.CLUSTER.tiers, "conversation conv_id thread dialogue")
+)
+_ROLES = (roles.ITEM, roles.RATER, roles.LABEL, _CLUSTER)
+_BETWEEN_TICKS = re.compile("[,;|،؛]")
 _RATER_COLUMN = re.compile(
     r"(?:annotator|rater|rating|label+er|label|coder|reviewer|judge|worker|المقيم)\w{1,12}|\w{1,20}label"
 )
@@ -35,6 +42,7 @@ class RatingsFile:
     name: str
     ratings: list[tuple[str, str, str]]
     slices: dict[str, dict[str, str]]
+    clusters: dict[str, str | None]
     numeric: bool
     warnings: list[str]
 
@@ -48,11 +56,13 @@ def read_ratings(
 ) -> RatingsFile:
     table = read_table(source, [*vocabulary(_ROLES, columns), *raters], read)
     table.taken.update({table.named(name): "rater" for name in raters})
-    found = table.assign([roles.RATER], {k: v for k, v in columns.items() if k == "rater"})
+    rater = {k: v for k, v in columns.items() if k == "rater"}
+    cluster = {k: v for k, v in columns.items() if k == "cluster"}
+    chosen = {k: v for k, v in columns.items() if k not in ("rater", "cluster")}
+    found = table.assign([roles.RATER], rater)
     if "rater" in found:
-        found |= table.assign(
-            [roles.ITEM, roles.LABEL], {k: v for k, v in columns.items() if k != "rater"}
-        )
+        found |= table.assign([roles.ITEM, roles.LABEL], chosen)
+    found |= table.assign([_CLUSTER], cluster)
     table.taken.update({table.named(name): "slice" for name in by if name != "none"})
     if "rater" in found and not raters:
         ids, cells = _long(table, found)
@@ -65,6 +75,9 @@ def read_ratings(
             for row, label in enumerate(table.labels(name))
         ]
     ratings, numeric = _one_spelling([cell for cell in cells if cell[2].lower() not in _NO_LABEL])
+    if not numeric:
+        ratings = _in_one_order(ratings, table)
+    clusters = _clusters(table, found.get("cluster"), ids, named=bool(cluster))
     spare = [name for name in table.free() if name_key(name) not in ("action", "role", "note")]
     slices: dict[str, dict[str, str]] = {item: {} for item in ids}
     for name, values in read_slices(table, by, spare, len(slices)).items():
@@ -72,7 +85,22 @@ def read_ratings(
         if by or all(per_item[item] == value for item, value in zip(ids, values, strict=True)):
             for item, value in per_item.items():
                 slices[item][name] = value
-    return RatingsFile(table.reading.name, ratings, slices, numeric, table.reading.notes)
+    return RatingsFile(table.reading.name, ratings, slices, clusters, numeric, table.reading.notes)
+
+
+def _clusters(
+    table: Table, column: str | None, ids: Sequence[str], *, named: bool
+) -> dict[str, str | None]:
+    """Each item's conversation. A column that differs within an item is about the raters' work."""
+    found: dict[str, str | None] = {}
+    for row, id_, cluster in zip(table.rows, ids, read_clusters(table, column), strict=True):
+        if cluster is not None and found.setdefault(id_, cluster) != cluster:
+            cause = f"the item '{shorten(id_)}' has two values in '{column}'"
+            if named:
+                raise table.reading.error(f"{cause}.", "Give each item one cluster.", row, column)
+            table.reading.note(f"{cause}, so that column is not taken for conversations.")
+            return {}
+    return found
 
 
 def _long(table: Table, found: Mapping[str, str]) -> tuple[list[str], list[tuple[str, str, str]]]:
@@ -148,3 +176,28 @@ def _one_spelling(cells: list[tuple[str, str, str]]) -> tuple[list[tuple[str, st
         for label in labels
     }
     return [(item, rater, spelling[label]) for item, rater, label in cells], numeric
+
+
+def _in_one_order(ratings: list[tuple[str, str, str]], table: Table) -> list[tuple[str, str, str]]:
+    """Spell alike the labels that hold the same ticks, in whatever order."""
+    ticks = {label: _ticks(label) for label in dict.fromkeys(label for _, _, label in ratings)}
+    # Labels that all hold the same options are rankings of them, where the order is the answer.
+    if len(set(ticks.values())) in (1, len(ticks)):
+        return ratings
+    table.reading.note("labels that hold the same ticks in another order are taken as one.")
+    usual: dict[frozenset[str], str] = {}
+    return [(item, rater, usual.setdefault(ticks[label], label)) for item, rater, label in ratings]
+
+
+def _ticks(label: str) -> frozenset[str]:
+    """The options in a list, in Label Studio's `{"choices": [...]}`, or between separators."""
+    value = embedded(label)
+    if isinstance(value, dict) and [type(inner) for inner in value.values()] == [list]:
+        (value,) = value.values()
+    if isinstance(value, dict):
+        return frozenset([json.dumps(value, sort_keys=True)])
+    parts = value if isinstance(value, list) else as_list(label)
+    if parts is None:
+        bare = label[1:-1] if label[:1] + label[-1:] in ("()", "{}", "[]") else label
+        parts = _BETWEEN_TICKS.split(bare)
+    return frozenset(normalise(str(part)) for part in parts) - {""}

@@ -1,6 +1,6 @@
 """Agreement between raters: Cohen's kappa, Krippendorff's alpha and the raw share."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any, NamedTuple
@@ -11,8 +11,11 @@ from numpy.typing import NDArray
 from ownbench.core.estimate import Estimate
 from ownbench.stats.intervals import mean
 from ownbench.stats.sample import Floats
+from ownbench.stats.tie_breaks import tie_breaks
 
 _RESAMPLES = 1000
+# Half a unit, as in Jeffreys's interval, covers only 93% with six conversations.
+_ADDED_UNITS = 0.75
 _NO_OVERLAP = "no item has labels from two raters"
 _ONE_LABEL = "only one label was ever used, so chance alone explains the agreement"
 
@@ -27,23 +30,26 @@ def agreement(
     ratings: Sequence[tuple[Hashable, Hashable, Any]],
     *,
     scale: bool = False,
+    clusters: Mapping[Any, Hashable] | None = None,
     resamples: int = _RESAMPLES,
 ) -> Agreement:
-    """From (item, rater, label) triples. Items with one label are left out.
+    """Agreement from (item, rater, label) triples.
+
+    Items with one label are left out, and so are labels that only settle a dispute.
 
     With two raters kappa is Cohen's. With more it pools every pair that shares items, each with its
     own chance agreement (Conger's). On a `scale`, labels are numbers and a disagreement counts by
-    its square: quadratic kappa and interval alpha. Intervals are seeded bootstraps over items.
+    its square: quadratic kappa and interval alpha. Intervals are seeded bootstraps over items,
+    or over whole `clusters`, which gives the conversation or the like of each item that has one.
     """
-    table = _Table.of(ratings, scale)
+    table = _Table.of(ratings, scale, cluster=clusters.get if clusters else None)
     if table is None:
         return Agreement(*[Estimate.undefined(_NO_OVERLAP)] * 3)
-    raw = table.raw()
     alpha = f"krippendorff, {'interval' if scale else 'nominal'}"
     return Agreement(
-        _bootstrapped(table.kappa, table, raw, table.kappa_name, resamples),
-        _bootstrapped(table.alpha, table, raw, alpha, resamples),
-        raw,
+        _bootstrapped(table.kappa, table, table.kappa_name, resamples),
+        _bootstrapped(table.alpha, table, alpha, resamples),
+        table.raw(),
     )
 
 
@@ -59,11 +65,33 @@ def kappa_of(
 
     Items with the same `cluster(item)` are resampled together.
     """
-    table = _Table.of(ratings, scale, against)
+    table = _Table.of(ratings, scale, against, cluster)
     if table is None:
         return Estimate.undefined(_NO_OVERLAP)
-    units = _codes(list(map(cluster, table.names)))[0] if cluster else None
-    return _bootstrapped(table.kappa, table, table.raw(), table.kappa_name, resamples, units)
+    return _bootstrapped(table.kappa, table, table.kappa_name, resamples)
+
+
+def independent(
+    ratings: Sequence[tuple[Any, Any, Any]], against: Hashable = None
+) -> list[tuple[Any, Any, Any]]:
+    """The ratings without those that settle a dispute. `against` is no party to any."""
+    sheets: dict[Hashable, dict[Hashable, Any]] = {}
+    for item, rater, label in ratings:
+        if rater in sheets.setdefault(item, {}):
+            raise ValueError("a rater must have one label for an item")
+        sheets[item][rater] = label
+    for given in sheets.values():
+        given.pop(against, None)
+    settling = tie_breaks(sheets)
+    return [rating for rating in ratings if (rating[0], rating[1]) not in settling]
+
+
+def _units(items: Sequence[Any], cluster: Callable[[Any], Hashable] | None) -> NDArray[np.intp]:
+    """A code for each item's cluster. An item with none stands alone."""
+    codes: dict[Hashable, int] = {}
+    labels = [cluster(item) if cluster else None for item in items]
+    keys = [place if label is None else (label,) for place, label in enumerate(labels)]
+    return np.array([codes.setdefault(key, len(codes)) for key in keys], dtype=np.intp)
 
 
 def _codes(values: Sequence[Hashable]) -> tuple[NDArray[np.intp], list[Any]]:
@@ -75,7 +103,10 @@ def _codes(values: Sequence[Hashable]) -> tuple[NDArray[np.intp], list[Any]]:
 
 @dataclass(frozen=True)
 class _Table:
-    """One entry per label; `first` and `second` list each pair of entries on one item."""
+    """One entry per label; `first` and `second` list each pair of entries on one item.
+
+    `units` has a code for each item, which those of one cluster share.
+    """
 
     item: NDArray[np.intp]
     rater: NDArray[np.intp]
@@ -86,7 +117,7 @@ class _Table:
     items: int
     raters: int
     labels: int
-    names: Sequence[Any]
+    units: NDArray[np.intp]
 
     @classmethod
     def of(
@@ -94,12 +125,13 @@ class _Table:
         ratings: Sequence[tuple[Hashable, Hashable, Any]],
         scale: bool,
         against: Hashable = None,
+        cluster: Callable[[Any], Hashable] | None = None,
     ) -> "_Table | None":
+        if scale:
+            ratings = [(item, rater, float(label)) for item, rater, label in ratings]
         by_item: dict[Hashable, dict[Hashable, Any]] = {}
-        for item, rater, label in ratings:
-            if rater in by_item.setdefault(item, {}):
-                raise ValueError("a rater must have one label for an item")
-            by_item[item][rater] = float(label) if scale else label
+        for item, rater, label in independent(ratings, against):
+            by_item.setdefault(item, {})[rater] = label
         rows, pairs = list[tuple[Hashable, Hashable, Any]](), list[tuple[int, int]]()
         for item, given in by_item.items():
             if len(given) > 1 and (against is None or against in given):
@@ -111,15 +143,20 @@ class _Table:
         (items, i), (raters, r), (labels, known) = map(_codes, zip(*rows, strict=True))
         first, second = np.array(pairs, dtype=np.intp).T
         numbers = np.array(known, dtype=np.float64) if scale else None
-        return cls(items, raters, labels, first, second, numbers, len(i), len(r), len(known), i)
+        sizes = len(i), len(r), len(known)
+        return cls(items, raters, labels, first, second, numbers, *sizes, _units(i, cluster))
 
     @property
     def kappa_name(self) -> str:
         return "quadratic " * (self.numbers is not None) + "pooled " * (self.raters != 2) + "cohen"
 
+    @property
+    def clusters(self) -> NDArray[np.intp] | None:
+        return self.units if self.units.max() + 1 < self.items else None
+
     def raw(self) -> Estimate:
         same, item = self.label[self.first] == self.label[self.second], self.item[self.first]
-        return mean(np.bincount(item, same) / np.bincount(item))
+        return mean(np.bincount(item, same) / np.bincount(item), clusters=self.clusters)
 
     def _distance(self) -> Floats:
         a, b = self.label[self.first], self.label[self.second]
@@ -153,45 +190,40 @@ class _Table:
         chance = self._expected(used[None] / total, used[None] / total)[0, 0] * total / (total - 1)
         return float((counts * self._distance()).sum() / total), float(chance)
 
-    def typical_distance(self) -> float:
-        """Between two labels that differ."""
-        return 1.0 if self.numbers is None else float(np.diff(np.sort(self.numbers)).mean() ** 2)
+    def even_chance(self) -> float:
+        """The disagreement by chance if every label were as common as the others."""
+        even = np.full((1, self.labels), 1 / self.labels)
+        return float(self._expected(even, even)[0, 0])
 
 
 def _bootstrapped(
-    measure: Callable[[Floats], tuple[float, float]],
-    table: _Table,
-    raw: Estimate,
-    method: str,
-    resamples: int,
-    units: NDArray[np.intp] | None = None,
+    measure: Callable[[Floats], tuple[float, float]], table: _Table, method: str, resamples: int
 ) -> Estimate:
-    n = table.items
-    units = np.arange(n) if units is None else units
-    size = int(units.max()) + 1
-    seen, chance = measure(np.ones(n))
+    """One less the disagreement seen over that by chance, with a percentile interval.
+
+    Resampling cannot invent what a sample happens to lack: any disagreement, or agreement on a rare
+    label. So each resample gains a part of one more unit, on which the raters disagree for the
+    lower end and agree for the upper. For a plain share, a whole one gives Clopper and Pearson's
+    interval.
+    """
+    seen, chance = measure(np.ones(table.items))
     if chance < 1e-12:
-        return Estimate.undefined(_ONE_LABEL, n)
-    rng = np.random.default_rng(0)
-    draws = np.array(
-        [
-            measure(
-                np.bincount(rng.integers(size, size=size), minlength=size)[units].astype(np.float64)
-            )
-            for _ in range(resamples)
-        ]
+        return Estimate.undefined(_ONE_LABEL, table.items)
+    rng, sizes = np.random.default_rng(0), np.bincount(table.units)
+    counts = (
+        np.bincount(rng.integers(len(sizes), size=len(sizes)), minlength=len(sizes))
+        for _ in range(resamples)
     )
-    values = 1 - draws[:, 0] / np.maximum(draws[:, 1], 1e-12)
-    # A resample with one label has shown no agreement beyond chance.
-    low, high = np.quantile(np.where(draws[:, 1] < 1e-12, 0.0, values), [0.025, 0.975])
+    draws = np.array([measure(times[table.units].astype(np.float64)) for times in counts])
+    # The share of the items that the unit of a random item holds.
+    unit = np.square(sizes / table.items).sum()
+    added = rng.gamma(_ADDED_UNITS, unit, resamples) * table.even_chance()
+    apart = added / (1 - 1 / table.labels)
+    low = np.quantile(1 - (draws[:, 0] + apart) / (draws[:, 1] + added), 0.025)
+    high = np.quantile(1 - draws[:, 0] / (draws[:, 1] + added), 0.975)
     value = 1 - seen / chance
-    # Resampling cannot invent disagreements that the sample happens to lack; Wilson's bound can.
-    unseen = ((raw.value or 0) - (raw.low or 0)) * table.typical_distance() / chance
-    few = (1 - (raw.value or 0)) * n < 15
-    low = min(low, value - unseen if few else value)
-    if high - low < 1e-9:
-        # A rater who always gives one label has a kappa of 0 in every resample.
-        low, high = value - unseen, min(1.0, value + ((raw.high or 0) - (raw.value or 0)) / chance)
-    return Estimate(
-        value, max(float(low), min(-1.0, value)), max(float(high), value), n, f"{method}, bootstrap"
-    )
+    if len(sizes) == 1:
+        low, high = -1.0, 1.0
+    method += ", bootstrap" if table.clusters is None else ", bootstrap, clustered"
+    low = min(max(float(low), -1.0), value)
+    return Estimate(value, low, max(float(high), value), table.items, method)
