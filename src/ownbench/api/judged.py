@@ -278,9 +278,11 @@ class JudgedRun:
         asked = {k: v for k, v in self.benchmark.scorer.items() if k not in _NOT_THE_QUESTION}
         return {**asked, "task": [self.benchmark.prompt, self.benchmark.system]}
 
-    def _answer(self, row: StoredOutcome) -> tuple[str, int, str]:
-        item = self.benchmark.items[row.link.position]
-        return item.id, row.link.response, str([item.references, _values(row).get("lengths")])
+    def _answer(self, row: StoredOutcome) -> tuple[str, str, str]:
+        """An answer is known by its text, since own code gives the same one anew on each run."""
+        item, reply = self.benchmark.items[row.link.position], row.reply
+        said = fingerprint([reply.text, reply.status, reply.details.get("earlier")])
+        return item.id, said, str([item.references, _values(row).get("lengths")])
 
 
 def _values(row: StoredOutcome) -> Mapping[str, Any]:
