@@ -206,7 +206,8 @@ class Wording:
             return "More human grades, or more items, would narrow that."
         if more := self.finding.more_items:
             where = "" if self.outcomes.clusters() is None else ", in new clusters,"
-            return f"About {more:,} more items{where} would most likely settle it."
+            also = ", once the grader is checked" if self.grader.unchecked else ""
+            return f"About {more:,} more items{where} would most likely settle it{also}."
         if self.finding.weakened:
             return "Measuring the rest may settle it."
         return "These items cannot show how many more would settle it."
