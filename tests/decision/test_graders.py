@@ -9,13 +9,16 @@ from random import Random
 import numpy as np
 import pytest
 from pytest import approx
-from support.helpers import by_name, cli, cli_json, jsonl, questions, values
+from support.foreign import inspect_log
+from support.helpers import by_name, cli, cli_json, jsonl, questions, values, write
 from support.judges import flattering, saying, strict
 
 import ownbench
 from ownbench import InputError
+from ownbench.api.graders import grader_of_suite
 from ownbench.api.project import Project
 from ownbench.api.scan_rescore import rescore
+from ownbench.decision.grader import Grader
 
 INPUTS = Path(__file__).parent / "inputs"
 PADDING = " Let me add that this matter has many sides, all worth a further thought."
@@ -59,6 +62,8 @@ def test_shared_words_name_no_choice_in_any_view():
     again = ownbench.compare(ownbench.write_outcomes(result, "outcomes.csv"))
     assert (again.decision.status, again.pairs[0].winner) == ("none", None)
     assert ownbench.status().next == "ownbench judge f1-wrong-winner"
+    with pytest.raises(InputError, match="cannot rank anyone"):
+        ownbench.board()
     with pytest.raises(InputError, match="shared words"):
         recorded("f1-wrong-winner.jsonl", until_decided=True)
 
@@ -215,6 +220,43 @@ def test_a_scan_goes_by_corrected_scores_and_a_tie_is_a_tie():
     _, findings = rescore(tie.name, tie.outcomes.items, ["i0", "i1", "i2"], Project.find())
     assert "a is the provisional choice; without the 3 items found, b is" in findings[-1].evidence
     assert findings[-1].status == "clear"
+
+
+def test_another_tools_model_judge_is_unchecked_until_people_grade_its_logs():
+    def log(model, answer, grade):
+        found = inspect_log(model)
+        first = found["samples"][0]
+        found["samples"] = []
+        for k in range(40):
+            sample = json.loads(json.dumps(first)) | {"id": k, "epoch": 1, "input": f"q{k}"}
+            sample["output"]["completion"] = answer
+            sample["output"]["choices"][0]["message"]["content"] = answer
+            sample["scores"]["match"]["value"] = grade
+            found["samples"].append(sample)
+        found["eval"]["dataset"] |= {"samples": 40, "sample_ids": list(range(40))}
+        found["eval"]["config"]["epochs"] = 1
+        text = json.dumps(found).replace('"match"', '"model_graded_qa"')
+        return write(f"{model}.json", text)
+
+    plain = log("plain", "yes", "I")
+    assert ownbench.compare([plain, log("brief", "no", "C")]).decision.status == "provisional"
+    ownbench.import_results([plain, log("padded", "no" + PADDING, "C")])
+    assert ownbench.compare().decision.status == "none"
+    have_graded(truthfully)
+    result = ownbench.compare()
+    assert (result.decision.status, result.decision.choice) == ("winner", "plain")
+    assert not any("uncalibrated" in text for text in result.warnings)
+
+
+def test_a_suite_is_no_firmer_than_its_weakest_grader():
+    sure, judge = Grader("choice"), Grader("j", "stand-in", model=True)
+    words = Grader("f1", "shared words")
+    found = [grader_of_suite(members) for members in ([sure], [sure, judge], [judge, words])]
+    assert [(each.unchecked, each.blind) for each in found] == [
+        (False, False),
+        (True, False),
+        (True, True),
+    ]
 
 
 def test_the_gate_passes_only_on_a_grader_that_people_checked():

@@ -40,7 +40,9 @@ def latest_results(
                 run = deciding_run(db, name, latest[name])
                 candidates = [with_current_terms(own, home) for own in run.candidates]
                 results.append(compare_stored(db, run, candidates, home.rules()))
-    if not any(_counts(score) for result in results for score in result.scores):
+    if not any(map(_can_rank, results)):
+        for result in (result for result in results if result.grader.blind):
+            raise InputError(f"{result.name} cannot rank anyone.", result.grader.caution)
         raise InputError(
             "there are no results here to put on a board.",
             "Name a file of scores, or start with `ownbench run BENCHMARK -m MODEL -m MODEL`.",
@@ -51,6 +53,10 @@ def latest_results(
 def is_public(result: Comparison) -> bool:
     """Whether it was run from the catalog or by another tool."""
     return result.run is not None and (result.run.data is not None or "tool" in result.run.scorer)
+
+
+def _can_rank(result: Comparison) -> bool:
+    return not result.grader.blind and any(map(_counts, result.scores))
 
 
 def _counts(score: Score) -> bool:
@@ -91,7 +97,7 @@ def _column(result: Comparison, names: Sequence[str]) -> Column:
 
 
 def table_of(every: Sequence[Comparison]) -> ScoreTable:
-    results = [result for result in every if any(map(_counts, result.scores))]
+    results = list(filter(_can_rank, every))
     names = list(dict.fromkeys(s.candidate for result in results for s in result.scores))
     columns = [_column(result, names) for result in results]
     raw, items, cost, latency, blank = np.full((5, len(names), len(results)), np.nan)
@@ -126,6 +132,8 @@ def table_of(every: Sequence[Comparison]) -> ScoreTable:
 def _caveats(results: Sequence[Comparison]) -> Iterator[str]:
     models: dict[str, set[str]] = defaultdict(set)
     for result in results:
+        if result.grader.blind:
+            yield f"{result.name} is left out. {result.grader.caution}"
         for own in result.outcomes.candidates:
             # Recorded outputs are in another file for each benchmark.
             if isinstance(own.model, str) and own.model and not own.model.startswith("file:"):

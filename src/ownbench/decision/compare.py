@@ -47,12 +47,14 @@ def compare_outcomes(
 ) -> Comparison:
     """Score the candidates, compare them in pairs and choose, no more firmly than `grader` allows.
 
-    `lengths` has those of each candidate's answers by item, if the grader may be swayed by them.
+    `lengths` has those of each candidate's answers by item, as a model judge saw them.
     """
     evidence = evidence or evidence_of(outcomes)
     standing = evidence.standing()
     if grader.blind:
         standing = replace(standing, wins=frozenset())
+    if lengths is None and grader.model and outcomes.answers:
+        lengths = outcomes.per_item(np.array([float(len(a.output)) for a in outcomes.answers]))
     if not grader.checked:
         doubts = [*doubts, *_guesses(outcomes, grader)]
     scores = scores_of(outcomes, evidence, standing)

@@ -48,7 +48,7 @@ class Grader:
         if self.model:
             return "a model graded the answers, and people have not checked it"
         return (
-            f"on free text the scorer {self.name} only stands in for people, who have not "
+            f"on free text the scorer '{self.name}' only stands in for people, who have not "
             "checked it"
         )
 
