@@ -47,7 +47,9 @@ def test_an_oversampled_stratum_biases_nothing():
         version = Version("s", 1, 0, "", Scheme(), traffic, {}, tuple(sample))
         items, _ = weighted(version, [m for k, m in enumerate(sample) if k not in sealed])
         scores = [right[item.input] for item in items]
-        estimates.append(stats.mean(scores, weights=[item.weight for item in items]))
+        census = stats.Census(np.array([item.variance_factor for item in items]))
+        weights = [item.weight for item in items]
+        estimates.append(stats.mean(scores, weights=weights, census=census))
         plain.append(np.mean(scores))
     found = [estimate.value for estimate in estimates]
     coverage = np.mean([estimate.low <= truth <= estimate.high for estimate in estimates])
