@@ -1,5 +1,6 @@
 """The best of many prompts. --thorough -s gives the figures in docs/statistics.md."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -78,6 +79,16 @@ def test_every_page_allows_for_the_tries_on_the_open_half():
     assert score_of(best, half="sealed").expected is None
     assert score_of(int(np.argmin(scores))).expected is None
     assert score_of(99).expected is None
+
+
+def test_models_that_were_tried_and_left_out_count_too():
+    drawn(ROWS)
+    models = {f"m{k}": partial(lambda k, text: bot(f"{k}|{text}"), k) for k in range(5)}
+    scores = ownbench.run("support", models).scores
+    assert {row.expected for row in scores} == {None}
+    best = scores[0].candidate
+    (row,) = ownbench.run("support", {best: models[best]}).scores
+    assert row.expected == approx(np.mean([each.score.value for each in scores]))
 
 
 def test_variants_in_one_run_widen_the_score_but_are_not_corrected_twice():

@@ -56,7 +56,7 @@ class Tried:
 
 
 class OtherTry(NamedTuple):
-    """Another variant of a candidate's model on the same benchmark, with its scores by item id."""
+    """Something that was tried in a candidate's place, with its scores by item id."""
 
     scores: Mapping[str, float]
     in_this_run: bool

@@ -71,11 +71,11 @@ def luck_warnings(outcomes: Outcomes, scores: Sequence[Score]) -> Iterator[str]:
         return
     best, luck = lucky[0], outcomes.luck[lucky[0].candidate]
     text = (
-        f"{best.candidate} is one of {luck.tries:,} variants tried on these items that they cannot "
+        f"{best.candidate} is one of {luck.tries:,} tries that these items cannot "
         f"tell apart, so {figures.points(luck.amount, outcomes.scale)} of its score may be luck: "
         f"expect about {figures.score(best.expected or 0.0, outcomes.scale)} in use. Its interval "
         "and the verdict allow for that."
     )
     if len(lucky) > 1:
-        text += f" So do the intervals of {count(len(lucky) - 1, 'other such variant')}."
+        text += f" So do the intervals of {count(len(lucky) - 1, 'other such candidate')}."
     yield text

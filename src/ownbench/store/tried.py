@@ -91,6 +91,7 @@ def tried(db: Database, names: Sequence[str], run: int | None) -> Tried:
 def other_tries(db: Database, name: str, run: int) -> dict[str, list[OtherTry]]:
     """For each candidate of a run, the other variants of its model that the same scorer graded.
 
+    On a team's own benchmark, so are the models that were tried and then left out of this run.
     A variant that was run on several sets of items, such as both halves, is there for each.
     """
     comparable = {id_ for (id_,) in db.execute(_SAME_SCORER, (name, run))}
@@ -104,13 +105,20 @@ def other_tries(db: Database, name: str, run: int) -> dict[str, list[OtherTry]]:
         measured = json.dumps([status.value for status in Status if status.measured])
         return dict(db.execute(_SCORES, (run, candidate, measured)).fetchall())
 
-    found = {}
+    compared, found = {entry.model for entry in shown.entries}, {}
+    is_own = name in sets.names(db)
+
+    def is_rival(entry: _Entry, own: _Entry) -> bool:
+        if entry.model == own.model:
+            return entry.variant != own.variant
+        return is_own and entry.model not in compared
+
     for own in shown.entries:
         latest = {
-            (entry.variant, each.part): (each.id, place)
+            (entry.model, entry.variant, each.part): (each.id, place)
             for each in [*every, shown]
             for place, entry in enumerate(each.entries)
-            if entry.measured and entry.model == own.model and entry.variant != own.variant
+            if entry.measured and is_rival(entry, own)
         }
         places = sorted(latest.values())[-_MOST_TRIES:]
         found[own.name] = [OtherTry(scores(*place), place[0] == run) for place in places]
