@@ -15,8 +15,10 @@ from ownbench.store import runs
 from ownbench.store.database import Database, to_json
 from ownbench.store.runs import StoredRun
 
+# By their text, since own code gives the same answers anew on each run.
 _GRADED = (
-    'SELECT candidate, position, repeat, o.response, status, "values" FROM outcomes o '
+    'SELECT candidate, position, o.repeat, r.text, r.status, j.status, "values" FROM outcomes o '
+    "JOIN responses r ON r.id = o.response "
     "LEFT JOIN judgments j ON j.id = judgment WHERE run = ?"
 )
 
