@@ -364,7 +364,7 @@ class Picker:
 
 def entries_of(text: str) -> list[str]:
     """Split 'A, C', 'tin; zinc', 'A and C' or 'أ و ج' into its entries."""
-    parts = re.split(r"\s*+[,;،؛|+&]\s*+(?:and |و )?| and | و ?(?=\S)", text)
+    parts = re.split(r"[,;،؛|+&]\s*+(?:and |و )?| and | و ?(?=\S)", text)
     return [part.strip(" \"'") for part in parts]
 
 
