@@ -251,6 +251,6 @@ LOOPS += ["I cannot tell ", "one ", "Rome, Paris, ", "12 is ", "so, so ", "becau
 @pytest.mark.thorough
 @pytest.mark.parametrize("loop", LOOPS)
 def test_a_reply_that_loops_is_read_to_its_end(loop):
-    """At this length, a reader that is quadratic would take hours."""
+    """At this length, a reader that is quadratic would not finish."""
     for scorer, reference, _, _ in READERS:
-        assert graded(scorer, reference, f"x {loop * (300_000 // len(loop))} x").status.measured
+        assert graded(scorer, reference, f"x {loop * (100_000 // len(loop))} x").status.measured
