@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from ownbench.stats.sample import Floats
 
-_TRUTHS, _LOOKS = 20, 100
-# The share of looks that must settle, in all but this share of the plausible truths.
-_SETTLED, _UNLUCKY = 0.85, 0.1
+_TRUTHS, _LOOKS = 40, 60
+# The share of looks that must settle if the gaps hold, and in all but a few plausible truths.
+_SETTLED, _UNLUCKY = 0.85, 0.05
 _MOST_TIMES = 2.0**16
 _STEPS = 5
 
@@ -38,7 +38,7 @@ def growth_to_settle(
     win, bound = (NormalDist().inv_cdf(1 - alpha / 2) for alpha in (to_win, to_bound))
     rng, root = np.random.default_rng(0), _covariance_root(errors)
     truths = rng.standard_normal((_TRUTHS // 2, 1, len(means))) @ root
-    truths = means + np.concatenate([truths, -truths])
+    truths = means + np.concatenate([0 * truths[:1], truths, -truths])
     noise = rng.standard_normal((_LOOKS, len(means))) @ root
 
     def is_enough(times: float) -> bool:
@@ -46,7 +46,7 @@ def growth_to_settle(
         seen = (means + (times - 1) * added) / times
         error = errors / math.sqrt(times)
         settled = _is_settled(seen, win * error, bound * error, favoured, margin).mean(axis=1)
-        return float(np.quantile(settled, _UNLUCKY)) >= _SETTLED
+        return min(float(settled[0]), float(np.quantile(settled, _UNLUCKY))) >= _SETTLED
 
     high = 2.0
     while not is_enough(high):
