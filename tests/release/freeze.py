@@ -3,8 +3,8 @@
 python tests/release/freeze.py
 
 It makes a small project that fills every table, from model-written data, and packs it as
-projects/VERSION.zip with the figures that this release reads from it. A packed project never
-changes.
+projects/VERSION.zip with the figures that this release reads from it. Once its version is
+released, a packed project never changes.
 """
 
 import json

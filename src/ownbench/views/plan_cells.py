@@ -13,7 +13,7 @@ Words = Callable[[float], str]
 
 KEY = (
     "Paired: both candidates on the same items, as ownbench runs them. Unpaired: each on that many "
-    "items of its own. Power is the chance that the better one is named the winner."
+    "items of its own. Power is the chance that the pair's test finds the better one."
 )
 
 
