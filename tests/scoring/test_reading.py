@@ -246,6 +246,7 @@ LOOPS = [
     "\n",
 ]
 LOOPS += ["I cannot tell ", "one ", "Rome, Paris, ", "12 is ", "so, so ", "because ", "May 1 ", "9"]
+LOOPS += ["a_", "If the answer is ", "In 2020 it was 5. ", "# \n", "while Rome ", "Wait, no. "]
 
 
 @pytest.mark.thorough

@@ -76,8 +76,9 @@ def verdict(
     )
 
 
-def no_answer(reason: str, extracted: str | None = None) -> Judgment:
-    return Judgment(status=Status.NO_ANSWER, extracted=extracted, reason=reason)
+def no_answer(reason: str, extracted: str | None = None, *, guessed: bool = False) -> Judgment:
+    """It is `guessed` if the reply may well hold an answer that could not be made out."""
+    return Judgment({GUESSED: 1} if guessed else {}, Status.NO_ANSWER, extracted, reason)
 
 
 def unmeasured(reason: str) -> Judgment:

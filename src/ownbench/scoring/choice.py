@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import ClassVar, Literal
 
+from ownbench.core.grounds import GUESSED
 from ownbench.core.letters import LATIN
 from ownbench.core.text import fold_spelling, listing, shorten
 from ownbench.core.types import Item, Judgment, Status
@@ -93,9 +94,10 @@ class Choice(BuiltIn):
             return [_describe(position, choices, lettered) for position in sorted(positions)]
 
         if not picks:
-            return no_answer(picked.why)
+            return no_answer(picked.why, guessed=picked.guessed)
         if len(picks) > 1 and not as_a_set:
-            return no_answer(f"it names {listing(named(picked.positions))}")
+            why = f"it names {listing(named(picked.positions))}"
+            return no_answer(why, guessed=picked.guessed)
         wanted = [" and ".join(named(each)) for each in answers]
         reason = f"expected {' or '.join(wanted)}" if item.choices else expected(wanted)
         extracted = ", ".join(named(picks if as_a_set else picked.positions)[: len(picks)])
@@ -128,7 +130,8 @@ class Label(Choice):
         if judgment.status is not Status.SCORED:
             # A word that is no label is a wrong answer, and not a missing one.
             stray = judgment.reason == Picked().why and 0 < len(text.split()) <= _LABEL_WORDS
-            wrong = verdict(False, shorten(text), expected(item.references), format=0.0)
+            reason, guessed = expected(item.references), GUESSED in judgment.values
+            wrong = verdict(False, shorten(text), reason, guessed=guessed, format=0.0)
             return wrong if stray else judgment
         size = 0 if self.labels else len(LATIN)
         bare = by_text(text, choices) or listed_choices(text.strip("[]."), choices, size)

@@ -26,9 +26,11 @@ _RESULT_KEYS = tuple(
         output response solution value التصنيف الفئة النتيجة""".split(),
     )
 )
+_TRANSCRIPT_KEYS = ("text", "transcript", "transcription", "displaytext")
 _REMARK_KEY = re.compile(
     "reason|explan|rational|thought|think|analysis|justif|step|working|confiden|probab|source"
-    "|citation|evidence|note|comment|error|question|سبب|شرح|تفسير|تعليل|ثقة"
+    "|citation|evidence|note|comment|error|question|^page$|^units?$|^currency$|alternativ"
+    "|secondary|reject|eliminat|exclud|incorrect|سبب|شرح|تفسير|تعليل|ثقة"
 )
 _BROKEN_FIELD = re.compile(
     r"""(?:[{,]|^)[ \t]*+(["'])(?:final[_ ]?)?answer\1\s*+:\s*+""", re.I | re.M
@@ -95,6 +97,23 @@ def to_compare(reply: str, references: Sequence[str]) -> str:
     return reply if own else unwrapped(reply)
 
 
+def inside_answer(value: Any) -> Any:
+    """Return the object or list that stands in a value's `answer` field, or else None."""
+    inner = _answer_in(value, alone=False) if isinstance(value, dict) else None
+    return next((found for found, span in json_values(inner or "") if span.start == 0), None)
+
+
+def transcript_in(reply: str) -> str:
+    """Return the text of a recogniser's JSON reply, or else the reply."""
+    text = _unfenced(reply)
+    for value, span in json_values(text, strict=False) if text.startswith("{") else ():
+        if len(span) == len(text):
+            for key, field in value.items():
+                if name_key(key) in _TRANSCRIPT_KEYS and isinstance(field, str):
+                    return field
+    return unwrapped(reply)
+
+
 def _refuse(constant: str) -> Any:
     raise ValueError(f"{constant} is not JSON")
 
@@ -123,7 +142,9 @@ def _answer_in(fields: dict[str, Any], alone: bool) -> str | None:
     known = _ANSWER_KEYS + _RESULT_KEYS if alone else _ANSWER_KEYS
     keys = [key for key in known if key in by_key]
     if alone and not keys:
-        keys = [key for key in by_key if not _REMARK_KEY.search(key)]
+        others = [key for key in by_key if not _REMARK_KEY.search(key)]
+        # Such as 'selected_option' or 'predicted_label'.
+        keys = [key for key in others if key.endswith(known)] or others
     # With an intent and a category, say, either could be what was asked for.
     if not keys or (len(keys) > 1 and keys[0] not in _ANSWER_KEYS):
         return None

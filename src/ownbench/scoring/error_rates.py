@@ -9,6 +9,7 @@ from typing import ClassVar
 from ownbench.core.text import normalise, shorten, words
 from ownbench.core.types import Item, Judgment, Status
 from ownbench.scoring.base import BuiltIn
+from ownbench.scoring.envelopes import transcript_in
 
 # These stand inside a word and do not end it: "it's" is one word, as transcribers count.
 _WITHIN_WORDS = re.compile(r"['\u2019()\[\]]")
@@ -38,6 +39,7 @@ class ErrorRate(BuiltIn):
         raise NotImplementedError
 
     def judge(self, item: Item, answer: str) -> Judgment:
+        answer = transcript_in(answer)
         given, size = self.units(answer), self.size(item)
         errors = min(_edits(self.units(text), given) for text in item.references or [""])
         rate = errors / max(size, 1.0)

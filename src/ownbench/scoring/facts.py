@@ -66,6 +66,10 @@ _ASKS_WHO = re.compile(
     r"|singer|scientist|artist|painter|composer|player|person|leader))\b|\A\W*من\b",
     re.IGNORECASE,
 )
+_ASKS_WHERE = re.compile(r"\bwhere\b|\bاين\b", re.IGNORECASE)
+_WIDE_REGION = re.compile(
+    r"(?:\w+ )?(?:America|Europe|Asia|Africa|Oceania)|U\.?S\.?A?|U\.?K|United (?:States|Kingdom)"
+)
 _ASKS_YEAR = re.compile(r"\b(?:what|which) year\b|\bاي (?:عام|سن[ةه])", re.IGNORECASE)
 _ASKS_SEVERAL = re.compile(
     r"\A\d \w+s\b|\b(?:list|name (?:the|all|some|\d)|(?:what|which|who)(?: \w+){0,3} (?:are|were)"
@@ -423,7 +427,8 @@ def _hedged(text: str, span: range, right: Sequence[range], question: str) -> bo
         if (unlike and (start, end) not in lists) or any(len(each.split()) > 4 for each in later):
             continue
         # A town, its region and its country are three entries and one answer.
-        place = len(entries) == 3 and re.search(r"\bwhere\b|\bاين\b", question, re.IGNORECASE)
+        wide = [bool(_WIDE_REGION.fullmatch(text[a:b].strip(" .*"))) for a, b in entries]
+        place = len(entries) == 3 and (wide == [False, False, True] or _ASKS_WHERE.search(question))
         in_a_sentence = len(text[slice(*entries[0])].split()) > 4 and len(entries) < 4
         few_right = 2 * sum(is_right(*entry) for entry in entries) < len(entries)
         if len(entries) >= 3 and few_right and not place and not in_a_sentence:

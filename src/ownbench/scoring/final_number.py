@@ -26,6 +26,7 @@ _JOINED = re.compile(r", ?| (?:and|to|و|الي) ?\$?| (?:hours?|minutes?|feet|f
 _SYMBOLIC = re.compile(r"\\(?:sqrt|pi|[dt]?frac|log|ln|sin|cos|tan)|[√π]")
 _FACTORIAL = re.compile(r"\W*+\d++!\W*+")
 _NEGATION = re.compile(r"(?:\bnot|n't|\bو?ليس|\binstead of|\brather than)\W{1,4}\Z", re.IGNORECASE)
+_BOUND = re.compile(r"\b(?:(?:more|less|fewer) than|at (?:least|most)|up to)[ *$€£]++\Z", re.I)
 _CONFIDENCE = re.compile(r" ?(?:sure|certain|confident)\b")
 
 # Numbers that point somewhere, and measure nothing.
@@ -38,7 +39,7 @@ _POINTER = re.compile(
     | \b(?:\d{1,2}-[KQF]|S-\d)\b | (?<![\\\w=])\[\^?\d{1,3}(?:[,-]\ ?\d{1,3})*+\]
     | (?<=[^\W\d])\[\d{1,3}\]
     | 【[^【】]*+】 | https?://\S++ | \b(?:fy|cy|q[1-4])\ ?'?\d{2,4}\b
-    | ^[ \t#*]*+\d{1,2}[.)](?=[ *]++[^\W\d])
+    | (?:\A[ \t#*]*+[01]|(?<=\n)[ \t#*]*+\d{1,2})[.)](?=[ *]++[^\W\d])
     | \b(?:to|with)\ \w+\ (?:decimal|significant)\b | \bnearest\ \d[\d,.]*+
     | \bconfidence(?:\ \w+)?(?::|\ of|\ is)[\ *]*+\d[\d.]*+%?
     """,
@@ -46,19 +47,36 @@ _POINTER = re.compile(
 )
 _YEAR = re.compile(
     r"""
-    \b(?:in|for|of|during|since|until|year|years|fiscal|the|its|end|ended|ending|[لب]?(?:ال)?عام
-        |[لب]?(?:ال)?سن[ةه]|في)
+    \b(?:in|for|of|during|since|until|year|years|fiscal|the|its|end|ended|ending|en|em|jahr|año
+        |[لب]?(?:ال)?عام|[لب]?(?:ال)?سن[ةه]|في)
       \ (?:1[89]|20)\d\d(?:(?:[-/]|\ (?:and|to)\ )(?:20)?\d\d)?\b(?![.,]\d|%)
     | (?<![$€£\d.,])\b(?:19|20)\d\d(?=\ (?:annual|report|filing|census|fiscal|financial|10-))
     | (?<=[^\W\d]\ )\((?:[^\W\d][\w.]*+,?\ ){0,4}(?:19|20)\d\d\)
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+_ANY_YEAR = re.compile(r"(?<![\d$€£.,])(?:19|20)\d\d(?![.,]?\d)")
 _ASKS_WHEN = re.compile(
     r"\A\W*when\b|\b(?:what|which) (?:year|date|day)\b|\bwhen (?:did|was|is|will|does|were)\b"
     r"|\bمتي\b|\bاي (?:عام|سن[ةه]|يوم|تاريخ)",
     re.IGNORECASE,
 )
+_SCALES = {
+    **dict.fromkeys(["thousand", "k", "000", "الاف", "الف"], 10**3),
+    **dict.fromkeys(["million", "m", "mm", "mn", "ملايين", "مليون"], 10**6),
+    **dict.fromkeys(["billion", "b", "bn", "مليارات", "مليار"], 10**9),
+    "trillion": 10**12,
+}
+_ASKS_FOR_SCALE = re.compile(
+    r"(?:\bin |\bhow many |\()(?:units of )?(?:[$€£] ?|(?:[A-Z]{3}|US\$|US dollars?|dollars?),? )?"
+    r"(thousand|[mb]illion|trillion)s?\b|(?:\bin |\()(?:[$€£]|USD )'?(k|mm?|mn|bn?|000)s?\b"
+    r"|(?:\bب(?:ال)?|\bكم )(الاف|الف|ملايين|مليون|مليارات|مليار)ا?\b",
+    re.IGNORECASE,
+)
+_ASKS_PERCENT = re.compile(r"\b(?:in|what|as a) percent|\bin %|\(%\)|\bالنسب[ةه] المئوي", re.I)
+_OF_A_SHARE = re.compile(r"percent|%|\b(?:rate|ratio|margin|growth|share|portion)\b|نسب[ةه]", re.I)
+_ASKS_HOW_MANY = re.compile(r"\bhow many (\w+)", re.IGNORECASE)
+_NONE = re.compile(r"\W*+(?:none\W*+\Z|there (?:are|were) no\b)", re.IGNORECASE)
 _ASKS_WHERE = re.compile(
     r"\b(?:what|which) (?:page|note|item|table|figure|section|chapter|article|step|form)\b", re.I
 )
@@ -90,7 +108,7 @@ _BEFORE_SO = re.compile(r"\A.*(?:,| and) (?:so|therefore|thus)\b", re.DOTALL)
 _SUBORDINATE = re.compile(
     r"(?<=\d): (?=\W?\d+ [a-z]{2}).*|, (?:i\.e\.|which (?:is|was) \S+ (?:more|less|higher|lower)).*"
     r"|\b(?:because|since|while|whereas|(?:up|down) from|compared (?:to|with)|versus|vs|out of"
-    r"|based on"
+    r"|based on|(?<=\w )by (?!\w*thing)\w+ing(?!.*=)"
     r"|according to|(?:calculated|computed|obtained|found) (?:as|by|from)|(?<=, )(?:which (?:is "
     r"|was |represents )?)?(?:an? (?:\S+ )?(?:increase|decrease|rise|drop)|includ\w+)"
     r"|لان\w*|مقارن[ةه]|من اصل|وفقا|بحسب)\b(?:[^,،]|,(?! ))*+",
@@ -135,9 +153,17 @@ def final_number(reading: Reading, point: str, question: str, *, rating: bool) -
         if not found and marked.is_a_remark:
             found = finder.in_prose(marked.before)
         found = found or f"the final answer '{shorten(marked.line)}' is no number"
+    if not found and _NONE.match(reading.text) and _ASKS_HOW_MANY.search(question):
+        return Found(next(numerals("0")), guessed=True)
     if isinstance(found, Found) and reading.doubtful:
         return found._replace(guessed=True)
     return found or "the answer holds no number"
+
+
+def scale_asked(question: str) -> int | None:
+    """Return a million if the question asks for its answer in millions, and so on."""
+    asked = _ASKS_FOR_SCALE.search(question)
+    return _SCALES[next(filter(None, asked.groups())).lower()] if asked else None
 
 
 class _Finder(NamedTuple):
@@ -164,7 +190,8 @@ class _Finder(NamedTuple):
         """The number that the text states as its answer."""
         text = self.prepared(clean(text))
         every = self._asserted(text)
-        proper = self._without_incidentals(text)
+        relevant = self._without_other_years(text)
+        proper = self._without_incidentals(relevant)
         if next(numerals(proper, self.point), None) is None:
             spelled = in_digits(_PRONOUN.sub("", proper))
             spelled = re.sub(r"\b\d+th\b", "", spelled)
@@ -173,12 +200,58 @@ class _Finder(NamedTuple):
             else:
                 proper = text
         parts = [(part, self._asserted(part)) for part in sentences(proper)]
+        amounts = [(part, found) for part, found in parts if not all(n.percent for n in found)]
+        if amounts and self._asks_for_an_amount():
+            parts = amounts
         if not (stating := self._stating(parts)):
             return None
         numeral = self._in_sentence(stating)
         if isinstance(numeral, str):
             return numeral
-        return Found(numeral, guessed=len(set(map(_as_share, every))) > 1)
+        several = len(set(map(_as_share, every))) > 1
+        bounded = any(_follows(_BOUND, text, each) for each in every)
+        other_year = bool(_ANY_YEAR.search(self.question)) and self._of_another_year(relevant)
+        other_kind = numeral.percent and self._asks_for_an_amount()
+        return Found(numeral, guessed=several or bounded or other_year or other_kind)
+
+    def _asking(self) -> str:
+        """The last question and the sentence after it. A table before them has its own units."""
+        parts = sentences(self.question)
+        asks = [place for place, part in enumerate(parts) if part.endswith(("?", "؟"))]
+        return " ".join(parts[asks[-1] : asks[-1] + 2] if asks else parts[-2:])
+
+    def _asks_for_an_amount(self) -> bool:
+        """Whether the question asks for millions or the like, which no percentage gives."""
+        asking = self._asking()
+        return bool(scale_asked(asking)) and not _OF_A_SHARE.search(asking)
+
+    def _of_the_kind_asked(self, line: str, found: list[Numeral], places: list[int]) -> list[int]:
+        """The places of the percentages, the amounts or the things that the question asks for."""
+        if _ASKS_PERCENT.search(self._asking()):
+            return [place for place in places if found[place].percent] or places
+        if self._asks_for_an_amount():
+            return [place for place in places if found[place].scaled] or places
+        if counted := _ASKS_HOW_MANY.search(self._asking()):
+            things = f" {counted[1]}"
+            return [n for n in places if line.startswith(things, found[n].end)] or places
+        return places
+
+    def _of_another_year(self, text: str) -> bool:
+        """Whether the text speaks of years, and of none that the question names."""
+        dated = [found[0] for found in (*_YEAR.finditer(text), *re.finditer(r"FY ?\d+", text))]
+        years, asked = _ANY_YEAR.findall(" ".join(dated)), _ANY_YEAR.findall(self.question)
+        return bool(years) and set(years).isdisjoint(asked)
+
+    def _without_other_years(self, text: str) -> str:
+        """Drop 'In 2020 it was 750' after an opening sentence that answers with no working."""
+        first, *later = sentences(text) or [""]
+        if not later or "=" in text or _ASKS_WHEN.search(self.question):
+            return text
+        stated = {numeral.value for numeral in self._asserted(self._without_incidentals(first))}
+        if not stated - self._given() or self._of_another_year(first):
+            return text
+        kept = [part for part in later if _CONCLUDES.match(part) or not self._of_another_year(part)]
+        return text if kept == later else "\n".join([first, *kept])
 
     def _asserted(self, text: str) -> list[Numeral]:
         """The numbers, without those that are denied or that only say how sure the model is."""
@@ -263,6 +336,7 @@ class _Finder(NamedTuple):
         else:
             given = self._given() if len(found) > 1 else set()
             new = [n for n in places if found[n].value not in given] or list(places)
+            new = self._of_the_kind_asked(line, found, new) if len(new) > 1 else new
             arrived = [n for n in new if _follows(_ARRIVES, line, found[n])]
             if _ASKS_WHEN.search(self.question):
                 arrived = [n for n in new if re.fullmatch(r"[12]\d{3}", found[n].text)] or arrived
@@ -272,7 +346,9 @@ class _Finder(NamedTuple):
         chosen = found[index]
         if _SYMBOLIC.search(line, max(0, chosen.start - 6), chosen.end + 6):
             return f"'{shorten(line[max(0, chosen.start - 8) :])}' is not a plain number"
-        between = re.search(r"\b(?:between|بين)\b", line[max(0, chosen.start - 40) : chosen.start])
+        between = re.search(
+            r"\b(?:[Bb]etween|بين)\b", line[max(0, chosen.start - 40) : chosen.start]
+        )
         return _unless_hedged(line, found, index, strict=bool(between))
 
 
@@ -293,9 +369,13 @@ def _unless_hedged(text: str, found: list[Numeral], index: int, *, strict: bool)
     for first, second in pairwise(near):
         between = text[first.end : second.start]
         same = first.value == second.value or _is_restated(first, second)
+        # '12%, or $60 million' says one thing in two ways.
+        same = same or (first.percent != second.percent and (first.scaled or second.scaled))
         if not same and (_EITHER.fullmatch(between) or (strict and _JOINED.fullmatch(between))):
             return f"the answer gives both {shorten(first.text)} and {shorten(second.text)}"
-    return found[index]
+    # '0.35, or 35%' is right for 35 too.
+    in_percent = (n for n in near if n.percent and _as_share(n) == found[index].value)
+    return next(in_percent, found[index])
 
 
 def _is_restated(first: Numeral, second: Numeral) -> bool:

@@ -15,7 +15,9 @@ from ownbench.scoring.turns import each_turn
 _FEW_LABELS, _MOST_LABELS = 12, 300
 _SHORT_WORDS = 5
 _LABEL_WORDS = 12
-_MOST_UNIQUE = 0.3
+_MOST_UNIQUE, _MOST_UNIQUE_CODES = 0.3, 0.9
+_FEW_STRAYS, _MOST_STRAYS = 5, 0.7
+_CODE = re.compile(r"[^\s_]++(?:_[^\s_]++)++")
 
 
 def infer_scorer(items: Sequence[Item]) -> tuple[str, str]:
@@ -67,14 +69,21 @@ def _are_classes(items: Sequence[Item]) -> bool:
     if len(only := distinct_references(items)) == 1 < len(items):
         # Every item of a guard's test may be 'unsafe'.
         return 0 < len(words(only[0])) <= _SHORT_WORDS
-    if not (labels := labels_of(items)) or not all(map(words, labels)):
+    labels = distinct_references(items)
+    if not 2 <= len(labels) <= _MOST_LABELS or not all(map(words, labels)):
         return False
     uses = Counter(normalise(item.references[0]) for item in items).values()
+    # Nobody writes a fact as card_arrival, so a small sample of many intents need hardly recur.
+    if 2 * sum(bool(_CODE.fullmatch(label)) for label in labels) > len(labels):
+        return len(labels) <= _MOST_UNIQUE_CODES * len(items)
     # The share of items whose reference stands once estimates how often a new one is unknown.
-    closed = sum(n == 1 for n in uses) <= _MOST_UNIQUE * len(items)
+    once = sum(n == 1 for n in uses)
+    closed = once <= _MOST_UNIQUE * len(items) and bool(labels_of(items))
+    # Many a 'yes', 'no' or 'unanswerable' makes no labels of the facts between them.
+    if once > _FEW_STRAYS and once > _MOST_STRAYS * len(labels):
+        return False
     short = 2 * sum(len(words(label)) <= _LABEL_WORDS for label in labels) >= len(labels)
-    coded = 2 * sum("_" in label for label in labels) > len(labels)
-    return closed and short and (coded or len(labels) <= _FEW_LABELS or max(uses) > 3)
+    return closed and short and (len(labels) <= _FEW_LABELS or max(uses) > 3)
 
 
 def labels_of(items: Sequence[Item]) -> tuple[str, ...]:

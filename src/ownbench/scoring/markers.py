@@ -47,14 +47,16 @@ LABEL_MARKER = re.compile(
     r"|decision|prediction|catégorie|categoría|categoria|kategorie|[وف]?(?:التصنيف|الفئ[ةه]|القسم"
     rf"|الني[ةه])(?: (?:الصحيح|المناسب|الانسب)[ةه]?)?){_GAP}"
     rf"(?:(?:is|would be|should be|هو|هي|est|es|ist)\b{_THEN}|{_COLON})"
-    r"|<(?:label|category|class|intent|sentiment)>",
-    re.IGNORECASE,
+    r"|<(?:label|category|class|intent|sentiment)>"
+    r"|^[#* ]++(?:label|category|intent|sentiment)[* ]*+(?=\n)",
+    re.IGNORECASE | re.MULTILINE,
 )
 _NOT_ITS_OWN = re.compile(
     r"\b(?:wrong|incorrect|sample|example|previous|tempting|other|another|common|possible|secondary"
     r"|alternative|no|this|this final|هذ[ها]|diese|falsche|cette|mauvaise|esta)[ \t]+\Z",
     re.IGNORECASE,
 )
+_SUPPOSED = re.compile(r"(?:\A|[.\n])\W*+(?:(?:but|however|note)\W++)?(?:if|had) [^.\n]*+\Z", re.I)
 _NEW_QUESTION = re.compile(r"^[*# ]*+(?:Question|Q|Problem|السؤال)[ \d*]*+:", re.MULTILINE)
 _WELCOME = re.compile(r"\W*+(?:sure|ok|okay|certainly|let|here|to solve|we need|I'll)\b", re.I)
 _REMARK = re.compile(
@@ -90,7 +92,14 @@ class Marked(NamedTuple):
 def _markers(text: str, also: re.Pattern[str] | None) -> list[re.Match[str]]:
     found = [*_MARKER.finditer(text), *(also.finditer(text) if also else ())]
     own = (m for m in found if not _NOT_ITS_OWN.search(text, max(0, m.start() - 14), m.start()))
-    return sorted(own, key=lambda marker: marker.start())
+    markers = sorted(own, key=lambda marker: marker.start())
+    # 'If you meant the nearest, the answer would be A' does not replace an answer given before.
+    return [
+        marker
+        for place, marker in enumerate(markers)
+        if not (place or "would" in marker[0])
+        or not _SUPPOSED.search(text, max(0, marker.start() - 120), marker.start())
+    ]
 
 
 def without_run_on(text: str, also: re.Pattern[str] | None = None) -> str:

@@ -31,13 +31,16 @@ _DENIED_BEFORE = re.compile(
     r"|[وف]?لا(?= [يتنا]| علاق))|n't)"
     r"(?P<between>(?: (?!(?:but|so|and|sure|only|just|because|rather|therefore|doubt|بل|و?انما"
     r"|[وف]?لكن\w*|sondern|mais|until|الا|سوي)\b)[\w']+){0,4})[\s(*'\"`]*\Z"
-    r"|(?:\bnon[- ]|\bغير |\bno |\bwithout |\bولا )[(*'\"`]*\Z",
+    r"|(?:\bnon[- ]|\bغير |\b(?:no|without)(?: (?:\w+ )?(?:sign|evidence|indication|trace)s? of)? "
+    r"|\b(?:hardly|far from|part(?:ial)?ly) (?:an? )?|\bولا |(?:\[ \]|[✗❌]) ?)[(*'\"`]*\Z",
     re.IGNORECASE,
 )
 _DENIED_AFTER = re.compile(
-    r"[)*'\"`]*+(?:\? no\b|(?:[:?]? | - |\. (?=\w+\W*$))"
+    r"(?<=\w\w)\**+(?::| -)[* ]++(?:no|false)(?! ?\w)"
+    r"|[)*'\"`]*+(?:\? no\b|(?:[:?]? | - |\. (?=\w+\W*$))"
     r"(?:(?:is|are|would be) (?:also |clearly )?(?:not(?! only| just)|wrong"
-    r"|incorrect|ruled out)|(?:is|are|does)n't|does not (?:fit|apply|match)|(?:can be )?ruled out"
+    r"|incorrect|ruled out)|(?:is|are|seems) unlikely|(?:is|are|does|would)n't|would not"
+    r"|does not (?:fit|apply|match)|(?:can be )?ruled out"
     r"|incorrect|ist falsch|est fau(?:x|sse)|es incorrect[ao]|خطا|خاطئ|غير صحيح|[✗❌]))",
     re.IGNORECASE,
 )
@@ -95,7 +98,18 @@ def mentions(text: str, choices: Sequence[str], size: int) -> list[Mention]:
         at = bisect_right(starts, letter.start) - 1
         return at >= 0 and letter.end <= spans[at].end and spans[at].end - spans[at].start > 1
 
-    by_letter = [letter for letter in _lone_letters(text, size) if not inside_a_choice(letter)]
+    def denied_with_its_text(letter: Mention) -> bool:
+        """As B is in 'B) wool: incorrect'."""
+        if (at := bisect_right(starts, letter.start)) == len(spans):
+            return False
+        own = spans[at].position == letter.position and spans[at].start - letter.end < 5
+        return own and denied(text, letter.start, spans[at].end)
+
+    by_letter = [
+        letter
+        for letter in _lone_letters(text, size)
+        if not inside_a_choice(letter) and not denied_with_its_text(letter)
+    ]
     # A letter that is called one outweighs words, but a stray one beside them settles nothing.
     if any(letter.as_option for letter in by_letter):
         own = {letter.position for letter in by_letter}
@@ -142,6 +156,8 @@ def _asserted(text: str, span: Mention, choices: Sequence[str]) -> Mention | Non
         return span
     # "It isn't spam" picks the label 'not spam'.
     opposites = {f"{word}{key}" for word in ("not ", "not-", "non ", "non-", "no ", "غير ", "ليس ")}
+    if key == "true" and len(choices) == 2 and text.endswith(("not ", "n't "), 0, span.start):
+        opposites.add("false")
     position = next((n for n, each in enumerate(choices) if choice_key(each) in opposites), None)
     return None if position is None else span._replace(position=position)
 

@@ -12,25 +12,13 @@ from ownbench.core.numbers import decimal_marks, same_number
 from ownbench.core.text import count, fold_spelling, shorten
 from ownbench.core.types import Item, Judgment
 from ownbench.scoring.base import BuiltIn, Context, expected, no_answer, verdict
-from ownbench.scoring.final_number import final_number
+from ownbench.scoring.final_number import final_number, scale_asked
 from ownbench.scoring.markers import SHORT_MARKER, final_answer
 from ownbench.scoring.numerals import Numeral, clean, numerals
 from ownbench.scoring.reading import read
 from ownbench.scoring.sameness import comparable
 
 _FEW_STEPS = 11
-_SCALES = {
-    **dict.fromkeys(["thousand", "k", "000", "الاف", "الف"], 10**3),
-    **dict.fromkeys(["million", "m", "mm", "mn", "ملايين", "مليون"], 10**6),
-    **dict.fromkeys(["billion", "b", "bn", "مليارات", "مليار"], 10**9),
-    "trillion": 10**12,
-}
-_ASKS_FOR_SCALE = re.compile(
-    r"(?:\bin |\bhow many |\()(?:units of )?(?:[$€£] ?|(?:[A-Z]{3}|US\$|US dollars?|dollars?),? )?"
-    r"(thousand|[mb]illion|trillion)s?\b|(?:\bin |\()(?:[$€£]|USD )'?(k|mm?|mn|bn?|000)s?\b"
-    r"|(?:\bب(?:ال)?|\bكم )(الاف|الف|ملايين|مليون|مليارات|مليار)ا?\b",
-    re.IGNORECASE,
-)
 _AFTERNOON = re.compile(r"\b(?:afternoon|evening|p\.?m|مساء|الظهر)\b", re.IGNORECASE)
 _UNIT = re.compile(r"[\s$€£¥₹%°.*]*(?:[^\W\d]+[\s./]*){0,3}(?:\^[23])?")
 
@@ -84,13 +72,15 @@ class Number(BuiltIn):
             ):
                 return verdict(True, reading.stated, "")
         found = final_number(reading, self.decimal, item.input, rating=self.rating)
+        # Where the reference is no number, the reply may have given it in a sentence.
+        unsure = not any(wanted) and not reading.refusal
         if isinstance(found, str):
-            return no_answer(found)
+            return no_answer(found, guessed=unsure)
         given, question = found.numeral, fold_spelling(item.input)
         right = any(number and self._equal(given, number, question) for number in wanted)
         shown = expected([_after_marker(clean(reference)) for reference in item.references])
         extracted = shorten(f"{given.text} {given.unit or ''}")
-        return verdict(right, extracted, shown, guessed=found.guessed)
+        return verdict(right, extracted, shown, guessed=found.guessed or unsure)
 
     def _equal(self, found: Numeral, wanted: Numeral, question: str) -> bool:
         if _is_a_time(found) or _is_a_time(wanted):
@@ -99,13 +89,16 @@ class Number(BuiltIn):
             return False
         if isinstance(found.value, str) or isinstance(wanted.value, str):
             return found.value == wanted.value
+        if found.factor != 1:
+            meant = found._replace(value=found.value * found.factor, factor=1)
+            if self._equal(meant, wanted, question):
+                return True
         readings = [found.value]
         # 35% is right for a reference of 35 and for one of 0.35, and the other way round.
         if found.percent != wanted.percent:
             readings.append(found.value / 100 if found.percent else found.value * 100)
         # Asked for millions, 842 and 842 million are one answer.
-        if asked := _ASKS_FOR_SCALE.search(question):
-            scale = _SCALES[next(filter(None, asked.groups())).lower()]
+        if scale := scale_asked(question):
             if not wanted.scaled:
                 readings.append(found.value / scale)
             if not found.scaled:

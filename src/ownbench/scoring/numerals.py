@@ -10,12 +10,12 @@ from ownbench.core.text import fold_spelling
 
 _MULTIPLIERS = {
     **dict.fromkeys(["thousand", "k", "الف", "الفا", "الاف"], 10**3),
-    **dict.fromkeys(["million", "مليون", "مليونا", "ملايين"], 10**6),
-    **dict.fromkeys(["billion", "مليار", "مليارا", "مليارات"], 10**9),
+    **dict.fromkeys("million millions millionen millones mn مليون مليونا ملايين".split(), 10**6),
+    **dict.fromkeys("billion billions milliards milliarden bn مليار مليارا مليارات".split(), 10**9),
     "trillion": 10**12,
 }
 # Only after a currency: 3M is a company, and 5m a length.
-_MONEY = {"m": 10**6, "mm": 10**6, "mn": 10**6, "b": 10**9, "bn": 10**9}
+_MONEY = {"m": 10**6, "mm": 10**6, "b": 10**9}
 _MONEY_SUFFIX = re.compile(rf" ?({'|'.join(_MONEY)})\b", re.IGNORECASE)
 # Units that are known to differ. Each entry lists the spellings of one.
 _UNITS = {
@@ -50,13 +50,18 @@ _NUMERAL = re.compile(
     )
     (?P<percent>\ ?(?:%|per\ ?cent\b|بالم[ائ]+ة))?
     (?P<half>\ and\ a\ half|\ و\ ?نصف)?
-    (?:(?:\ (?!k\b)|(?=k\b))(?P<multiplier>{"|".join(_MULTIPLIERS)})\b)?
+    (?:(?:\ (?!k\b)|(?=(?:k|[mb]n)\b))(?P<multiplier>{"|".join(_MULTIPLIERS)})\b)?
     """,
     re.IGNORECASE | re.VERBOSE,
 )
 # The digits of H2O, GPT-4, cm^2 and سم2 are no numbers of their own.
 _IN_A_NAME = re.compile(r"(?:[A-Za-z]|[A-Z]{2}-|\^[{(]?|\b[سك]?م)$")
 _CURRENCY_CODE = re.compile(r"\b(?:USD|EUR|GBP|SAR|AED|EGP|JOD|KWD|QAR|INR|Rs)$")
+_A_FALL = re.compile(
+    r"\b(?:(?:loss|deficit|decrease|decline|drop|outflow) of|(?:decreased|declined|dropped|fell)"
+    r"(?: by)?|خسار[ةه] (?:قدرها|بلغت))(?: about| approximately)?[ *$€£¥₹]*+\Z",
+    re.IGNORECASE,
+)
 _MOST_DIGITS = 1000
 
 
@@ -71,6 +76,8 @@ class Numeral(NamedTuple):
     end: int
     scaled: bool = False
     """Whether a word such as 'million' is a part of the value."""
+    factor: int = 1
+    """The value may also be meant times this: -1 in 'a loss of 45', a million in '1.2M'."""
 
 
 def clean(text: str) -> str:
@@ -113,7 +120,10 @@ def numerals(text: str, point: str = ".") -> Iterator[Numeral]:
             word = _NEXT_WORD.match(text, end)
             unit = _UNITS.get(word[1].lower()) if word else None
             start, percent = found.start(), bool(found["percent"])
-            yield Numeral(value, percent, unit, text[start:end], start, end, scale > 1)
+            factor = -1 if _A_FALL.search(text, max(0, start - 40), start) else 1
+            if word and word[0] in ("M", "B"):
+                factor *= _MONEY[word[0].lower()]
+            yield Numeral(value, percent, unit, text[start:end], start, end, scale > 1, factor)
 
 
 def _value(found: re.Match[str], point: str) -> Fraction | str:

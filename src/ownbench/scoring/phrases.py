@@ -9,6 +9,8 @@ from ownbench.core.text import UNSPACED
 _LETTER = rf"[\w--{UNSPACED}--_]"
 # The conjunction and the prepositions that Arabic writes joined to the article.
 _JOINED = "[وف]?[بك]?"
+# As in 'card arrival', 'card_arrival' and 'CardArrival'.
+_BETWEEN_WORDS = r"(?:[\s_-]{1,3}|(?-i:(?<=\p{Ll})(?=\p{Lu})))"
 NOT_JOINED = frozenset(
     "بطاقة بطاقه بطاقات بعيد بريد بركة بركه بصري لبنان لسان وزير وصول وقود وحيد وسام فريق".split()
 )
@@ -42,7 +44,7 @@ def label_pattern(label: str) -> regex.Pattern[str]:
     """
     first, *others = regex.split(r"(?<=\p{L}{2})[ -](?=\p{L})| ", label)
     words = [_inflected(first, opening=True), *(_inflected(word, opening=False) for word in others)]
-    return regex.compile(_whole(label, r"[\s_-]{1,3}".join(words)), regex.IGNORECASE)
+    return regex.compile(_whole(label, _BETWEEN_WORDS.join(words)), regex.IGNORECASE)
 
 
 def _inflected(word: str, *, opening: bool) -> str:

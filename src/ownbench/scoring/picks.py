@@ -10,7 +10,7 @@ from ownbench.core import letters
 from ownbench.core.text import fold_spelling, shorten
 from ownbench.scoring.envelopes import unwrapped
 from ownbench.scoring.markers import Marked, ends_in_marker
-from ownbench.scoring.mentions import LETTER, Mention, choice_key, denied, mentions
+from ownbench.scoring.mentions import LETTER, YES_AND_NO, Mention, choice_key, denied, mentions
 from ownbench.scoring.reading import Reading, Sought, declines, read, sentences
 from ownbench.scoring.sameness import comparable
 
@@ -19,6 +19,11 @@ LABELLED = re.compile(
 )
 _CLAUSE_END = re.compile(r"[.,;:!،؛\n]| [-(]")
 _BULLET = re.compile(r"\A\s*+(?:[-*•]|\d+[.)]) +")
+_ENTRY = re.compile(rf"\W*+(?:x\] \W*+)?{LETTER}(?![\w']| \w)")
+_TICK = re.compile(r"[✓✔✅]|\[x\]|\b(?:yes|correct|true)\b", re.IGNORECASE)
+_EMPHASIS_OPENS = re.compile(r"[*\"'`«](?:Option )?\(?\Z")
+_EMPHASIS_CLOSES = re.compile(r"[.)]{0,2}[*\"'`»]")
+_LONE_WORDS = re.compile(r"[* ]*+\w++(?: \w++)?[* ]*+")
 _LATEX = re.compile(r"\\(?:text|textbf|mathrm|mathbf)\{([^{}]*)\}|\$(?=\W*\w\W*\Z)|(?<=\W\w)\$")
 _OR = re.compile(
     r"\W*+(?:\w+ ){0,2}?(?:(?:or|او|ام|ou|oder)\b|/)(?:\W++\w+){0,3}?\W*+|\W*/\W*", re.I
@@ -29,14 +34,15 @@ _CHOSEN_BEFORE = re.compile(
     r"|(?:classif|categori|label|tag|rout|fil|assign|sen[dt])\w*(?: \w+){0,3} (?:as|to|under)"
     r"|(?:best|correct|right|most \w+|closest)(?: \w+){0,2} (?:is|would be)"
     r"|اختار|[يت]ندرج (?:تحت|ضمن)|[يتا]صنف\w*(?: \w+){0,3})"
-    r"(?: (?:the|an?|option|choice|الخيار|فئة|قسم))*|✅)[\s:(\[*\"'`]*\Z",
+    r"(?: (?:the|an?|option|choice|الخيار|فئة|قسم))*|✅(?![ *]*\n))[\s:(\[*\"'`]*\Z",
     re.IGNORECASE,
 )
 _CHOSEN_AFTER = re.compile(
-    r"[)\]*\"'`]*+(?: (?:is|would be|seems)(?: the)?"
+    r"[)\]*\"'`]*+(?: (?:is|would be|seems)(?: also)?(?: the)?"
     r" (?:correct|right|best|better|answer|most \w+)\b"
     r"(?! (?:that|in|about|only|if)\b)| fits best"
-    r"|(?: -|:) correct\b| (?:هو|هي) (?:\w+ )?(?:الصحيح|الانسب|الاصح)| ?[✓✔✅])",
+    r"|(?: -|:) correct\b| (?:هو|هي) (?:\w+ )?(?:الصحيح|الانسب|الاصح)| ?[✓✔✅]"
+    r"| (?:es|est|é|è|ist)(?: la| a)? (?:corre[ct]+[aeo]?|richtig|korrekt)\b|是?正确)",
     re.IGNORECASE,
 )
 _SAID_OF_IT = re.compile(
@@ -49,6 +55,14 @@ _ASIDE = re.compile(
     r"|رغم|بالرغم)\b[^.,;،\n]*",
     re.IGNORECASE,
 )
+_CLASS_NOUN = re.compile(
+    r" (?:issue|problem|matter|request|question|query|inquiry|ticket|queue|team|department"
+    r"|category|label|class|intent|sentiment|tone|review)\b"
+)
+_CONCEDED = re.compile(r"\b(?:although|though|while|despite|even if|رغم)\b[^.,;،\n]*\Z", re.I)
+_CODE = re.compile(r"(?<![\w./@])[^\W_]++(?:_[^\W_]++)++(?![\w(]|[*\"`]*+:)")
+_PLURAL = re.compile(r"([a-z]{4,30}?[a-rt-z])(s?)")
+_FIGURE = re.compile(r"(?<![\w.])-?\d++(?:[.,]\d++)*+")
 _CONCLUSION = re.compile(
     r"(?:\A\W*+|[,;،] )(?:so|thus|therefore|hence|overall|in (?:short|conclusion|summary)"
     r"|اذن|لذلك|لذا|وبالتالي)\b",
@@ -56,11 +70,14 @@ _CONCLUSION = re.compile(
 )
 _CONTRAST = re.compile(r"\b(?:but|however|[وف]?لكن\w*|بل)\b", re.IGNORECASE)
 _FEW_WORDS, _FEW_SENTENCES = 12, 3
-_MOST_MARKERS = 5
+_MOST_MARKERS, _MOST_OPTIONS = 5, 10
 
 
 class Picked(NamedTuple):
-    """Where one choice is wanted, several `positions` are no answer. `why` explains having none."""
+    """Where one choice is wanted, several `positions` are no answer. `why` explains having none.
+
+    Having none or several is `guessed` too, where a person might see a pick in the reply.
+    """
 
     positions: frozenset[int] = frozenset()
     guessed: bool = False
@@ -103,7 +120,23 @@ class Picker:
                 return _sure(found)
         reading = read(reply, self._sought)
         picked = self._read(reading, _MOST_MARKERS)
-        return picked._replace(guessed=picked.guessed or reading.doubtful)
+        if picked == Picked() or (reading.marked and not picked.positions and not reading.refusal):
+            picked = self._in_other_words(reading.stated) or picked
+        opening = self.bare(reading.text.strip().partition("\n")[0])
+        changed = bool(opening and reading.marked) and opening != picked.positions
+        return picked._replace(guessed=picked.guessed or reading.doubtful or changed)
+
+    def _in_other_words(self, text: str) -> Picked | None:
+        """'True' and 'نعم' pick 'yes', where the choices are just 'yes' and 'no'."""
+        keys = [choice_key(choice) for choice in self._choices]
+        own = next((pair for pair in YES_AND_NO if sorted(pair) == sorted(keys)), None)
+        if own is None:
+            return None
+        for pair in YES_AND_NO:
+            if found := Picker(pair, lettered=False)._opening(text.partition("\n")[0]):
+                return _sure(keys.index(own[position]) for position in found)
+        # 'The claim is supported' says yes without the word.
+        return Picked(guessed=True)
 
     def several(self, reply: str) -> Picked:
         """Return all the choices that the reply selects."""
@@ -118,6 +151,10 @@ class Picker:
             return _sure(found)
         if not reading.marked and (found := self._only_a_list(lines[-1])):
             return _sure(found)
+        if not reading.marked and (ticked := self._ticked(lines)).positions:
+            return ticked
+        if self._letters and listed_choices(lines[0].strip(" *.[]"), (), _MOST_OPTIONS):
+            return Picked(why="it names a letter that is none of the choices")
         named = [(part, self._mentions(part)) for part in map(_main_clauses, sentences(text))]
         if not (named := [pair for pair in named if pair[1]]):
             return Picked()
@@ -125,6 +162,8 @@ class Picker:
         part, chosen = named[-1] if concluded else named[0]
         if any(_OR.fullmatch(part[a.end : b.start]) for a, b in pairwise(chosen)):
             return Picked(why="it offers choices as alternatives")
+        # As in 'A is correct. C is also correct.'
+        chosen = chosen + [each for part, own in named for each in own if _chosen(part, each)]
         others = _positions(each for _, own in named for each in own) - _positions(chosen)
         return Picked(_positions(chosen), reading.doubtful or bool(others and not reading.marked))
 
@@ -133,7 +172,18 @@ class Picker:
         position = letter_position(_LATEX.sub(r"\1", text)) if len(text) < 16 else None
         if position is not None and position < self._letters:
             return {position}
-        return by_text(text.strip(), self._choices)
+        if found := by_text(text.strip(), self._choices):
+            return found
+        # 'Refunds' is the label 'refund', and the other way round.
+        if word := _PLURAL.fullmatch(comparable(text)):
+            return by_text(word[1] if word[2] else f"{word[1]}s", self._choices)
+        # 400 is the choice '$400' or '400 km', if no other choice has that figure.
+        if self._sought != "option" or not _FIGURE.fullmatch(figure := comparable(text)):
+            return set()
+        figures = [_FIGURE.findall(choice_key(choice)) for choice in self._choices]
+        if not all(len(own) == 1 for own in figures) or figures.count([figure]) != 1:
+            return set()
+        return {figures.index([figure])}
 
     def _verbatim(self, text: str) -> set[int]:
         """The choice that the text is, or ends on after a marker, to the letter.
@@ -165,10 +215,23 @@ class Picker:
         if marked is None:
             return self._unmarked(reading.text)
         first, *_ = sentences(marked.line) or [""]
+        if code := self._invented(first):
+            return Picked(why=f"its answer '{shorten(code)}' is none of the choices")
+        # In 'The sentiment is mixed: the food gets positive comments', the marker is spent.
+        clause = _CLAUSE_END.split(first.lstrip(" ,*"), maxsplit=1)[0]
+        direct = self._sought != "label" or bool(self._mentions(clause))
         for part in (first, marked.line):
-            if (picked := self._named(part, marked=True)).positions:
+            picked = self._named(part, marked=direct and part == first)
+            if picked.positions and not (picked.guessed and not direct and " " not in clause):
                 return picked
         return self._beside(marked, markers_left)
+
+    def _invented(self, text: str) -> str | None:
+        """A name such as card_delivery that is no label, where the text gives it before any."""
+        coded = self._sought == "label" and any("_" in choice for choice in self._choices)
+        if not coded or not (code := _CODE.search(text)) or denied(text, *code.span()):
+            return None
+        return None if self._mentions(text[: code.end()]) else code[0]
 
     def _beside(self, marked: Marked, markers_left: int) -> Picked:
         """The marked line names no choice. A choice in the working is then no answer."""
@@ -198,24 +261,56 @@ class Picker:
         kind = _excludes_all(reading.refusal or "")
         if len(alike := {n for n in refusals if _excludes_all(self._choices[n]) == kind}) == 1:
             return Picked(frozenset(alike), guessed=True)
-        return Picked(why=reading.why_no_answer)
+        # "No, I can't find that in the text" may mean 'no'.
+        opens = self._sought == "label" and bool(self._opening(first))
+        return Picked(guessed=opens, why=reading.why_no_answer)
 
     def _unmarked(self, text: str) -> Picked:
         """The pick may stand before its reasons or after them."""
         lines = [line for line in text.split("\n") if line.strip()] or [""]
+        while len(lines) > 1 and lines[0].startswith("#") and not self._mentions(lines[0]):
+            del lines[0]
         recited = self._recites(text)
-        first = set() if recited else self._opening(lines[0])
+        # 'Returns: 0.1' above 'Shipping: 0.9' is a table of the labels.
+        table = len(lines) > 1 and all(self._heads(line) for line in lines[:2])
+        first = set() if recited or table else self._opening(lines[0])
         last = self.bare(lines[-1])
         if not last and len(lines) > 1 and not LABELLED.match(lines[-2]) and not recited:
             last = self._with_its_text(lines[-1]) if not first else set()
         if first | last:
             return _sure(first | last)
+        if self._sought == "label" and (picked := self._after_another_answer(text, lines[0])):
+            return picked
         if recited:
             # A recital of the options picks none of them.
             rest = "\n".join(line for line in lines if not LABELLED.match(_BULLET.sub("", line)))
             if (picked := self._named(rest)).positions:
                 return picked
-        return self._named(text)
+            if len((ticked := self._ticked(lines)).positions) == 1:
+                return ticked
+        picked = self._named(text)
+        # The working may end in a choice's figure, without its currency or its unit.
+        figure = _FIGURE.fullmatch(lines[-1].split()[-1].strip("*.")) if text.strip() else None
+        if picked == Picked() and figure and (result := self.bare(figure[0])):
+            return Picked(frozenset(result), guessed=True)
+        return picked
+
+    def _after_another_answer(self, text: str, first_line: str) -> Picked | None:
+        """The reading of a reply that seems to open with an answer that is no label."""
+        found = self._mentions(text)
+        if not found or any(_chosen(text, each) for each in found):
+            return None
+        if code := self._invented(first_line):
+            return Picked(guessed=True, why=f"'{shorten(code)}' is none of the choices")
+        # Words on a line of their own may also be a heading.
+        plain = any(cue(text, found[0]) for cue in (_emphasised, _names_a_class, _ends_a_clause))
+        if _LONE_WORDS.fullmatch(first_line) and not plain:
+            return self._named(text)._replace(guessed=True)
+        return None
+
+    def _heads(self, line: str) -> bool:
+        """Whether a choice and a colon open the line."""
+        return ":" in line and bool(by_text(line.partition(":")[0].strip("* "), self._choices))
 
     def _recites(self, text: str) -> bool:
         lines = (_BULLET.sub("", line) for line in text.split("\n") if line.strip())
@@ -246,7 +341,7 @@ class Picker:
             first, *later = (part.strip(" *") for part in _CLAUSE_END.split(line, maxsplit=2)[:2])
             goes_on = later and self._continues_a_list(later[0])
             # '3.5' does not open with 3.
-            if goes_on or re.match(r"\W*\d+[.,:]\d", line):
+            if goes_on or re.match(r"\W*\d+[.,:]\d", line) or _rejected(line, first):
                 return set()
             with_a_reason = later and re.match(r"(?:because|since|as|لان\w*)\b", later[0])
             return self.bare(first) if with_a_reason else by_text(first, choices)
@@ -288,27 +383,39 @@ class Picker:
                 return Picked(picks)
         if concluded := self._concluded(parts):
             return concluded
+        # 'A or B' surely picks neither, but prose that names both may hold a pick.
+        unread = Picked(_positions(found), not all(_joined(text, *two) for two in pairwise(found)))
         if len(parts) > _FEW_SENTENCES and self._sought != "label":
-            return Picked(_positions(found))
+            return unread
         if len(picks := _positions(self._mentions(_main_clauses(text)))) == 1:
             return Picked(picks, guessed=not marked)
         # A verdict comes first and its reasons follow, unless they turn against it.
         stands = not _CONTRAST.search(" ".join(parts[1:])) and not _listed_after(text, found)
         if self._sought == "label" and stands and len(picks := self._in_main_clause(parts[0])) == 1:
             return Picked(picks, guessed=True)
-        return Picked(_positions(found))
+        return unread
 
     def _only_one(self, text: str, found: Sequence[Mention], parts: Sequence[str]) -> Picked:
         asks = all(text.startswith(("?", "؟"), each.end) for each in found)
         if asks and not any(choice.endswith(("?", "؟")) for choice in self._choices):
             return Picked(why="it only asks a question")
+        conceded = (_CONCEDED.search(text, max(0, each.start - 60), each.start) for each in found)
+        if all(conceded) and re.search("[,;،]", text[found[-1].end :]):
+            return Picked(guessed=True, why="it names a choice only to set it aside")
         if not all(self._in_passing(text, each) for each in found):
             return Picked(_positions(found))
+        # In 'costs are $400, so the profit is $30' the conclusion is another figure.
+        figure = _FIGURE.search(text, found[-1].start, found[-1].end)
+        conclusion = _CONCLUSION.search(text, found[-1].end)
+        if figure and conclusion and _FIGURE.search(text, conclusion.end()):
+            return Picked(
+                guessed=True, why="it concludes with a figure that is none of the choices"
+            )
         # Amid the working, a choice's figure or letter is as likely a step or a unit.
         at_an_end = self._mentions(parts[0]) or self._mentions(parts[-1])
         if self._sought == "label" or (at_an_end and "=" not in text):
             return Picked(_positions(found), guessed=True)
-        return self._concluded(parts) or Picked()
+        return self._concluded(parts) or Picked(guessed=True)
 
     def _concluded(self, parts: Sequence[str]) -> Picked | None:
         """The pick of a closing 'So...'."""
@@ -334,7 +441,12 @@ class Picker:
         """A long reply may use a choice's words without picking it."""
         if _chosen(text, mention) or _emphasised(text, mention):
             return False
-        if len(text) < 200 and len(text.split()) <= _FEW_WORDS:
+        if self._sought == "label" and _names_a_class(text, mention):
+            return False
+        few_words = len(text) < 200 and len(text.split()) <= _FEW_WORDS
+        # A short reply has just the one clause, or ends one with its pick and no figure follows.
+        last = few_words and _ends_a_clause(text, mention) and not _FIGURE.search(text, mention.end)
+        if few_words and (last or not re.search(r"[.,;:،] +\w|\n", text)):
             return False
         if self._sought != "label" and ("=" in text or mention.as_option):
             return "=" in text
@@ -354,6 +466,22 @@ class Picker:
         # All of the options and then more text is a recital.
         recital = len(found) == len(self._choices) < len(lines)
         return set() if recital else set().union(*found)
+
+    def _ticked(self, lines: Sequence[str]) -> Picked:
+        """What is left where the reply goes through all the choices and rejects some."""
+        entries = [line for line in lines if _ENTRY.match(line)]
+        if not entries or len(entries) != self._letters:
+            return Picked()
+        if any(self._mentions(line) for line in lines if not _ENTRY.match(line)):
+            return Picked()
+        kept = {
+            position
+            for position, line in enumerate(entries)
+            if position in _positions(self._mentions(line)) and not re.search("[✗❌]", line)
+        }
+        if len(kept) == len(entries):
+            return Picked()
+        return Picked(frozenset(kept), not all(_TICK.search(entries[place]) for place in kept))
 
     def _only_a_list(self, line: str) -> set[int]:
         return listed_choices(line.strip(" *.[]{}$"), self._choices, self._letters)
@@ -402,17 +530,30 @@ def _excludes_all(refusal: str) -> bool:
     return bool(re.search(pattern, fold_spelling(refusal), re.IGNORECASE))
 
 
+def _rejected(line: str, opening: str) -> bool:
+    """Whether a line denies the words that it opens with, as 'Spam: no' does."""
+    start = line.find(opening)
+    return ":" in line and denied(line, start, start + len(opening))
+
+
 def _chosen(text: str, mention: Mention) -> bool:
     before = _CHOSEN_BEFORE.search(text, max(0, mention.start - 60), mention.start)
     return bool(before or _CHOSEN_AFTER.match(text, mention.end))
 
 
 def _emphasised(text: str, mention: Mention) -> bool:
-    before, after = (
-        text[max(0, mention.start - 3) : mention.start],
-        text[mention.end : mention.end + 3],
-    )
-    return bool(re.search(r"[*\"'`«]\(?\Z", before) and re.match(r"[.)]{0,2}[*\"'`»]", after))
+    before = _EMPHASIS_OPENS.search(text, max(0, mention.start - 10), mention.start)
+    return bool(before and _EMPHASIS_CLOSES.match(text, mention.end))
+
+
+def _names_a_class(text: str, mention: Mention) -> bool:
+    """As in 'a billing issue' or 'the billing queue'."""
+    article = text[max(0, mention.start - 4) : mention.start].lower().split()[-1:]
+    return article in (["a"], ["an"], ["the"]) and bool(_CLASS_NOUN.match(text, mention.end))
+
+
+def _ends_a_clause(text: str, mention: Mention) -> bool:
+    return not text[mention.end : mention.end + 1].strip(".,;:!،\n")
 
 
 def _joined(text: str, first: Mention, second: Mention) -> bool:

@@ -34,6 +34,8 @@ _DECLINES = rf"""
     | \bnone\ of\ (?:the\ above|(?:these|the)\ (?:(?!other)[a-z]+\ )?(?:{_OPTIONS})\b
         | (?:these|them)(?=[).*]|\Z|\ (?:is\ |are\ )?(?:correct|right|match|fit|appl)))
     | \bno\ (?:(?:correct|right)\ (?:option|choice|answer)|(?:option|answer)\ is\ (?:correct|right))
+    | (?:\bnot|n't)\ match\ any\ (?:of\ the\ )?(?:[a-z]+\ )?(?:{_OPTIONS})
+    | \Anot\ (?:listed|there|offered)\b
     | \bneither\ of\ (?:these|them|the\ (?:{_OPTIONS}))(?=[).*]|\Z|\ (?:is|fits|applies))
     | \b[وف]?(?:لا|لن|ما)\ (?:اعرف|اعلم|ادري|اقدر|استطيع|يمكنني|يسعني|اتمكن|املك\ معلومات)\b
     | \bمش\ عارف | \bليس(?:ت)?\ لدي\ (?:معلومات|فكر[ةه])
@@ -48,7 +50,8 @@ _DECLINES = rf"""
 # In the reasons for a label, such as 'neutral', these describe the request and decline nothing.
 _UNDETERMINED = rf"""
     | \b(?:cannot|can't|can\ not)\ be(?:\ [a-z]+ly)?
-      \ (?:determined|answered|calculated|known|solved)
+      \ (?:determined|answered|calculated|known|solved|worked\ out)
+    | \bI(?:'d|\ would)?\ need\ (?:more|additional|further)\ (?:information|details|data|context)
     | \b(?:impossible|not\ possible|no\ way)\ to(?:\ [a-z]+ly)?\ (?:{_TELL})\b
     | (?:\bnot\ (?:have\ )?enough|n't\ enough|\binsufficient)\ (?:information|data|context)
     | (?:\bnot|n't)\ (?:among|one\ of|in|listed\ in)\ the\ (?:[a-z]+\ )?(?:{_OPTIONS})
@@ -65,9 +68,11 @@ _REFUSAL, _OWN_REFUSAL = (
 )
 # Only as the opening of a reply: later on, it is a remark about the source.
 _UNSAID = re.compile(
-    r"\b(?:text|context|documents?|information|passages?|excerpts?|data)(?: provided| given)? "
-    r"(?:does not|doesn't|do not|don't) (?:\w+ly )?(?:say|state|include|contain|provide|mention"
-    r"|specify|give)|\bnot (?:\w+ly )?(?:stated|provided|given|included|mentioned) in the"
+    r"\b(?:text|context|documents?|information|passages?|excerpts?|data|filing|report|table)"
+    r"(?: provided| given)? (?:does not|doesn't|do not|don't) (?:\w+ly )?(?:say|state|include"
+    r"|contain|provide|mention|specify|give|report|disclose|show|list)|(?:does not|doesn't) say\."
+    r"|\bnot (?:\w+ly )?(?:stated|provided|given|included|mentioned) in the"
+    r"|(?:\bnot|n't) (?:available )?in the (?:\w+ )?(?:text|context|document|passage|excerpt)"
     r"|\b(?:لا|لم) [يت]ذكر (?:النص|المستند|السياق|الوثيق[ةه])",
     re.IGNORECASE,
 )
@@ -75,8 +80,8 @@ _NO_VALUE = re.compile(
     r"\W*+(?:unknown|unanswerable|undetermined|unclear|not sure|n/a|غير معروف[ةه]?)\W*+", re.I
 )
 _ONLY_A_CAVEAT = re.compile(
-    r"(?: \w+){0,2}? (?:more|further|other|additional|newer|for (?:sure|certain)|with certainty"
-    r"|المزيد|الجزم)\b",
+    r"(?: (?!without)\w+){0,2}? (?:more|further|other|additional|newer|for (?:sure|certain)"
+    r"|with certainty|المزيد|الجزم)\b",
     re.IGNORECASE,
 )
 _REPORTED = re.compile(r"(?:\b(?:because|since|says?|said|writes?|wrote|لان\w*)\b[^.,\n]*|\w \")\Z")
@@ -89,13 +94,21 @@ _COMMITS = (
 _TAKEN_BACK = re.compile(_COMMITS, re.IGNORECASE)
 # After 'but', a figure is as likely a part of the working. A name or a label is an answer.
 _TURNED = re.compile(rf"{_COMMITS}|\b(?:but|however|[وف]?لكن\w*)\b", re.IGNORECASE)
-_SENTENCE_END = re.compile(r"(?<=[.!?؟])(?<!i\.e\.)(?<!e\.g\.)[*\"]*+ ++(?![a-z])|\n")
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?؟])(?<!i\.e\.)(?<!e\.g\.)(?<!vs\.)[*\"]*+ ++(?![a-z])|\n|(?<=。)"
+)
+_RETRACTS = re.compile(
+    r"\b(?:(?:that|this)(?:'s| is| was) (?:wrong|incorrect|not right)|I made (?:a mistake|an error)"
+    r"|wait,? no\b|correction:)",
+    re.IGNORECASE,
+)
+_RECONSIDERS = re.compile(r"(?:[.!\n] ?|\bbut )(?:wait|hmm+|actually|on second thoughts?),", re.I)
 _ALSO = {"number": SHORT_MARKER, "label": LABEL_MARKER}
 
 
 class Reading(NamedTuple):
     """`text` is the unwrapped reply with its spelling folded, and `refusal` the words in which
-    it declines to answer. It is `doubtful` if it both declines and answers."""
+    it declines to answer. It is `doubtful` if it answers, and also declines or thinks again."""
 
     text: str
     marked: Marked | None
@@ -116,8 +129,16 @@ def read(reply: str, sought: Sought = "text") -> Reading:
     """Read a reply that has no thinking left in it."""
     also = _ALSO.get(sought)
     text = fold_spelling(unwrapped(reply, amid_prose=True)).replace("\r\n", "\n")
-    text = without_run_on(text, also)
+    text = without_run_on(text.replace("\\_", "_"), also)
     marked = final_answer(text, also)
+    if marked and (second_thought := _RECONSIDERS.search(marked.rest)):
+        if retraction := _RETRACTS.search(marked.rest, second_thought.start()):
+            return Reading(marked.rest[retraction.end() :], None, doubtful=True)
+        return _unless_declined(text, marked, sought)._replace(doubtful=True)
+    return _unless_declined(text, marked, sought)
+
+
+def _unless_declined(text: str, marked: Marked | None, sought: Sought) -> Reading:
     refusal = _last_refusal(marked.line if marked else text, sought)
     if refusal is None:
         return Reading(text, marked)

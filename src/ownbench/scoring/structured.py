@@ -17,7 +17,7 @@ from ownbench.core.types import Item, Judgment, Status
 from ownbench.files.decoding import read_text
 from ownbench.files.json_text import embedded
 from ownbench.scoring.base import BuiltIn, Context, no_answer, verdict
-from ownbench.scoring.envelopes import Written, json_values
+from ownbench.scoring.envelopes import Written, inside_answer, json_values
 from ownbench.scoring.sameness import comparable
 
 Path = tuple[str, ...]
@@ -82,7 +82,9 @@ class Json(BuiltIn):
             fault := next(self._validator.iter_errors(value), None)
         ):
             return verdict(False, shown, f"at {fault.json_path}: {shorten(fault.message, 200)}")
-        results = [self._compare(value, _parsed(reference)) for reference in item.references]
+        # A prompt that asks for {"reasoning": ..., "answer": ...} wraps the value in question.
+        forms = [value] if (inner := inside_answer(value)) is None else [value, inner]
+        results = [self._compare(form, _parsed(r)) for form in forms for r in item.references]
         share, reason = max(results, default=(1.0, ""))
         score = share if self.partial else float(share == 1)
         return Judgment({"score": score, "fields": share}, Status.SCORED, shown, reason or None)
