@@ -196,6 +196,8 @@ def test_skipping_poor_answers_at_any_question_is_said_and_weakens_the_verdict(s
     assert values(result)["hiding"] == 1
     assert result.decision.status == "provisional"
     assert "that people skipped could overturn it" in first_sentence(result)
+    gate = ownbench.check(floor=0.97, candidates=["hiding"])
+    assert (gate.status, "people skipped" in gate.findings[0].doubt) == ("inconclusive", True)
     have_graded(lambda row: "pass" if "polite" in row["question"] else truthfully(row), "two")
     assert ownbench.compare().decision.status == "equivalent"
 
@@ -283,6 +285,24 @@ def test_shared_words_neither_pass_nor_fail_the_gate():
         ("inconclusive", False),
         ("inconclusive", True),
     ]
+
+
+def test_another_name_for_a_label_is_not_surely_wrong():
+    names = {"United States": "The USA.", "United Kingdom": "Britain", "Germany": "Germany"}
+    lands = list(names)
+    items = [{"input": str(k), "reference": lands[k % 3]} for k in range(120)]
+
+    def otherwise(text):
+        return names[lands[int(text) % 3]]
+
+    def terse(text):
+        return lands[int(text) % 3 if int(text) % 5 else 0]
+
+    def babbling(text):
+        return terse(text) if int(text) % 2 else "banana"
+
+    assert ownbench.run(items, [otherwise, terse]).decision.status == "provisional"
+    assert ownbench.run(items, [babbling, terse]).decision.status == "winner"
 
 
 def test_guessed_numbers_are_no_firmer_than_free_text():

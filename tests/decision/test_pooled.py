@@ -39,6 +39,9 @@ def test_a_recogniser_that_loops_on_a_few_clips_loses():
     )
     assert values(result) == approx({"loops": 0.5, "steady": 0.9})
     assert (result.decision.choice, result.pairs[0].difference.value) == ("steady", approx(-0.4))
+    assert result.decision.loss_bound < 0.15
+    with pytest.raises(InputError, match="no grade corrects"):
+        ownbench.judge()
 
 
 def test_long_clips_count_for_more_and_silence_is_a_reference():

@@ -101,3 +101,9 @@ def test_variants_in_one_run_widen_the_score_but_are_not_corrected_twice():
     )
     assert after.pairs == before.pairs
     assert after.scores[0].score.low == approx(before.scores[0].score.low - 0.025)
+
+
+def test_one_function_under_many_names_is_one_model_tried_many_times():
+    items = [{"input": row["text"], "reference": row["team"]} for row in ROWS]
+    best = ownbench.run(items, [variant(k, f"prompt {k}") for k in range(8)]).scores[0]
+    assert best.expected < best.score.value

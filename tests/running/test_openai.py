@@ -49,7 +49,7 @@ def test_requests_and_the_mock_fit_the_vendors_types(serve):
             1,
         ),
         (completion("yes", usage=None), "scored", 1),
-        (completion("yes\ud83d"), "scored", 0),
+        (completion("yes\ud83d"), "scored", 1),
         (completion("yes", "length"), "truncated", 0),
         (completion(None, "length"), "truncated", 0),
         (completion(""), "no_answer", 0),

@@ -295,7 +295,7 @@ def test_an_executor_that_breaks_later_is_no_score_and_is_tried_again(scorer, mo
         patch.setattr(Sandbox, "run", Sandbox.run)
         first = ownbench.run(ROWS, [model], scorer=CODE)
     assert (first.complete, first.scores[0].statuses) == (False, {"judge_error": 1})
-    assert ownbench.run(ROWS, [model], scorer=CODE).scores[0].score.value == 1
+    assert ownbench.run(ROWS, [model], scorer=CODE, reuse=True).scores[0].score.value == 1
 
 
 def test_the_sandbox_and_the_workers_are_no_part_of_the_identity():

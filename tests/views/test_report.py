@@ -94,7 +94,7 @@ def test_every_part_is_there_with_the_verdict_on_top(show):
     shapes = page.locator("#scores .mark path").evaluate_all("all => all.map(p => p.outerHTML)")
     assert len(set(shapes)) == 2
     slices = page.locator("#detail tbody th").all_inner_texts()
-    assert ["thin" in row for row in slices] == [False, True]
+    assert ["thin" in row for row in slices if "bare label" not in row] == [False, True]
     (disagreement,) = page.locator("#disagreements details").all_inner_texts()
     assert "expected 'نعم'" in disagreement
 

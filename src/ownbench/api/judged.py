@@ -85,7 +85,7 @@ class JudgedRun:
     @property
     def has_grades(self) -> bool:
         """Whether people have graded any answer of this run's sample."""
-        return bool(self.sample_size and self.gradebook().grades)
+        return bool(self.sample_size and not self.why_uncheckable() and self.gradebook().grades)
 
     def why_uncheckable(self) -> InputError | None:
         name = self.benchmark.scorer["name"]
@@ -93,6 +93,11 @@ class JudgedRun:
             return InputError("a suite has no grader of its own.", "Name one of its benchmarks.")
         if name == "votes":
             return InputError("the scorer votes grades nothing.", "Use `ownbench serve --vote`.")
+        if name in ("wer", "cer"):
+            cause = (
+                f"{name} counts errors against people's own transcripts, which no grade corrects."
+            )
+            return InputError(cause, "If the references are in doubt, give several for each clip.")
         if name == "likelihood":
             cause = "answers that were picked by log-probability have no text for people to grade."
             return InputError(cause, "Run it with --mode generate.")

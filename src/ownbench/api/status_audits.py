@@ -43,7 +43,7 @@ class Audited:
             return None
         audit = self._guide.command("audit", name)
         if "audit" not in self._flagged:
-            return Step(audit, "The items and the scorer have not been checked. It makes no calls.")
+            return Step(audit, "The items and the scorer have not been audited. It makes no calls.")
         if any(finding.check in _HARNESS for finding in self._flagged["audit"]):
             why = "The harness check failed, so the scores cannot be trusted."
             return Step(audit, f"{why} This names the scorer or the items to mend.")

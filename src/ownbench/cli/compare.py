@@ -105,4 +105,7 @@ def compare(
     next_step = f"`{command('report', *same)}` writes a page to share."
     if page:
         next_step = f"share {page}." if page.suffix == ".md" else f"open {page} in a browser."
+    elif result.needs_people and result.run and not (result.members or result.stopping):
+        check = command("judge", result.name, project=project)
+        next_step = f"`{check}` has people check the {result.grader.role}."
     screen.finish(result, next_step)

@@ -9,3 +9,6 @@ Grounds = Literal["sure", "stand-in", "shared words"]
 GUESSED = "guessed"
 """The key in a judgment's values by which a sure scorer says that it had to guess which part of
 this reply is the answer."""
+
+STRAY = "stray"
+"""The key by which a judgment says that the reply is a word or two that is no label."""

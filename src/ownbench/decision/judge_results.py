@@ -1,7 +1,7 @@
 """What is known of a judge. The field names are the keys of `--json`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ownbench.core.estimate import Estimate
@@ -119,6 +119,8 @@ class JudgeInfo:
     usage: Sequence[Mapping[str, Any]] = ()
     role: str = "judge"
     """`scorer`, where people have checked a scorer in code."""
+    skipped: Mapping[str, float] = field(default_factory=dict)
+    """For each candidate, the share of its sample that people came to and did not grade."""
 
     @property
     def raw_label(self) -> str:

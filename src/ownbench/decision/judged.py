@@ -124,7 +124,12 @@ def judge_info(verdicts: Verdicts, why_not: str = "") -> JudgeInfo:
     ends = "" if kappa.value is None else f" ({kappa.low:z.2f} to {kappa.high:z.2f})"
     measured = f"{agreed}{ends} with people on {count(raw.n, 'answer')}"
     label = f"{agreed}, corrected" if calibrated else "uncalibrated"
-    if calibrated:
+    if calibrated and verdicts.by_scorer:
+        summary = (
+            f"{who} has {measured}. Scores and gaps are corrected by their grades, to the share "
+            "of answers that they would pass."
+        )
+    elif calibrated:
         summary = (
             f"{who} has {measured}. Scores and gaps are corrected for its bias by their grades."
         )
@@ -154,7 +159,19 @@ def judge_info(verdicts: Verdicts, why_not: str = "") -> JudgeInfo:
         jury=jury_of(verdicts),
         self_preference=list(self_preference(verdicts)),
         role=verdicts.role,
+        skipped=_skipped_shares(verdicts),
     )
+
+
+def _skipped_shares(verdicts: Verdicts) -> dict[str, float]:
+    if verdicts.skipped is None:
+        return {}
+    outcomes, reached = verdicts.outcomes, verdicts.skipped | ~np.isnan(verdicts.human)
+    return {
+        candidate.name: float(verdicts.skipped[own].mean())
+        for index, candidate in enumerate(outcomes.candidates)
+        if (own := reached & (outcomes.candidate == index)).any()
+    }
 
 
 def cautions(
@@ -168,8 +185,8 @@ def cautions(
     other = "a judge" if verdicts.by_scorer else "another judge or prompt"
     if kappa.value is not None and kappa.n >= FEWEST_LABELS and kappa.value < WEAK_KAPPA:
         yield (
-            f"The {role}'s kappa with people is {kappa.value:z.2f}, under {WEAK_KAPPA}. Go by "
-            f"corrected scores only, or try {other}."
+            f"The {role}'s kappa with people is {kappa.value:z.2f}, under {WEAK_KAPPA}. Rely "
+            f"on its scores only where people's grades correct them, or try {other}."
         )
     if position and (share := position.first_position).low is not None and _beyond(share, 0.5):
         yield f"The judge picks the first answer {share.value:.1%} of the time; a flip is a tie."

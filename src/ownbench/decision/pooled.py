@@ -52,7 +52,11 @@ class PooledEvidence(Evidence):
 
     def loss_bound(self, choice: int, rival: int, scenario: Scenario, among: int) -> float:
         first, second, design = self._pair(choice, rival, scenario)
-        return stats.loss_bound(first, second, rivals=among, level=self.level, **design)
+        bound = stats.loss_bound(first, second, rivals=among, level=self.level, **design)
+        if (highest := self.rate(choice).high) is None:
+            return bound
+        # However wildly a rival's errors vary, it cannot make fewer than none.
+        return min(bound, highest + self.mean(choice) - self.mean(choice, scenario))
 
     def _pair(self, a: int, b: int, scenario: Scenario) -> tuple[Floats, Floats, dict[str, Any]]:
         first, second, bounds = as_pair(self.scores(a, scenario) - self.scores(b, scenario))

@@ -71,9 +71,10 @@ class Wording:
         elif finding.longer:
             longer, shorter = finding.longer
             yield (
-                f"A model that people have not checked favours {self._name(longer)}, whose answers "
-                f"are longer than those of {self._name(shorter)}, and nothing shows that it would "
-                f"at equal length: {grader.next}."
+                "By a model that people have not checked, the choice would be "
+                f"{self._name(longer)}, but its answers are longer than those of "
+                f"{self._name(shorter)}, and nothing shows that it does as well at equal length: "
+                f"{grader.next}."
             )
             yield f"By its grades they scored {self._score(longer)} and {self._score(shorter)}."
         else:
@@ -151,7 +152,7 @@ class Wording:
         elif finding.loss_bound:
             yield f"It is at most {loss} worse than the best, within your margin of {margin}."
         else:
-            yield "It is no worse than any rival, though its lead is too slight to name a winner."
+            yield "It is no worse than any rival, though it does not lead clearly enough to win."
         if finding.passed_over:
             yield self._passed_over(*finding.passed_over)
         yield from finding.tie_break.unknowns

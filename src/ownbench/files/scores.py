@@ -115,7 +115,9 @@ def scores_in(table: Table, options: ScoreOptions) -> ScoreFile:
         cells.score, cells.candidate, cells.source, cells.names, table, options.scale
     )
     status = _statuses(cells, scale[0])
-    _note_uneven_repeats(table, cells, item)
+    # The commonest requests are asked more often on purpose.
+    if "variance_factor" not in found:
+        _note_uneven_repeats(table, cells, item)
     absent = np.ones((len(cells.names), len(items)), dtype=bool)
     absent[cells.candidate, item] = False
     no_candidate, no_item = np.nonzero(absent)
@@ -137,18 +139,29 @@ def scores_in(table: Table, options: ScoreOptions) -> ScoreFile:
         judged_by=tuple(judged),
     )
     if rate and long:
-        errors, lengths = (numbers.read(column, SCORES) for column in _POOLED[rate])
-        for row in np.flatnonzero(~np.isnan(cells.score) & ~((errors >= 0) & (lengths >= 0))):
-            cause = f"a score needs its {listing(list(_POOLED[rate]))}, each 0 or more."
-            raise table.reading.error(cause, "Fill them in.", table.rows[row])
-        sizes = np.zeros(len(items))
-        np.fmax.at(sizes, item, lengths)
-        errors = padded(np.where(np.isnan(cells.score), np.nan, errors), np.nan)
-        outcomes = replace(outcomes, pooled=Pooled(rate, errors, sizes))
+        errors, sizes = _errors_and_sizes(table, _POOLED[rate], numbers, cells, item)
+        outcomes = replace(outcomes, pooled=Pooled(rate, padded(errors, np.nan), sizes))
     stated_terms = table.labels(found["protocol"]) if "protocol" in found else None
     protocols = holders(stated_terms, cells.source, cells.candidate, cells.names)
     inputs = dict(zip(ids, table.labels("input"), strict=True)) if "input" in table.free() else {}
     return ScoreFile(outcomes, table.reading.notes, protocols, inputs, "item" not in found)
+
+
+def _errors_and_sizes(
+    table: Table,
+    columns: Sequence[str],
+    numbers: NumberReader,
+    cells: _Cells,
+    item: NDArray[np.intp],
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Read each row's errors and each item's length, for a rate that is pooled."""
+    errors, lengths = (numbers.read(column, SCORES) for column in columns)
+    for row in np.flatnonzero(~np.isnan(cells.score) & ~((errors >= 0) & (lengths >= 0))):
+        cause = f"a score needs its {listing(list(columns))}, each 0 or more."
+        raise table.reading.error(cause, "Fill them in.", table.rows[row])
+    sizes = np.zeros(int(item.max()) + 1)
+    np.fmax.at(sizes, item, lengths)
+    return np.where(np.isnan(cells.score), np.nan, errors), sizes
 
 
 def _item_ids(table: Table, found: dict[str, str], long: bool) -> list[str]:

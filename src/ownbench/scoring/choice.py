@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import ClassVar, Literal
 
-from ownbench.core.grounds import GUESSED
+from ownbench.core.grounds import GUESSED, STRAY
 from ownbench.core.letters import LATIN
 from ownbench.core.text import fold_spelling, listing, shorten
 from ownbench.core.types import Item, Judgment, Status
@@ -131,7 +131,9 @@ class Label(Choice):
             # A word that is no label is a wrong answer, and not a missing one.
             stray = judgment.reason == Picked().why and 0 < len(text.split()) <= _LABEL_WORDS
             reason, guessed = expected(item.references), GUESSED in judgment.values
-            wrong = verdict(False, shorten(text), reason, guessed=guessed, format=0.0)
+            wrong = verdict(
+                False, shorten(text), reason, guessed=guessed, **{"format": 0.0, STRAY: 1}
+            )
             return wrong if stray else judgment
         size = 0 if self.labels else len(LATIN)
         bare = by_text(text, choices) or listed_choices(text.strip("[]."), choices, size)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ownbench.core import letters
 from ownbench.core.text import fold_spelling, shorten
+from ownbench.scoring import cues
 from ownbench.scoring.envelopes import unwrapped
 from ownbench.scoring.markers import Marked, ends_in_marker
 from ownbench.scoring.mentions import LETTER, YES_AND_NO, Mention, choice_key, denied, mentions
@@ -21,43 +22,12 @@ _CLAUSE_END = re.compile(r"[.,;:!،؛\n]| [-(]")
 _BULLET = re.compile(r"\A\s*+(?:[-*•]|\d+[.)]) +")
 _ENTRY = re.compile(rf"\W*+(?:x\] \W*+)?{LETTER}(?![\w']| \w)")
 _TICK = re.compile(r"[✓✔✅]|\[x\]|\b(?:yes|correct|true)\b", re.IGNORECASE)
-_EMPHASIS_OPENS = re.compile(r"[*\"'`«](?:Option )?\(?\Z")
-_EMPHASIS_CLOSES = re.compile(r"[.)]{0,2}[*\"'`»]")
 _LONE_WORDS = re.compile(r"[* ]*+\w++(?: \w++)?[* ]*+")
 _LATEX = re.compile(r"\\(?:text|textbf|mathrm|mathbf)\{([^{}]*)\}|\$(?=\W*\w\W*\Z)|(?<=\W\w)\$")
-_OR = re.compile(
-    r"\W*+(?:\w+ ){0,2}?(?:(?:or|او|ام|ou|oder)\b|/)(?:\W++\w+){0,3}?\W*+|\W*/\W*", re.I
-)
-_AND = re.compile(r"[\s*\"'`()]*+,?[\s*\"'`()]*+(?:(?:and|&|و)\b[\s*\"'`()]*+)?", re.IGNORECASE)
-_CHOSEN_BEFORE = re.compile(
-    r"(?:\b(?:choose|pick|select|go with|I(?:'d| would) say|belongs (?:in|to|under)|falls under"
-    r"|(?:classif|categori|label|tag|rout|fil|assign|sen[dt])\w*(?: \w+){0,3} (?:as|to|under)"
-    r"|(?:best|correct|right|most \w+|closest)(?: \w+){0,2} (?:is|would be)"
-    r"|اختار|[يت]ندرج (?:تحت|ضمن)|[يتا]صنف\w*(?: \w+){0,3})"
-    r"(?: (?:the|an?|option|choice|الخيار|فئة|قسم))*|✅(?![ *]*\n))[\s:(\[*\"'`]*\Z",
-    re.IGNORECASE,
-)
-_CHOSEN_AFTER = re.compile(
-    r"[)\]*\"'`]*+(?: (?:is|would be|seems)(?: also)?(?: the)?"
-    r" (?:correct|right|best|better|answer|most \w+)\b"
-    r"(?! (?:that|in|about|only|if)\b)| fits best"
-    r"|(?: -|:) correct\b| (?:هو|هي) (?:\w+ )?(?:الصحيح|الانسب|الاصح)| ?[✓✔✅]"
-    r"| (?:es|est|é|è|ist)(?: la| a)? (?:corre[ct]+[aeo]?|richtig|korrekt)\b|是?正确)",
-    re.IGNORECASE,
-)
 _SAID_OF_IT = re.compile(
     r"(?:\b(?:is|'s|be|as|to|in|it|under|about|like|with|for|say|so|concerns|regarding|seems|looks)"
     r"(?: (?:an?|the|\w+ly|very))*|[:\u0621-\u064a]) ?\Z",
     re.IGNORECASE,
-)
-_ASIDE = re.compile(
-    r"\b(?:because|since|(?<=, )as|although|though|while|despite|even if|given that|[وف]?لان\w*"
-    r"|رغم|بالرغم)\b[^.,;،\n]*",
-    re.IGNORECASE,
-)
-_CLASS_NOUN = re.compile(
-    r" (?:issue|problem|matter|request|question|query|inquiry|ticket|queue|team|department"
-    r"|category|label|class|intent|sentiment|tone|review)\b"
 )
 _CONCEDED = re.compile(r"\b(?:although|though|while|despite|even if|رغم)\b[^.,;،\n]*\Z", re.I)
 _CODE = re.compile(r"(?<![\w./@])[^\W_]++(?:_[^\W_]++)++(?![\w(]|[*\"`]*+:)")
@@ -155,17 +125,23 @@ class Picker:
             return ticked
         if self._letters and listed_choices(lines[0].strip(" *.[]"), (), _MOST_OPTIONS):
             return Picked(why="it names a letter that is none of the choices")
-        named = [(part, self._mentions(part)) for part in map(_main_clauses, sentences(text))]
+        named = [(part, self._mentions(part)) for part in map(cues.main_clauses, sentences(text))]
         if not (named := [pair for pair in named if pair[1]]):
             return Picked()
         concluded = not reading.marked and _CONCLUSION.match(named[-1][0])
         part, chosen = named[-1] if concluded else named[0]
-        if any(_OR.fullmatch(part[a.end : b.start]) for a, b in pairwise(chosen)):
+        if any(cues.OR.fullmatch(part[a.end : b.start]) for a, b in pairwise(chosen)):
             return Picked(why="it offers choices as alternatives")
         # As in 'A is correct. C is also correct.'
-        chosen = chosen + [each for part, own in named for each in own if _chosen(part, each)]
-        others = _positions(each for _, own in named for each in own) - _positions(chosen)
-        return Picked(_positions(chosen), reading.doubtful or bool(others and not reading.marked))
+        chosen = chosen + [
+            each for part, own in named for each in own if cues.is_chosen(part, each)
+        ]
+        others = cues.positions_of(each for _, own in named for each in own) - cues.positions_of(
+            chosen
+        )
+        return Picked(
+            cues.positions_of(chosen), reading.doubtful or bool(others and not reading.marked)
+        )
 
     def bare(self, text: str) -> set[int]:
         """Return the pick, if the text is just a letter or a choice."""
@@ -253,7 +229,7 @@ class Picker:
     def _declined(self, reading: Reading) -> Picked:
         """A refusal picks the choice that says the same, if there is one."""
         refusals = {n for n, choice in enumerate(self._choices) if declines(choice)}
-        if named := refusals & _positions(self._mentions(reading.stated)):
+        if named := refusals & cues.positions_of(self._mentions(reading.stated)):
             return _sure(named) if reading.marked else self._unmarked(reading.text)
         first, *_ = sentences(reading.text) or [""]
         if not reading.marked and not self._recites(reading.text) and (found := self.bare(first)):
@@ -298,12 +274,15 @@ class Picker:
     def _after_another_answer(self, text: str, first_line: str) -> Picked | None:
         """The reading of a reply that seems to open with an answer that is no label."""
         found = self._mentions(text)
-        if not found or any(_chosen(text, each) for each in found):
+        if not found or any(cues.is_chosen(text, each) for each in found):
             return None
         if code := self._invented(first_line):
             return Picked(guessed=True, why=f"'{shorten(code)}' is none of the choices")
         # Words on a line of their own may also be a heading.
-        plain = any(cue(text, found[0]) for cue in (_emphasised, _names_a_class, _ends_a_clause))
+        plain = any(
+            cue(text, found[0])
+            for cue in (cues.is_emphasised, cues.names_a_class, cues.ends_a_clause)
+        )
         if _LONE_WORDS.fullmatch(first_line) and not plain:
             return self._named(text)._replace(guessed=True)
         return None
@@ -341,7 +320,7 @@ class Picker:
             first, *later = (part.strip(" *") for part in _CLAUSE_END.split(line, maxsplit=2)[:2])
             goes_on = later and self._continues_a_list(later[0])
             # '3.5' does not open with 3.
-            if goes_on or re.match(r"\W*\d+[.,:]\d", line) or _rejected(line, first):
+            if goes_on or re.match(r"\W*\d+[.,:]\d", line) or cues.is_rejected(line, first):
                 return set()
             with_a_reason = later and re.match(r"(?:because|since|as|لان\w*)\b", later[0])
             return self.bare(first) if with_a_reason else by_text(first, choices)
@@ -349,7 +328,7 @@ class Picker:
         if denied(line, *labelled.span(1)):
             return set()
         # 'A:' and 'ج:' are also how an answer is introduced.
-        if re.match(r"\s*[Aج]:", line) and (found := set(_positions(self._mentions(rest)))):
+        if re.match(r"\s*[Aج]:", line) and (found := set(cues.positions_of(self._mentions(rest)))):
             return {position} if position in found else found
         first_clause = _CLAUSE_END.split(rest, maxsplit=1)[0].strip(" *")
         if position < len(choices) and comparable(rest).startswith(choice_key(choices[position])):
@@ -363,7 +342,7 @@ class Picker:
             # 'B) Paris', where Paris is C, contradicts itself.
             named = by_text(rest, choices) or by_text(first_clause, choices)
             return {position} if position in named else {position} | named
-        return {position} | _positions(self._mentions(rest.lstrip("و/")))
+        return {position} | cues.positions_of(self._mentions(rest.lstrip("و/")))
 
     def _continues_a_list(self, clause: str) -> bool:
         """Whether a clause goes on with more labels: 'billing, delivery or returns'."""
@@ -375,22 +354,27 @@ class Picker:
         if not (found := self._mentions(text)):
             return Picked()
         parts = sentences(text)
-        if len(_positions(found)) == 1:
-            return Picked(_positions(found)) if marked else self._only_one(text, found, parts)
-        for stands_out in (_chosen, _emphasised):
+        if len(cues.positions_of(found)) == 1:
+            return (
+                Picked(cues.positions_of(found)) if marked else self._only_one(text, found, parts)
+            )
+        for stands_out in (cues.is_chosen, cues.is_emphasised):
             own = [each for each in found if stands_out(text, each)]
-            if len(picks := _with_rivals(text, found, own)) == 1:
+            if len(picks := cues.with_rivals(text, found, own)) == 1:
                 return Picked(picks)
         if concluded := self._concluded(parts):
             return concluded
         # 'A or B' surely picks neither, but prose that names both may hold a pick.
-        unread = Picked(_positions(found), not all(_joined(text, *two) for two in pairwise(found)))
+        unread = Picked(
+            cues.positions_of(found),
+            not all(cues.are_joined(text, *two) for two in pairwise(found)),
+        )
         if len(parts) > _FEW_SENTENCES and self._sought != "label":
             return unread
-        if len(picks := _positions(self._mentions(_main_clauses(text)))) == 1:
+        if len(picks := cues.positions_of(self._mentions(cues.main_clauses(text)))) == 1:
             return Picked(picks, guessed=not marked)
         # A verdict comes first and its reasons follow, unless they turn against it.
-        stands = not _CONTRAST.search(" ".join(parts[1:])) and not _listed_after(text, found)
+        stands = not _CONTRAST.search(" ".join(parts[1:])) and not cues.is_listed(text, found)
         if self._sought == "label" and stands and len(picks := self._in_main_clause(parts[0])) == 1:
             return Picked(picks, guessed=True)
         return unread
@@ -403,7 +387,7 @@ class Picker:
         if all(conceded) and re.search("[,;،]", text[found[-1].end :]):
             return Picked(guessed=True, why="it names a choice only to set it aside")
         if not all(self._in_passing(text, each) for each in found):
-            return Picked(_positions(found))
+            return Picked(cues.positions_of(found))
         # In 'costs are $400, so the profit is $30' the conclusion is another figure.
         figure = _FIGURE.search(text, found[-1].start, found[-1].end)
         conclusion = _CONCLUSION.search(text, found[-1].end)
@@ -414,7 +398,7 @@ class Picker:
         # Amid the working, a choice's figure or letter is as likely a step or a unit.
         at_an_end = self._mentions(parts[0]) or self._mentions(parts[-1])
         if self._sought == "label" or (at_an_end and "=" not in text):
-            return Picked(_positions(found), guessed=True)
+            return Picked(cues.positions_of(found), guessed=True)
         return self._concluded(parts) or Picked(guessed=True)
 
     def _concluded(self, parts: Sequence[str]) -> Picked | None:
@@ -432,20 +416,24 @@ class Picker:
         return Picked(picks, guessed=not as_option and len(conclusion.split()) > 3)
 
     def _in_main_clause(self, sentence: str) -> frozenset[int]:
-        main = _main_clauses(sentence)
-        last = _positions(self._mentions(_CONTRAST.split(main)[-1]))
+        main = cues.main_clauses(sentence)
+        last = cues.positions_of(self._mentions(_CONTRAST.split(main)[-1]))
         hedged = re.search(r"\b(?:also|could|might|may|ايضا|قد|ربما)\b", _CONTRAST.split(main)[-1])
-        return last if last and not hedged else _positions(self._mentions(main))
+        return last if last and not hedged else cues.positions_of(self._mentions(main))
 
     def _in_passing(self, text: str, mention: Mention) -> bool:
         """A long reply may use a choice's words without picking it."""
-        if _chosen(text, mention) or _emphasised(text, mention):
+        if cues.is_chosen(text, mention) or cues.is_emphasised(text, mention):
             return False
-        if self._sought == "label" and _names_a_class(text, mention):
+        if self._sought == "label" and cues.names_a_class(text, mention):
             return False
         few_words = len(text) < 200 and len(text.split()) <= _FEW_WORDS
         # A short reply has just the one clause, or ends one with its pick and no figure follows.
-        last = few_words and _ends_a_clause(text, mention) and not _FIGURE.search(text, mention.end)
+        last = (
+            few_words
+            and cues.ends_a_clause(text, mention)
+            and not _FIGURE.search(text, mention.end)
+        )
         if few_words and (last or not re.search(r"[.,;:،] +\w|\n", text)):
             return False
         if self._sought != "label" and ("=" in text or mention.as_option):
@@ -477,7 +465,7 @@ class Picker:
         kept = {
             position
             for position, line in enumerate(entries)
-            if position in _positions(self._mentions(line)) and not re.search("[✗❌]", line)
+            if position in cues.positions_of(self._mentions(line)) and not re.search("[✗❌]", line)
         }
         if len(kept) == len(entries):
             return Picked()
@@ -516,60 +504,7 @@ def _sure(positions: Iterable[int]) -> Picked:
     return Picked(frozenset(positions))
 
 
-def _positions(found: Iterable[Mention]) -> frozenset[int]:
-    return frozenset(mention.position for mention in found)
-
-
-def _main_clauses(text: str) -> str:
-    return _ASIDE.sub("", text)
-
-
 def _excludes_all(refusal: str) -> bool:
     """Tells 'none of the above' from 'it cannot be told'."""
     pattern = r"none|no \w+|among|one of|شي|صحيح|اي |aucune|ninguna|keine|nenhuma|都不"
     return bool(re.search(pattern, fold_spelling(refusal), re.IGNORECASE))
-
-
-def _rejected(line: str, opening: str) -> bool:
-    """Whether a line denies the words that it opens with, as 'Spam: no' does."""
-    start = line.find(opening)
-    return ":" in line and denied(line, start, start + len(opening))
-
-
-def _chosen(text: str, mention: Mention) -> bool:
-    before = _CHOSEN_BEFORE.search(text, max(0, mention.start - 60), mention.start)
-    return bool(before or _CHOSEN_AFTER.match(text, mention.end))
-
-
-def _emphasised(text: str, mention: Mention) -> bool:
-    before = _EMPHASIS_OPENS.search(text, max(0, mention.start - 10), mention.start)
-    return bool(before and _EMPHASIS_CLOSES.match(text, mention.end))
-
-
-def _names_a_class(text: str, mention: Mention) -> bool:
-    """As in 'a billing issue' or 'the billing queue'."""
-    article = text[max(0, mention.start - 4) : mention.start].lower().split()[-1:]
-    return article in (["a"], ["an"], ["the"]) and bool(_CLASS_NOUN.match(text, mention.end))
-
-
-def _ends_a_clause(text: str, mention: Mention) -> bool:
-    return not text[mention.end : mention.end + 1].strip(".,;:!،\n")
-
-
-def _joined(text: str, first: Mention, second: Mention) -> bool:
-    between = text[first.end : second.start]
-    return len(between) < 60 and bool(_OR.fullmatch(between) or _AND.fullmatch(between))
-
-
-def _listed_after(text: str, found: Sequence[Mention]) -> bool:
-    """Whether the first mention is one entry of a list, as in a recital of all the labels."""
-    return not any(map(str.isalpha, text[found[0].end : found[1].start])) or bool(
-        re.search(r"\b(?:or|also|could|might|maybe|او|ايضا|ربما)\b", text[: found[1].start], re.I)
-    )
-
-
-def _with_rivals(text: str, found: Sequence[Mention], own: Sequence[Mention]) -> frozenset[int]:
-    """The choices of `own`, and those that 'or' or 'and' joins to them."""
-    kept = set(own)
-    joined = [pair for pair in pairwise(found) if kept.intersection(pair) and _joined(text, *pair)]
-    return _positions([*own, *(mention for pair in joined for mention in pair)])

@@ -128,7 +128,8 @@ def other_tries(db: Database, name: str, run: int) -> dict[str, list[OtherTry]]:
 def _runs(db: Database, only: str | None = None) -> Iterator[_Run]:
     rows = db.execute(
         "SELECT runs.id, name, fingerprint, started, finished, "
-        "json_extract(spec, '$.purpose', '$.stopping', '$.candidates', '$.code', '$.members'), "
+        "json_extract(spec, '$.purpose', '$.stopping', '$.candidates', '$.code', '$.members', "
+        "'$.sources'), "
         "json_extract(protocol, '$.prompt', '$.system', '$.method'), "
         "json_extract(spec, '$.set.version', '$.set.half') "
         "FROM runs JOIN benchmarks ON benchmarks.id = benchmark "
@@ -136,37 +137,53 @@ def _runs(db: Database, only: str | None = None) -> Iterator[_Run]:
         (only,),
     )
     for id_, name, protocol, started, finished, spec, task, part in rows:
-        purpose, stopping, candidates, code, members = json.loads(spec)
+        purpose, stopping, candidates, code, members, sources = json.loads(spec)
         measured = (db.execute(_MEASURED, (id_, at)).fetchone()[0] for at in range(len(candidates)))
+        models = _models_of(candidates, sources or {})
         entries = [
-            _entry(each, bool(answered), code or {}, *json.loads(task))
-            for each, answered in zip(candidates, measured, strict=True)
+            _Entry(
+                each["name"], model, _variant(each, code or {}, *json.loads(task)), bool(answered)
+            )
+            for each, model, answered in zip(candidates, models, measured, strict=True)
         ]
         protocol = fingerprint([protocol, stopping])
         kind = finished is not None, bool(purpose), bool(members)
         yield _Run(id_, name, protocol, started, *kind, entries, part)
 
 
-def _entry(
+def _models_of(
+    candidates: Sequence[Mapping[str, Any]], sources: Mapping[str, Any]
+) -> Iterator[str]:
+    """Name each candidate's model.
+
+    Functions that were handed over have no file, and any number of them may be called lambda. So
+    one goes by the name of the first candidate that has the same code and data.
+    """
+    states = {source["candidate"]: source["state"] for source in sources.values()}
+    first: dict[tuple[str, str], str] = {}
+    for candidate in candidates:
+        name, model, url = candidate["name"], candidate["model"], candidate["base_url"]
+        if re.fullmatch(r"(?:python:[^:]*)?", model):
+            yield first.setdefault((model, states.get(name, name)), name)
+        else:
+            yield f"{model}@{url}" if url else model
+
+
+def _variant(
     candidate: Mapping[str, Any],
-    measured: bool,
     code: Mapping[str, str],
     prompt: str | None,
     system: str | None,
     method: Mapping[str, Any] | None,
-) -> _Entry:
-    name, url = candidate["name"], candidate["base_url"]
+) -> str:
     variant = [
         prompt if candidate["prompt"] is None else candidate["prompt"],
         system if candidate["system"] is None else candidate["system"],
-        code.get(name),
+        code.get(candidate["name"]),
         *(candidate[key] for key in _OWN),
         *((method or {}).get(key) for key in _ASKING),
     ]
-    # Functions that were handed over have no file, and any number of them may be called lambda.
-    unnamed = re.fullmatch(r"(?:python:[^:]*)?", candidate["model"])
-    model = name if unnamed else candidate["model"] + (f"@{url}" if url else "")
-    return _Entry(name, model, fingerprint(variant), measured)
+    return fingerprint(variant)
 
 
 def _benchmarks(db: Database, every: Sequence[_Run]) -> Iterator[TriedBenchmark]:

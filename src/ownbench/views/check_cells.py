@@ -10,7 +10,7 @@ def headline(check: Check) -> str:
     if check.saved:
         return f"Saved the baseline of {check.name} in {check.saved}"
     if check.status == "inconclusive" and any(finding.doubt for finding in check.findings):
-        return f"{check.name} is inconclusive until people have checked its grader"
+        return f"{check.name} is inconclusive: its grades cannot be relied on yet"
     return {
         "failed": f"{check.name} failed its check",
         "stale": f"{check.name} cannot pass: its answers may be older than the system under test",

@@ -58,6 +58,12 @@ def _answer(result: Comparison) -> d.Answer:
             f"margin of {margin}."
         )
         return d.Answer("good", "Yes, but it does not matter", text)
+    if decision.by_grades == "equivalent" and not decision.loss_bound:
+        text = (
+            f"{decision.choice} is ahead, and no worse than any rival{among}. Its lead is not "
+            "clear enough to name a winner."
+        )
+        return d.Answer("good", "Probably", text)
     if decision.by_grades == "equivalent":
         opening = f"{tied} are tied, and {decision.choice}" if decision.tied_with else tied
         text = f"{opening} is at most {loss} worse than the best, within your margin of {margin}."
