@@ -107,7 +107,7 @@ def test_no_label_is_guessed_where_none_is_given(labels, reply):
 
 def test_a_word_that_is_no_label_is_wrong():
     judgment = judge("label", "card", "card_fee", others=QUEUES)
-    assert (judgment.status, judgment.values) == ("scored", {"score": 0, "format": 0})
+    assert (judgment.status, judgment.values) == ("scored", {"score": 0, "format": 0, "stray": 1})
 
 
 def tickets():

@@ -191,7 +191,9 @@ def cautions(
     if position and (share := position.first_position).low is not None and _beyond(share, 0.5):
         yield f"The judge picks the first answer {share.value:.1%} of the time; a flip is a tie."
     if length and _beyond(length.effect, 0):
-        effect = figures.points(abs(length.effect.value or 0), scale)
+        size = abs(length.effect.value or 0)
+        # Where lengths hardly vary, the line through them can run off the scale.
+        effect = figures.points(size, scale) if size < scale[1] - scale[0] else "the whole scale"
         way = "adds" if (length.effect.value or 0) > 0 else "costs"
         what = "of win rate" if length.controlled else "beyond what people give"
         yield f"With this {role}, doubling an answer's length {way} {effect} {what}."

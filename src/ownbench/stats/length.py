@@ -16,8 +16,6 @@ _Z = NormalDist().inv_cdf(0.975)
 _RIDGE = 1e-3
 _TWICE = math.tanh(1)
 _FEWEST = 20
-# Lengths that differ by less than this share of a doubling say nothing of what a whole one does.
-_LEAST_SPREAD = 0.15
 # Answers count as longer from this ratio on, if that is this many characters too.
 _LONGER, _MORE_CHARACTERS = 1.2, 30
 # Equal length is known only from items on which the longer candidate's answer is not the longer.
@@ -97,7 +95,7 @@ def excess_per_doubling(
     """
     x, excess = (_within(column, candidate) for column in (np.log2(np.maximum(lengths, 1)), excess))
     units = len(np.unique(clusters))
-    if units < _FEWEST or float(x.std()) < _LEAST_SPREAD:
+    if units < _FEWEST or float(x.std()) < 0.01:
         return Estimate.undefined("too few labels, or answers of one length", len(x))
     slope = float(x @ excess / (x @ x))
     parts = np.bincount(clusters, x * (excess - slope * x)) / (x @ x)
