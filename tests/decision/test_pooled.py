@@ -80,6 +80,8 @@ def test_a_table_of_outcomes_keeps_the_pooled_rate():
     result = run(INPUTS / "wer-loops.csv", "loops", "steady")
     again = ownbench.compare(ownbench.write_outcomes(result, "both.csv"))
     assert (values(again), again.pairs) == (values(result), result.pairs)
+    write("edited.csv", Path("both.csv").read_text("utf-8").replace("wer_errors", "WER Errors"))
+    assert values(ownbench.compare("edited.csv")) == values(result)
     for name in ("loops", "steady"):
         ownbench.write_outcomes(run(INPUTS / "wer-loops.csv", name), f"{name}.csv")
     assert values(ownbench.compare(["loops.csv", "steady.csv"])) == approx(values(result))

@@ -83,14 +83,17 @@ def read_scores(source: Any, options: ScoreOptions, read: ReadOptions | None = N
 def scores_in(table: Table, options: ScoreOptions) -> ScoreFile:
     for name in options.ignore:
         del table.columns[table.named(name)]
-    judged = sorted(set(table.labels("judged_by")) - {""}) if "judged_by" in table.columns else []
-    if judged:
-        del table.columns["judged_by"]
+    spelt = {name_key(name): name for name in table.columns}
+    judged_by = spelt.get(name_key("judged_by"))
+    judged = sorted(set(table.labels(judged_by)) - {""}) if judged_by else []
+    if judged_by and judged:
+        del table.columns[judged_by]
         table.reading.note(f"these scores are a judge's: {listing(judged)}.")
     found = table.assign(ROLES, options.columns)
-    rate = next((name for name, pair in _POOLED.items() if set(pair) <= set(table.free())), None)
+    pairs = {rate: [spelt.get(name_key(n), "") for n in names] for rate, names in _POOLED.items()}
+    rate = next((rate for rate, pair in pairs.items() if all(pair)), None)
     if rate:
-        table.taken.update(dict.fromkeys(_POOLED[rate], "error rate"))
+        table.taken.update(dict.fromkeys(pairs[rate], "error rate"))
     if options.candidate and "score" in found and "candidate" not in found:
         found["candidate"] = "(file)"
         table.columns["(file)"] = [options.candidate] * len(table.rows)
@@ -139,7 +142,7 @@ def scores_in(table: Table, options: ScoreOptions) -> ScoreFile:
         judged_by=tuple(judged),
     )
     if rate and long:
-        errors, sizes = _errors_and_sizes(table, _POOLED[rate], numbers, cells, item)
+        errors, sizes = _errors_and_sizes(table, pairs[rate], numbers, cells, item)
         outcomes = replace(outcomes, pooled=Pooled(rate, padded(errors, np.nan), sizes))
     stated_terms = table.labels(found["protocol"]) if "protocol" in found else None
     protocols = holders(stated_terms, cells.source, cells.candidate, cells.names)
