@@ -66,7 +66,7 @@ def compare(
 ) -> None:
     """Give the verdict on a run, on files of scores or on other tools' logs. Makes no calls."""
     from ownbench.api.report import check_outcomes_path
-    from ownbench.cli.output import Screen, command
+    from ownbench.cli.output import Screen, checking_step, command
     from ownbench.views.report.common import from_logs
 
     if outcomes:
@@ -105,7 +105,6 @@ def compare(
     next_step = f"`{command('report', *same)}` writes a page to share."
     if page:
         next_step = f"share {page}." if page.suffix == ".md" else f"open {page} in a browser."
-    elif result.needs_people and result.run and not (result.members or result.stopping):
-        check = command("judge", result.name, project=project)
-        next_step = f"`{check}` has people check the {result.grader.role}."
+    elif checking := checking_step(result, project):
+        next_step = checking
     screen.finish(result, next_step)

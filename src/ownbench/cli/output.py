@@ -188,3 +188,11 @@ class Screen(Progress):
                 fix = f"{again} {asked_again(result.outcomes.candidates)}".strip()
             raise IncompleteError("some outcomes were not measured.", fix)
         self.note(f"Next: {next_step}")
+
+
+def checking_step(result: Comparison, project: Path | None) -> str | None:
+    """Word the step in which people check a run's grader, if that is what the verdict lacks."""
+    if not (result.needs_people and result.run) or result.members or result.stopping:
+        return None
+    check = command("judge", result.name, project=project)
+    return f"`{check}` has people check the {result.grader.role}."

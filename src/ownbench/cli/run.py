@@ -65,7 +65,7 @@ def run(
     """
     from ownbench.api.invocation import recording
     from ownbench.api.report import check_outcomes_path
-    from ownbench.cli.output import Screen, command
+    from ownbench.cli.output import Screen, checking_step, command
     from ownbench.core.text import count
     from ownbench.decision.caveats import LEFT_TO_VOTES
     from ownbench.decision.results import Comparison
@@ -119,9 +119,8 @@ def run(
         step = "grade them with SWE-bench's harness, then `ownbench compare` its reports."
     elif for_votes:
         step = f"`{command('serve', result.name, '--vote', project=project)}` collects the votes."
-    elif result.needs_people and not (result.members or result.stopping):
-        check = command("judge", result.name, project=project)
-        step = f"`{check}` has people check the {result.grader.role}."
+    elif checking := checking_step(result, project):
+        step = checking
     elif output:
         step = f"open {output} in a browser."
     else:

@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from statistics import NormalDist
 from typing import Literal
 
 import numpy as np
@@ -18,7 +17,7 @@ from ownbench.decision.requirements import unmet
 from ownbench.decision.results import DecisionStatus, Score
 from ownbench.stats.length import gap_at_equal_length, is_longer
 from ownbench.stats.next_look import growth_to_settle
-from ownbench.stats.sample import Floats
+from ownbench.stats.sample import Floats, critical_value
 
 Obstacle = Literal["ineligible", "unmeasured", "alone", "all wrong", "shared words", "length"]
 
@@ -136,7 +135,8 @@ class _Chooser:
         level = [r for r in seen if r not in better and (choice, r) not in standing.wins]
         unbeaten = [rival for rival in level if not self._beating(rival, standing)]
         highest = max(standing.means[c] for c in eligible)
-        is_open = self._status(list(seen.values())) == "provisional"
+        as_seen = self._status(list(seen.values()))
+        is_open = as_seen == "provisional"
         return Finding(
             status,
             eligible,
@@ -148,7 +148,7 @@ class _Chooser:
             passed_over=self._passed_over(choice, standing),
             loss_bound=max([0.0, *bounds]),
             more_items=self._more_items(choice, list(seen), standing) if is_open else None,
-            weakened=status != self._status(list(seen.values())),
+            weakened=status != as_seen,
             by_grades=status,
         )
 
@@ -291,7 +291,7 @@ class _Chooser:
             errors[a, b] = errors[b, a] = (gap.high - gap.low) / 2
         times = growth_to_settle(
             np.array([standing.means[c] for c in field]),
-            errors / NormalDist().inv_cdf((1 + evidence.level) / 2),
+            errors / critical_value(evidence.level, math.inf),
             np.array([[self._preferences.favours(a, b) for b in field] for a in field]),
             margin=self._margin,
             to_win=self._alpha / math.comb(evidence.size, 2),

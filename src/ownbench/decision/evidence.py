@@ -107,10 +107,10 @@ class Evidence:
         return True
 
     def score(self, candidate: int) -> Estimate:
-        return self.estimate(candidate, self.scores(candidate), self.scale)
+        return self.score_on(candidate, None)
 
     def score_on(self, candidate: int, positions: Positions) -> Estimate:
-        """Return the candidate's score on some of the items."""
+        """Return the candidate's score on some of the items, or on all."""
         return self.estimate(candidate, self.scores(candidate), self.scale, positions)
 
     def gap(self, a: int, b: int, scenario: Scenario) -> float | None:

@@ -36,9 +36,6 @@ class PooledEvidence(Evidence):
         values = linearised(errors, self._sizes, self.weights)
         return rate_interval(self.estimate(candidate, values, None, positions), self.level)
 
-    def score(self, candidate: int) -> Estimate:
-        return self.score_on(candidate, None)
-
     def score_on(self, candidate: int, positions: Positions) -> Estimate:
         return complement(self.rate(candidate, positions))
 

@@ -16,7 +16,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ownbench.core.estimate import Estimate
-from ownbench.stats.sample import ROUNDING, Bounds, Floats, Sample, check_bounds, per_item
+from ownbench.stats.sample import (
+    ROUNDING,
+    Bounds,
+    Floats,
+    Sample,
+    check_bounds,
+    critical_value,
+    per_item,
+)
 from ownbench.stats.score_interval import score_interval
 
 METHOD = "prediction-powered"
@@ -58,7 +66,7 @@ class Known(NamedTuple):
         if self.rest == 1:
             return rest
         assert rest.value is not None
-        noise = NormalDist().inv_cdf((1 + level) / 2) * math.sqrt(self.variance)
+        noise = critical_value(level, math.inf) * math.sqrt(self.variance)
         below, above = (
             math.hypot(self.rest * ((end or 0.0) - rest.value), noise)
             for end in (rest.low, rest.high)

@@ -6,12 +6,11 @@ leave plausible.
 """
 
 import math
-from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ownbench.stats.sample import Floats
+from ownbench.stats.sample import Floats, critical_value
 
 _TRUTHS, _LOOKS = 40, 60
 # The share of looks that must settle if the gaps hold, and in all but a few plausible truths.
@@ -35,7 +34,7 @@ def growth_to_settle(
     to b if both are within the margin of the best. A win takes a two-sided p of `to_win`; a loss
     is bounded at the two-sided level 1 − `to_bound`.
     """
-    win, bound = (NormalDist().inv_cdf(1 - alpha / 2) for alpha in (to_win, to_bound))
+    win, bound = (critical_value(1 - alpha, math.inf) for alpha in (to_win, to_bound))
     rng, root = np.random.default_rng(0), _covariance_root(errors)
     truths = rng.standard_normal((_TRUTHS // 2, 1, len(means))) @ root
     truths = means + np.concatenate([0 * truths[:1], truths, -truths])

@@ -1,13 +1,13 @@
 """A rate that is a ratio of totals, such as errors per word. It may pass 1."""
 
+import math
 from dataclasses import replace
-from statistics import NormalDist
 
 import numpy as np
 import scipy
 
 from ownbench.core.estimate import Estimate
-from ownbench.stats.sample import Bounds, Floats
+from ownbench.stats.sample import Bounds, Floats, critical_value
 
 
 def linearised(errors: Floats, sizes: Floats, weights: Floats | None) -> Floats:
@@ -32,7 +32,7 @@ def rate_interval(student: Estimate, level: float) -> Estimate:
     if student.value is None or student.low is None or student.high is None:
         return student
     rate, unseen, tail = max(student.value, 0.0), 1 / student.n, (1 - level) / 2
-    variance = ((student.high - student.low) / 2 / NormalDist().inv_cdf(1 - tail)) ** 2
+    variance = ((student.high - student.low) / 2 / critical_value(level, math.inf)) ** 2
 
     def quantile(mean: float, spread: float, share: float) -> float:
         if not (mean and spread):
