@@ -78,8 +78,7 @@ def test_no_part_of_a_sealed_item_gets_out(serve):
     write("tools.py", "def look(word: str, state):\n    return f'{word} {state}'\n")
     ours_own = f"{{model: '{ours.spec}', controlled: true}}"
     write("ownbench.yaml", f"candidates:\n  hosted: {hosted.spec}\n  ours: {ours_own}\n")
-    kept = [f"--keep={name}" for name in ("tools", "expected_calls", "state")]
-    cli("sample", "log.jsonl", "--into", "support", "--reference", "team", *kept)
+    cli("sample", "log.jsonl", "--into", "support", "--reference", "team")
     cli("seal")
     sealed = [member.item for member in members(half="sealed")]
     files = [media for item in sealed for media in media_in(item.messages)]

@@ -45,14 +45,12 @@ from ownbench.scoring.number import Number
 from ownbench.scoring.registry import make_scorer
 from ownbench.scoring.tools.scorers import Calls, Trajectory, have_expected_calls
 from ownbench.scoring.votes import Votes
+from ownbench.tables import roles
 from ownbench.tables.items import ItemFile, ItemOptions, read_items
 from ownbench.tables.reader import file_stem, is_path
 from ownbench.tables.records import ReadOptions
 from ownbench.tables.references import with_affixes
 from ownbench.tables.validation import validated
-
-# Two items with the same words are other requests if they differ in these.
-_OF_THE_SCENE = ("tools", "tool_results", "state", "initial_state", "instructions")
 
 
 class UnderProtocol(NamedTuple):
@@ -514,9 +512,13 @@ def with_twins_clustered(
 ) -> tuple[Item, ...]:
     """Cluster items that ask the same: they share one answer, so are not independent."""
     groups = defaultdict(list)
+    telling = {
+        name
+        for name in {name for item in items for name in item.fields}
+        if name_key(name) in shown or any(role.has(name) for role in roles.OF_THE_SCENE)
+    }
     for item in items:
-        used = {name: value for name, value in item.fields.items() if name_key(name) in shown}
-        used |= {name: item.fields[name] for name in _OF_THE_SCENE if name in item.fields}
+        used = {name: value for name, value in item.fields.items() if name in telling}
         groups[
             item.messages, item.choices, item.follow_ups, fingerprint(used) if used else None
         ].append(item)

@@ -371,7 +371,7 @@ def _media(
 
 def _name_tools(table: Table) -> None:
     """Give the column of tools its one name, by which an item offers them, and check each cell."""
-    names = (name for name in table.free() if name_key(name) in ("tools", "functions", "function"))
+    names = (name for name in table.free() if roles.TOOLS.has(name))
     column = next((n for n in names if any(tools_in(unpacked(c)) for c in table.columns[n])), None)
     if column is None:
         return
@@ -384,9 +384,9 @@ def _name_tools(table: Table) -> None:
 
 
 def _is_for_a_scorer(column: str) -> bool:
-    known = (roles.RELEVANT, roles.RETRIEVED, roles.RETRIEVED_IDS, roles.EXPECTED_CALLS)
-    for_agents = ("toolresults", "state", "initialstate", "instructions", "userinstructions")
-    return name_key(column) in ("checks", *for_agents) or any(role.has(column) for role in known)
+    known = (*roles.FOR_SCORERS, *roles.OF_THE_SCENE, roles.RETRIEVED, roles.RETRIEVED_IDS)
+    # A column that only names tools, and does not offer them, may be a slice.
+    return any(role.has(column) for role in known if role is not roles.TOOLS)
 
 
 def _require_variable(table: Table, found: dict[str, str], shown: Collection[str]) -> None:
@@ -478,7 +478,7 @@ def _references(
 ) -> list[tuple[str, ...]]:
     """Return each row's right answers, or its assertions if it has the columns `checks`."""
     columns = checks or reference_columns(table, found)
-    enough = (name_key(name) == "checks" or roles.EXPECTED_CALLS.has(name) for name in table.free())
+    enough = (roles.CHECKS.has(name) or roles.EXPECTED_CALLS.has(name) for name in table.free())
     if not columns and options.checks_suffice and any(enough):
         return [()] * len(table.rows)
     may_be_calls = len(columns) == 1 and (options.calls or "tools" in table.free()) and not checks

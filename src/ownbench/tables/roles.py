@@ -5,7 +5,7 @@ import re
 from ownbench.core.errors import NoReferencesError
 from ownbench.core.families import families
 from ownbench.core.text import fold, name_key
-from ownbench.tables.table import Role
+from ownbench.tables.table import Role, column_role
 
 _IDS = (
     "item_id question_id sample_id example_id task_id case_id test_id ticket_id request_id "
@@ -141,6 +141,15 @@ RELEVANT = Role(
         "relevant_passages gold_passages gold_docs reference_contexts expected_contexts",
     ),
 )
+CHECKS = column_role("checks", "checks")
+TOOLS = column_role("tools", "tools functions function")
+TOOL_RESULTS = column_role("tool_results", "tool_results")
+STATE = column_role("state", "state initial_state")
+USER_INSTRUCTIONS = column_role("instructions", "instructions user_instructions")
+OF_THE_SCENE = (TOOLS, TOOL_RESULTS, STATE, USER_INSTRUCTIONS)
+"""Two items with the same words are other requests if they differ in these."""
+FOR_SCORERS = (CHECKS, EXPECTED_CALLS, RELEVANT)
+"""What an answer is checked against, beside its reference."""
 
 ITEM = Role(
     "item",

@@ -2,7 +2,7 @@
 
 import asyncio
 import socket
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
@@ -11,20 +11,21 @@ from aiohttp import web
 
 from ownbench.core.concurrency import run_blocking
 from ownbench.core.errors import InputError, did_you_mean
+from ownbench.core.options import takes
 from ownbench.features.judge.api import calibrating
-from ownbench.project.folder import Folder, Project
+from ownbench.project.folder import Project
 from ownbench.project.own.workbench import split_name, workbench
 from ownbench.project.privacy import guarded
-from ownbench.project.progress import Progress
 from ownbench.project.store import raters, runs, sets
 from ownbench.project.store.database import Database, has_store, open_store
 from ownbench.running.stored.resolve import find_run
-from ownbench.web.annotation.base import Link, opens
+from ownbench.web.annotation.base import opens
 from ownbench.web.annotation.grading import GradingPage
 from ownbench.web.annotation.labelling import LabellingPage
 from ownbench.web.annotation.voting import voting_page
 from ownbench.web.app import AnyPage, make_app
 from ownbench.web.browser.worker import Worker
+from ownbench.web.options import Link, Listening, ServeOptions
 
 OWNER = "owner"
 
@@ -64,22 +65,8 @@ def _owner_token(db: Database, *, renew: bool) -> str:
 
 
 @guarded
-def serve(
-    name: str | None = None,
-    *,
-    raters: Sequence[str] = (),
-    adjudicators: Sequence[str] = (),
-    grade: bool = False,
-    metric: str | None = None,
-    vote: bool = False,
-    host: str = "127.0.0.1",
-    port: int = 8642,
-    allow_hosts: Sequence[str] = (),
-    new_links: bool = False,
-    project: Folder = None,
-    ready: Callable[[Sequence[Link]], object] = print,
-    progress: Progress | None = None,
-) -> None:
+@takes(ServeOptions)
+def serve(options: ServeOptions) -> None:
     """Serve the web app until interrupted. `ready` is given each person's private link.
 
     The last link is the owner's, to the results browser. It is the only one if `name` is a run
@@ -90,35 +77,40 @@ def serve(
 
     Named `raters` or `adjudicators` replace the earlier ones, whose links never work again.
     """
-    if vote and (grade or adjudicators):
-        other = "--grade" if grade else "--adjudicator"
+    name, people, renew = options.name, options.raters, options.new_links
+    if options.vote and (options.grade or options.adjudicators):
+        other = "--grade" if options.grade else "--adjudicator"
         raise InputError(f"--vote does not go with {other}.", "Leave one out.")
-    if metric and not grade:
+    if options.metric and not options.grade:
         raise InputError("--metric says which scorer people are to check.", "Add --grade.")
-    if host in _EVERYWHERE and not allow_hosts:
-        raise InputError(
-            "the links need a name that raters can reach.", "Pass it with --allow-host."
-        )
     with ExitStack() as stack:
-        root = Project.find(project).root
+        root = Project.find(options.project).root
         # First, so that a port in use changes nobody's link.
-        listener = stack.enter_context(_listen(host, port))
+        listener = stack.enter_context(listen(options))
         page: AnyPage | None = None
-        if vote:
-            page = stack.enter_context(voting_page(name, root, raters, new_links=new_links))
-        elif grade:
-            judged = stack.enter_context(calibrating(name, root, scorer=metric))
-            page = GradingPage(judged, raters, new_links=new_links)
-        elif raters or adjudicators or _is_own_benchmark(name, root):
+        if options.vote:
+            page = stack.enter_context(voting_page(name, root, people, new_links=renew))
+        elif options.grade:
+            judged = stack.enter_context(calibrating(name, root, scorer=options.metric))
+            page = GradingPage(judged, people, new_links=renew)
+        elif people or options.adjudicators or _is_own_benchmark(name, root):
             bench = stack.enter_context(workbench(name, root, changing=True))
-            page = LabellingPage(bench, raters, adjudicators, new_links=new_links)
-        if page and page.roster.removed and progress:
-            gone = ", ".join(f"{person} ({role})" for person, role in page.roster.removed)
-            progress.note(f"No longer let in: {gone}. Their work stays; name one for a new link.")
-        run = None if page else _run_to_open(name, root)
-        db = stack.enter_context(open_store(root))
-        owner = _owner_token(db, renew=new_links)
-        shown = next(iter(allow_hosts), host)
+            page = LabellingPage(bench, people, options.adjudicators, new_links=renew)
+        run_app(page, None if page else _run_to_open(name, root), listener, root, options)
+
+
+def run_app(
+    page: AnyPage | None, run: int | None, listener: socket.socket, root: Path, options: Listening
+) -> None:
+    """Serve people's page, if there is one, and the results browser, which opens at `run`."""
+    if page and page.roster.removed and options.progress:
+        gone = ", ".join(f"{person} ({role})" for person, role in page.roster.removed)
+        options.progress.note(
+            f"No longer let in: {gone}. Their work stays; name one for a new link."
+        )
+    with open_store(root) as db, closing(Worker(root)) as worker:
+        owner = _owner_token(db, renew=options.new_links)
+        shown = next(iter(options.allow_hosts), options.host)
         address = f"http://{f'[{shown}]' if ':' in shown else shown}:{listener.getsockname()[1]}"
         links = [
             Link(own.name, "adjudicator" if own.adjudicates else "rater", f"{address}/r/{token}")
@@ -126,13 +118,17 @@ def serve(
         ]
         start = f"?run={run}" if run else ""
         links.append(Link("results", OWNER, f"{address}/results/{owner}{start}"))
-        hosts = {known.lower() for known in (*_LOOPBACK, host, *allow_hosts)}
-        worker = stack.enter_context(closing(Worker(root)))
+        hosts = {known.lower() for known in (*_LOOPBACK, options.host, *options.allow_hosts)}
         app = make_app(page, worker, partial(opens, db, owner), hosts)
-        run_blocking(_serve(app, listener, lambda: ready(links)))
+        run_blocking(_serve(app, listener, lambda: options.ready(links)))
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def listen(options: Listening) -> socket.socket:
+    host, port = options.host, options.port
+    if host in _EVERYWHERE and not options.allow_hosts:
+        raise InputError(
+            "the links need a name that raters can reach.", "Pass it with --allow-host."
+        )
     try:
         return socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET

@@ -199,7 +199,9 @@ def test_audits_that_were_and_were_not_done():
 
     for name, corpus in (("leak.txt", rows[0]["input"]), ("clean.txt", "other words")):
         ownbench.scan("q.jsonl", [write(name, corpus)], workers=1)
-    assert caveats(result).startswith("A scan flagged corpus overlap: 1 of 12 items")
+    assert caveats(result).startswith(
+        "A scan flagged corpus overlap: Items were found in the corpus. It concerns 1 item."
+    )
     assert "No audit" not in caveats(result)
     assert text(result, "audit-list").count("Not done") == 4
     assert "on these items" in text(result, "audit-list")

@@ -122,7 +122,9 @@ def test_details_stay_off_the_first_screen_and_pictures_out_of_markdown():
     found = Finding(check="order", status="flagged", evidence=evidence)
     with open_store(Path()) as db:
         audits.add(db, "t", "probe", result.outcomes.items, [found])
-    assert caveats(result).startswith("A probe flagged order: It spreads by 8.0 points. ")
+    assert caveats(result).startswith(
+        "A probe flagged order: It seems to know the order of the items."
+    )
     for detail in ("taken as the header", "it repeats row 3", "answer=text"):
         assert detail in page(result)
         assert detail not in caveats(result)

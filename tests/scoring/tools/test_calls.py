@@ -119,7 +119,7 @@ def test_other_tools_are_another_request(serve):
 def test_a_sample_of_a_log_offers_its_tools_and_wants_its_calls(serve):
     made = calling(PARIS).body["choices"][0]["message"]["tool_calls"]
     jsonl("log.jsonl", ({**row, "tools": TOOLS, "tool_calls": made} for row in requests(8)))
-    cli("sample", "log.jsonl", "--into", "s", "--keep", "tools", "--reference", "tool_calls")
+    cli("sample", "log.jsonl", "--into", "s", "--reference", "tool_calls")
     models = {"right": serve(calling(PARIS)).spec, "wrong": serve(calling(ROME)).spec}
     assert values(ownbench.run("s", models)) == {"right": 1, "wrong": 0}
 

@@ -21,10 +21,17 @@ from ownbench.core.options import takes
 from ownbench.core.text import count, fold, listing, name_key
 from ownbench.core.types import chance_of
 from ownbench.features.board.build import build_board
-from ownbench.features.board.grid import STATED
 from ownbench.features.board.options import BoardArguments
 from ownbench.features.board.reader.scores import BoardOptions, named, read_board
-from ownbench.features.board.result import METHODS, Board, Column, Method, ScoreTable
+from ownbench.features.board.result import (
+    FROM_CATALOG,
+    METHODS,
+    STATED,
+    Board,
+    Column,
+    Method,
+    ScoreTable,
+)
 from ownbench.features.board.trust import PROVIDERS, OwnScores
 from ownbench.project.folder import Folder, Project
 from ownbench.project.privacy import guarded
@@ -84,10 +91,10 @@ def _from_catalog(entries: Sequence[Entry]) -> dict[str, Any]:
     """Return the floor of the entries that a name may mean, if they agree, and the least count."""
     facts: dict[str, Any] = {}
     if len({entry.card.chance for entry in entries}) == 1 and entries[0].card.chance is not None:
-        facts |= {"chance": entries[0].card.chance, "chance_from": f"catalog: {entries[0].name}"}
+        facts |= {"chance": entries[0].card.chance, "chance_from": FROM_CATALOG + entries[0].name}
     if entries and all(entry.data.items for entry in entries):
         least = min(entries, key=lambda entry: entry.data.items or 0)
-        facts |= {"items": least.data.items, "items_from": f"catalog: {least.name}"}
+        facts |= {"items": least.data.items, "items_from": FROM_CATALOG + least.name}
     return facts
 
 

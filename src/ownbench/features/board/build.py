@@ -8,9 +8,13 @@ import numpy as np
 
 from ownbench.core.estimate import Estimate
 from ownbench.core.text import count, listing
-from ownbench.features.board.grid import STATED, Grid, Standing, common_core, totals
+from ownbench.features.board.grid import Grid, Standing, common_core, totals
 from ownbench.features.board.result import (
+    FROM_CATALOG,
+    IMPLIED,
     METHODS,
+    ROUGHLY_IMPLIED,
+    STATED,
     Board,
     Floats,
     Health,
@@ -30,7 +34,6 @@ from ownbench.features.board.trust import (
 )
 from ownbench.stats.aggregate import above_chance
 
-_IMPLIED, _ROUGHLY = "normalised column", "normalised column, roughly"
 _MOST_DIGITS = 8
 
 
@@ -138,7 +141,7 @@ def _with_implied_floors(table: ScoreTable) -> tuple[ScoreTable, list[Reproducti
             f"up to {gap * 100:.2g} points, as when subtasks are normalised apart."
         )
         if column.chance_from != STATED:
-            source = _IMPLIED if exact else _ROUGHLY
+            source = IMPLIED if exact else ROUGHLY_IMPLIED
             chance = floor if exact else round(floor, 3)
             columns[b] = replace(column, chance=chance, chance_from=source)
             reason += "" if exact else " The file's own figures are used."
@@ -312,7 +315,7 @@ def _assumed(
         assumed = [
             name if entry.casefold() == name.casefold() else f"{name} (as {entry})"
             for name, source in sources.items()
-            if (entry := source.partition("catalog: ")[2])
+            if (entry := source.partition(FROM_CATALOG)[2])
         ]
         if assumed:
             yield f"{what} assumed from the catalog: {listing(assumed, 12)}. --{fact} sets them."

@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 from ownbench import stats
 from ownbench.core.estimate import Estimate
 from ownbench.core.text import listing
-from ownbench.features.board.result import METHODS, Cell, Column, Floats, Method, ScoreTable
+from ownbench.features.board.result import METHODS, STATED, Cell, Column, Floats, Method, ScoreTable
 from ownbench.stats import aggregate
 
 _NO_ITEMS = "the number of items is not known"
-STATED = "flag"
 
 # Beyond this, the tests of every pair would take minutes.
 _MOST_PAIRED = 40

@@ -21,6 +21,9 @@ METHODS: Mapping[Method, str] = {
     "win-rate": "mean win rate",
 }
 TOP = 10
+# Values of `chance_from` and `items_from`. The catalog's is followed by its entry's name.
+STATED, FROM_CATALOG = "flag", "catalog: "
+IMPLIED, ROUGHLY_IMPLIED = "normalised column", "normalised column, roughly"
 
 Floats = NDArray[np.float64]
 

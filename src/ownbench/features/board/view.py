@@ -8,7 +8,16 @@ from ownbench.comparing.cells import measure
 from ownbench.core import figures
 from ownbench.core.estimate import Estimate
 from ownbench.core.text import count, inert, listing, shorten
-from ownbench.features.board.result import METHODS, TOP, Board, Health, Prediction, Row
+from ownbench.features.board.result import (
+    FROM_CATALOG,
+    METHODS,
+    ROUGHLY_IMPLIED,
+    TOP,
+    Board,
+    Health,
+    Prediction,
+    Row,
+)
 from ownbench.features.board.trust import RULE
 from ownbench.render import document as d
 from ownbench.render.bars import Bar, labels
@@ -295,7 +304,7 @@ def _fact(own: Health, which: str) -> str:
     if value is None:
         return UNKNOWN
     words = f"{value:,}" if which == "items" else _percent(value)
-    return f"~{words}" if source.startswith("catalog") or source.endswith("roughly") else words
+    return f"~{words}" if source.startswith(FROM_CATALOG) or source == ROUGHLY_IMPLIED else words
 
 
 def _tied(own: Health) -> str:

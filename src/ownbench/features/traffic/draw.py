@@ -19,7 +19,7 @@ from ownbench.core.sets import Member
 from ownbench.core.text import fold, normalise
 from ownbench.core.types import Item, Message
 from ownbench.features.traffic.logs.requests import Logged
-from ownbench.features.traffic.survey import DETECTED, Survey, stratum_name
+from ownbench.features.traffic.survey import DETECTED, Survey, scene_of, stratum_name
 from ownbench.project.sealing.near_duplicates import NearDuplicates
 from ownbench.project.sealing.sealed import Sealed
 from ownbench.tables.formats.json_text import embedded
@@ -167,7 +167,7 @@ def draw_members(survey: Survey, n: int, seed: int, sealed: Sealed, *, strict: b
 
     def describe(group: int) -> tuple[str, object]:
         row = census[group]
-        shown = tuple(row.fields[column] for column in recipe.keep.values())
+        shown = (*(row.fields[column] for column in recipe.keep.values()), scene_of(row))
         return request_key(message_pairs(row.messages)), (normalise(row.reference or ""), shown)
 
     drawn = draw(survey.frequency, survey.stratum, _boosts(survey, strict), n, seed, describe)
@@ -206,6 +206,7 @@ def _member(
         row = _masked(row, survey.recipe.keep.values(), masked)
     messages = tuple(row.messages)
     fields = {name: row.fields[column] for name, column in survey.recipe.keep.items()}
+    fields |= row.task
     # An id may be a customer's address or number, and ids are shown even for sealed items.
     # Called a UUID, a random one is not taken for a key.
     named = f"uuid {row.id}"
@@ -238,8 +239,13 @@ def _masked(row: Logged, kept: Iterable[str], found: Counter[str]) -> Logged:
     """Return the row with every text masked that an item keeps of it."""
     masker = Masker(found)
     texts = masker.conversation([turn[:2] for turn in row.messages])
+    task = {role: _masked_value(masker, "", value) for role, value in row.task.items()}
+    if task != row.task:
+        # A value that only its key gives away must read the same in the request, or no call fits.
+        texts = list(map(masker.text, texts))
     return row._replace(
         messages=tuple(map(Message.rewritten, row.messages, texts)),
+        task=task,
         fields={column: masker.column(column, row.fields[column]) for column in kept},
         # Before the reply, which may repeat a value that only an argument's name gives away.
         tool_calls=tuple(

@@ -36,6 +36,7 @@ class Sampled:
     `masked` is None if masking was off. `to_label` counts the items with no reference yet.
     `columns` says where each role was taken from. `unknown_replies` counts the requests whose reply
     was left out for its shape, and `with_tool_calls` the items whose logged tool calls were kept.
+    `fields` names the other columns that the items keep.
     """
 
     name: str
@@ -57,6 +58,7 @@ class Sampled:
     columns: Mapping[str, str] = field(default_factory=dict)
     unknown_replies: int = 0
     with_tool_calls: int = 0
+    fields: Sequence[str] = ()
 
 
 def summarise(version: Version, survey: Survey, masked: Counter[str]) -> Sampled:
@@ -78,6 +80,7 @@ def summarise(version: Version, survey: Survey, masked: Counter[str]) -> Sampled
         columns=survey.log.columns,
         unknown_replies=survey.log.unknown_replies,
         with_tool_calls=sum(bool(member.tool_calls) for member in version.members),
+        fields=list(dict.fromkeys(name for m in version.members for name in m.item.fields)),
     )
 
 

@@ -28,6 +28,7 @@ from ownbench.features.traffic.language import Detected, detect
 from ownbench.features.traffic.logs.reader import Log, LogOptions
 from ownbench.features.traffic.logs.requests import Logged
 from ownbench.features.traffic.tagger import Tagger
+from ownbench.tables import roles
 from ownbench.tables.records import ReadOptions
 
 BLANK = "(blank)"
@@ -48,6 +49,13 @@ def stratum_name(values: Sequence[str]) -> str:
 def _duplicate_key(form: str, *shown: str) -> bytes:
     text = "\0".join([form, *shown])
     return blake2b(text.encode("utf-8", "replace"), digest_size=10).digest()
+
+
+def scene_of(row: Logged) -> str:
+    """Return what, beside its words, makes a request another one: its tools, state and so on."""
+    if not row.task:
+        return ""
+    return json.dumps([row.task.get(role.name) for role in roles.OF_THE_SCENE], sort_keys=True)
 
 
 class Spelling:
@@ -93,7 +101,9 @@ class Census:
                 self.counts[name][value] += row.count
             place = self._combinations.setdefault(values, len(self._combinations))
             key = _duplicate_key(
-                request_key(message_pairs(row.messages)), *(row.fields[name] for name in shown)
+                request_key(message_pairs(row.messages)),
+                *(row.fields[name] for name in shown),
+                scene_of(row),
             )
             group = groups.setdefault(key, len(groups))
             answer = hash(normalise(row.reference)) if row.reference else 0

@@ -41,6 +41,10 @@ def _read(result: Sampled) -> d.Paragraph:
     if result.columns:
         taken = [f"the {_ROLE_WORDS[role]} from '{path}'" for role, path in result.columns.items()]
         lines.append(f"Took {listing(taken, len(taken))}.")
+    if result.fields:
+        lines.append(
+            f"The items keep {listing(list(result.fields), 12)}; --keep adds other columns."
+        )
     if result.with_tool_calls:
         lines.append(f"Kept the tool calls of {count(result.with_tool_calls, 'item')}.")
     lines += [f"Left out {count(n, 'row')}: {why}." for why, n in result.skipped.items()]

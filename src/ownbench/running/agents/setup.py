@@ -18,13 +18,14 @@ from ownbench.running.agents.toolbox import Toolbox, canned, first_state
 from ownbench.running.candidates import resolve
 from ownbench.running.plan import Job, Plan, response_key
 from ownbench.scoring.base import field_of
+from ownbench.tables import roles
 from ownbench.tables.records import ReadOptions
 from ownbench.tables.validation import validated
 
 
 def instructions_of(item: Item) -> str | None:
     """Return the simulated user's instructions, if the item's request is its first message."""
-    found = field_of(item.fields, "instructions", "user_instructions")
+    found = field_of(item.fields, *roles.USER_INSTRUCTIONS.names)
     return found and str(found)
 
 

@@ -17,26 +17,28 @@ from ownbench.models.python import in_thread
 from ownbench.project.user_code import load_functions
 from ownbench.scoring.base import field_of
 from ownbench.scoring.tools.arguments import faults_by_value
+from ownbench.tables import roles
 from ownbench.tables.nested import unpacked
+from ownbench.tables.table import Role
 
 Function = Callable[..., Any]
 
 
-def _structured(item: Item, *names: str) -> Any:
-    cell = unpacked(field_of(item.fields, *names))
+def _structured(item: Item, role: Role) -> Any:
+    cell = unpacked(field_of(item.fields, *role.names))
     if isinstance(cell, str) and cell.lstrip().startswith(("{", "[")):
-        raise InputError(f"the {names[0]} of '{item.id}' cannot be read.", "Write it as JSON.")
+        raise InputError(f"the {role.name} of '{item.id}' cannot be read.", "Write it as JSON.")
     return cell
 
 
 def first_state(item: Item) -> Any:
     """Return a copy of the state that each trial of an item starts from."""
-    return json.loads(json.dumps(_structured(item, "state", "initial_state") or {}))
+    return json.loads(json.dumps(_structured(item, roles.STATE) or {}))
 
 
 def canned(item: Item) -> list[Mapping[str, Any]]:
     """Return an item's canned results, each with its `name` and perhaps its `arguments`."""
-    cell = _structured(item, "tool_results") or []
+    cell = _structured(item, roles.TOOL_RESULTS) or []
     if isinstance(cell, dict):
         return [{"name": name, "result": result} for name, result in cell.items()]
     listed = cell if isinstance(cell, list) else [cell]

@@ -8,7 +8,6 @@ across a restart of the server.
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from secrets import compare_digest
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -26,13 +25,6 @@ Snapshot = TypeVar("Snapshot")
 State = dict[str, Any]
 
 _NOT_ANSWERS = ("skip", "defer", "flag")
-
-
-@dataclass(frozen=True)
-class Link:
-    name: str
-    role: str
-    url: str
 
 
 class Roster:

@@ -1,6 +1,5 @@
 """Which audits were done, what they flagged, and which were not."""
 
-import re
 import shlex
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -25,7 +24,40 @@ _OF_MODELS = ("probe", "brittleness", "calibration")
 _BRITTLENESS = ("brittleness", "position_bias")
 _MOST_FLAGS = 3
 _MOST_DISPUTES = 20
-_P_VALUE = re.compile(r" \((?:corrected )?p [^)]*\)|[;,] (?:corrected )?p [=<\d][^,;]*?(?=\.$)")
+# What each flag means, for the first screen. The section has its figures and its test.
+_MEANINGS = {
+    "harness_references": "The scorer does not give some right answers full marks.",
+    "harness_empty": "The scorer gives credit for an empty answer.",
+    "constant_answer": "One answer given to every item scores too well.",
+    "duplicates": "Some items repeat others.",
+    "conflicting_references": "The same request has different right answers.",
+    "blank_references": "Some items have no right answer.",
+    "answer_position": "One place among the choices is right too often.",
+    "longest_choice": "The longest choice is right too often.",
+    "leaked_answers": "Some prompts hold their own answer.",
+    "separate_nobody": "Nearly every item gives all candidates the same score.",
+    "wrong_keys": "Some references may be wrong.",
+    "worst_slices": "Some kinds of request score far below the rest.",
+    "length_decay": "Scores fall on long requests.",
+    "turn_decay": "Scores fall in later turns.",
+    "severity": "The order changes when errors count by how grave they are.",
+    "shared_failures": "Most errors are on items that every candidate fails.",
+    "brittleness": "Its score depends on how the question is put.",
+    "position_bias": "It favours one place among the choices.",
+    "winner_change": "The winner depends on how the question is put.",
+    "calibration": "Its confidence does not say how often it is right.",
+    "corpus_overlap": "Items were found in the corpus.",
+    "corpus_paraphrase": "Items were found in the corpus in other words.",
+    "score_on_found_items": "It scores higher on the items that were found in the corpus.",
+    "decision_without_found_items": "The decision does not stand without the items found.",
+    "variants": "It scores lower on variants of the items.",
+    "cutoff": "It scores lower on items that are newer than its training.",
+    "order": "It seems to know the order of the items.",
+    "completion": "It finishes items better when their data set is named.",
+    "verbatim": "It finishes items word for word.",
+    "difficulty": "It does about as well on hard items as on easy ones.",
+    "min_k": "It finds the items' wording unusually likely.",
+}
 
 
 class _Found(NamedTuple):
@@ -100,8 +132,9 @@ def flags(result: Comparison, background: Background) -> Iterator[str]:
 
 
 def _gist(finding: Finding) -> str:
-    """Return the first sentence, without its test. The section has the rest."""
-    return _P_VALUE.sub("", re.split(r"(?<=\.) (?=[A-Z'])", finding.evidence)[0])
+    """Say what a flag means, and how many items it concerns."""
+    concerned = f" It concerns {count(len(finding.items), 'item')}." if finding.items else ""
+    return _MEANINGS.get(finding.check, finding.evidence) + concerned
 
 
 def disputed(background: Background) -> Iterator[str]:

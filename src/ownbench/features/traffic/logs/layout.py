@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
+from ownbench.core.calls import tools_in
 from ownbench.core.errors import InputError, NoRequestsError, did_you_mean
 from ownbench.core.media import Media
 from ownbench.core.text import listing
@@ -14,13 +15,20 @@ from ownbench.features.traffic.logs.payloads import Cells, UnusableError, holds_
 from ownbench.features.traffic.logs.shapes import Shape
 from ownbench.tables import roles
 from ownbench.tables.attachments import Attachments, are_clips, media_columns
+from ownbench.tables.formats.json_text import embedded
 from ownbench.tables.formats.workbook import stored
-from ownbench.tables.nested import name_key, routes
+from ownbench.tables.nested import name_key, routes, unpacked
 from ownbench.tables.records import Reading, Record
 from ownbench.tables.table import Role, Table, as_text
 from ownbench.tables.values import WEIGHTS, NumberReader
 
-_ROLE_NAMES = ("id", "input", "reply", "reference", "cluster", "time", "weight", "system")
+_OF_THE_TASK = (*roles.OF_THE_SCENE, *roles.FOR_SCORERS)
+_ROLE_NAMES_OF_THE_TASK = tuple(role.name for role in _OF_THE_TASK)
+_ROLE_NAMES = (
+    *("id", "input", "reply", "reference", "cluster", "time", "weight", "system"),
+    *_ROLE_NAMES_OF_THE_TASK,
+)
+_FLAG = re.compile(r"[01]|yes|no|true|false|passed|failed|ok", re.IGNORECASE)
 _INPUT = Role(
     "input",
     "--input",
@@ -160,6 +168,8 @@ class Layout:
         paths = {slot: names.split() for slot, names in self.shape.paths.items()}
         if self.shape is shapes.TABLE:
             paths |= self._table_paths(columns)
+        paths |= {role.name: role.names for role in _OF_THE_TASK}
+        paths["tools"] = [*paths["tools"], *self.shape.tools.split()]
         unused = {*columns, *_COMMON_FIELDS}
         paths = {slot: names for slot, names in paths.items() if slot not in unused}
         return paths | {role: self._named(column) for role, column in self._chosen.items()}
@@ -225,6 +235,26 @@ class Layout:
 
     def present(self) -> set[str]:
         return {name for name, slot in self.fields if slot in self.picker.found}
+
+    def task(self, cells: dict[str, Any]) -> dict[str, Any]:
+        """Return a record's tools, an agent's scene and what scorers check, by role."""
+        if cells.keys().isdisjoint(_ROLE_NAMES_OF_THE_TASK):
+            return {}
+        found = {name: unpacked(cells[name]) for name in _ROLE_NAMES_OF_THE_TASK if name in cells}
+        # In an ordinary log these names mean a ticket's state, a system prompt or a yes or no.
+        if "tools" in found and not tools_in(found["tools"]):
+            del found["tools"]
+        for name in found.keys() - self._chosen.keys() - {"instructions", "expected_calls"}:
+            if type(found[name]) not in (dict, list) and not self._is_written_out(name, found):
+                del found[name]
+        if not found.keys() - {"instructions", "tools"} and "instructions" not in self._chosen:
+            found.pop("instructions", None)
+        return {name: embedded(as_text(value)) for name, value in found.items()}
+
+    @staticmethod
+    def _is_written_out(name: str, found: Mapping[str, Any]) -> bool:
+        """Whether text under this name is a list of checks or of passages, and no flag or count."""
+        return name in ("checks", "relevant") and not _FLAG.fullmatch(as_text(found[name]))
 
     def attached(self, cells: dict[str, Any], row: int) -> tuple[Media, ...]:
         """Return the media in a record's columns of files."""

@@ -79,6 +79,8 @@ class Logged(NamedTuple):
     fields: dict[str, str]
     # Those that were made to answer the request.
     tool_calls: tuple[ToolCall, ...] = ()
+    # Its tools, an agent's scene and what scorers check, by role.
+    task: dict[str, Any] = {}  # noqa: RUF012  # It is never changed in place.
 
 
 class Step(NamedTuple):
@@ -212,6 +214,7 @@ def _step(number: int, cells: dict[str, Any], layout: Layout) -> Step:
         layout.weight(cells.get("weight"), number) if layout.is_weighted else 1.0,
         {name: as_text(cells.get(slot)) for name, slot in layout.fields},
         calls if layout.keeps_replies else (),
+        layout.task(cells),
     )
     stage = depth
     if text:
@@ -231,6 +234,7 @@ def _joined(held: Step, other: Step) -> Step:
         reference=main.logged.reference or rest.logged.reference,
         cluster=main.logged.cluster or rest.logged.cluster,
         tool_calls=_all_calls(earlier.logged.tool_calls, later.logged.tool_calls),
+        task=later.logged.task | earlier.logged.task,
     )
     unknown = rest.unknown_reply if main.unknown_reply is None else main.unknown_reply
     return main._replace(logged=logged, unknown_reply=unknown)

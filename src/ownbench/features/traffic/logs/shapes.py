@@ -40,6 +40,8 @@ class Shape:
     calls: re.Pattern[str] = re.compile("")
     # Where a field may stand that the user names without its path.
     metadata: str = "metadata"
+    # Where the tools are that a request offered, beside a column of them.
+    tools: str = ""
 
 
 def _threads(*prefixes: str) -> str:
@@ -78,6 +80,7 @@ _OPENAI = Shape(
     "Each row needs a turn of the user. Of a Batch job, pass the input file, not the output.",
     _CHAT_URL,
     "metadata body.metadata",
+    "body.tools body.functions request.tools request.functions request_body.tools",
 )
 _STORED_COMPLETIONS = replace(
     _OPENAI,
@@ -118,6 +121,7 @@ _BEDROCK = Shape(
     "but in the file that its inputBodyS3Path names.",
     re.compile("(?!.*(?:embed|rerank|image|canvas|stability))"),
     "requestMetadata",
+    "input.inputBodyJson.tools input.inputBodyJson.toolConfig.tools modelInput.tools",
 )
 _LANGFUSE = Shape(
     "Langfuse",
@@ -138,6 +142,7 @@ _LANGFUSE = Shape(
     },
     "Export the observations with their input and output.",
     re.compile("generation$"),
+    tools="input.tools input.functions model_parameters.tools",
 )
 _LANGSMITH = Shape(
     "LangSmith",
@@ -159,6 +164,7 @@ _LANGSMITH = Shape(
     "Export the runs with their inputs and outputs.",
     re.compile("(?:llm|chat_model)$"),
     "extra.metadata metadata",
+    "extra.invocation_params.tools inputs.tools",
 )
 _LITELLM = Shape(
     "LiteLLM",
@@ -180,6 +186,7 @@ _LITELLM = Shape(
     "Log with turn_off_message_logging unset, so that the messages are kept.",
     re.compile("$|.*(?:completion|responses|messages|generate_content|pass_?through)"),
     "metadata metadata.requester_metadata",
+    "model_parameters.tools proxy_server_request.tools",
 )
 _HELICONE = Shape(
     "Helicone",
@@ -197,6 +204,7 @@ _HELICONE = Shape(
     "Export it again with --include-body.",
     _CHAT_URL,
     "request_properties properties",
+    "request_body.tools request_body.functions",
 )
 OPENTELEMETRY = Shape(
     "OpenTelemetry",
@@ -227,6 +235,7 @@ OPENTELEMETRY = Shape(
         r"|ai\.\w+\.do(?:generate|stream))$"
     ),
     "metadata traceloop.association.properties ai.telemetry.metadata",
+    "gen_ai.tool.definitions",
 )
 _SHAPES = (
     *_CHAT_APPS.values(),
