@@ -27,10 +27,11 @@ _PUNCTUATION = re.compile(
     r"|(?<!\d)\"|(?<!\S)'|(?<=[^\W\d])'(?![('])"
 )
 _INNER_APOSTROPHE = re.compile(r"(?<=[^\W\d])'(?=[^\W\d])")
+_ONLY_WORDS = re.compile("[a-z0-9ء-ي ]*")
 _ASCII_TOKEN = re.compile(r"[a-z0-9]+|\S")
 _TOKEN = regex.compile(rf"(?V1){UNSPACED}|[\w--{UNSPACED}--_]+|\S")
 # 10 mW is not 10 MW.
-_UNIT = re.compile(r"(?<=\d) ?([a-z][A-Z]|[A-Z][a-z])\b")
+_UNIT = re.compile(r"\d ?([a-z][A-Z]|[A-Z][a-z])\b")
 # A courtesy in quotes or within a sentence may be the subject: how do you say thanks?
 _SAID_IN_PASSING = re.compile(
     rf"^(?:(?:{'|'.join(sorted(COURTESIES))})\b[ ,.!،]*)+"
@@ -64,9 +65,14 @@ def _key(text: str) -> str:
 
 
 def _tokens(folded: str) -> list[str]:
+    # Many requests have no sign but at their end, and splitting is far quicker than a pattern.
+    if _ONLY_WORDS.fullmatch(bare := folded.rstrip(".?")):
+        return bare.split()
     if "'" in folded:
         folded = _INNER_APOSTROPHE.sub("", folded)
     rest = _PUNCTUATION.sub(" ", folded)
+    if _ONLY_WORDS.fullmatch(rest):
+        return rest.split()
     return _ASCII_TOKEN.findall(rest) if rest.isascii() else _TOKEN.findall(rest)
 
 

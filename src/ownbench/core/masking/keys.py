@@ -56,7 +56,7 @@ _IN_PLACE = [
     )
 ]
 _KNOWN_FORM_HINT = re.compile(
-    r"[_$]|k-|glpat-|xox|xapp-|pypi-|-key|a[ks]ia|aiza|eyj|ya29\.|sg\.|hvs\.|:aa|-----"
+    r"_|\$|k-|glpat-|xox|xapp-|pypi-|-key|a[ks]ia|aiza|eyj|ya29\.|sg\.|hvs\.|:aa|-----"
 )
 _WORD_HINT = re.compile("bearer|key|token|secret|pass|كلمه")
 _AFTER_A_WORD = re.compile(

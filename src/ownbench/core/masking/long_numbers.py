@@ -14,7 +14,8 @@ from ownbench.core.masking.context import (
 )
 
 _IBAN = re.compile(r"(?=([A-Za-z]{2} ?\d\d(?:[ -]?[A-Za-z0-9]){11,30}))", re.ASCII)
-_IBAN_START = re.compile(r"\d(?:[ -]?[A-Za-z]){0,8}(?:[ -]?\d){6}|[A-Z]{2}\d\d", re.ASCII)
+# A pattern that starts with a digit is tried only at digits, and not at every character.
+_IBAN_START = re.compile(r"\d(?:(?<=[A-Z]{2}\d)\d|(?:[ -]?[A-Za-z]){0,8}(?:[ -]?\d){6})", re.ASCII)
 _MISTYPED_IBAN = re.compile(r"\b[A-Z]{2}\d\d(?: ?[A-Z]{4})?(?: ?\d){12,28}\b", re.ASCII)
 # Not the decimals of an amount or the middle of a date, but the second of '0501234567,0559876543'.
 _DIGITS = re.compile(

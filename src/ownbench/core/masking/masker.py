@@ -131,8 +131,8 @@ class Masker:
 
     def _spans(self, text: str) -> list[Span]:
         # A placeholder's own letters and digits must not be read as a name or a value.
-        text = PLACEHOLDER.sub(lambda held: "[" + "\0" * (len(held[0]) - 2) + "]", plain(text))
-        spans = list(self._repeated(text))
+        text = PLACEHOLDER.sub(_blanked, plain(text))
+        spans = list(self._repeated(text)) if self._secrets else []
         found = _find(text) if is_worth_a_look(text) else []
         # An order's number is still one where it stands again.
         references = self._references
@@ -159,6 +159,10 @@ class Masker:
                 if not joined and not (value.isdigit() and is_quantity(before, after)):
                     yield Span(start, end, kind)
                 start = text.find(value, end)
+
+
+def _blanked(placeholder: re.Match[str]) -> str:
+    return "[" + "\0" * (len(placeholder[0]) - 2) + "]"
 
 
 def _replace(text: str, spans: Iterable[Span], replacement: Callable[[str, str], str]) -> str:

@@ -16,8 +16,8 @@ from ownbench.core.masking.context import (
 from ownbench.core.masking.hints import SPOKEN_DIGIT, has_spoken_code
 
 _AL = r"(?:ال|لل)?"
-NUMBER_NAME = words(
-    r"(?:(?<![a-z])(?=[a-z2])|(?<![ء-ي])(?=[ء-ي])[وبف]?(?:ال|لل|ل)?)(?:"
+_WORD_START = r"(?:(?<![a-z])(?=[a-z2])|(?<![ء-ي])(?=[ء-ي])[وبف]?(?:ال|لل|ل)?)"
+_NAMES = (
     r"(?P<cvv>cvv2?|cvc2?|cvn|csc|ccv|cid|sec code|card verification"
     r"|security (?:code|number|digits)"
     r"|(?:digits|numbers?|code) (?:on|at|from) the back|back of (?:the|my) card"
@@ -47,10 +47,12 @@ NUMBER_NAME = words(
     r"|(?<![\w-] )(?<![\w-]))code|(?<!\w)[وب]?(?:ال)?(?:رمز|كود))"
     r"|(?P<maybe_id>acc(?:ount|t)?|a/c|checking|savings|licen[cs]e|(?<=my )(?:id|social)"
     r"|(?<![\w-] )(?<![\w-])(?-i:ID)(?= |:)|sin|tin|ein|nin|pan|حساب\w?|بطاقتي)"
-    r")(?![a-zء-ي])"
 )
+NUMBER_NAME = words(rf"{_WORD_START}(?:{_NAMES})(?![a-zء-ي])")
 # The same names in lower case, which is quicker to search. Most texts with a number hold none.
 _MAY_NAME_A_NUMBER = re.compile(NUMBER_NAME.pattern.replace("(?-i:ID)", "id"))
+# In ASCII a name follows what is no letter. To start from that is quicker again.
+_MAY_NAME_IN_ASCII = re.compile(rf"[^a-z](?:{_NAMES.replace('(?-i:ID)', 'id')})(?![a-z])")
 _CODE = words(
     r"(?:(?<![a-z\d])|(?<=pin|cvv|cvc|otp))(?<!\d[.,:/-])(?!pin|cv[vc]|otp)"
     r"(?:\d(?:[ -]\d){2,7}|\d{3}[ -]\d{3}|\d{4}[ -]\d{4}|\d\d(?:[ -]\d\d){1,2}|\d{3,8}"
@@ -96,12 +98,12 @@ _AFTER_A_CARD = words(
 )
 _END_OF_SSN = words(r"\blast (?:four|4) [a-z ]{0,20}(?:ssn|social)[a-z :]{0,24}(\d{4})\b")
 # 'Use 482913 to verify your account.'
-_SIX_DIGITS = re.compile(r"(?<![\w#.,:/-])\d{6}(?<!000)(?![\w-]|[.,:/]\d)")
+_SIX_DIGITS = re.compile(r"\d(?<![\w#.,:/-]\d)\d{5}(?<!000)(?![\w-]|[.,:/]\d)")
 _ONE_TIME_CODE = words(
     r"\b(?:to (?:verify|log ?in|sign in|activate)|otp|verification|(?:that|this) code"
     r"|(?:by|via) (?:text|sms))\b|للتحقق|لتسجيل الدخول|لتفعيل"
 )
-_MAY_HOLD_A_VALUE = re.compile(r"\d(?:[ -]?\d[ -]?\d|[A-Za-z])|[A-Za-z]\d")
+_MAY_HOLD_A_VALUE = re.compile(r"\d(?:[ -]?\d[ -]?\d|[A-Za-z]|(?<=[A-Za-z]\d))")
 _FARTHEST = 70
 
 
@@ -124,8 +126,14 @@ def _by_their_place(text: str) -> Iterator[Span]:
             yield Span(*found.span(), "PIN")
 
 
+def _may_name_a_number(text: str) -> bool:
+    if text.isascii():
+        return bool(_MAY_NAME_IN_ASCII.search(" " + text.lower()))
+    return bool(_MAY_NAME_A_NUMBER.search(lowered(text)))
+
+
 def _near_a_name(text: str) -> Iterator[Span]:
-    if not _MAY_NAME_A_NUMBER.search(lowered(text)):
+    if not _may_name_a_number(text):
         return
     names = list(NUMBER_NAME.finditer(text))
     for kind, pattern, groups in (

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from typing import TYPE_CHECKING
 
 from ownbench.core.masking.hints import KINDS, PLACEHOLDER, is_worth_a_look
@@ -45,7 +46,12 @@ def masked_turns(messages: Sequence[tuple[str, str]]) -> list[str]:
 
 
 def _masker(found: Counter[str] | None = None) -> "Masker":
+    return _masker_class()(found)
+
+
+@cache
+def _masker_class() -> type["Masker"]:
     # Its patterns take a twentieth of a second to compile, which most commands need not spend.
     from ownbench.core.masking.masker import Masker
 
-    return Masker(found)
+    return Masker
