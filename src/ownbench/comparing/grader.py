@@ -8,12 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ownbench.comparing.evidence import Evidence
+from ownbench.core.language import capitalised, say
 from ownbench.core.outcomes import Outcomes
 from ownbench.core.types import Grounds
 from ownbench.stats.sample import Floats
 
 if TYPE_CHECKING:
     from ownbench.comparing.results import JudgeInfo
+
+_GRADE_A_SAMPLE = say("have people grade a sample of the answers, for `ownbench judge`")
 
 
 @dataclass(frozen=True)
@@ -27,11 +30,11 @@ class Grader:
     grounds: Grounds = "sure"
     model: bool = False
     checked: bool = False
-    next: str = "have people grade a sample of the answers, for `ownbench judge`"
+    next: str = _GRADE_A_SAMPLE
 
     @property
     def role(self) -> str:
-        return "judge" if self.model else "scorer"
+        return say("judge") if self.model else say("scorer")
 
     @property
     def unchecked(self) -> bool:
@@ -47,18 +50,18 @@ class Grader:
     def doubt(self) -> str:
         """Say, as a clause, why an unchecked grader's scores cannot be relied on."""
         if self.blind:
-            return "shared words with a reference cannot tell a true answer from a false one"
+            return say("shared words with a reference cannot tell a true answer from a false one")
         if self.model:
-            return "a model graded the answers, and people have not checked it"
-        return (
-            f"on free text the scorer '{self.name}' only stands in for people, who have not "
-            "checked it"
+            return say("a model graded the answers, and people have not checked it")
+        return say(
+            "on free text the scorer '{name}' only stands in for people, who have not checked it",
+            name=self.name,
         )
 
     @property
     def caution(self) -> str:
         """Put the doubt and the next step in a sentence, for results other than a choice."""
-        return f"{self.doubt[0].upper()}{self.doubt[1:]}: {self.next}."
+        return say("{doubt}: {next}.", doubt=capitalised(self.doubt), next=self.next)
 
 
 SURE = Grader()

@@ -8,6 +8,8 @@ import sys
 from collections.abc import Iterable
 from typing import Self
 
+from ownbench.core.language import Phrase
+
 
 class OwnbenchError(Exception):
     """Something went wrong that the message explains; the command line shows no traceback."""
@@ -66,7 +68,7 @@ class Cause(str):
         return cause
 
 
-class Caveat(str):
+class Caveat(Phrase):
     """A warning with a `topic`, so that code can tell what it is about without reading it."""
 
     topic: str

@@ -3,6 +3,7 @@
 import math
 from datetime import UTC, datetime
 
+from ownbench.core.language import say
 from ownbench.core.text import count
 
 Scale = tuple[float, float]
@@ -26,7 +27,9 @@ def points(gap: float, scale: Scale) -> str:
     text = number(gap, scale).removesuffix(".0")
     if gap and not float(text):
         text = f"{gap * (100 if scale == (0, 1) else 1):.1g}"
-    return f"{text} point{'' if text == '1' else 's'}"
+    if text.isdigit() and len(text) < 4:
+        return count(int(text), "point")
+    return say("{gap} points", gap=text)
 
 
 def dollars(amount: float) -> str:
@@ -37,10 +40,10 @@ def dollars(amount: float) -> str:
 
 def seconds(time: float) -> str:
     if time < 0.001:
-        return "<1 ms"
-    return (
-        f"{time * 1000:.0f} ms" if time < 0.9995 else f"{time:,.2f}".rstrip("0").rstrip(".") + " s"
-    )
+        return say("<1 ms")
+    if time < 0.9995:
+        return say("{time:.0f} ms", time=time * 1000)
+    return say("{time} s", time=f"{time:,.2f}".rstrip("0").rstrip("."))
 
 
 def p_value(p: float) -> str:

@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 
 import pydantic_core
 
+from ownbench.core.language import Phrase
+
 Entry = TypeVar("Entry")
 
 
@@ -41,6 +43,8 @@ class Lazy(Sequence[Entry]):
 
 def plain(value: Any) -> Any:
     """Turn a result, and all that is in it, into dicts, lists and plain values."""
+    if isinstance(value, Phrase):
+        return str(value)
     if hasattr(value, "to_dict"):
         return value.to_dict()
     if hasattr(value, "model_dump"):

@@ -6,6 +6,8 @@ from string import ascii_uppercase
 
 import regex
 
+from ownbench.core.language import Phrase, joined, say
+
 _DIGITS = str.maketrans("٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹٫٬٪−", "01234567890123456789.,%-")
 _LETTERS = str.maketrans("أإآٱىیک‘’“”–—", "ااااييك''\"\"--")
 # Translating looks up every character; searching for one that needs it is far quicker.
@@ -140,14 +142,16 @@ def count_with_verb(number: int, noun: str, one: str, many: str) -> str:
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    """Return a counted noun. The Arabic forms are those that follow a preposition."""
+    english = f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return Phrase(english, f"{{n:,}} {noun}s", {"n": number})
 
 
 def listing(names: list[str], most: int = 5, last: str = "and") -> str:
     """Join names into a phrase: 'a, b and c'."""
     if len(names) > most:
-        names = [*names[: most - 1], f"{len(names) - most + 1:,} others"]
-    return f" {last} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+        names = [*names[: most - 1], say("{n:,} others", n=len(names) - most + 1)]
+    return joined(filter(None, [joined(names[:-1], ", "), *names[-1:]]), f" {last} ")
 
 
 POSITIONS = {fold(letter): n for each in (LATIN, ARABIC) for n, letter in enumerate(each)}

@@ -105,7 +105,13 @@ def excerpt(text: str) -> str:
 
 
 def _finalize(value: Any) -> Any:
-    return inert(value) if type(value) is str else "" if value is None else value
+    return (
+        inert(value)
+        if isinstance(value, str) and not isinstance(value, Markup)
+        else ""
+        if value is None
+        else value
+    )
 
 
 _JINJA = jinja2.Environment(

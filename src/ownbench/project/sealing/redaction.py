@@ -21,6 +21,7 @@ from pydantic import BaseModel
 
 from ownbench.core.errors import Cause, OwnbenchError
 from ownbench.core.json_data import Lazy
+from ownbench.core.language import edited
 from ownbench.core.outcomes import STATUS_CODE, Answer, Counts, Measure, Outcomes
 from ownbench.core.provenance import RunInfo
 from ownbench.core.sets import Member
@@ -116,8 +117,7 @@ class _Redactor:
 
     def any(self, value: Any, *, message: bool = False) -> Any:
         if isinstance(value, str):
-            shown = self.message(value) if message else self.text(value)
-            return value if shown == value else shown
+            return edited(value, self.message if message else self.text)
         if value is None or isinstance(value, int | float):
             return value
         if isinstance(value, BaseException):
@@ -174,7 +174,7 @@ class _Redactor:
         if all(self.message(str(each)) == str(each) for each in _chain(error)):
             return error
         if isinstance(error, OwnbenchError):
-            cause, fix, where = map(self.message, (error.cause, error.fix, error.where))
+            cause, fix, where = self.any((error.cause, error.fix, error.where), message=True)
             return type(error)(cause, fix, where=where)
         said = self.message(f"{type(error).__name__}: {error}")
         return RuntimeError(said).with_traceback(error.__traceback__)
