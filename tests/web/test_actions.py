@@ -16,7 +16,7 @@ TEAMS = ["billing", "delivery", "returns"]
 MANY = ["shipping", "شحن عاجل", *(f"other {k}" for k in range(10))]
 # The places of the letters on an Arabic keyboard. Those of S, G and U give س, ل and ع.
 ARABIC_KEYS = {"ش": "KeyA", "ح": "KeyP", "ن": "KeyK", "ع": "KeyU", "ا": "KeyH", "ل": "KeyG"}
-ARABIC_KEYS |= {"ج": "BracketLeft", "س": "KeyS", "ى": "KeyN", " ": "Space"}
+ARABIC_KEYS |= {"ج": "BracketLeft", "س": "KeyS", "ؤ": "KeyC", " ": "Space"}
 ARABIC_KEYS |= {"١": "Digit1", "٢": "Digit2", "٠": "Digit0"}
 
 
@@ -42,10 +42,10 @@ def test_a_label_that_is_typed_after_a_note_fires_no_shortcut(start, sit):
     draw(4, options=MANY)
     rater = sit(start()[1]["rater-1"])
     seen = [rater.request]
-    rater.keys("Alt+n", *"odd", "Enter")
+    rater.keys("Alt+c", *"odd", "Enter")
     rater.press(*"shipping", "Enter")
     seen.append(rater.request)
-    type_arabic(rater, "ى", alt=True)
+    type_arabic(rater, "ؤ", alt=True)
     type_arabic(rater, "سلع")
     rater.keys("Escape")
     type_arabic(rater, "عاجل")
@@ -120,18 +120,18 @@ def test_a_long_answer_shows_what_is_new_and_is_not_graded_unseen(start, sit):
     rater = sit(start("--grade", "--rater", "one")[1]["one"])
     page, answer = rater.page, rater.page.locator(".review small")
     expect(answer).not_to_be_in_viewport()
-    rater.keys("1")
+    rater.keys("y")
     rater.sees("#notice", "had not been on your screen")
     expect(answer).to_be_in_viewport()
     rater.look()
     place = page.evaluate("scrollBy(0, 500), scrollY")
-    rater.press("1")
+    rater.press("y")
     # The next criterion is on the same answer, which stays where it was.
     assert (page.evaluate("scrollY"), page.inner_text("#step")) == (place, "No. 2")
     for part in ("#question", "#saved", "#actions"):
         expect(page.locator(part)).to_be_in_viewport(ratio=1)
     rater.press("u")
-    rater.press("2")
+    rater.press("n")
     expect(answer).to_be_in_viewport()
     assert ownbench.judge().labelled == 1
 
@@ -159,7 +159,7 @@ def test_a_skip_after_a_lost_reply_or_in_a_second_tab_cancels_no_label(start, si
     tab.sees(".answered", "returns")
     assert stored() == [(first, "label", "delivery", ""), (second, "label", "returns", "")]
     tab.look()
-    tab.keys("n", *"odd")
+    tab.keys("c", *"odd")
     tab.click("Keep that answer")
     assert stored()[-1] == (second, "label", "returns", "odd")
 
@@ -195,7 +195,7 @@ def test_a_written_answer_outlasts_a_reload_a_skip_an_undo_and_a_new_rubric(star
         return who.request, who.page.input_value("#answer"), who.page.input_value("#note")
 
     rater.page.keyboard.insert_text("جواب\nطويل")
-    rater.keys("Alt+n", *"hard", "Enter")
+    rater.keys("Alt+c", *"hard", "Enter")
     rater.reload()
     assert written(rater) == (first, "جواب\nطويل", "hard")
     rater.press("Alt+s")
@@ -204,7 +204,7 @@ def test_a_written_answer_outlasts_a_reload_a_skip_an_undo_and_a_new_rubric(star
     rater.press(*"other", "Control+Enter")
     assert written(rater) == (first, "جواب\nطويل", "")
     rater.sees(".history", "hard")
-    rater.keys("Alt+n", *"sure")
+    rater.keys("Alt+c", *"sure")
     rater.press("Control+Enter")
     assert rater.page.evaluate("localStorage.length") == 0
     rater.press("Alt+u")
@@ -245,8 +245,8 @@ def test_a_second_adjudicator_sees_the_first_ruling_and_replaces_it_only_on_purp
     _, links = start("--adjudicator", "Amal", "--adjudicator", "Omar")
     amal, omar = sit(links["Amal"]), sit(links["Omar"])
     amal.sees(".history", "spam?")
-    amal.press("n", *"first", "Enter", "1")
-    omar.keys("n", *"second", "Enter", "3")
+    amal.press("c", *"first", "Enter", "1")
+    omar.keys("c", *"second", "Enter", "3")
     omar.sees(".answered", "Amal")
     omar.sees(".answered", "first")
     omar.look()

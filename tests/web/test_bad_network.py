@@ -88,7 +88,7 @@ class Session:
     def answer(self):
         page, request = self.rater.page, self.rater.request
         if self.desk.takes_notes and self.rng.random() < 0.2:
-            self.rater.keys("n")
+            self.rater.keys("c")
             page.keyboard.type("sung 12")
             self.rater.keys("Enter")
         note, choices, picked = page.input_value("#note"), self.desk.choices(page), []

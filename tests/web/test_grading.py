@@ -23,13 +23,13 @@ def test_two_people_grade_blind_and_the_scores_are_corrected(sit, start):
         rater.reload()
         expect(page.locator("#options button").first).to_contain_text(word)
         first = page.inner_text("#item")
-        rater.press("2")
+        rater.press("n")
         rater.press("u")
         assert page.inner_text("#item") == first
         for _ in range(24):
             answer = page.inner_text(".review .text")
             assert answer in ("yes", HOSTILE)
-            rater.press("1" if answer == "yes" else "2")
+            rater.press("y" if answer == "yes" else "n")
         expect(page.locator("#finished")).to_be_visible()
         sent = " ".join(response.text() for response in received if "/r/" in response.url)
         assert not [secret for secret in ("model-", "secret-judge", "Because") if secret in sent]
@@ -48,7 +48,7 @@ def test_a_wrong_answer_is_asked_nothing_more_under_3c3h(browser, start):
     page = browser.new_page()
     page.goto(start("--grade", "--rater", "one")[1]["one"])
     page.wait_for_selector("#work:visible")
-    for key in "2" + "125533":
+    for key in "n" + "yn5533":
         press(page, key)
     expect(page.locator("#finished")).to_be_visible()
     page.close()

@@ -154,8 +154,8 @@ def test_one_writes_an_answer_and_another_checks_it(start, visit):
         press(writer, "Control+Enter")
     checker = visit(links["rater-2"])
     assert checker.inner_text(".review .text") == "logged us"
-    press(checker, "1")
-    press(checker, "2")
+    press(checker, "y")
+    press(checker, "n")
     assert ownbench.status()[0].labels == {"agreed": 1, "disputed": 1}
 
 

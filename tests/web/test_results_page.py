@@ -48,6 +48,7 @@ def test_a_file_is_browsed_by_keyboard_and_the_address_holds_the_state(start, vi
     assert page.locator(".items .mark").nth(1).get_attribute("aria-label") == "Wrong"
 
     listed.first.click()
+    page.get_by_role("button", name="As written").press("Enter")
     expect(page.locator(".request .text")).to_have_text(HOSTILE)
     expect(page.locator(".answer .try > .text")).to_have_text(["yes", HOSTILE])
     expect(page.locator(".answer.wrong .why")).to_contain_text("expected 'yes'")

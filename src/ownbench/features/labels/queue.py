@@ -3,11 +3,9 @@
 import time
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any
 
 from ownbench.core.errors import InputError
-from ownbench.core.messages import as_shown
-from ownbench.core.sets import PAIR_FIELDS, Action, Label, Member
+from ownbench.core.sets import Action, Label
 from ownbench.project.own.halves import common
 from ownbench.project.own.labelling import Labelling, Sheet, checked_value
 
@@ -114,45 +112,6 @@ def _has_dealt_with(sheet: Sheet, rater: str) -> bool:
 
 def own_clicks(labelling: Labelling, person: Person) -> list[Label]:
     return [click for click in labelling.clicks if person.made(click.rater, click.action)]
-
-
-def item_view(labelling: Labelling, member: Member, person: Person) -> dict[str, Any]:
-    """All that goes to the browser. A rater gets no one else's label, and no given reference."""
-    item, kind = member.item, labelling.version.scheme.kind
-    sheet = labelling.sheets[item.id]
-    view: dict[str, Any] = {
-        "id": item.id,
-        "messages": list(map(as_shown, item.messages)),
-        "fields": {k: str(v) for k, v in item.fields.items() if v and k not in PAIR_FIELDS},
-        "pair": [str(item.fields.get(name, "")) for name in PAIR_FIELDS]
-        if kind == "pairwise"
-        else None,
-        # Beside fixed options, a suggestion would pull both raters the same way and inflate kappa.
-        "suggestion": member.suggestion if kind == "reference" else None,
-    }
-    if kind == "reference":
-        view["fields"] |= member.calls_column()
-    if person.adjudicates:
-        view["opinions"] = [_said(opinion) for opinion in sheet.opinions]
-        shown = [*sheet.opinions, sheet.dispute, sheet.ruling_in_force]
-        history = (k for k in sheet.clicks if k.note or k.action in ("adjudicate", "flag"))
-        view["history"] = [_said(click) for click in history if click not in shown]
-        if sheet.dispute:
-            view["dispute"] = {
-                "who": sheet.dispute.rater,
-                "reason": sheet.dispute.note,
-                "references": labelling.references(member, trust_single=True),
-            }
-        return view
-    if kind == "reference":
-        view["review"] = next((k.value for k in sheet.labels if k.rater != person.name), None)
-    own_skips = (k for k in sheet.notes if k.rater == person.name and k.action == "skip")
-    view["history"] = [_said(click) for click in own_skips]
-    return view
-
-
-def _said(click: Label) -> dict[str, str]:
-    return {"who": click.rater, "action": click.action, "value": click.value, "note": click.note}
 
 
 def checked_click(labelling: Labelling, person: Person, item: str, action: str, value: str) -> str:

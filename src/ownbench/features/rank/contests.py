@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ownbench.core.errors import IncompleteError, InputError
 from ownbench.core.keys import fingerprint, message_pairs
+from ownbench.core.passages import retrieved_by
 from ownbench.core.thinking import stop_sequences, visible
 from ownbench.core.types import Benchmark, Candidate, Item, Judgment, Message, Reply, Status
 from ownbench.project.store.database import Database
@@ -32,6 +33,8 @@ class Entry(NamedTuple):
 
     side: Side
     turns: tuple[str, ...]
+    retrieved: tuple[str, ...] = ()
+    """The texts of the passages that came with the last answer."""
 
 
 def entry(candidate: str, response: int, turns: Sequence[str]) -> Entry:
@@ -199,7 +202,9 @@ def contest_of(db: Database, run: StoredRun, benchmark: Benchmark) -> Contest:
         if index not in entries[position] and row.reply.status.measured:
             turns = turns_in(row.reply, candidates[index], benchmark)
             if turns or not run.record.imports or _logged_as_failed(row):
-                entries[position][index] = entry(candidates[index].name, row.link.response, turns)
+                made = entry(candidates[index].name, row.link.response, turns)
+                found = tuple(own.text for own in retrieved_by(row.reply) or () if own.text)
+                entries[position][index] = made._replace(retrieved=found)
     bouts: dict[object, Bout] = {}
     for position, own in sorted(entries.items()):
         item = benchmark.items[position]

@@ -310,12 +310,12 @@ class Pairwise(ModelJudge):
         return first if first == second else 0.5
 
     def for_people(self, case: Case) -> list[Questionnaire]:
-        return [self.questionnaires(case)[self._shown_second(case)]]
+        return [self.questionnaires(case)[self.shown_second(case)]]
 
     def human_score(self, case: Case, verdicts: Sequence[Verdict]) -> float:
-        return _won(verdicts[0]["winner"], "AB"[self._shown_second(case)])
+        return _won(verdicts[0]["winner"], "AB"[self.shown_second(case)])
 
-    def _shown_second(self, case: Case) -> bool:
+    def shown_second(self, case: Case) -> bool:
         """Whether people see the candidate as B, by a toss that ignores which is the baseline."""
         own, rival = (
             fingerprint([case.item.id, answers]) for answers in (case.answers, case.rival)

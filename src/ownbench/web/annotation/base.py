@@ -17,6 +17,7 @@ from ownbench.features.labels.queue import Person
 from ownbench.project.own.labelling import LONGEST_LABEL
 from ownbench.project.store import raters
 from ownbench.project.store.database import Database, transaction
+from ownbench.web.markdown import rich
 
 _USUAL_NAMES = {"adjudicator": ["adjudicator"]}
 _USUAL_PAIR = ["rater-1", "rater-2"]
@@ -147,6 +148,7 @@ class AnnotationPage(ABC, Generic[Snapshot]):
             view["revision"] = self._revision(stored, person, view["id"])
             view["answer"] = answer._asdict() if answer else None
         return state | {
+            "rubric": state["rubric"] and rich(state["rubric"]),
             "name": person.name,
             "adjudicates": person.adjudicates,
             "clicks": len(own),

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from ownbench.core.errors import InputError
-from ownbench.core.messages import shown_media
+from ownbench.core.passages import Passage
+from ownbench.core.text import name_key
+from ownbench.core.types import transcript
 from ownbench.features.labels.queue import LEASE_SECONDS, Person
 from ownbench.project.store import events, grades, seals
 from ownbench.project.store.grades import Grade
@@ -17,7 +19,11 @@ from ownbench.running.stored.gradebook import (
     checked_grade,
 )
 from ownbench.running.stored.judged import JudgedRun, as_seen
+from ownbench.scoring.judges.base import Case, ModelJudge, Questionnaire, conversation
+from ownbench.scoring.judges.kinds import PASSAGES, Grounded, Pairwise
 from ownbench.web.annotation.base import AnnotationPage, Click, Roster, State
+from ownbench.web.conversation import passages_of, request_view, turns_view
+from ownbench.web.markdown import rich
 
 
 class GradingPage(AnnotationPage[Gradebook]):
@@ -99,10 +105,37 @@ class GradingPage(AnnotationPage[Gradebook]):
         if (person.name, each.item.id) not in self._shown:
             self._shown.add((person.name, each.item.id))
             events.add(self._db, self._name, "shown", person.name, [as_seen(each, self._sealed)])
+        assert isinstance(each.case, Case)
         return {
             "id": ask.id,
-            "material": [part for part in ask.questionnaire.material if part[0] != "Rubric"],
-            **shown_media(ask.questionnaire.media),
+            **_material(each.kind, each.case, ask.questionnaire),
             "question": ask.question.text,
             "topic": f"{self._kind}:{ask.question.key}",
         }
+
+
+def _material(kind: ModelJudge, case: Case, questionnaire: Questionnaire) -> dict[str, Any]:
+    """Lay out what the judge reads as flat texts: in turns, passages and sides."""
+    texts = {title: text for title, text in questionnaire.material if title != "Rubric"}
+    asked = texts.pop("Request", None) or texts.pop("Conversation", "")
+    talks = (conversation(case, case.answers[:turn]) for turn in range(len(case.answers)))
+    talk = next((own for own in talks if transcript(own) == asked), case.asked)
+    passages = _passages(kind, case) if isinstance(kind, Grounded) else []
+    view = request_view(talk, passages)
+    if passages:
+        del texts["Passages"]
+    if texts.pop("Steps taken", None):
+        view["steps"] = turns_view(case.steps)
+    if isinstance(kind, Pairwise):
+        del texts["Answer A"], texts["Answer B"]
+        sides = [list(map(rich, side)) for side in (case.answers, case.rival)]
+        view["sides"] = sides[::-1] if kind.shown_second(case) else sides
+        view["follow_ups"] = list(map(rich, case.item.follow_ups))
+    return view | {"material": [(title, rich(text)) for title, text in texts.items()]}
+
+
+def _passages(kind: Grounded, case: Case) -> list[Passage]:
+    if case.retrieved is None or kind.passages:
+        return passages_of(case.item, name_key(kind.passages) if kind.passages else PASSAGES)
+    # The judge sees no ids, and they could give the candidate away.
+    return [Passage(None, passage.text) for passage in case.retrieved]

@@ -1,16 +1,18 @@
 """The page on which people label items and adjudicate disagreements."""
 
 from collections.abc import Sequence
-from typing import cast
+from typing import Any, cast
 
 from ownbench.core.errors import InputError
-from ownbench.core.sets import Action, Label
+from ownbench.core.sets import PAIR_FIELDS, Action, Label, Member
 from ownbench.features.labels import queue
 from ownbench.features.labels.queue import Person, Queue
 from ownbench.project.own.labelling import Labelling
 from ownbench.project.own.workbench import Workbench
 from ownbench.project.store import events, labels, sets
 from ownbench.web.annotation.base import AnnotationPage, Click, Roster, State
+from ownbench.web.conversation import passages_column, passages_of, request_view
+from ownbench.web.markdown import rich
 
 
 class LabellingPage(AnnotationPage[Labelling]):
@@ -53,7 +55,7 @@ class LabellingPage(AnnotationPage[Labelling]):
             "rubric": version.scheme.rubric,
             "done": len({k.item for k in own if k.action not in ("skip", "defer")}),
             "left": len(self._queue.waiting(labelling, person)),
-            "item": member and queue.item_view(labelling, member, person),
+            "item": member and _view(labelling, member, person),
         }
 
     def _checked(self, stored: Labelling, person: Person, round_: int, click: Click) -> Click:
@@ -92,6 +94,47 @@ class LabellingPage(AnnotationPage[Labelling]):
         if ruled_on and not person.adjudicates and click.action != "skip":
             raise InputError("your last item has been adjudicated, so it cannot be changed.")
         labels.undo(self._db, click.id)
+
+
+def _view(labelling: Labelling, member: Member, person: Person) -> dict[str, Any]:
+    """All that goes to the browser. A rater gets no one else's label, and no given reference."""
+    item, kind = member.item, labelling.version.scheme.kind
+    sheet = labelling.sheets[item.id]
+    apart = (*PAIR_FIELDS, passages_column(item))
+    view: dict[str, Any] = {
+        "id": item.id,
+        **request_view(item.messages, passages_of(item)),
+        "fields": {k: rich(str(v)) for k, v in item.fields.items() if v and k not in apart},
+        "pair": [rich(str(item.fields.get(name, ""))) for name in PAIR_FIELDS]
+        if kind == "pairwise"
+        else None,
+        # Beside fixed options, a suggestion would pull both raters the same way and inflate kappa.
+        "suggestion": rich(member.suggestion or "") if kind == "reference" else None,
+    }
+    if kind == "reference":
+        view["fields"] |= member.calls_column()
+    if person.adjudicates:
+        view["opinions"] = [_said(opinion) for opinion in sheet.opinions]
+        shown = [*sheet.opinions, sheet.dispute, sheet.ruling_in_force]
+        history = (k for k in sheet.clicks if k.note or k.action in ("adjudicate", "flag"))
+        view["history"] = [_said(click) for click in history if click not in shown]
+        if sheet.dispute:
+            view["dispute"] = {
+                "who": sheet.dispute.rater,
+                "reason": sheet.dispute.note,
+                "references": labelling.references(member, trust_single=True),
+            }
+        return view
+    if kind == "reference":
+        view["review"] = next((rich(k.value) for k in sheet.labels if k.rater != person.name), None)
+    own_skips = (k for k in sheet.notes if k.rater == person.name and k.action == "skip")
+    view["history"] = [_said(click) for click in own_skips]
+    return view
+
+
+def _said(click: Label) -> dict[str, Any]:
+    value = rich(click.value)
+    return {"who": click.rater, "action": click.action, "value": value, "note": click.note}
 
 
 def _as_click(label: Label) -> Click:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ownbench.core.errors import InputError
 from ownbench.core.keys import fingerprint
-from ownbench.core.messages import as_shown
+from ownbench.core.passages import Passage
 from ownbench.features.labels.queue import Person
 from ownbench.features.rank.contests import CHOICES, SKIP, UNSEEN, Bout, Poll, contest_of
 from ownbench.project.folder import Folder, Project
@@ -24,6 +24,8 @@ from ownbench.running.stored.resolve import open_run
 from ownbench.stats.bradley_terry import Contests, fit
 from ownbench.stats.rating_ranks import telling_pairs
 from ownbench.web.annotation.base import AnnotationPage, Click, Roster, State
+from ownbench.web.conversation import passages_of, passages_view, request_view
+from ownbench.web.markdown import rich
 
 # Favouring close pairs leaves a gap that luck has widened uncorrected. So none is favoured until
 # every candidate and every pair has been dealt this often, and half the draws stay even.
@@ -234,11 +236,17 @@ class VotingPage(AnnotationPage[Poll]):
         assert match is not None
         bout = self._contest.bouts[match.bout]
         self._record(person, bout)
+        a, b = bout.entries[match.a], bout.entries[match.b]
+        given = passages_of(bout.item)
+        found = [[Passage(None, text) for text in side.retrieved] for side in (a, b)]
+        if found[0] == found[1] and not given:
+            given, found = found[0], []
         return {
             "id": ballot.id,
-            "messages": list(map(as_shown, bout.asked)),
-            "follow_ups": bout.item.follow_ups,
-            "sides": [bout.entries[candidate].turns for candidate in (match.a, match.b)],
+            **request_view(bout.asked, given),
+            "follow_ups": list(map(rich, bout.item.follow_ups)),
+            "sides": [list(map(rich, side.turns)) for side in (a, b)],
+            "retrieved": list(map(passages_view, found)),
         }
 
     def _record(self, person: Person, bout: Bout) -> None:

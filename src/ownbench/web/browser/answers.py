@@ -20,10 +20,13 @@ from ownbench.web.browser import items
 from ownbench.web.browser.changes import Changes
 from ownbench.web.browser.items import Disputes, Json
 from ownbench.web.browser.sheet import Query, Rows, Selection, Sheet
+from ownbench.web.markdown import rich
 
 RUNS_A_PAGE, ITEMS_A_PAGE, CHANGES_A_PAGE = 20, 50, 20
 _RUNS_IN_MEMORY = 2
 _ANSWERS_A_STEP = 50
+# The keys of an item under which a text may be Markdown.
+_PROSE = ("content", "output", "rubric", "references")
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,8 @@ class Browser:
             found = methods[request](Query(pairs))
             # Reading a large run takes seconds, in which its items may have been sealed.
             if not self._follow_seals():
-                return redact(found, self._sealed)
+                safe = redact(found, self._sealed)
+                return _with_markdown(safe) if request == "item" else safe
 
     def prepare(self) -> bool:
         """Spend a few idle milliseconds on indexing the run in view. False once that is done."""
@@ -200,6 +204,17 @@ class Browser:
             self._opened[run.id] = _Opened(sheet, disputes, Rows(self._root, run))
             verdict |= items.facets(sheet)
         self._verdicts[run.id] = basis, verdict
+
+
+def _with_markdown(value: Any, key: str = "") -> Any:
+    """Read the Markdown in an item that has been redacted."""
+    if isinstance(value, dict):
+        return {name: _with_markdown(inner, name) for name, inner in value.items()}
+    if isinstance(value, list) and key in ("passages", "retrieved"):
+        return [(id_, rich(text)) for id_, text in value]
+    if isinstance(value, list):
+        return [_with_markdown(inner, key) for inner in value]
+    return rich(value) if isinstance(value, str) and key in _PROSE else value
 
 
 def _paged(total: int, query: Query, size: int) -> tuple[dict[str, Any], slice]:

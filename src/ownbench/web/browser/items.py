@@ -23,6 +23,7 @@ from ownbench.project.store import benchmarks, labels, sets
 from ownbench.project.store.database import Database
 from ownbench.project.store.runs import StoredRun
 from ownbench.web.browser.sheet import Query, Sheet, searchable
+from ownbench.web.conversation import passages_column, passages_of
 
 Json = dict[str, Any]
 
@@ -238,8 +239,10 @@ def _texts(item: Item) -> Json:
 
     turns = [*item.messages, *(Message("follow_up", text) for text in item.follow_ups)]
     fields = {name: v for name, v in item.fields.items() if name not in item.slices}
+    fields.pop(passages_column(item) or "", None)
     return {
         "messages": list(map(_turn, turns)),
+        "passages": [[own.id, excerpt(own.text)] for own in passages_of(item)],
         "choices": [[excerpt(choice), choice in item.references] for choice in item.choices],
         "references": list(map(excerpt, item.references)),
         "rubric": item.rubric and excerpt(item.rubric),

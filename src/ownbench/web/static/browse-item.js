@@ -1,8 +1,10 @@
 // One item: the request, the reference, and every candidate's answer with the reason for its grade.
 import { ask, changed, link } from "./browse-address.js";
 import { disputePanel } from "./browse-dispute.js";
-import { boxed, isolated, keyHelp, LONG, mark, set, shownValue, slice, tag, words } from "./browse-parts.js";
+import { boxed, isolated, keyHelp, mark, set, shownValue, slice, tag, words } from "./browse-parts.js";
 import { judgeNote, tags } from "./browse-verdict.js";
+import { conversation, passageList } from "./conversation.js";
+import { textOf, writtenButton } from "./markdown.js";
 import { directed, element } from "./page.js";
 import { partsOf, result } from "./turns.js";
 
@@ -22,10 +24,8 @@ function steps(item) {
 function question(item) {
   const w = words();
   if (item.sealed) return card(w.sealedItem, "sealed", element("p", "", w.sealedWhy));
-  const last = item.messages.findLastIndex(({ role }) => role === "user");
   return [
-    item.messages.map((turn, n) => card(w.roles[turn.role] ?? turn.role,
-      n < last ? "earlier" : `request ${turn.content.length > LONG ? "lengthy" : ""}`, partsOf(turn), boxed(turn.content))),
+    conversation(item, { show: boxed }),
     !item.messages.length && element("div", "card earlier soft", w.noText),
     item.choices.length > 0 && card(w.choices, "", element("ul", "choices", item.choices.map(([text, right]) =>
       element("li", "", directed(text), right && mark({ mark: "right" }))))),
@@ -52,7 +52,7 @@ function explanation(own, judged) {
   const read = own.steps.length && !byJudge ? null : own.extracted;
   const rows = own.jurors.length
     ? [own.status !== "scored" && reason, own.jurors.map((juror) => row(isolated(juror.judge), `${juror.said}\n${shownValue(juror.reason)}`))]
-    : [row(byJudge ? w.ruled : w.readAs, own.extracted !== own.output?.trim() || byJudge ? read : null), reason];
+    : [row(byJudge ? w.ruled : w.readAs, own.output?.blocks || own.extracted !== own.output?.trim() || byJudge ? read : null), reason];
   const list = element("dl", "why", rows);
   return list.childElementCount > 0 && list;
 }
@@ -77,9 +77,9 @@ function attempt(own, item, several) {
 function step(turn) {
   const w = words();
   const title = turn.role === "tool" ? [w.roles.tool, " ", isolated(turn.result_of ?? "")] : w.speakers[turn.role];
-  if (["tool", "system"].includes(turn.role) && turn.content.length > FOLDED) {
+  if (["tool", "system"].includes(turn.role) && textOf(turn.content).length > FOLDED) {
     return element("li", turn.role, element("details", "", element("summary", "", title),
-      turn.role === "tool" ? result(turn.content) : boxed(turn.content)));
+      turn.role === "tool" ? result(textOf(turn.content)) : boxed(turn.content)));
   }
   return element("li", turn.role, element("small", "", title), turn.content && boxed(turn.content), partsOf(turn));
 }
@@ -93,7 +93,7 @@ const otherGrades = (others) => others.length > 0 && element("dl", "why grades",
 
 const retrieved = (passages) => passages.length > 0 && element("details", "passages",
   element("summary", "", words().retrieved(passages.length)),
-  element("ol", "", passages.map(([id, text]) => element("li", "", id && element("b", "", isolated(id)), boxed(text)))));
+  passageList(passages, boxed));
 
 function answer(own, item) {
   const latency = own.tries.length === 1 && item.candidates.length <= MOST_IN_A_ROW && own.tries[0].latency;
@@ -138,7 +138,8 @@ export const itemView = {
       question: [fixed, () => question(item)],
       key: [fixed, dispute, () => [reference(item), disputePanel(item)]],
       answers: [fixed, () => [
-        element("h2", "", w.answers, item.metric && [" · ", isolated(item.metric)]), judgeNote(item.judge), tally(item), answers(item),
+        element("div", "above-answers", element("h2", "", w.answers, item.metric && [" · ", isolated(item.metric)]), writtenButton()),
+        judgeNote(item.judge), tally(item), answers(item),
         item.candidates.length < total && element("p", "", link(changed({ only: null }), "more", w.allCandidates(total))),
         keyHelp([["K J", w.keys.items], ["D", w.keys.dispute], ["U", w.keys.up]]),
       ]],

@@ -1,6 +1,7 @@
 // Small pieces that the views share.
 import { changed, link } from "./browse-address.js";
 import { WORDS } from "./browse-words.js";
+import { rendered, textOf } from "./markdown.js";
 import { directed, direction, element, language } from "./page.js";
 
 export const SIGNS = { right: "✓", wrong: "✗", part: "◐", unmeasured: "–" };
@@ -14,10 +15,13 @@ export const names = (list) => joined(list.map(isolated), words().comma);
 export const shownValue = (value) => (value === "[sealed]" ? words().sealedValue : value);
 export const slice = ([by, value]) => set(element("bdi", "", isolated(by), ": ", isolated(shownValue(value))), { dir: direction(by) });
 
-export const LONG = 400;
+const LONG = 400;
 // Long text scrolls in its box, so the keyboard must be able to reach it.
-export const boxed = (text, dir) => (text.length > LONG || text.split("\n").length > 12
-  ? set(element("div", "long", directed(text, dir)), { tabIndex: 0 }) : directed(text, dir));
+export function boxed(text, dir) {
+  const node = dir ? directed(text, dir) : rendered(text);
+  const isLong = textOf(text).length > LONG || textOf(text).split("\n").length > 12;
+  return isLong ? set(element("div", "long", node), { tabIndex: 0 }) : node;
+}
 
 // Backticks set off a command.
 export const sentence = (text) => text.split("`").map((part, n) => (n % 2 ? element("code", "", part) : part));

@@ -1,10 +1,11 @@
 // An item as cards. Those of the class "judged" are what the answer is about.
-import { directed, element, language } from "./page.js";
-import { files, partsOf } from "./turns.js";
+import { conversation, passageList } from "./conversation.js";
+import { rendered, textOf } from "./markdown.js";
+import { element, language } from "./page.js";
 import { WORDS } from "./words.js";
 
-const card = (title, text, kind = "", extra = null) =>
-  element("div", `card ${kind}`, element("small", "", element("bdi", "", title)), directed(text), extra);
+export const card = (title, text, kind = "", extra = null) =>
+  element("div", `card ${kind}`, element("small", "", element("bdi", "", title)), rendered(text), extra);
 
 export function optionName(kind, value) {
   const words = WORDS[language];
@@ -15,39 +16,34 @@ export function optionName(kind, value) {
 
 // A click in words: the label that it gave, or what else it did.
 export function clickName(kind, { action, value }) {
-  return ["label", "adjudicate"].includes(action) ? optionName(kind, value) : WORDS[language].did[action];
-}
-
-function gradeCards(item, words) {
-  const kind = (title) => (title.startsWith("Answer") ? "review judged" : title === "Request" ? "request" : "earlier");
-  const made = ([title, text]) => card(words.titles[title] ?? title, text, kind(title));
-  const sides = item.material.filter(([title]) => title.startsWith("Answer "));
-  const rest = item.material.filter((part) => !sides.includes(part));
-  return [item.media && element("div", "card request", files(item.media)), ...rest.map(made), sides.length > 0 && element("div", "pair", ...sides.map(made))];
+  return ["label", "adjudicate"].includes(action) ? optionName(kind, textOf(value)) : WORDS[language].did[action];
 }
 
 // Each turn's two answers stand level, under the request that they answer.
-function voteCards(item, words) {
-  const last = item.messages.length - 1;
-  const [a, b] = item.sides;
+function sideCards({ sides: [a, b], follow_ups: followUps, retrieved = [] }, words) {
   // A refusal ends a conversation early.
   const turns = [...Array(Math.max(a.length, b.length)).keys()];
-  return [
-    ...item.messages.map((turn, n) => card(words[turn.role] ?? turn.role, turn.content, n === last ? "request" : "earlier", partsOf(turn))),
-    ...turns.flatMap((turn) => [
-      turn > 0 && card(words.followUp, item.follow_ups[turn - 1], "request"),
-      element("div", "pair", card(words.a, a[turn] ?? "", "side judged"), card(words.b, b[turn] ?? "", "side judged")),
-    ]),
-  ];
+  const found = (passages) => passages?.length > 0 && element("details", "", element("summary", "", words.retrieved(passages.length)), passageList(passages));
+  const side = (name, own, n, turn) => card(name, own[turn], "side judged", turn === own.length - 1 && found(retrieved[n]));
+  return turns.flatMap((turn) => [
+    turn > 0 && card(words.speakers.follow_up, followUps[turn - 1], "request"),
+    element("div", "pair", side(words.a, a, 0, turn), side(words.b, b, 1, turn)),
+  ]);
+}
+
+function answerCards(item, words) {
+  const titled = ([title, text]) => card(words.titles[title] ?? title, text, title === "Answer" ? "review judged" : "earlier");
+  return [...conversation(item), ...(item.material ?? []).map(titled), ...(item.sides ? sideCards(item, words) : [])];
 }
 
 function labelCards({ kind, item }, words, startFrom) {
-  const last = item.messages.length - 1;
-  const editable = (text) => kind === "reference" && text && startFrom(text);
-  const opinion = (own) => card(own.who, withNote(kind, own), "review", own.action === "label" && editable(own.value));
+  const editable = (text) => kind === "reference" && text && startFrom(textOf(text));
+  const opinion = (own) => (kind === "reference" && own.action === "label"
+    ? card(own.who, own.value, "review", [own.note && element("div", "soft", rendered(own.note)), editable(own.value)])
+    : card(own.who, withNote(kind, own), "review"));
   const earlier = (own) => card(own.action === "adjudicate" ? words.earlierRuling(own.who) : own.who, withNote(kind, own), "earlier history");
   return [
-    ...item.messages.map((turn, n) => card(words[turn.role], turn.content, n === last ? "request judged" : "earlier", partsOf(turn))),
+    ...conversation(item, { kind: "judged" }),
     ...Object.entries(item.fields).map(([name, text]) => card(name, text, "earlier")),
     item.pair && element("div", "pair", card(words.a, item.pair[0], "judged"), card(words.b, item.pair[1], "judged")),
     item.review && card(words.proposed, item.review, "review judged"),
@@ -66,7 +62,7 @@ const withNote = (kind, click) => [clickName(kind, click), click.note].filter(Bo
 export function itemCards(state, startFrom) {
   const words = WORDS[language];
   const { item } = state;
-  const cards = item.sides ? voteCards(item, words) : item.material ? gradeCards(item, words) : labelCards(state, words, startFrom);
+  const cards = item.sides || item.material ? answerCards(item, words) : labelCards(state, words, startFrom);
   if (item.answer) {
     const title = state.adjudicates ? words.ruledBy(item.answer.who) : words.yourAnswer;
     cards.push(card(title, withNote(state.kind, item.answer), "answered judged"));

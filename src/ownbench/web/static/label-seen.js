@@ -39,7 +39,8 @@ export const cameTooSoon = (event) => isGlancing() || event.timeStamp < readySin
 // Each card with the texts up to its own: the same answer to another request is a new thing to see.
 function cards() {
   let texts = "";
-  return [...$("item").querySelectorAll(".card")].map((card) => ({ card, key: texts += `${card.querySelector(".text").textContent}\n` }));
+  const contents = (card) => [...card.querySelectorAll(".text, .call, [src]")].map((node) => node.written ?? node.src ?? node.textContent);
+  return [...$("item").querySelectorAll(".card")].map((card) => ({ card, key: texts += `${contents(card)}\n` }));
 }
 
 const judged = () => cards().filter(({ card }) => card.matches(".judged"));

@@ -5,7 +5,8 @@
 import { clickName, itemCards, optionName } from "./label-cards.js";
 import { isTyping, keyName, searchable } from "./label-keys.js";
 import { cameTooSoon, isGlancing, onReadiness, showUnseen, showWhatChanged, startGlance } from "./label-seen.js";
-import { $, directed, element, language, offerLanguages } from "./page.js";
+import { rendered, textOf, toggleWritten, writtenButton } from "./markdown.js";
+import { $, element, language, offerLanguages } from "./page.js";
 import { draft, fetchJson, keepDraft, post, Refusal } from "./saving.js";
 import { WORDS } from "./words.js";
 
@@ -14,6 +15,8 @@ const POLL = 5000;
 const LONGEST_LOAD = 60000;
 const TEXTS = ["answer", "note"];
 const NOT_ANSWERS = ["skip", "defer", "flag"];
+// Yes and no have letters, since on the next screen 1 may be the worst step of a scale.
+const VERDICT_KEYS = { pass: "Y", fail: "N" };
 
 let state = null;
 // This showing of the item: its random name, and the clicks tried on it.
@@ -231,7 +234,8 @@ function renderOptions() {
   $("options").className = onScale() ? "steps" : "";
   $("options").replaceChildren(...shown.map((option, n) => {
     // On a scale the key is the step itself, with 0 for 10.
-    const key = filtering ? null : `${onScale() ? Number(option) % 10 : n + 1}`;
+    const letter = state.kind === "grade" && VERDICT_KEYS[option];
+    const key = filtering ? null : letter || `${onScale() ? Number(option) % 10 : n + 1}`;
     const node = button(optionName(state.kind, option), () => choose(option), key, onScale() ? null : key);
     node.classList.toggle("active", filtering ? n === active && ($("filter").value.trim() !== "" || active > 0) : typedOne && option === "1");
     return node;
@@ -257,8 +261,8 @@ function verdictButtons(item, words) {
   }
   const writing = !$("answer").hidden;
   return [
-    item.review && button(words.accept, () => send("accept", item.review), writing ? null : "1"),
-    item.review && button(words.reject, () => send("reject", item.review), writing ? null : "2"),
+    item.review && button(words.accept, () => send("accept", textOf(item.review)), writing ? null : VERDICT_KEYS.pass),
+    item.review && button(words.reject, () => send("reject", textOf(item.review)), writing ? null : VERDICT_KEYS.fail),
     writing && button(words.save, () => choose($("answer").value), "Ctrl+Enter"),
     keep,
   ];
@@ -276,7 +280,7 @@ function renderWork(item, words) {
   $("filter").hidden = digitsWillDo || Boolean(refused);
   $("answer").hidden = !writing || ["accept", "reject"].includes(refused?.action);
   $("filter").placeholder = words.filter;
-  $("note").placeholder = $("note").ariaLabel = words.note(mainField() ? "Alt+N" : "N");
+  $("note").placeholder = $("note").ariaLabel = words.note(mainField() ? "Alt+C" : "C");
   $("note").hidden = voting();
   renderOptions();
   if (voting() && !refused) {
@@ -296,6 +300,7 @@ function renderActions(item, words) {
   $("actions").replaceChildren(undoButton, ...[
     item && action(words.skip, skip, "S"),
     item && !refused && !state.adjudicates && !item.material && !voting() && action(words.flag, () => send("flag"), "G"),
+    item && writtenButton(mainField() ? "Alt+W" : "W"),
   ].filter(Boolean));
 }
 
@@ -309,11 +314,10 @@ function render() {
   $("role").textContent = state.adjudicates ? words.adjudicator : voting() ? words.voter : words.rater;
   $("role").hidden = $("role").textContent === state.name;
   document.body.classList.toggle("voting", voting());
-  document.body.classList.toggle("docked", voting() || state.kind === "grade");
   $("count").textContent = words.count(state.done, state.left);
   Object.assign($("progress"), { max: state.done + state.left || 1, value: state.done });
   $("rubric-title").textContent = words.rubric;
-  $("rubric").replaceChildren(directed(state.rubric ?? words.noRubric));
+  $("rubric").replaceChildren(rendered(state.rubric ?? words.noRubric));
   $("rubric").parentNode.hidden = (voting() || state.kind === "grade") && !state.rubric;
   $("item").hidden = $("work").hidden = !item;
   $("finished").hidden = Boolean(item);
@@ -340,10 +344,13 @@ function edited(name) {
 }
 
 function runShortcut(event, name) {
-  if (name === "n" && state.item && !$("note").hidden) {
+  if (name === "c" && state.item && !$("note").hidden) {
     // A word typed outside the fields must not open the note halfway through.
     if (isSaving() || (!event.altKey && isGlancing())) ignore("soon");
     else $("note").focus();
+  } else if (name === "w" && document.querySelector(".markdown")) {
+    if (!event.altKey && isGlancing()) ignore("soon");
+    else toggleWritten();
   } else if (typedOne && name === "Enter") attempt(event, () => choose("1"));
   else if (typedOne && ["Escape", "Backspace"].includes(name)) attempt(event, renderOptions);
   else if (shortcuts[name]) attempt(event, shortcuts[name]);
@@ -388,11 +395,13 @@ addEventListener("keydown", (event) => {
   if (event.altKey) return /^[a-z]$/.test(name) && !event.ctrlKey && !event.metaKey && runShortcut(event, name);
   if (inField) return keyInField(event, event.target);
   // Beside a field, letters are text and never shortcuts, wherever the focus has gone.
-  if (mainField() && !(event.target.matches("button") && ["Enter", " "].includes(name))) {
+  if (mainField() && !(event.target.matches("button, summary, audio") && ["Enter", " "].includes(name))) {
     if (isTyping(event) && name !== " ") mainField().focus();
     return (isTyping(event) || name === "Enter") && keyInField(event, mainField());
   }
   if (event.ctrlKey || event.metaKey || (event.shiftKey && name.startsWith("Arrow"))) return;
+  // In a wide table or a clip, an arrow moves along it.
+  if (name.startsWith("Arrow") && event.target.matches("#item *")) return;
   runShortcut(event, name);
 });
 
