@@ -22,10 +22,8 @@ from ownbench.project.store.responses import UNASKED, Slot
 
 # A reply waits this long for the next request, so that one commit serves both.
 _LINGER_SECONDS = 0.005
+_GATHER_SECONDS = 0.001
 _RETRY_SECONDS = 0.2
-# Above this many requests a second the processor is the limit and not the server, so each request
-# waits a moment for others to share its commit.
-_BUSY_RATE, _WINDOW_SECONDS, _GATHER_SECONDS = 1500, 0.25, 0.006
 
 
 class Journal:
@@ -38,7 +36,6 @@ class Journal:
         self.spending_row: int | None = None
         self._replies: list[tuple[Slot, Reply]] = []
         self._sends: list[ledger.Send] = []
-        self._recent, self._since, self._busy = 0, 0.0, False
         self._waiting: list[asyncio.Future[None]] = []
         self._spent = 0.0
         self._timer: asyncio.TimerHandle | None = None
@@ -49,8 +46,7 @@ class Journal:
         """Commit a ledger row for each item and whether it is sealed. Raises if it cannot be."""
         loop = asyncio.get_running_loop()
         if not self._waiting:
-            loop.call_later(self._gather(loop.time()), self._flush_for_others)
-        self._recent += 1
+            loop.call_soon(self._gather)
         self._sends.append((route, items))
         self._waiting.append(committed := loop.create_future())
         await committed
@@ -62,7 +58,7 @@ class Journal:
             self._unsaved.keep(self._replies)
         if self._timer is None:
             loop = asyncio.get_running_loop()
-            self._timer = loop.call_later(_LINGER_SECONDS, self._flush_for_others)
+            self._timer = loop.call_later(_LINGER_SECONDS, self._gather)
 
     def spend(self, amount: float) -> None:
         """Add to the `spending_row` with the next commit, and so before any request leaves."""
@@ -139,11 +135,15 @@ class Journal:
         self._unsaved.discard()
         self.commits += 1
 
-    def _gather(self, now: float) -> float:
-        if now - self._since > _WINDOW_SECONDS:
-            self._busy = self._recent / (now - self._since) > _BUSY_RATE
-            self._recent, self._since = 0, now
-        return _GATHER_SECONDS if self._busy else 0.0
+    def _gather(self, seen: int = 1) -> None:
+        """Commit once requests stop coming, so that many share a commit. A lone one goes at once.
+
+        They do stop, since each that waits here holds a permit.
+        """
+        if len(self._sends) > seen:
+            asyncio.get_running_loop().call_later(_GATHER_SECONDS, self._gather, len(self._sends))
+        else:
+            self._flush_for_others()
 
     def _flush_for_others(self) -> None:
         """Commit from a timer, and try again later if the store is locked."""
