@@ -85,7 +85,7 @@ def main() -> None:
     # Otherwise NumPy's idle threads spin for a while, on every core.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     # Items and answers are many, live long and hold no cycles, so looking for cycles is wasted.
-    gc.set_threshold(20_000, 50, 1000)
+    gc.set_threshold(200_000, 50, 1000)
     atexit.register(gc.freeze)
     try:
         # Flags name files too, which are read before the library is called.

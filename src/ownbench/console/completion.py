@@ -4,7 +4,6 @@ What a parameter takes is told by its metavar. Where nothing is offered, the she
 """
 
 import re
-import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from functools import partial
@@ -59,6 +58,8 @@ def _configured(root: Path, section: str) -> list[str]:
 
 
 def _stored(root: Path, table: str) -> list[str]:
+    import sqlite3
+
     path = (root / layout.STORE_FOLDER / layout.STORE).absolute()
     # Opened in any other way, SQLite would put its journal files beside it.
     uri = f"{path.as_uri()}?mode=ro&immutable=1"

@@ -4,7 +4,6 @@ import errno
 import glob
 import os
 import re
-import secrets
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -24,7 +23,7 @@ def drafted(path: Path, *, mode: int = 0o666, replace: bool = True) -> Iterator[
     """
     path = Path(os.path.realpath(path))
     _remove_abandoned(path)
-    draft = path.with_name(f"{_stem(path)}.{os.getpid()}-{secrets.token_hex(4)}.part")
+    draft = path.with_name(f"{_stem(path)}.{os.getpid()}-{os.urandom(4).hex()}.part")
     flags = os.O_RDWR | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
     nameless = _open_nameless(path.parent, mode)
     try:

@@ -3,7 +3,6 @@
 Shell completion reads this, so it imports nothing slow.
 """
 
-import hashlib
 import json
 import os
 from collections.abc import Iterator, Sequence
@@ -127,6 +126,8 @@ def write_notes(topic: Topic, file: Path, notes: Sequence[str]) -> None:
 
 
 def _place(topic: Topic, file: Path) -> Path:
+    import hashlib
+
     state = os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state"
     name = hashlib.sha256(os.fsencode(os.path.realpath(file))).hexdigest()[:32]
     return Path(state, "ownbench", topic, name)

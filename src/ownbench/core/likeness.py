@@ -18,7 +18,8 @@ _WORD = regex.compile(
     rf"(?V1){UNSPACED}|[\w--{UNSPACED}--_]+|(?<=\d)[-+*/.](?=\d)|(?<= )[-+*/](?= \d)|[=<>^%×÷]"
 )
 COURTESIES = set("please pls plz thanks hi hello hey kindly شكرا مرحبا رجاء لوسمحت".split())
-_STRETCHED = re.compile(r"([^\W\d])\1\1+")
+# Three of a kind are rare, so it is quicker to ask only then whether they are letters.
+_STRETCHED = re.compile(r"(.)\1\1(?<=[^\W\d])\1*")
 
 # Every sign counts but a sentence's own punctuation. That too counts where it is part of a number
 # or a formula: -5, .5, 1,5, 3:15, 5!, 5', !x, a != b, f'(x), A-.

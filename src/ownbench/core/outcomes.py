@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -196,7 +197,7 @@ class Outcomes:
         """The lead per unit of score. Wins minus losses is twice the gap in win rates."""
         return 2.0 if self.win_rates else 1.0
 
-    @property
+    @cached_property
     def repeats(self) -> int:
         """How often each item was asked. Those of a census may have been asked more often."""
         certain = np.array([item.certain for item in self.items], dtype=bool)[self.item]

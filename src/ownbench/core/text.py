@@ -16,6 +16,7 @@ _ODD_LETTERS = re.compile(f"[{''.join(map(chr, _LETTERS))}]")
 # Arabic vowel marks, Quranic signs and tatweel; then marks that only steer layout.
 _ARABIC_MARKS = re.compile("[\u0610-\u061a\u064b-\u065f\u0670\u06d6-\u06ed\u0640]")
 _INVISIBLE = re.compile("[\x00\u00ad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0f\ufeff]")
+_PLAIN_ARABIC = re.compile("[ -~ء-ي،؛؟]*")
 _HYPHENS = re.compile("[\u2010-\u2012\u2015]")
 _SUPERSCRIPTS = re.compile("[⁻⁰¹²³⁴-⁹]+")
 _VULGAR_FRACTION = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
@@ -64,7 +65,7 @@ def squeeze(text: str) -> str:
 
 def fold_digits(text: str) -> str:
     """Write digits, signs and compatibility forms in their plain shape."""
-    if text.isascii():
+    if text.isascii() or _PLAIN_ARABIC.fullmatch(text):
         return text
     # NFKC alone would turn 10² into 102 and 3¼ into 31/4.
     text = _SUPERSCRIPTS.sub(lambda found: "^" + found[0], _INVISIBLE.sub("", text))

@@ -31,7 +31,10 @@ class Status(StrEnum):
 
     @property
     def measured(self) -> bool:
-        return self not in (Status.ERROR, Status.JUDGE_ERROR, Status.MISSING)
+        return self not in _UNMEASURED
+
+
+_UNMEASURED = frozenset([Status.ERROR, Status.JUDGE_ERROR, Status.MISSING])
 
 
 def transcript(messages: Sequence[Message]) -> str:

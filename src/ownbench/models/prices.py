@@ -87,7 +87,7 @@ class Listing:
         self._asked = {**(extra if isinstance(extra, Mapping) else {}), **(params or {})}
 
     def cost(self, reply: Reply) -> float | None:
-        if reply.input_tokens is None or reply.output_tokens is None:
+        if self._own_server or reply.input_tokens is None or reply.output_tokens is None:
             return None
         named = {name: reply.details.get(name) or self._asked.get(name) for name in _DEARER}
         tier = tuple((name, str(value)) for name, value in named.items() if value)
@@ -102,8 +102,6 @@ class Listing:
         return self._at(sample, ((name, value),)) != self._at(sample, ())
 
     def _at(self, reply: Reply, tier: Tier) -> float | None:
-        if self._own_server:
-            return None
         # The model that answered comes first: an Azure deployment's name may be anything.
         names = (str(reply.details.get("model") or self._model), self._model)
         model = next((name for name in names if _is_listed(self._url, name)), None)
@@ -141,8 +139,10 @@ def _listed(url: str, model: str, counts: tuple[int, ...], tier: Tier) -> float:
 
 
 def output_limit(params: Mapping[str, Any]) -> int | None:
-    limits = (params.get(name) for name in OUTPUT_LIMITS)
-    return next((int(n) for n in limits if isinstance(n, int | float) and 0 < n < math.inf), None)
+    for name in OUTPUT_LIMITS:
+        if name in params and isinstance(n := params[name], int | float) and 0 < n < math.inf:
+            return int(n)
+    return None
 
 
 def fewest_tokens(messages: Sequence[Message]) -> int:

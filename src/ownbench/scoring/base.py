@@ -58,6 +58,8 @@ class BuiltIn(Strict):
     """Values from 0 to 1 that each judgment holds beside its score, with a label for each."""
     formula: ClassVar[str | None] = None
     """If its score is a metric of the whole set, which. Each judgment then holds its `COUNTS`."""
+    keeps_indent: ClassVar[bool] = False
+    """Whether it is given the indentation of an answer's first line, as code needs."""
 
     @classmethod
     def parts(cls, measure: str, item: Item) -> float:

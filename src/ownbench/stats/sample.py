@@ -193,8 +193,8 @@ def score_interval(
 ) -> Bounds:
     low, high = bounds
     span = high - low
-    values, index = np.unique(sample.values, return_inverse=True)
-    shares = np.bincount(index, sample.shares).astype(np.float64)
+    values = np.unique(sample.values)
+    shares = np.bincount(np.searchsorted(values, sample.values), sample.shares).astype(np.float64)
     scaled = np.clip((values - low) / span, 0, 1)
     k = critical**2 / (effective_n or sample.effective_n)
     return (

@@ -95,6 +95,8 @@ def unrounded(cell: Any) -> tuple[str, ...]:
 
 def as_label(cell: Any) -> str:
     """Return a cell as an id or a name. 12.0 is what pandas makes of 12; 007 stays 007."""
+    if type(cell) is int:
+        return str(cell)
     text = squeeze(as_text(cell))
     if text.isdigit():
         return fold_digits(text)

@@ -52,7 +52,7 @@ NUMBER_NAME = words(rf"{_WORD_START}(?:{_NAMES})(?![a-zء-ي])")
 # The same names in lower case, which is quicker to search. Most texts with a number hold none.
 _MAY_NAME_A_NUMBER = re.compile(NUMBER_NAME.pattern.replace("(?-i:ID)", "id"))
 # In ASCII a name follows what is no letter. To start from that is quicker again.
-_MAY_NAME_IN_ASCII = re.compile(rf"[^a-z](?:{_NAMES.replace('(?-i:ID)', 'id')})(?![a-z])")
+_MAY_NAME_IN_ASCII = re.compile(rf"[^a-z](?=[a-z2])(?:{_NAMES.replace('(?-i:ID)', 'id')})(?![a-z])")
 _CODE = words(
     r"(?:(?<![a-z\d])|(?<=pin|cvv|cvc|otp))(?<!\d[.,:/-])(?!pin|cv[vc]|otp)"
     r"(?:\d(?:[ -]\d){2,7}|\d{3}[ -]\d{3}|\d{4}[ -]\d{4}|\d\d(?:[ -]\d\d){1,2}|\d{3,8}"

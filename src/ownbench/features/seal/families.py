@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain
 
-from scipy.cluster.hierarchy import DisjointSet
+import scipy
 
 from ownbench.core.sets import Member
 from ownbench.core.types import Item
@@ -142,7 +142,7 @@ class Families:
             if group[0] not in self.common:
                 self._templates |= dict.fromkeys(group, template)
 
-        joined = DisjointSet(range(size))
+        joined = scipy.cluster.hierarchy.DisjointSet(range(size))
         for a, b in (*bound, *(link for link in links if link[0] not in self._templates)):
             joined.merge(a, b)
         filling = {
@@ -189,7 +189,7 @@ class _Template:
 
 
 def _numbered(size: int, links: Iterable[Link]) -> list[int]:
-    joined = DisjointSet(range(size))
+    joined = scipy.cluster.hierarchy.DisjointSet(range(size))
     for a, b in links:
         joined.merge(a, b)
     return [joined[position] for position in range(size)]
