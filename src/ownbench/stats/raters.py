@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -109,21 +109,21 @@ def _codes(values: Sequence[Hashable]) -> tuple[Codes, list[Any]]:
 
 @dataclass(frozen=True)
 class _Table:
-    """One entry per label; `first` and `second` list each pair of entries on one item.
+    """One entry per label. Sums over the pairs of labels on an item follow from counts.
 
-    `units` has a code for each item, which those of one cluster share.
+    `units` has a code for each item, which those of one cluster share. If `against` is a rater's
+    code, only the pairs with that rater count.
     """
 
     item: Codes
     rater: Codes
     label: Codes
-    first: Codes
-    second: Codes
     numbers: Floats | None
     items: int
     raters: int
     labels: int
     units: Codes
+    against: int | None
 
     @classmethod
     def of(
@@ -138,19 +138,19 @@ class _Table:
         by_item: dict[Hashable, dict[Hashable, Any]] = {}
         for item, rater, label in independent(ratings, against):
             by_item.setdefault(item, {})[rater] = label
-        rows, pairs = list[tuple[Hashable, Hashable, Any]](), list[tuple[int, int]]()
-        for item, given in by_item.items():
-            if len(given) > 1 and (against is None or against in given):
-                places = combinations(enumerate(given, len(rows)), 2)
-                pairs += [(i, j) for (i, a), (j, b) in places if against in (None, a, b)]
-                rows += [(item, rater, label) for rater, label in given.items()]
+        rows = [
+            (item, rater, label)
+            for item, given in by_item.items()
+            if len(given) > 1 and (against is None or against in given)
+            for rater, label in given.items()
+        ]
         if not rows:
             return None
         (items, i), (raters, r), (labels, known) = map(_codes, zip(*rows, strict=True))
-        first, second = np.array(pairs, dtype=np.intp).T
-        numbers = np.array(known, dtype=np.float64) if scale else None
-        sizes = len(i), len(r), len(known)
-        return cls(items, raters, labels, first, second, numbers, *sizes, _units(i, cluster))
+        # Counted from the lowest, so that large numbers lose no digits when squared.
+        numbers = np.array(known, dtype=np.float64) - min(known) if scale else None
+        sizes, own = (len(i), len(r), len(known)), None if against is None else r.index(against)
+        return cls(items, raters, labels, numbers, *sizes, _units(i, cluster), own)
 
     @property
     def kappa_name(self) -> str:
@@ -161,22 +161,66 @@ class _Table:
     def clusters(self) -> Codes | None:
         return self.units if self.units.max() + 1 < self.items else None
 
-    def raw(self) -> Estimate:
-        same, item = self.label[self.first] == self.label[self.second], self.item[self.first]
-        return mean(np.bincount(item, same) / np.bincount(item), clusters=self.clusters)
+    @cached_property
+    def _sizes(self) -> Codes:
+        """The number of labels on each item."""
+        return np.bincount(self.item)
 
-    def _distance(self) -> Floats:
-        a, b = self.label[self.first], self.label[self.second]
+    @cached_property
+    def _pairs(self) -> Codes:
+        """The number of pairs on each item."""
+        return self._sizes * (self._sizes - 1) // 2 if self.against is None else self._sizes - 1
+
+    @cached_property
+    def _anchor(self) -> Codes:
+        """For each entry, one label of its item: that of `against`, or else any."""
+        chosen = slice(None) if self.against is None else self.rater == self.against
+        anchors = np.empty(self.items, dtype=np.intp)
+        anchors[self.item[chosen]] = self.label[chosen]
+        return anchors[self.item]
+
+    @cached_property
+    def _tallies(self) -> tuple[Codes, Codes, Codes]:
+        """Each item and label that occur together, and how often they do."""
+        cells, counts = np.unique(self.item * self.labels + self.label, return_counts=True)
+        return cells // self.labels, cells % self.labels, counts
+
+    @cached_property
+    def _equal(self) -> Floats:
+        """The number of pairs of equal labels on each item."""
+        if self.against is not None:
+            return np.asarray(np.bincount(self.item, self.label == self._anchor) - 1.0)
+        item, _, counts = self._tallies
+        return np.bincount(item, counts * (counts - 1)) / 2
+
+    @cached_property
+    def _distances(self) -> Floats:
+        """The sum of the distances within the pairs on each item."""
         if self.numbers is None:
-            return np.asarray(a != b, dtype=np.float64)
-        return np.square(self.numbers[a] - self.numbers[b])
+            return self._pairs - self._equal
+        gaps = self.numbers[self.label] - self.numbers[self._anchor]
+        squares = np.bincount(self.item, gaps**2).astype(np.float64)
+        if self.against is not None:
+            return squares
+        return np.asarray(self._sizes * squares - np.bincount(self.item, gaps) ** 2)
+
+    @cached_property
+    def _panels(self) -> tuple[Codes, Codes, Codes]:
+        """Each item's panel, or set of raters; all their members in a row; where each starts."""
+        in_order = self.rater[np.lexsort((self.rater, self.item))]
+        own = np.split(in_order, np.cumsum(self._sizes)[:-1])
+        codes, panels = _codes([tuple(raters.tolist()) for raters in own])
+        return codes, np.concatenate(panels), np.cumsum([0, *map(len, panels[:-1])])
+
+    def raw(self) -> Estimate:
+        return mean(self._equal / self._pairs, clusters=self.clusters)
 
     def _expected(self, a: Floats, b: Floats) -> Floats:
-        """Return the mean distance between labels drawn from each row of `a` and each of `b`."""
-        if self.numbers is None:
-            return 1 - a @ b.T
-        x = self.numbers
-        return np.asarray((a @ x**2)[:, None] + (b @ x**2) - 2 * np.outer(a @ x, b @ x))
+        """Return, row by row, the sum of distances between the labels counted in `a` and in `b`."""
+        in_a, in_b, x = a.sum(axis=-1), b.sum(axis=-1), self.numbers
+        if x is None:
+            return np.asarray(in_a * in_b - (a * b).sum(axis=-1))
+        return np.asarray((a @ x**2) * in_b + in_a * (b @ x**2) - 2 * (a @ x) * (b @ x))
 
     def kappa(self, weights: Floats) -> tuple[float, float]:
         """Return the disagreement seen and that by chance, with items counted `weights` times."""
@@ -185,22 +229,29 @@ class _Table:
             self.raters, -1
         )
         shares = used / np.maximum(used.sum(axis=1, keepdims=True), 1)
-        chance = self._expected(shares, shares)[self.rater[self.first], self.rater[self.second]]
-        counts = weights[self.item[self.first]] / weights[self.item[self.first]].sum()
-        return float((counts * self._distance()).sum()), float((counts * chance).sum())
+        panel, members, starts = self._panels
+        together = np.add.reduceat(shares[members], starts)
+        if self.against is None:
+            # Every member with every member, less each with itself, holds each pair twice.
+            alone = np.add.reduceat(self._expected(shares, shares)[members], starts)
+            chance = (self._expected(together, together) - alone) / 2
+        else:
+            chance = self._expected(shares[self.against], together - shares[self.against])
+        pairs = (weights * self._pairs).sum()
+        seen, by_chance = (weights * self._distances).sum(), (weights * chance[panel]).sum()
+        return float(seen / pairs), float(by_chance / pairs)
 
     def alpha(self, weights: Floats) -> tuple[float, float]:
-        used = np.bincount(self.label, weights[self.item], self.labels).astype(np.float64)
+        item, label, counts = self._tallies
+        used = np.bincount(label, weights[item] * counts, self.labels).astype(np.float64)
         total = used.sum()
-        pair_item = self.item[self.first]
-        counts = 2 * weights[pair_item] / (np.bincount(self.item)[pair_item] - 1)
-        chance = self._expected(used[None] / total, used[None] / total)[0, 0] * total / (total - 1)
-        return float((counts * self._distance()).sum() / total), float(chance)
+        seen = (2 * weights * self._distances / (self._sizes - 1)).sum()
+        return float(seen / total), float(self._expected(used, used) / (total * (total - 1)))
 
     def even_chance(self) -> float:
         """Return the disagreement by chance if every label were as common as the others."""
-        even = np.full((1, self.labels), 1 / self.labels)
-        return float(self._expected(even, even)[0, 0])
+        even = np.full(self.labels, 1 / self.labels)
+        return float(self._expected(even, even))
 
 
 def _bootstrapped(

@@ -1,4 +1,5 @@
 import csv
+from itertools import combinations
 
 import krippendorff
 import numpy as np
@@ -10,6 +11,7 @@ from support.traffic import TEAMS, drawn, label, requests, sometimes_wrong, trut
 
 import ownbench
 from ownbench import InputError, stats
+from ownbench.project.own.labelling import reaches_gate
 from ownbench.stats.raters import independent, kappa_of
 
 
@@ -33,6 +35,34 @@ def test_against_scikit_learn_and_krippendorff(scale):
     assert stats.agreement(triples(two), scale=scale).kappa.value == approx(oracle)
     oracle = krippendorff.alpha(four, level_of_measurement="interval" if scale else "nominal")
     assert stats.agreement(triples(four), scale=scale).alpha.value == approx(oracle)
+
+
+@pytest.mark.parametrize("scale", [False, True])
+@pytest.mark.parametrize("against", [None, 2])
+def test_kappa_from_counts_is_kappa_over_every_pair(scale, against):
+    rng = np.random.default_rng(1)
+    given = noisy(rng, 7, 40)
+    given[rng.random(given.shape) < 0.2] = np.nan
+    if against is not None:
+        given = given[:, ~np.isnan(given[against])]
+
+    def distances(x, y):
+        return (x - y) ** 2 if scale else x != y
+
+    seen = chance = 0
+    for a, b in combinations(range(len(given)), 2):
+        if against in (None, a, b):
+            of_a, of_b = ~np.isnan(given[[a, b]])
+            both = of_a & of_b
+            seen += distances(given[a, both], given[b, both]).sum()
+            chance += both.sum() * distances(given[a, of_a, None], given[b, of_b]).mean()
+    found = kappa_of(triples(given), against=against, scale=scale, resamples=10)
+    assert found.value == approx(1 - seen / chance, abs=1e-12)
+
+
+def test_a_kappa_of_exactly_the_gate_passes_however_it_rounds():
+    assert reaches_gate(np.nextafter(0.6, 0))
+    assert not reaches_gate(0.5999)
 
 
 @pytest.mark.parametrize(("n", "faithful"), [(30, 0.95), (60, 0.8), (200, 0.7)])

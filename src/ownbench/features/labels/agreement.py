@@ -19,7 +19,7 @@ from ownbench.core.verdicts import Note
 from ownbench.features.labels.options import AgreementOptions
 from ownbench.features.labels.ratings import RatingsFile, read_ratings
 from ownbench.project.folder import Project
-from ownbench.project.own.labelling import KAPPA_GATE, Labelling, passes
+from ownbench.project.own.labelling import KAPPA_GATE, Labelling, passes, reaches_gate
 from ownbench.project.own.workbench import Workbench, workbench
 from ownbench.project.privacy import guarded, redacted
 from ownbench.running.options import several
@@ -117,14 +117,13 @@ def _of_labels(
     by_item: dict[str, dict[str, str]] = defaultdict(dict)
     for item, rater, label in ratings:
         by_item[item][rater] = label
-    meetings = [
-        pair for labels in by_item.values() for pair in combinations(sorted(labels.items()), 2)
-    ]
-    confused = Counter((min(x, y), max(x, y)) for (_, x), (_, y) in meetings if x != y)
+    sheets = [dict(sorted(labels.items())) for labels in by_item.values()]
+    confused: Counter[tuple[str, str]] = Counter()
+    for sheet in sheets:
+        for (x, of_x), (y, of_y) in combinations(Counter(sheet.values()).items(), 2):
+            confused[min(x, y), max(x, y)] += of_x * of_y
     pairs = []
-    for (a, b), _ in sorted(
-        Counter((a, b) for (a, _), (b, _) in meetings).most_common(_MOST_PAIRS)
-    ):
+    for (a, b), _ in sorted(_meetings(sheets).most_common(_MOST_PAIRS)):
         own = agreement([r for r in ratings if r[1] in (a, b)], resamples=_QUICK_RESAMPLES)
         pairs.append(PairAgreement(a, b, own.kappa, own.raw))
     groups = defaultdict(list)
@@ -146,6 +145,15 @@ def _of_labels(
     )
 
 
+def _meetings(sheets: Sequence[Mapping[str, str]]) -> Counter[tuple[str, str]]:
+    """Count the items that each two raters share."""
+    met: Counter[tuple[str, str]] = Counter()
+    for panel, items in Counter(map(tuple, sheets)).items():
+        pairs = combinations(panel, 2)
+        met.update(pairs if items == 1 else dict.fromkeys(pairs, items))
+    return met
+
+
 def _left_out(settling: set[tuple[str, str, str]]) -> list[str]:
     if not settling:
         return []
@@ -160,7 +168,7 @@ def _reason(kappa: Estimate) -> str:
     if kappa.value is None:
         return f"Kappa is undefined: {kappa.reason}."
     figure = f"Kappa is {kappa.value:.3f} on {count(kappa.n, 'item')}"
-    if kappa.value < KAPPA_GATE:
+    if not reaches_gate(kappa.value):
         return (
             f"{figure}, below {KAPPA_GATE}. Fix the rubric, starting with the labels most confused."
         )

@@ -166,9 +166,14 @@ class Labelling:
                 yield item, sheet.opinions, sheet.ruling
 
 
+def reaches_gate(kappa: float | None) -> bool:
+    # A kappa of exactly 0.6 can come out a last bit short.
+    return kappa is not None and round(kappa, 12) >= KAPPA_GATE
+
+
 def passes(found: Agreement) -> bool:
     """Whether the raters' kappa reaches the gate."""
-    return found.kappa.value is not None and found.kappa.value >= KAPPA_GATE
+    return reaches_gate(found.kappa.value)
 
 
 def checked_value(scheme: Scheme, text: str, where: str = "") -> str:
