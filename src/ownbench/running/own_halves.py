@@ -127,12 +127,7 @@ def _spent_samples(db: Database, items: Sequence[Item], hosted: list[str]) -> It
 def _warnings(bench: Workbench, uncovered: float) -> Iterator[str]:
     if uncovered >= 0.005:
         yield f"These items leave out strata that make up {uncovered:.1%} of the traffic."
-    members = bench.version.members
-    current = bench.with_references(members, frozen=False)
-    changed = sum(
-        a.item.references != b.item.references for a, b in zip(members, current, strict=True)
-    )
-    if bench.version.sealed and changed:
+    if changed := len(bench.changed_since_sealing()):
         yield (
             f"The labels of {count(changed, 'item')} changed after sealing and are not used. "
             f"`ownbench seal {bench.name}` makes a version with them."

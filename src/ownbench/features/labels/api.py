@@ -155,6 +155,11 @@ def import_labels(
         )
         if replaced:
             note += f" {replaced:,} of them replace that rater's earlier label."
+        if new and bench.version.sealed:
+            note += (
+                " This version is sealed: runs keep its references until `ownbench seal "
+                f"{bench.name}` makes the next one."
+            )
         return changed(
             bench,
             list(dict.fromkeys(label.item for label in new)),

@@ -1,16 +1,19 @@
 """What one person is shown next, and what they may do with it."""
 
+import re
 import time
 from collections import Counter
 from dataclasses import dataclass, field
 
 from ownbench.core.errors import InputError
-from ownbench.core.sets import Action, Label
+from ownbench.core.sets import Action, Label, Version
+from ownbench.core.text import fold_digits
 from ownbench.project.own.halves import common
 from ownbench.project.own.labelling import Labelling, Sheet, checked_value
 
 # An item on someone's screen is kept from a third rater for this long.
 LEASE_SECONDS = 600
+_OUT_OF = r"(?:/|out of|من) ?\d+"
 
 
 @dataclass(frozen=True)
@@ -32,13 +35,13 @@ class Queue:
     leases: dict[Person, tuple[str, float]] = field(default_factory=dict)
 
     def waiting(self, labelling: Labelling, person: Person) -> list[str]:
-        """A rater's items that lack two opinions; the adjudicator's disputed ones."""
+        """A rater's items that lack two opinions; the adjudicator's disputed or flagged ones."""
         if person.adjudicates:
             skipped = {k.item: k.id for k in labelling.clicks if k.action == "defer"}
             # An audit files its likeliest suspects first.
             filed = {k.item: k.id for k in labelling.clicks if k.action == "dispute"}
             return sorted(
-                labelling.in_state("disputed"),
+                labelling.awaiting_ruling(),
                 key=lambda item: (skipped.get(item, 0), filed.get(item, 0)),
             )
         return [
@@ -100,7 +103,7 @@ class Queue:
 
 
 def _can_be_ruled_on(sheet: Sheet) -> bool:
-    return sheet.state in ("disputed", "adjudicated")
+    return sheet.wants_ruling or sheet.ruling is not None
 
 
 def _has_dealt_with(sheet: Sheet, rater: str) -> bool:
@@ -112,6 +115,19 @@ def _has_dealt_with(sheet: Sheet, rater: str) -> bool:
 
 def own_clicks(labelling: Labelling, person: Person) -> list[Label]:
     return [click for click in labelling.clicks if person.made(click.rater, click.action)]
+
+
+def rates_replies(version: Version) -> bool:
+    """Tell whether the raters of a scale are to rate the logged replies.
+
+    Not if most replies are steps of it: those are a model's own ratings, and would sway raters.
+    """
+    if version.scheme.kind != "scale":
+        return False
+    replies = [fold_digits(m.suggestion) for m in version.members if m.suggestion]
+    numbers = (re.findall(r"\d+", re.sub(_OUT_OF, "", reply)) for reply in replies)
+    steps = sum(len(found) == 1 and found[0] in version.scheme.options for found in numbers)
+    return 2 * steps < len(replies)
 
 
 def checked_click(labelling: Labelling, person: Person, item: str, action: str, value: str) -> str:

@@ -8,6 +8,7 @@ from ownbench.core.likeness import canonical
 from ownbench.core.sets import Label, Member
 from ownbench.core.text import count, listing, name_key, normalise, squeeze, tidy
 from ownbench.core.types import HIDDEN, transcript
+from ownbench.features.labels.queue import rates_replies
 from ownbench.project.own.labelling import Labelling, Sheet, checked_value
 from ownbench.project.own.workbench import Row
 from ownbench.tables import roles
@@ -17,6 +18,7 @@ from ownbench.tables.records import ReadOptions
 from ownbench.tables.table import Table, as_label, as_text, vocabulary
 from ownbench.tables.writer import undefused
 
+_REPLY = "reply_to_rate"
 _TO_CHECK = "accept or reject?"
 # Starts the action of a row that is there for the record, and is not imported.
 _EARLIER = "earlier "
@@ -79,11 +81,12 @@ def all_labels(labelling: Labelling, include_sealed: bool) -> list[Row]:
 
 def rater_sheet(labelling: Labelling, members: Sequence[Member], rater: str) -> list[Row]:
     """A rater's rows: their own labels, and nobody else's unless there is an answer to check."""
-    rows = []
+    rows, with_replies = [], rates_replies(labelling.version)
     for member in members:
         sheet = labelling.sheets[member.item.id]
         own = next((k for k in sheet.opinions if k.rater == rater), None)
-        row = _row(labelling, member, own or Label("", rater, "label"))
+        reply = {_REPLY: member.suggestion or ""} if with_replies else {}
+        row = _row(labelling, member, own or Label("", rater, "label"), shown=True, **reply)
         if labelling.version.scheme.kind == "reference":
             other = "" if own else next((k.value for k in sheet.labels if k.rater != rater), "")
             judged = own.value if own and own.action != "label" else other
@@ -94,9 +97,9 @@ def rater_sheet(labelling: Labelling, members: Sequence[Member], rater: str) -> 
 
 
 def dispute_sheet(labelling: Labelling, members: Sequence[Member], adjudicator: str) -> list[Row]:
-    """The adjudicator's rows: each disputed item, with what was said about it."""
-    rows = []
-    for member in (m for m in members if labelling.sheets[m.item.id].state == "disputed"):
+    """The adjudicator's rows: each disputed or flagged item, with what was said about it."""
+    rows, with_replies = [], rates_replies(labelling.version)
+    for member in (m for m in members if labelling.sheets[m.item.id].wants_ruling):
         sheet = labelling.sheets[member.item.id]
         lines = [
             f"{k.rater}: {k.value if k.action == 'label' else k.action} {k.note}".strip()
@@ -105,13 +108,16 @@ def dispute_sheet(labelling: Labelling, members: Sequence[Member], adjudicator: 
         lines += [
             squeeze(f"{k.rater} ({k.action}): {k.value} {k.note}")
             for k in sheet.clicks
-            if (k.note or k.action == "adjudicate") and k not in (*sheet.opinions, sheet.dispute)
+            if (k.note or k.action in ("adjudicate", "flag"))
+            and k not in (*sheet.opinions, sheet.dispute)
         ]
         if sheet.dispute:
             now = " | ".join(labelling.references(member, trust_single=True))
             lines.append(f"{sheet.dispute.rater} disputes '{now}': {sheet.dispute.note}")
-        said = "\n".join(lines)
-        rows.append(_row(labelling, member, Label("", adjudicator, "adjudicate"), opinions=said))
+        more = {_REPLY: member.suggestion or ""} if with_replies else {}
+        more["opinions"] = "\n".join(lines)
+        blank = Label("", adjudicator, "adjudicate")
+        rows.append(_row(labelling, member, blank, shown=True, **more))
     return rows
 
 
@@ -336,7 +342,7 @@ def _check(label: Label, sheet: Sheet, where: str) -> None:
     if label.action in ("accept", "reject") and not judged:
         cause = "it judges an answer that no other rater gives now."
         raise InputError(cause, "Export the sheet again.", where=where)
-    if label.action == "adjudicate" and len(sheet.opinions) < 2 and not sheet.dispute:
+    if label.action == "adjudicate" and len(sheet.opinions) < 2 and not sheet.doubted:
         cause = "it rules on an item that two raters have not labelled."
         raise InputError(cause, "Write 'label' in the column 'action'.", where=where)
 

@@ -104,9 +104,11 @@ def retire(
     flagged: bool = False,
     project: Folder = None,
 ) -> Changed:
-    """Remove items in a new version. `flagged` adds those that a rater flagged."""
+    """Remove items in a new version. `flagged` adds those flagged, and not ruled on since."""
     with workbench(name, project, changing=True) as bench:
-        marked = [item for item, sheet in bench.labelling.sheets.items() if flagged and sheet.flags]
+        marked = [
+            item for item, sheet in bench.labelling.sheets.items() if flagged and sheet.open_flags
+        ]
         members = bench.pick([*several(ids), *marked])
         with bench.changing():
             lifecycle.retire(bench, members, reason)

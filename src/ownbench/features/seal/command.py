@@ -51,7 +51,7 @@ def retire(
     reason: Annotated[str, Flag("--reason", "TEXT", "Why; it is kept with the version.")],
     name: Benchmark = None,
     ids: Ids = (),
-    flagged: Annotated[bool, switch("--flagged", "Every item that a rater flagged.")] = False,
+    flagged: Annotated[bool, switch("--flagged", "Flagged items with no ruling.")] = False,
     as_json: Json = False,
     project: o.ProjectFolder = None,
 ) -> None:

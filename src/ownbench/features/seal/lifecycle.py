@@ -63,10 +63,7 @@ def seal(bench: Workbench, seed: int, override: str | None) -> list[str]:
 
 def _correct(bench: Workbench, members: Sequence[Member]) -> list[str]:
     """Seal a version that is split already again, with its corrected references."""
-    changed = sum(
-        a.item.references != b.item.references
-        for a, b in zip(members, bench.version.members, strict=True)
-    )
+    changed = len(bench.changed_since_sealing())
     if not changed and not bench.half("sealed"):
         raise InputError(
             "every item has been released.",

@@ -63,7 +63,7 @@ def standing(bench: Workbench) -> Standing:
         open=len(bench.half("open")),
         sealed=len(bench.half("sealed")),
         labels=dict(Counter(sheet.state for sheet in sheets.values())),
-        flagged=[item for item, sheet in sheets.items() if sheet.flags],
+        flagged=[item for item, sheet in sheets.items() if sheet.open_flags],
         kappa=bench.agreement.kappa if bench.agreement else None,
         override=version.override,
         consulted=len(events.listed(bench.db, bench.name, "consulted")),
@@ -113,19 +113,15 @@ def _labelling_due(bench: Workbench) -> tuple[str, str] | None:
     problem = bench.gate_problem() if doubled and not version.override else None
     if problem and problem.check == "kappa":
         return "agreement", f"The labels are not usable: {problem.cause} See where they differ."
-    if disputed := bench.labelling.in_state("disputed"):
+    if disputed := bench.labelling.awaiting_ruling():
         return "serve", f"The adjudicator has {count(len(disputed), 'item')} to rule on."
     unsettled = [m for m in version.members if not m.given and sheets[m.item.id].final is None]
     if unsettled and not version.sealed:
         return "serve", f"Two people are to label {count(len(unsettled), 'more item')}."
     if not version.sealed:
         return "seal", "Every item has its reference. Seal half before any model sees it."
-    corrected = sum(
-        bool(sheets[m.item.id].dispute)
-        and m.item.references != bench.labelling.references(m, trust_single=True)
-        for m in version.members
-    )
-    why = f"Rulings corrected {count(corrected, 'reference')}. Sealing again puts that to use."
+    corrected = len(bench.changed_since_sealing())
+    why = f"Labels or rulings changed {count(corrected, 'reference')}. Seal again to use them."
     return ("seal", why) if corrected else None
 
 

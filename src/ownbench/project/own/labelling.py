@@ -22,11 +22,13 @@ class Sheet:
 
     `dispute` is the latest doubt about the reference from outside the raters, such as an audit's.
     It is no rating, and the reference stands while it is `contested`: until the next ruling.
+    `open_flags` are the flags since the last ruling, which call for another as a dispute does.
     `clicks` is all that was said of the item and not undone, oldest first.
     """
 
     votes: dict[str, Label] = field(default_factory=dict)
     flags: list[Label] = field(default_factory=list)
+    open_flags: list[Label] = field(default_factory=list)
     ruling: Label | None = None
     dispute: Label | None = None
     contested: bool = False
@@ -34,7 +36,16 @@ class Sheet:
 
     @property
     def ruling_in_force(self) -> Label | None:
-        return None if self.contested else self.ruling
+        return None if self.contested or self.open_flags else self.ruling
+
+    @property
+    def wants_ruling(self) -> bool:
+        return self.state == "disputed" or bool(self.open_flags)
+
+    @property
+    def doubted(self) -> bool:
+        """Whether a dispute or a flag sent it to the adjudicator, whatever its labels."""
+        return bool(self.dispute or self.flags)
 
     @property
     def earlier_rulings(self) -> list[Label]:
@@ -83,9 +94,9 @@ class Sheet:
 
     @property
     def wants_raters(self) -> bool:
-        """Whether it still needs an opinion: it has under two, and no ruling or else a dispute."""
-        # Disputed references are the hard items. Were raters spared them, kappa would rise.
-        return len(self.opinions) < 2 and bool(self.dispute or not self.ruling)
+        """Whether it still needs an opinion: it has under two, and no ruling or else a doubt."""
+        # Doubted items are the hard ones. Were raters spared them, kappa would rise.
+        return len(self.opinions) < 2 and (self.doubted or not self.ruling)
 
     @property
     def unanimous(self) -> bool:
@@ -101,11 +112,12 @@ class Sheet:
     def add(self, label: Label) -> None:
         self.clicks.append(label)
         if label.action == "adjudicate":
-            self.ruling, self.contested = label, False
+            self.ruling, self.contested, self.open_flags = label, False, []
         elif label.action == "dispute":
             self.dispute, self.contested = label, True
         elif label.action == "flag":
             self.flags.append(label)
+            self.open_flags.append(label)
             # A flag moves the rater on, but takes back no label.
             self.votes.setdefault(label.rater, label)
         elif label.action == "skip":
@@ -129,6 +141,9 @@ class Labelling:
     def in_state(self, *states: State) -> list[str]:
         return [item for item, sheet in self.sheets.items() if sheet.state in states]
 
+    def awaiting_ruling(self) -> list[str]:
+        return [item for item, sheet in self.sheets.items() if sheet.wants_ruling]
+
     def ratings(self) -> list[tuple[str, str, str]]:
         """Return the independent labels as (item, rater, label), before any adjudication."""
         return [
@@ -150,8 +165,8 @@ class Labelling:
         sheet = self.sheets[member.item.id]
         if sheet.final is not None:
             # An agreed label that is among the data's answers leaves the others right too.
-            # So does a ruling that only rejects a dispute.
-            upheld = not sheet.ruling or (sheet.dispute and sheet.rated != "disputed")
+            # So does a ruling that only rejects a doubt.
+            upheld = not sheet.ruling or (sheet.doubted and sheet.rated != "disputed")
             confirmed = upheld and normalise(sheet.final) in map(normalise, member.given)
             return member.given if confirmed else (sheet.final,)
         if not member.given and trust_single and sheet.rated == "single":
@@ -161,7 +176,7 @@ class Labelling:
     def log(self) -> Iterator[tuple[str, list[Label], Label | None]]:
         """Yield each disagreement of raters or adjudicators: the item, opinions and last ruling."""
         for item, sheet in self.sheets.items():
-            ruled = sheet.earlier_rulings or (sheet.ruling and not sheet.dispute)
+            ruled = sheet.earlier_rulings or (sheet.ruling and not sheet.doubted)
             if sheet.rated == "disputed" or ruled:
                 yield item, sheet.opinions, sheet.ruling
 

@@ -115,6 +115,14 @@ class Workbench:
             for m in members
         ]
 
+    def changed_since_sealing(self) -> list[str]:
+        """List the items whose labels no longer give the reference that was sealed."""
+        if not self.version.sealed:
+            return []
+        sealed = self.version.members
+        pairs = zip(sealed, self.with_references(sealed, frozen=False), strict=True)
+        return [old.item.id for old, new in pairs if old.item.references != new.item.references]
+
     def pass_gate(self, override: str | None) -> None:
         """Stop unless the labels can be relied on, or someone says why to go on all the same."""
         self.record_override(self.check_gate(override))

@@ -152,7 +152,7 @@ class AnnotationPage(ABC, Generic[Snapshot]):
             "name": person.name,
             "adjudicates": person.adjudicates,
             "clicks": len(own),
-            "last": own[-1]._asdict() if own else None,
+            "last": own[-1]._asdict() if own and self._can_undo(stored, own[-1]) else None,
         }
 
     def click(
@@ -223,6 +223,9 @@ class AnnotationPage(ABC, Generic[Snapshot]):
             return False
         # Whatever comes of this attempt, those before it are void if they turn up now.
         self._last_saved[person] = item, last._replace(attempt=origin.attempt)
+        return True
+
+    def _can_undo(self, stored: Snapshot, click: Click) -> bool:
         return True
 
     @abstractmethod

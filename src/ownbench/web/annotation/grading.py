@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from ownbench.core.errors import InputError
@@ -34,12 +35,15 @@ class GradingPage(AnnotationPage[Gradebook]):
         worked = judged.gradebook().given
         super().__init__(db, Roster(db, name, {"grader": raters}, worked, new_links=new_links))
         self._name, self._kind = name, judged.kind.name
-        self._drawn, self._sealed = judged.drawn, seals.load(db)
+        self._judged, self._size, self._sealed = judged, judged.sample_size, seals.load(db)
         self._leases: dict[str, tuple[int, float]] = {}
         self._shown: set[tuple[str, str]] = set()
 
     def _read(self) -> Gradebook:
-        return Gradebook(self._drawn, grades.standing(self._db, self._name))
+        if (size := self._judged.sample_size) != self._size:
+            # `judge -n` has changed the sample. A copy draws it anew.
+            self._judged, self._size = replace(self._judged), size
+        return self._judged.gradebook()
 
     def _show(self, person: Person, item: str | None) -> tuple[Gradebook, State]:
         stored = self._read()

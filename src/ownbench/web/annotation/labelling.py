@@ -53,6 +53,7 @@ class LabellingPage(AnnotationPage[Labelling]):
             "kind": version.scheme.kind,
             "options": version.scheme.options,
             "rubric": version.scheme.rubric,
+            "sealed": bool(version.sealed),
             "done": len({k.item for k in own if k.action not in ("skip", "defer")}),
             "left": len(self._queue.waiting(labelling, person)),
             "item": member and _view(labelling, member, person),
@@ -62,6 +63,8 @@ class LabellingPage(AnnotationPage[Labelling]):
         if round_ != stored.version.scheme.round:
             raise InputError("the rubric has changed.", "Reload the page and read it.")
         value = queue.checked_click(stored, person, click.item, click.action, click.value)
+        if click.action != "flag" and (answer := self._answer(stored, person, click.item)):
+            _check_unsealed(stored, answer)
         return click._replace(value=value)
 
     def _clicks(self, stored: Labelling, person: Person) -> list[Click]:
@@ -84,16 +87,34 @@ class LabellingPage(AnnotationPage[Labelling]):
             or (person.adjudicates and action not in ("skip", "defer"))
         )
 
+    def _can_undo(self, stored: Labelling, click: Click) -> bool:
+        return not _is_sealed(stored, click)
+
     def _add(self, stored: Labelling, person: Person, click: Click) -> None:
         label = Label(click.item, click.who, cast(Action, click.action), click.value, click.note)
         labels.add(self._db, stored.version, [label], "web")
 
     def _take_back(self, stored: Labelling, person: Person, click: Click) -> None:
+        _check_unsealed(stored, click)
         sheet = stored.sheets[click.item]
         ruled_on = sheet.ruling and sheet.ruling.id > click.id
         if ruled_on and not person.adjudicates and click.action != "skip":
             raise InputError("your last item has been adjudicated, so it cannot be changed.")
         labels.undo(self._db, click.id)
+
+
+def _is_sealed(labelling: Labelling, click: Click) -> bool:
+    """Tell whether the sealed references and their kappa rest on this click."""
+    made = next(k.created for k in labelling.sheets[click.item].clicks if k.id == click.id)
+    return made <= (labelling.version.sealed or 0)
+
+
+def _check_unsealed(labelling: Labelling, click: Click) -> None:
+    if _is_sealed(labelling, click):
+        raise InputError(
+            "the benchmark was sealed with this answer, so it cannot be changed here.",
+            "Ask its owner to dispute the reference.",
+        )
 
 
 def _view(labelling: Labelling, member: Member, person: Person) -> dict[str, Any]:
@@ -111,13 +132,18 @@ def _view(labelling: Labelling, member: Member, person: Person) -> dict[str, Any
         # Beside fixed options, a suggestion would pull both raters the same way and inflate kappa.
         "suggestion": rich(member.suggestion or "") if kind == "reference" else None,
     }
+    if queue.rates_replies(labelling.version):
+        view["reply"] = rich(member.suggestion or "")
     if kind == "reference":
         view["fields"] |= member.calls_column()
     if person.adjudicates:
         view["opinions"] = [_said(opinion) for opinion in sheet.opinions]
-        shown = [*sheet.opinions, sheet.dispute, sheet.ruling_in_force]
+        shown = [*sheet.opinions, sheet.dispute, sheet.ruling_in_force, *sheet.open_flags]
+        view["flags"] = [_said(flag) for flag in sheet.open_flags]
         history = (k for k in sheet.clicks if k.note or k.action in ("adjudicate", "flag"))
         view["history"] = [_said(click) for click in history if click not in shown]
+        if sheet.open_flags and not sheet.dispute:
+            view["references"] = labelling.references(member, trust_single=False)
         if sheet.dispute:
             view["dispute"] = {
                 "who": sheet.dispute.rater,

@@ -6,7 +6,7 @@ import { clickName, itemCards, optionName } from "./label-cards.js";
 import { isTyping, keyName, searchable } from "./label-keys.js";
 import { cameTooSoon, isGlancing, onReadiness, showUnseen, showWhatChanged, startGlance } from "./label-seen.js";
 import { rendered, textOf, toggleWritten, writtenButton } from "./markdown.js";
-import { $, element, language, offerLanguages } from "./page.js";
+import { $, direction, element, language, offerLanguages } from "./page.js";
 import { draft, fetchJson, keepDraft, post, Refusal } from "./saving.js";
 import { WORDS } from "./words.js";
 
@@ -29,7 +29,8 @@ let loading = null;
 // Each message is a function of the words, so that it follows the language.
 const messages = { problem: null, notice: null, saved: null };
 let shortcuts = {};
-let active = 0;
+// The option that Enter would pick among the filtered ones, or -1.
+let active = -1;
 // On a scale up to 10, a typed 1 waits for Enter or for a 0.
 let typedOne = false;
 
@@ -191,7 +192,7 @@ function show(next, { afterFailure = false, click = null } = {}) {
   showing = { screen: crypto.getRandomValues(new Uint32Array(3)).join("-"), attempt: 0 };
   for (const name of TEXTS) $(name).value = state.item ? draft(`${name} ${state.item.id}`) : "";
   $("filter").value = "";
-  active = 0;
+  active = -1;
   typedOne = false;
   messages.problem = null;
   startGlance({ afterFailure });
@@ -200,7 +201,9 @@ function show(next, { afterFailure = false, click = null } = {}) {
 }
 
 function plainButton(text, onClick, key = null) {
-  const node = element("button", "", key && element("kbd", "", key), element("bdi", "", text));
+  // A long label breaks after an underscore, and not within a word.
+  const pieces = text.split(/(?<=_)/).map((piece, n) => [n > 0 && element("wbr"), piece]);
+  const node = element("button", "", key && element("kbd", "", key), element("bdi", "", pieces));
   node.type = "button";
   node.addEventListener("click", onClick);
   return node;
@@ -230,14 +233,17 @@ function matchingOptions() {
 function renderOptions() {
   const shown = refused ? [] : matchingOptions();
   const filtering = !$("filter").hidden;
-  active = Math.max(0, Math.min(active, shown.length - 1));
-  $("options").className = onScale() ? "steps" : "";
+  active = Math.min(active, shown.length - 1);
+  $("no-match").textContent = filtering && !shown.length ? WORDS[language].noMatch($("filter").value.trim()) : "";
+  $("options").className = onScale() ? "steps" : filtering ? "many" : "";
   $("options").replaceChildren(...shown.map((option, n) => {
     // On a scale the key is the step itself, with 0 for 10.
     const letter = state.kind === "grade" && VERDICT_KEYS[option];
     const key = filtering ? null : letter || `${onScale() ? Number(option) % 10 : n + 1}`;
     const node = button(optionName(state.kind, option), () => choose(option), key, onScale() ? null : key);
-    node.classList.toggle("active", filtering ? n === active && ($("filter").value.trim() !== "" || active > 0) : typedOne && option === "1");
+    node.classList.toggle("active", filtering ? n === active : typedOne && option === "1");
+    // The arrows go through a long list, so Tab can go past it.
+    if (filtering) node.tabIndex = -1;
     return node;
   }));
   if (filtering) $("options").querySelector(".active")?.scrollIntoView({ block: "nearest" });
@@ -260,12 +266,23 @@ function verdictButtons(item, words) {
     return [keep, !["skip", "defer"].includes(action) && button(name, again)];
   }
   const writing = !$("answer").hidden;
+  // Beside a correction, "Accept" could be taken to mean either text.
+  const checking = item.review && !writing;
   return [
-    item.review && button(words.accept, () => send("accept", textOf(item.review)), writing ? null : VERDICT_KEYS.pass),
-    item.review && button(words.reject, () => send("reject", textOf(item.review)), writing ? null : VERDICT_KEYS.fail),
+    checking && button(words.accept, () => send("accept", textOf(item.review)), VERDICT_KEYS.pass),
+    checking && button(words.reject, () => send("reject", textOf(item.review)), VERDICT_KEYS.fail),
+    checking && button(words.rewrite, () => setAnswer(textOf(item.review)), "E"),
     writing && button(words.save, () => choose($("answer").value), "Ctrl+Enter"),
+    writing && item.review && button(words.discard, () => setAnswer(""), "X", "Alt+X"),
     keep,
   ];
+}
+
+// Whoever checks an answer has a field only while there is a text of their own in it.
+function setAnswer(text) {
+  $("answer").value = text;
+  edited("answer");
+  render();
 }
 
 function renderWork(item, words) {
@@ -276,9 +293,10 @@ function renderWork(item, words) {
   const writing = state.kind === "reference" && (!item.review || $("answer").value !== "");
   $("item").replaceChildren(...itemCards(state, startFrom));
   $("step").textContent = words.step(state.clicks + 1);
-  $("question").textContent = item.review ? words.check : item.question ? words.ask(item.topic, item.question) : words[state.kind];
+  $("question").textContent = item.review ? (writing ? words.corrected : words.check) : item.question ? words.ask(item.topic, item.question) : words[state.kind];
   $("filter").hidden = digitsWillDo || Boolean(refused);
   $("answer").hidden = !writing || ["accept", "reject"].includes(refused?.action);
+  turnAnswer();
   $("filter").placeholder = words.filter;
   $("note").placeholder = $("note").ariaLabel = words.note(mainField() ? "Alt+C" : "C");
   $("note").hidden = voting();
@@ -319,6 +337,7 @@ function render() {
   $("rubric-title").textContent = words.rubric;
   $("rubric").replaceChildren(rendered(state.rubric ?? words.noRubric));
   $("rubric").parentNode.hidden = (voting() || state.kind === "grade") && !state.rubric;
+  Object.assign($("sealed"), { textContent: words.sealed, hidden: !state.sealed });
   $("item").hidden = $("work").hidden = !item;
   $("finished").hidden = Boolean(item);
   $("finished").firstChild.textContent = words.finished;
@@ -341,7 +360,11 @@ function edited(name) {
   // A late reply to the text as it was must not carry the page on, past this edit.
   unsaved?.request.abort();
   keepTyped(name);
+  turnAnswer();
 }
+
+// With dir="auto" each line of the field would take a side of its own.
+const turnAnswer = () => ($("answer").dir = $("answer").value ? direction($("answer").value) : document.dir);
 
 function runShortcut(event, name) {
   if (name === "c" && state.item && !$("note").hidden) {
@@ -362,7 +385,7 @@ function runShortcut(event, name) {
 function keyInFilter(event) {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (step) {
-    active += step;
+    active = Math.max(0, active + step);
     renderOptions();
   } else if (event.key === "Enter") {
     const picked = $("options").querySelector(".active") && matchingOptions()[active];
@@ -406,7 +429,7 @@ addEventListener("keydown", (event) => {
 });
 
 $("filter").addEventListener("input", () => {
-  active = 0;
+  active = $("filter").value.trim() ? 0 : -1;
   renderOptions();
 });
 for (const name of TEXTS) $(name).addEventListener("input", () => edited(name));
