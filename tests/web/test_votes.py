@@ -47,7 +47,8 @@ class Voter:
     def vote(self, most=10_000, pick=later_in_the_alphabet):
         state = self.state
         while (item := state["item"]) and (most := most - 1) >= 0:
-            self.seen.append(tuple(turns[-1] for turns in item["sides"]))
+            last = (turns[-1] for turns in item["sides"])
+            self.seen.append(tuple(own["text"] if isinstance(own, dict) else own for own in last))
             choice = pick(*self.seen[-1])
             state = self.desk.click(
                 self.person, 0, item["id"], "label" if choice else "skip", choice, ""
