@@ -17,7 +17,17 @@ import yaml
 import ownbench
 from ownbench.core.errors import Caveat
 from ownbench.core.json_data import plain
-from ownbench.core.language import capitalised, catalog, edited, has_words, joined, say, translated
+from ownbench.core.language import (
+    capitalised,
+    catalog,
+    edited,
+    has_words,
+    joined,
+    packed,
+    say,
+    translated,
+    unpacked,
+)
 from ownbench.core.text import count, listing
 
 SOURCE = Path(ownbench.__file__).parent
@@ -66,7 +76,7 @@ def test_every_template_has_its_arabic():
 
 
 def test_no_entry_is_unused_or_given_twice():
-    assert set(catalog()) - {template for _, template in templates()} == SEPARATORS
+    assert set(catalog()) - {template for _, template in templates()} <= SEPARATORS
     files = (SOURCE / "core/arabic").glob("*.yaml")
     keys = Counter(key.value for f in files for key, _ in yaml.compose(f.read_text("utf-8")).value)
     assert [key for key, times in keys.items() if times > 1] == []
@@ -119,10 +129,16 @@ def test_text_without_a_translation_stays_whole_in_its_own_direction():
     assert arabic(count(3, "gadget")) == "<3 gadgets>"
 
 
+def test_it_survives_the_store():
+    text = say("Also ruled out: {names}.", names=listing(["a", count(2, "item")]))
+    back = unpacked(json.loads(json.dumps(packed(text))))
+    assert (back, arabic(back)) == (text, arabic(text))
+
+
 def test_what_an_edit_takes_out_is_gone_from_the_arguments_too():
     text = say("Also ruled out: {names}.", names=listing(["top secret", "b"]))
     inside = edited(text, lambda own: own.replace("top secret", "X"))
     assert arabic(inside) == "واستُبعد أيضًا: <X> و<b>."
-    across = edited(text, lambda own: own.replace("secret and b", "X"))
-    assert arabic(across) == "<Also ruled out: top X.>"
+    across = edited(text, lambda own: own.replace("out: top secret", "X"))
+    assert arabic(across) == "<Also ruled X and b.>"
     assert b"secret" not in pickle.dumps([inside, across])

@@ -11,6 +11,7 @@ from support.foreign import promptfoo_log
 from support.helpers import jsonl, questions, write
 from support.hub_rows import write_hub_copy
 from support.judges import parts
+from support.pages import content
 from support.takers import knows
 from support.traffic import TEAMS, drawn, markers, members, oracle, requests
 
@@ -342,3 +343,66 @@ def test_a_files_dispute_is_listed_until_the_row_is_corrected(ask):
         assert recorded(db, "quiz") == {}
     ask("dispute", run=2, item=2, reason="it was yes after all")
     assert ask("item", run=2, item=2)["dispute"]["state"] == "recorded"
+
+
+def test_the_browser_has_the_reports_caveats_and_counts(ask):
+    said = dict.fromkeys("abcdef", "yynn-y") | {"g": "nynyn!"}
+    ownbench.run(questions(6), [scripted(*pair) for pair in said.items()])
+    for _ in range(2):
+        page = content(ownbench.compare())
+        assert ask("run", run=1)["verdict"]["warnings"] == page.caveats
+        assert len(page.caveats) > 3
+        ask("dispute", run=1, item=3, reason="It is no.")
+    assert "These scores use 1 reference with an open dispute." in page.caveats
+    first = {section.id: section.blocks[0].line for section in page.sections[-3:-1]}
+    counts = ask("items", run=1)["counts"]
+    assert (counts["disagree"], counts["failed"]) == (2, 2)
+    assert first["disagreements"].startswith("They score differently on 2 items.")
+    assert first["all-wrong"].startswith("2 items.")
+
+
+def test_cost_and_latency_stand_beside_the_scores(ask):
+    ownbench.run(questions(6), {"a": lambda _: ownbench.Reply("yes", cost=0.002, latency=1.5)})
+    verdict = ask("run", run=1)["verdict"]
+    assert verdict["expenses"] == ["Cost per 1,000", "p50", "p95"]
+    assert [value for value, _ in verdict["scores"][0]["expenses"]] == ["$2.00", "1.5 s", "1.5 s"]
+
+
+def test_a_dispute_on_a_file_is_upheld_or_withdrawn(ask):
+    def standing():
+        found = ask("item", run=1, item=4)["dispute"]
+        warnings = ask("run", run=1)["verdict"]["warnings"]
+        return found and found["state"], [text for text in warnings if "scores use" in text]
+
+    three_candidates()
+    with pytest.raises(InputError, match="no dispute"):
+        ask("settle", run=1, item=4, uphold=True)
+    ask("dispute", run=1, item=4, reason="It is no.")
+    ask("settle", run=1, item=4, uphold=True)
+    wrong = "These scores use 1 reference found to be wrong and not yet corrected."
+    assert standing() == ("upheld", [wrong])
+    for _ in range(2):
+        ask("settle", run=1, item=4, uphold=False)
+        assert standing() == (None, [])
+    ask("dispute", run=1, item=4, reason="It is no.")
+    assert standing()[0] == "recorded"
+
+
+def test_a_whole_request_can_be_searched_for(ask):
+    text = " ".join(f"word{k}" for k in range(80))
+    ownbench.run([*questions(3), {"id": "long", "input": text, "reference": "yes"}], {"a": str})
+    assert ids(ask, q=text) == ["long"]
+
+
+def test_the_history_says_what_was_changed(ask):
+    for prompt, n in (("Be brief. {{ input }}", 4), ("Be kind. {{ input }}", 4), (None, 5)):
+        ownbench.run(questions(n), {"a": str}, prompt=prompt, scorer="exact")
+    assert ask("history")["runs"][0]["edits"] is None
+    for run in (1, 2, 3):
+        ask("run", run=run)
+    third, second, first = ask("history")["runs"]
+    assert second["edits"] == [
+        {"what": "prompt", "values": ["Be brief. {{ input }}", "Be kind. {{ input }}"]}
+    ]
+    assert third["edits"][-1] == {"what": "items", "values": ["4", "5"]}
+    assert "edits" not in first

@@ -122,4 +122,35 @@ def test_28_candidates_fit_a_phone_in_arabic_and_a_seal_takes_effect_at_once(sta
       return JSON.stringify([paths(WORDS.en), paths(WORDS.ar)]);
     }"""
     english, arabic = json.loads(page.evaluate(keys))
-    assert set(english) ^ set(arabic) == {"gist", "diffGist"}
+    assert set(english) ^ set(arabic) == {"translated"}
+
+
+def test_verdicts_caveats_and_refusals_follow_the_language_switch(start, visit):
+    rows = [{"input": f"q{k}", "reference": "yes"} for k in range(20)]
+    for prompt in ("Be brief. {{ input }}", "Be kind. {{ input }}"):
+        ownbench.run(
+            rows, {"a": lambda _: "yes", "b": lambda _: "no"}, prompt=prompt, scorer="exact"
+        )
+    link = start()[0].owner
+    page = visit(link, viewport={"width": 390, "height": 800})
+    expect(page.locator("#edits-2 .added")).to_contain_text("Be kind.")
+    page.click("#run-2")
+    expect(page.locator(".verdict")).to_contain_text("Choose a: it scored 100.0%")
+    page.click("#language")
+    expect(page.locator(".verdict")).to_contain_text("بفارق لا تفسّره الصدفة")
+    expect(page.locator(".verdict")).to_contain_text("كتب هذه الترجمة نموذج")
+    expect(page.locator("#caveats")).to_contain_text("لا تدقيق مسجّل")
+    assert not re.search("[a-z]+ [a-z]+", page.inner_text(".verdict"))
+    assert fits(page)
+
+    page.click("#item-1")
+    page.click("#dispute")
+    page.fill("#reason", "خطأ")
+    page.click("#send")
+    page.press("#uphold", "Enter")
+    expect(page.locator("#disputed")).to_contain_text("قُبل الاعتراض")
+    page.press("#withdraw", "Enter")
+    expect(page.locator("#disputed")).to_have_count(0)
+    for address, words in ((f"{link}/run?run=9", "لا يوجد تشغيل"), (f"{link}x", "افتح الرابط")):
+        reply = page.request.get(address, headers={"Accept-Language": "ar"})
+        assert words in (reply.json()["error"] if reply.status == 409 else reply.text())

@@ -10,6 +10,7 @@ from ownbench.comparing.results import Comparison, Decision, Figure, Pair, Score
 from ownbench.core import figures
 from ownbench.core.estimate import Estimate
 from ownbench.core.figures import Scale
+from ownbench.core.language import joined, say
 from ownbench.core.outcomes import weights_of
 from ownbench.core.provenance import Ceiling, OwnInfo, RunInfo
 from ownbench.core.text import count, listing
@@ -17,34 +18,51 @@ from ownbench.core.types import Status
 from ownbench.render.document import UNKNOWN
 from ownbench.stats.sample import THIN
 
-UNCORRECTED = (
-    "The corrected p decides. An interval is for its pair alone and is cautious about weights "
-    "and clusters, so near 0 the two can differ."
+UNCORRECTED = say(
+    "The corrected p decides. An interval is for its pair alone and is cautious about weights and "
+    "clusters, so near 0 the two can differ."
 )
-REPEATS = (
+REPEATS = say(
     "Flaky is the share of items whose repeats scored differently. pass@k is the chance that at "
     "least one of k tries gets full marks, and pass^k that all do."
 )
-WIN_RATES = "Gaps are in win rate. The margin applies to wins minus losses, which is twice as much."
-MEETS = {"met": "met", "unproven": "not shown", "probably failed": "missed", "failed": "missed"}
+WIN_RATES = say(
+    "Gaps are in win rate. The margin applies to wins minus losses, which is twice as much."
+)
+MEETS = {
+    "met": say("met"),
+    "unproven": say("not shown"),
+    "probably failed": say("missed"),
+    "failed": say("missed"),
+}
 """How a candidate stands to a limit, in a word or two."""
+STATUSES = {
+    Status.NO_ANSWER: say("no answer"),
+    Status.TRUNCATED: say("truncated"),
+    Status.REFUSED: say("refused"),
+    Status.TIMEOUT: say("timeout"),
+    Status.ERROR: say("error"),
+    Status.JUDGE_ERROR: say("judge error"),
+    Status.MISSING: say("missing"),
+}
 _METRICS = {"wer": "1 − WER", "cer": "1 − CER"}
 
-_NORMALISED = {"sum": "summed", "chars": "per character", "tokens": "per token"}
+_ANSWERS = {"answer": say("answer"), "letter": say("letter"), "text": say("text")}
+_NORMALISED = {"sum": say("summed"), "chars": say("per character"), "tokens": say("per token")}
 _SETTINGS = {
-    "cot": "reasoning",
-    "answer": "form of answer",
-    "normalise": "normalisation",
-    "chat_template": "chat template",
+    "cot": say("reasoning"),
+    "answer": say("form of answer"),
+    "normalise": say("normalisation"),
+    "chat_template": say("chat template"),
 }
 
 
 def headline(decision: Decision) -> str:
     return {
-        "winner": f"The winner is {decision.choice}",
-        "equivalent": f"{decision.choice} is equivalent to the best",
-        "provisional": f"The provisional choice is {decision.choice}",
-        "none": "No choice can be named",
+        "winner": say("The winner is {choice}", choice=decision.choice),
+        "equivalent": say("{choice} is equivalent to the best", choice=decision.choice),
+        "provisional": say("The provisional choice is {choice}", choice=decision.choice),
+        "none": say("No choice can be named"),
     }[decision.status]
 
 
@@ -56,26 +74,41 @@ def summary(result: Comparison) -> str:
     if (clusters := outcomes.clusters()) is not None:
         parts.append(count(int(clusters.max()) + 1, "cluster"))
     if weights_of(outcomes.items) is not None:
-        parts.append("weighted")
+        parts.append(say("weighted"))
     if result.has_several_metrics:
-        checked = f": {result.grader_label}" if result.grader_label else ""
-        parts.append(f"decided by {result.metric}{checked}")
+        checked = (
+            say(": {grader_label}", grader_label=result.grader_label) if result.grader_label else ""
+        )
+        parts.append(say("decided by {metric}{checked}", metric=result.metric, checked=checked))
     elif result.judge and result.grader.model and not result.members:
-        how = f" ({run.scorer['name']})" if run and run.scorer["name"] != "judge" else ""
-        parts.append(f"judged{how} by {listing(list(result.judge.judges))}: {result.judge.label}")
+        how = (
+            say(" ({scorer})", scorer=run.scorer["name"])
+            if run and run.scorer["name"] != "judge"
+            else ""
+        )
+        parts.append(
+            say(
+                "judged{how} by {names}: {label}",
+                how=how,
+                names=listing(list(result.judge.judges)),
+                label=result.judge.label,
+            )
+        )
     elif result.members:
         parts.append(count(len(result.members), "benchmark"))
     elif run:
-        parts.append(f"scored by {_METRICS.get(run.scorer['name'], run.scorer['name'])}")
+        parts.append(
+            say("scored by {scorer}", scorer=_METRICS.get(run.scorer["name"], run.scorer["name"]))
+        )
         if result.grader_label:
-            parts[-1] += f": {result.grader_label}"
-    return ", ".join(parts)
+            parts[-1] += say(": {grader_label}", grader_label=result.grader_label)
+    return joined(parts, ", ")
 
 
 def measures_heading(result: Comparison) -> str:
     if result.members:
-        return "Part of the mean"
-    return "Metric" if result.has_several_metrics else "Other measures"
+        return say("Part of the mean")
+    return say("Metric") if result.has_several_metrics else say("Other measures")
 
 
 def top(result: Comparison, most: int) -> list[str]:
@@ -87,15 +120,20 @@ def top(result: Comparison, most: int) -> list[str]:
 
 def about_metric(figure: Figure, result: Comparison) -> list[str]:
     """List what a reader must know of a metric: its part in the verdict, and who graded it."""
-    parts = ["decides"] if figure.name == result.metric and result.has_several_metrics else []
+    parts = [say("decides")] if figure.name == result.metric and result.has_several_metrics else []
     if figure.limit:
-        parts.append(f"must be {limit_in_words(figure.limit, figure.scale)}")
+        parts.append(
+            say(
+                "must be {limit}",
+                limit=limit_in_words(figure.limit, figure.scale),
+            )
+        )
     elif figure.falling and result.has_several_metrics:
-        parts.append("less is better")
+        parts.append(say("less is better"))
     measure = result.outcomes.measures.get(figure.name)
     label = result.grader_label if figure.name == result.metric else figure.grader_label
     if label and measure and measure.main:
-        parts.append(f"{figure.grader.role}: {label}")
+        parts.append(say("{role}: {label}", role=figure.grader.role, label=label))
     return parts
 
 
@@ -114,13 +152,20 @@ def stopping(result: Comparison) -> str:
     if (race := result.stopping) is None:
         return ""
     if not race.saved and race.calls < race.full:
-        return f"The race broke off undecided, {race.calls / race.full:.1%} of the way through."
+        return say(
+            "The race broke off undecided, {share:.1%} of the way through.",
+            share=race.calls / race.full,
+        )
     if not race.saved:
-        return "No candidate could be stopped early, so the race saved no calls."
-    return (
-        f"The race used {race.calls:,} of the {race.full:,} calls of a full run "
-        f"({race.calls / race.full:.1%}) and saved {race.saved:,}. Each score is on the items "
-        "that its candidate was asked; intervals and tests allow for stopping early."
+        return say("No candidate could be stopped early, so the race saved no calls.")
+    return say(
+        "The race used {calls:,} of the {full:,} calls of a full run ({share:.1%}) and saved "
+        "{saved:,}. Each score is on the items that its candidate was asked; intervals and tests "
+        "allow for stopping early.",
+        calls=race.calls,
+        full=race.full,
+        share=race.calls / race.full,
+        saved=race.saved,
     )
 
 
@@ -165,14 +210,14 @@ def repeated(result: Comparison) -> list[tuple[str, int, list[Estimate]]]:
 
 
 def score(estimate: Estimate, scale: Scale) -> str:
-    return "not measured" if estimate.value is None else figures.score(estimate.value, scale)
+    return say("not measured") if estimate.value is None else figures.score(estimate.value, scale)
 
 
 def interval(estimate: Estimate, scale: Scale, *, signed: bool = False) -> str:
     if estimate.low is None or estimate.high is None:
         return ""
-    ends = (figures.number(end, scale, signed=signed) for end in (estimate.low, estimate.high))
-    return " to ".join(ends)
+    low, high = (figures.number(end, scale, signed=signed) for end in (estimate.low, estimate.high))
+    return say("{low} to {high}", low=low, high=high)
 
 
 def _brief_interval(estimate: Estimate, scale: Scale) -> str:
@@ -206,24 +251,28 @@ def measure_range(estimate: Estimate, words: Callable[[float], str]) -> str:
     if estimate.value is None or estimate.low is None:
         return ""
     if estimate.high is None:
-        return "too few to bound it"
+        return say("too few to bound it")
     low, high = words(estimate.low), words(estimate.high)
-    return "" if low == high else f"{low} to {high}"
+    return "" if low == high else say("{low} to {high}", low=low, high=high)
 
 
 def failures(row: Score) -> str:
     """Count the outcomes that were not graded in the usual way."""
-    return ", ".join(
-        f"{n:,} {status.replace('_', ' ')}"
-        for status, n in row.statuses.items()
-        if status != Status.SCORED
+    return joined(
+        (
+            say("{n:,} {status}", n=n, status=STATUSES[Status(status)])
+            for status, n in row.statuses.items()
+            if status != Status.SCORED
+        ),
+        ", ",
     )
 
 
 def extremes(row: Score, scale: Scale) -> str:
     if row.worst_case == row.best_case:
         return ""
-    return f"{figures.number(row.worst_case, scale)} to {figures.number(row.best_case, scale)}"
+    low, high = (figures.number(end, scale) for end in (row.worst_case, row.best_case))
+    return say("{low} to {high}", low=low, high=high)
 
 
 def gap(pair: Pair, scale: Scale) -> str:
@@ -232,36 +281,56 @@ def gap(pair: Pair, scale: Scale) -> str:
 
 def change(estimate: Estimate, scale: Scale) -> str:
     value = estimate.value
-    return "not measured" if value is None else figures.number(value, scale, signed=True)
+    return say("not measured") if value is None else figures.number(value, scale, signed=True)
 
 
 def coefficient(estimate: Estimate) -> str:
     if estimate.value is None:
-        return "undefined"
-    return f"{estimate.value:z.3f} ({estimate.low:z.2f} to {estimate.high:z.2f})"
+        return say("undefined")
+    return say(
+        "{estimate:z.3f} ({low:z.2f} to {high:z.2f})",
+        estimate=estimate.value,
+        low=estimate.low,
+        high=estimate.high,
+    )
 
 
 def own_facts(own: OwnInfo) -> str:
-    kappa = f" Their kappa is {coefficient(own.kappa)}." if own.kappa else ""
-    said = f"Version {own.version}. {own.labels}{kappa}"
+    kappa = (
+        say(" Their kappa is {coefficient}.", coefficient=coefficient(own.kappa))
+        if own.kappa
+        else ""
+    )
+    said = say(
+        "Version {version}. {labels}{kappa}", version=own.version, labels=own.labels, kappa=kappa
+    )
     if own.half == "sealed":
-        said += f" The sealed half has been consulted in {count(own.consulted, 'run')}."
+        said += say(
+            " The sealed half has been consulted in {runs}.", runs=count(own.consulted, "run")
+        )
     return said
 
 
 def ceiling(found: Ceiling) -> str:
-    opening = f"On these items the raters' kappa with each other is {coefficient(found.human)}."
+    opening = say(
+        "On these items the raters' kappa with each other is {coefficient}.",
+        coefficient=coefficient(found.human),
+    )
     if found.reached:
-        return (
-            f"{opening} {listing(list(found.reached))} reached this human ceiling, agreeing with "
-            "them as well as they do with each other; these labels cannot show gains beyond it."
+        return say(
+            "{opening} {names} reached this human ceiling, agreeing with them as well as they do "
+            "with each other; these labels cannot show gains beyond it.",
+            opening=opening,
+            names=listing(list(found.reached)),
         )
     name, best = max(
         found.candidates.items(), key=lambda entry: -2 if entry[1].value is None else entry[1].value
     )
-    return (
-        f"{opening} No candidate reached this human ceiling; {name} is nearest, at "
-        f"{coefficient(best)}."
+    return say(
+        "{opening} No candidate reached this human ceiling; {name} is nearest, at {coefficient}.",
+        opening=opening,
+        name=name,
+        coefficient=coefficient(best),
     )
 
 
@@ -271,9 +340,15 @@ def p_value(p: float | None) -> str:
 
 def outcome(pair: Pair) -> str:
     if pair.p is None and pair.winner is None:
-        return "no shared items"
-    word = "tie" if pair.winner is None else "better" if pair.winner == pair.a else "worse"
-    return f"{word} (through a third)" if indirect(pair) else word
+        return say("no shared items")
+    word = (
+        say("tie")
+        if pair.winner is None
+        else say("better")
+        if pair.winner == pair.a
+        else say("worse")
+    )
+    return say("{word} (through a third)", word=word) if indirect(pair) else word
 
 
 def indirect(pair: Pair) -> bool:
@@ -310,20 +385,23 @@ def _turned(pair: Pair) -> Pair:
 
 
 def method(settings: Mapping[str, Any]) -> str:
-    parts = [f"{settings['shots']}-shot"]
+    parts = [say("{shots}-shot", shots=settings["shots"])]
+    answer = _ANSWERS.get(settings["answer"] or "answer", settings["answer"])
     if settings["mode"] == "logprob":
-        parts.append(f"log-probability of the {settings['answer']}")
+        parts.append(say("log-probability of the {answer}", answer=answer))
         parts += [_NORMALISED[settings["normalise"]]] if settings["normalise"] else []
-        parts.append("in the chat template" if settings["chat_template"] else "no chat template")
+        parts.append(
+            say("in the chat template") if settings["chat_template"] else say("no chat template")
+        )
     else:
-        parts.append(f"generated {settings['answer'] or 'answer'}")
+        parts.append(say("generated {answer}", answer=answer))
         if settings["cot"]:
-            parts.append("chain of thought")
+            parts.append(say("chain of thought"))
     if settings["shuffle"]:
-        parts.append("choices shuffled")
+        parts.append(say("choices shuffled"))
     if settings["seed"]:
-        parts.append(f"seed {settings['seed']}")
-    return ", ".join(parts)
+        parts.append(say("seed {seed}", seed=settings["seed"]))
+    return joined(parts, ", ")
 
 
 def protocol(run: RunInfo | None) -> str:
@@ -336,25 +414,30 @@ def protocol(run: RunInfo | None) -> str:
         return ""
     parts = [method(settings)]
     if departs := [_SETTINGS.get(name, name) for name in settings["departs"]]:
-        parts[0] += f" (not the standard {listing(departs, 8)})"
+        parts[0] += say(" (not the standard {departs})", departs=listing(departs, 8))
     if settings.get("recorded"):
-        parts = ["recorded outputs, asked in a way that ownbench cannot see"]
+        parts = [say("recorded outputs, asked in a way that ownbench cannot see")]
     if split := settings.get("split"):
-        parts.append(f"the {split} split")
+        parts.append(say("the {split} split", split=split))
     if (subset := settings.get("subset")) and ":" not in run.benchmark:
-        parts.append(f"{settings['by']} {subset}")
+        parts.append(say("{by} {subset}", by=settings["by"], subset=subset))
     if whole := settings.get("sampled_from"):
-        parts.append(f"a sample of its {whole:,} items")
+        parts.append(say("a sample of its {whole:,} items", whole=whole))
     if chance := settings.get("chance"):
-        parts.append(f"chance is {chance:.1%}")
-    return f"{'; '.join(parts)}."
+        parts.append(say("chance is {chance:.1%}", chance=chance))
+    return joined(parts, "; ") + "."
 
 
 def origin(run: RunInfo) -> str:
     if (data := run.data) is None:
         return ""
-    at = f" on the hub, commit {data.revision}" if data.revision else ""
-    split = f", split {data.split}" if data.split else ""
-    return (
-        f"{data.source}{at}{split}; entry {run.method['catalog']}, version {run.method['version']}"
+    at = say(" on the hub, commit {revision}", revision=data.revision) if data.revision else ""
+    split = say(", split {split}", split=data.split) if data.split else ""
+    return say(
+        "{source}{at}{split}; entry {entry}, version {version}",
+        source=data.source,
+        at=at,
+        split=split,
+        entry=run.method["catalog"],
+        version=run.method["version"],
     )

@@ -22,6 +22,7 @@ from ownbench.comparing.whole_set import SetEvidence
 from ownbench.core import figures
 from ownbench.core.errors import Caveat
 from ownbench.core.json_data import Lazy
+from ownbench.core.language import say
 from ownbench.core.outcomes import STATUS_CODE, Outcomes
 from ownbench.core.provenance import RunInfo
 from ownbench.core.rules import Rules
@@ -131,7 +132,11 @@ def _guess_doubts(outcomes: Outcomes, grader: Grader) -> Iterator[Doubt]:
         return evidence_of(replace(outcomes, score=score, counts=counts))
 
     outputs = count(int(guessed.sum()), "output")
-    yield Doubt(f"in {outputs} the scorer had to guess what the answer is", grader.next, against)
+    yield Doubt(
+        say("in {outputs} the scorer had to guess what the answer is", outputs=outputs),
+        grader.next,
+        against,
+    )
 
 
 def _stopping(outcomes: Outcomes, evidence: RacedEvidence, decided: bool) -> Stopping:
@@ -147,30 +152,51 @@ def _stopping(outcomes: Outcomes, evidence: RacedEvidence, decided: bool) -> Sto
 def caveats(outcomes: Outcomes, scores: Sequence[Score], run: RunInfo | None) -> Iterator[str]:
     """Yield warnings about what was not measured, failed or may mislead."""
     if run and run.scorer["name"] == "votes":
-        said = "The scorer votes grades nothing. `ownbench rank` has the result of people's votes."
+        said = say(
+            "The scorer votes grades nothing. `ownbench rank` has the result of people's votes."
+        )
         yield Caveat(said, "votes")
     elif blank := [score for score in scores if Status.MISSING in score.statuses]:
         blank.sort(key=lambda score: -score.statuses[Status.MISSING])
-        counts = [f"{s.statuses[Status.MISSING]:,} for {s.candidate}" for s in blank]
+        counts = [
+            say(
+                "{n:,} for {candidate}",
+                n=s.statuses[Status.MISSING],
+                candidate=s.candidate,
+            )
+            for s in blank
+        ]
         first = scores.index(blank[0])
-        what = "Answers with no grade" if outcomes.answers else "Blank or absent scores"
+        what = say("Answers with no grade") if outcomes.answers else say("Blank or absent scores")
         why = _commonest_reason(outcomes, first, Status.MISSING)
-        yield f"{what} are unmeasured and left out: {listing(counts, 4)}.{why}"
+        yield say(
+            "{what} are unmeasured and left out: {counts}.{why}",
+            what=what,
+            counts=listing(counts, 4),
+            why=why,
+        )
     for index, score in enumerate(scores):
         yield from _failure_warnings(outcomes, index, score)
         if run and run.scorer["name"] == "exact" and outcomes.answers:
             yield from _wordy_answer_warnings(outcomes, index)
     if outcomes.raced and outcomes.pooled:
         yield (
-            f"This race averaged each item's own {outcomes.pooled.name.upper()}. Run it without "
-            "--until-decided for the pooled rate."
+            say(
+                "This race averaged each item's own {rate}. Run it without --until-decided for "
+                "the pooled rate.",
+                rate=outcomes.pooled.name.upper(),
+            )
         )
     if run and (chance := run.method.get("chance")):
         guessing = [
             s.candidate for s in scores if s.score.low is not None and s.score.low <= chance
         ]
         if guessing:
-            yield f"These items cannot tell {listing(guessing)} from guessing ({chance:.1%})."
+            yield say(
+                "These items cannot tell {guessing} from guessing ({chance:.1%}).",
+                guessing=listing(guessing),
+                chance=chance,
+            )
     if run:
         yield from _server_warnings(run)
 
@@ -179,38 +205,68 @@ def _server_warnings(run: RunInfo) -> Iterator[str]:
     for usage in run.usage:
         if len(usage.versions) > 1:
             yield (
-                f"{usage.candidate}: its answers come from several model versions "
-                f"({listing(list(usage.versions))}). --fresh asks the current one for all."
+                say(
+                    "{candidate}: its answers come from several model versions ({names}). --fresh "
+                    "asks the current one for all.",
+                    candidate=usage.candidate,
+                    names=listing(list(usage.versions)),
+                )
             )
         if usage.dropped:
             yield (
-                f"{usage.candidate}: its server refused {listing(list(usage.dropped))}, so it ran "
-                "with the server's own setting."
+                say(
+                    "{candidate}: its server refused {names}, so it ran with the server's own "
+                    "setting.",
+                    candidate=usage.candidate,
+                    names=listing(list(usage.dropped)),
+                )
             )
 
 
 def _failure_warnings(outcomes: Outcomes, index: int, score: Score) -> Iterator[str]:
     total = sum(score.statuses.values())
-    on = " on those items" if outcomes.raced else ""
+    on = say(" on those items") if outcomes.raced else ""
     for status in (Status.ERROR, Status.JUDGE_ERROR):
         if n := score.statuses.get(status):
             what = (
-                "calls failed or were not made"
+                say("calls failed or were not made")
                 if status is Status.ERROR
-                else "answers could not be graded"
+                else say("answers could not be graded")
             )
             worst, best = (
                 figures.score(x, outcomes.scale) for x in (score.worst_case, score.best_case)
             )
             # People's grades of a random sample speak for the answers that a judge failed on.
             open_ = score.worst_case != score.best_case
-            so = f", so its score{on} could be from {worst} to {best}" if open_ else ""
+            so = (
+                say(
+                    ", so its score{on} could be from {worst} to {best}",
+                    on=on,
+                    worst=worst,
+                    best=best,
+                )
+                if open_
+                else ""
+            )
             reason = _commonest_reason(outcomes, index, status)
-            yield f"{score.candidate}: {n:,} of {total:,} {what}{so}.{reason}"
+            yield say(
+                "{candidate}: {n:,} of {total:,} {what}{so}.{reason}",
+                candidate=score.candidate,
+                n=n,
+                total=total,
+                what=what,
+                so=so,
+                reason=reason,
+            )
     if n := score.statuses.get(Status.TRUNCATED):
         yield (
-            f"{score.candidate}: {n:,} of {total:,} answers were cut off and count as wrong. If "
-            "the limit is yours, raise max_tokens; if the model runs on, set `stop`."
+            say(
+                "{candidate}: {n:,} of {total:,} answers were cut off and count as wrong. If the "
+                "limit is yours, raise max_tokens; if the model runs on, set `stop`.",
+                candidate=score.candidate,
+                n=n,
+                total=total,
+            )
         )
 
 
@@ -220,8 +276,9 @@ def _commonest_reason(outcomes: Outcomes, index: int, status: Status) -> str:
     rows = np.flatnonzero((outcomes.candidate == index) & (outcomes.status == STATUS_CODE[status]))
     rows = rows[outcomes.applies[rows]]
     reasons = Counter(outcomes.answers[row].reason or "unknown" for row in rows.tolist())
-    label = "Cause" if len(reasons) == 1 else "Commonest cause"
-    return f" {label}: {shorten(reasons.most_common(1)[0][0], 500)}"
+    cause = shorten(reasons.most_common(1)[0][0], 500)
+    label = say("Cause") if len(reasons) == 1 else say("Commonest cause")
+    return say(" {label}: {cause}", label=label, cause=cause)
 
 
 def _wordy_answer_warnings(outcomes: Outcomes, index: int) -> Iterator[str]:
@@ -238,28 +295,37 @@ def _wordy_answer_warnings(outcomes: Outcomes, index: int) -> Iterator[str]:
     )
     if held >= max(3, 0.1 * own.sum()):
         yield (
-            f"{outcomes.candidates[index].name}: {count(held, 'wrong answer')} hold the reference "
-            "among other words. If that is good enough, use --scorer label or "
-            "--scorer fact; changing the scorer makes no calls."
+            say(
+                "{name}: {answers} hold the reference among other words. If that is good enough, "
+                "use --scorer label or --scorer fact; changing the scorer makes no calls.",
+                name=outcomes.candidates[index].name,
+                answers=count(held, "wrong answer"),
+            )
         )
 
 
 def differences(outcomes: Outcomes, run: RunInfo | None) -> Iterator[str]:
     """Say which settings are a candidate's own, and so part of what is being compared."""
     if batched := [usage.candidate for usage in (run.usage if run else ()) if usage.batch_size > 1]:
-        yield f"The latency of {listing(batched)} is a batch's; --batch-size 1 times one request."
+        yield say(
+            "The latency of {batched} is a batch's; --batch-size 1 times one request.",
+            batched=listing(batched),
+        )
     if later := [usage.candidate for usage in (run.usage if run else ()) if usage.batched]:
         yield (
-            f"Answers of {listing(later)} came through a batch API, so they have no latency. "
-            "Their cost is shown at the ordinary price, of which half was paid."
+            say(
+                "Answers of {later} came through a batch API, so they have no latency. Their cost "
+                "is shown at the ordinary price, of which half was paid.",
+                later=listing(later),
+            )
         )
     settings = [(c.prompt, c.system, c.examples, c.params) for c in outcomes.candidates]
     if settings.count(settings[0]) == len(settings):
         return
     for candidate in outcomes.candidates:
         parts = [
-            candidate.prompt is not None and "its own prompt",
-            candidate.system is not None and "its own system message",
+            candidate.prompt is not None and say("its own prompt"),
+            candidate.system is not None and say("its own system message"),
             bool(candidate.examples) and count(len(candidate.examples), "example"),
             *(
                 f"{k}={shorten(json.dumps(v, ensure_ascii=False))}"
@@ -267,4 +333,4 @@ def differences(outcomes: Outcomes, run: RunInfo | None) -> Iterator[str]:
             ),
         ]
         if own := [part for part in parts if isinstance(part, str)]:
-            yield f"{candidate.name} ran with {listing(own, 8)}."
+            yield say("{name} ran with {own}.", name=candidate.name, own=listing(own, 8))

@@ -17,6 +17,7 @@ from ownbench.core import figures
 from ownbench.core.errors import InputError
 from ownbench.core.estimate import Estimate, mapped
 from ownbench.core.json_data import Lazy
+from ownbench.core.language import say
 from ownbench.core.outcomes import STATUS_CODE, Outcomes
 from ownbench.core.rules import Bound, Requirements
 from ownbench.core.text import count, listing, shorten
@@ -77,8 +78,8 @@ class Metrics:
 
     def _hold(self, name: str, candidate: int) -> Held:
         if self._outcomes.raced and name != self._outcomes.metric:
-            why = f"the run stopped early, so it shows nothing of {name}"
-            return Held(name, "unproven", why, "run it without --until-decided")
+            why = say("the run stopped early, so it shows nothing of {name}", name=name)
+            return Held(name, "unproven", why, say("run it without --until-decided"))
         measure = self._outcomes.measures[name]
         return hold(name, self._bounds[name], measure, self._grading(name), candidate)
 
@@ -159,8 +160,14 @@ class Metrics:
             return
         whose = [self._names[c] for c in np.unique(outcomes.candidate[rows]).tolist()]
         reason = outcomes.answers[int(rows[0])].reason if outcomes.answers else None
-        why = f" The first cause: {shorten(reason, 500)}" if reason else ""
-        yield f"{name} has no grade for {count(len(rows), 'answer')} of {listing(whose, 4)}.{why}"
+        why = say(" The first cause: {reason}", reason=shorten(reason, 500)) if reason else ""
+        yield say(
+            "{name} has no grade for {answers} of {whose}.{why}",
+            name=name,
+            answers=count(len(rows), "answer"),
+            whose=listing(whose, 4),
+            why=why,
+        )
 
     def _upset(self, name: str, choice: int) -> Iterator[str]:
         """Warn if the eligible candidate that is best by another metric beats the choice by it."""
@@ -171,10 +178,18 @@ class Metrics:
         gap = sign * (evidence.gap(best, choice, SEEN) or 0.0) if best != choice else 0.0
         if gap <= 0 or not _is_clear(evidence, best, choice):
             return
+        metric = f"1-{name}" if sign < 0 else name
         lead = figures.points(gap, self._outcomes.measures[name].scale)
         yield (
-            f"By {name}, {self._names[best]} beats {self._names[choice]}, by {lead}. If that "
-            f"matters more, pass --metric {'1-' if sign < 0 else ''}{name}."
+            say(
+                "By {name}, {best} beats {choice}, by {lead}. If that matters more, pass --metric "
+                "{metric}.",
+                name=name,
+                best=self._names[best],
+                choice=self._names[choice],
+                lead=lead,
+                metric=metric,
+            )
         )
 
 

@@ -11,6 +11,7 @@ from ownbench.comparing.evidence import Evidence
 from ownbench.comparing.results import Breakdown, Cell, Group
 from ownbench.comparing.whole_set import tally_of
 from ownbench.core.estimate import Estimate
+from ownbench.core.language import say
 from ownbench.core.outcomes import Counts, Groups, Outcomes
 from ownbench.core.text import shorten
 from ownbench.core.types import HIDDEN
@@ -58,7 +59,7 @@ class Matrix:
 
     def name(self, code: int) -> str:
         if code == NO_CLASS:
-            return "other or none" if self.classes > len(self.shown) else "none"
+            return say("other or none") if self.classes > len(self.shown) else say("none")
         return shorten(self._names[code], 60)
 
     def share(self, expected: int, given: int) -> float:

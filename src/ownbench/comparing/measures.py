@@ -12,6 +12,7 @@ from ownbench.comparing.evidence import Evidence, Standing
 from ownbench.comparing.metrics import STEPS
 from ownbench.comparing.results import Expense, Figure, Pair, Reliability, Score, Slice
 from ownbench.core.estimate import Estimate
+from ownbench.core.language import say
 from ownbench.core.outcomes import STATUSES, Outcomes
 from ownbench.core.text import shorten, words
 from ownbench.core.types import Item
@@ -262,6 +263,6 @@ def _overlap(first: str, second: str) -> float:
 
 
 _REPORTED: dict[str, tuple[str, Callable[[Outcomes, Rows], Estimate]]] = {
-    "whole_question": ("questions with every answer right", _whole_question),
-    "word_f1": ("F1 of shared words", _word_f1),
+    "whole_question": (say("questions with every answer right"), _whole_question),
+    "word_f1": (say("F1 of shared words"), _word_f1),
 }

@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from ownbench.core.errors import InputError, did_you_mean
+from ownbench.core.language import say
 from ownbench.core.outcomes import STATUS_CODE, Measure, Outcomes
 from ownbench.core.text import fold, listing, name_key, shorten
 from ownbench.core.types import Status
@@ -68,7 +69,7 @@ def with_measures(
             elif key and uses[key] == 1 and key not in mains:
                 measures[key] = measure
             elif key and key != scorer:
-                measures[f"{scorer}.{key}"] = replace(measure, label=f"{measure.label} ({scorer})")
+                measures[f"{scorer}.{key}"] = replace(measure, label=measure.label + f" ({scorer})")
     return replace(outcomes, measures=measures).by(next(iter(mains)))
 
 
@@ -180,8 +181,14 @@ def with_losses(outcomes: Outcomes) -> Outcomes:
     unknown = np.isnan(found.score) & outcomes.by(found.scorer).applies
     missed = np.where(unknown, np.nan, np.nan_to_num(found.missed))
     parts = {
-        LOST_FINDING: (f"{answer.scorer} lost where a passage was missed", missed),
-        LOST_ANSWERING: (f"{answer.scorer} lost though none was missed", 1 - missed),
+        LOST_FINDING: (
+            say("{metric} lost where a passage was missed", metric=answer.scorer),
+            missed,
+        ),
+        LOST_ANSWERING: (
+            say("{metric} lost though none was missed", metric=answer.scorer),
+            1 - missed,
+        ),
     }
     losses = {
         name: _derived(answer, label, score=(1 - answer.score) * share, falling=True, guessed=None)

@@ -10,6 +10,7 @@ from ownbench import stats
 from ownbench.comparing.evidence import Evidence
 from ownbench.core import figures
 from ownbench.core.estimate import Estimate
+from ownbench.core.language import say
 from ownbench.core.outcomes import Outcomes
 from ownbench.core.provenance import Ceiling, Link
 from ownbench.core.text import normalise, shorten
@@ -96,11 +97,17 @@ def overfitted(halves: Mapping[str, tuple[Outcomes, Outcomes]]) -> Iterator[str]
         first, second = (_mean_without(census, run, name, level) for run in runs)
         if (unpaired_difference(first, second).low or 0) > 0:
             higher, lower = (figures.score(half.value or 0, (0, 1)) for half in (first, second))
-            aside = ", leaving out the very common requests" if census else ""
+            aside = say(", leaving out the very common requests") if census else ""
             yield (
-                f"{name} does significantly better on the open half ({higher}) than on the sealed "
-                f"one ({lower}){aside}. It may have been tuned on the open items; trust the sealed "
-                "score."
+                say(
+                    "{name} does significantly better on the open half ({higher}) than on the "
+                    "sealed one ({lower}){aside}. It may have been tuned on the open items; trust "
+                    "the sealed score.",
+                    name=name,
+                    higher=higher,
+                    lower=lower,
+                    aside=aside,
+                )
             )
 
 

@@ -7,11 +7,22 @@ from typing import NamedTuple
 from ownbench.comparing.results import Expense, Score
 from ownbench.core import figures
 from ownbench.core.estimate import Estimate
+from ownbench.core.language import say
 from ownbench.core.rules import Preference, Requirements
 from ownbench.core.text import listing
 from ownbench.core.types import Candidate
 
 _CLOSED_LICENCES = {"proprietary", "commercial", "closed"}
+
+TERMS = {
+    "quality": say("quality"),
+    "cost": say("cost"),
+    "latency": say("latency"),
+    "licence": say("licence"),
+    "residency": say("residency"),
+    "region": say("region"),
+}
+"""What a preference or a requirement may be about, in words."""
 
 _PairTest = Callable[[int, int], bool]
 
@@ -30,6 +41,10 @@ class _Measure:
     def beats(self, a: int, b: int) -> bool:
         own, other = self.values[a], self.values[b]
         return own is not None and other is not None and own < other and self.clear(a, b)
+
+
+# A preference, the candidates that it dropped, and those for which it is unknown.
+_Step = tuple[_Measure, list[int], list[int]]
 
 
 @dataclass(frozen=True)
@@ -76,10 +91,18 @@ class Preferences:
         choice = max(sorted(left, key=self._names.__getitem__), key=merit)
         grounds = [self._ground(m, choice, dropped) for m, dropped, _ in steps if dropped]
         if len(left) > 1:
-            grounds.append(self._last_ground(choice, left, means, bool(grounds)))
+            ahead = [c for c in left if means[c] > means[choice]]
+            grounds.append(
+                self._known(ahead, steps, choice)
+                if ahead
+                else self._last_ground(choice, left, means, bool(grounds))
+            )
         unknowns = [
-            f"The {measure.what} of {listing([self._names[c] for c in unknown])} is unknown; "
-            "knowing it could change the choice."
+            say(
+                "The {what} of {names} is unknown; knowing it could change the choice.",
+                what=measure.what,
+                names=listing([self._names[c] for c in unknown]),
+            )
             for measure, _, unknown in steps
             if unknown
         ]
@@ -92,18 +115,46 @@ class Preferences:
         return a != b and self.break_tie([a, b], means).choice == a
 
     def _ground(self, measure: _Measure, choice: int, dropped: Sequence[int]) -> str:
-        others = listing([f"{measure.words[c]} for {self._names[c]}" for c in dropped], 4)
+        others = listing(
+            [
+                say("{words} for {names}", words=measure.words[c], names=self._names[c])
+                for c in dropped
+            ],
+            4,
+        )
         if not all(measure.beats(choice, c) for c in dropped):
-            return f"another of the tied has a better {measure.what} than {others}"
-        return f"it {measure.best} ({measure.words[choice]} against {others})"
+            return say(
+                "another of the tied has a better {what} than {others}",
+                what=measure.what,
+                others=others,
+            )
+        return say(
+            "it {best} ({words} against {others})",
+            best=measure.best,
+            words=measure.words[choice],
+            others=others,
+        )
+
+    def _known(self, ahead: Sequence[int], steps: Sequence[_Step], choice: int) -> str:
+        """Say why the choice comes before rivals that scored higher."""
+        what, unknown = next(
+            (measure.what, [self._names[c] for c in ahead if c in unknown])
+            for measure, _, unknown in steps
+            if choice not in unknown and set(ahead) & set(unknown)
+        )
+        return say(
+            "your preferences go by {what}, which is known for it and not for {unknown}",
+            what=what,
+            unknown=listing(unknown),
+        )
 
     def _last_ground(self, choice: int, left: list[int], means: Sequence[float], more: bool) -> str:
         rivals = [means[c] for c in left if c != choice]
         if means[choice] > max(rivals):
-            return "it scored highest" + (" of those left" if more else " of those in the running")
-        if means[choice] < max(rivals):
-            return "its terms are known"
-        return "your preferences do not separate them, so its name decided"
+            if more:
+                return say("it scored highest of those left")
+            return say("it scored highest of those in the running")
+        return say("your preferences do not separate them, so its name decided")
 
 
 def _measures(
@@ -119,7 +170,10 @@ def _measures(
             places = [
                 None if t is None else [*order, t.casefold()].index(t.casefold()) for t in own
             ]
-            yield _Measure(what, f"has the preferred {what}", places, list(map(str, own)))
+            term = TERMS[what]
+            yield _Measure(
+                term, say("has the preferred {term}", term=term), places, list(map(str, own))
+            )
     elif preference == "cost":
         costs = [score.cost_per_1000.value for score in scores]
         words = [figures.dollars(cost or 0) for cost in costs]
@@ -130,21 +184,25 @@ def _measures(
                 not _priced_alike(candidates[a], candidates[b]) or costs_differ(a, b)
             )
 
-        yield _Measure("cost", "costs less per 1,000 requests", costs, words, cheaper)
+        yield _Measure(TERMS["cost"], say("costs less per 1,000 requests"), costs, words, cheaper)
     elif preference == "latency":
         times = [score.latency_p95.value for score in scores]
         words = [figures.seconds(time or 0) for time in times]
         yield _Measure(
-            "latency", "is faster at p95", times, words, lambda a, b: _faster(scores[a], scores[b])
+            TERMS["latency"],
+            say("is faster at p95"),
+            times,
+            words,
+            lambda a, b: _faster(scores[a], scores[b]),
         )
     elif preference == "licence":
         own = [candidate.licence for candidate in candidates]
         closed = [None if t is None else t.casefold() in _CLOSED_LICENCES for t in own]
-        yield _Measure("licence", "has an open licence", closed, list(map(str, own)))
+        yield _Measure(TERMS["licence"], say("has an open licence"), closed, list(map(str, own)))
     else:
         away = [not candidate.controlled for candidate in candidates]
-        words = ["not controlled" if outside else "controlled" for outside in away]
-        yield _Measure("residency", "runs on your own machines", away, words)
+        words = [say("not controlled") if outside else say("controlled") for outside in away]
+        yield _Measure(TERMS["residency"], say("runs on your own machines"), away, words)
 
 
 def _priced_alike(a: Candidate, b: Candidate) -> bool:
@@ -180,30 +238,40 @@ class _Limit(NamedTuple):
 
 def _limits(score: Score | Expense, require: Requirements) -> list[_Limit]:
     limits = [
-        ("median latency", score.latency_p50, require.p50_latency, figures.seconds),
-        ("p95 latency", score.latency_p95, require.p95_latency, figures.seconds),
-        ("cost per 1,000 requests", score.cost_per_1000, require.cost, figures.dollars),
+        (say("median latency"), score.latency_p50, require.p50_latency, figures.seconds),
+        (say("p95 latency"), score.latency_p95, require.p95_latency, figures.seconds),
+        (say("cost per 1,000 requests"), score.cost_per_1000, require.cost, figures.dollars),
     ]
     return [_Limit(w, m, limit, f) for w, m, limit, f in limits if limit is not None]
 
 
 def _unmet_terms(candidate: Candidate, require: Requirements) -> Iterator[str]:
     for what, own, allowed in (
-        ("region", candidate.region, require.region),
-        ("licence", candidate.licence, require.licence),
+        (TERMS["region"], candidate.region, require.region),
+        (TERMS["licence"], candidate.licence, require.licence),
     ):
         if allowed and own is None:
-            yield f"its {what} is not declared"
+            yield say("its {what} is not declared", what=what)
         elif allowed and own and own.casefold() not in map(str.casefold, allowed):
-            yield f"its {what} is {own}, not {listing(allowed, last='or')}"
+            yield say(
+                "its {what} is {own}, not {allowed}",
+                what=what,
+                own=own,
+                allowed=listing(allowed, last="or"),
+            )
     for what, offered, least in (
-        ("context length", candidate.context_length, require.context_length),
-        ("rate limit", candidate.rate_limit, require.rate_limit),
+        (say("context length"), candidate.context_length, require.context_length),
+        (say("rate limit"), candidate.rate_limit, require.rate_limit),
     ):
         if least and offered is None:
-            yield f"its {what} is not declared"
+            yield say("its {what} is not declared", what=what)
         elif least and offered and offered < least:
-            yield f"its {what} is {offered:,.0f}, under {least:,.0f}"
+            yield say(
+                "its {what} is {offered:,.0f}, under {least:,.0f}",
+                what=what,
+                offered=offered,
+                least=least,
+            )
 
 
 def surely_meets(
@@ -230,11 +298,18 @@ def unmet(candidate: Candidate, score: Score, require: Requirements) -> Iterator
     for what, measured, limit, words in _limits(score, require):
         # A candidate whose every call failed may yet turn out to meet the limit.
         if measured.value is None and score.score.value is not None:
-            yield f"its {what} is unknown"
+            yield say("its {what} is unknown", what=what)
         elif measured.value is not None and measured.value > limit * (1 + 1e-9):
             found = words(measured.value)
-            how = "just" if found == words(limit) else f"{found},"
-            yield f"its {what} is {how} over {words(limit)}"
+            if found == words(limit):
+                yield say("its {what} is just over {found}", what=what, found=found)
+            else:
+                yield say(
+                    "its {what} is {found}, over {limit}",
+                    what=what,
+                    found=found,
+                    limit=words(limit),
+                )
 
 
 def close_calls(score: Score, require: Requirements) -> Iterator[str]:
@@ -244,6 +319,12 @@ def close_calls(score: Score, require: Requirements) -> Iterator[str]:
             continue
         if measured.high is None or limit < measured.high:
             yield (
-                f"{score.candidate}: its {what} of {words(measured.value)} is not measured closely "
-                f"enough to be sure which side of the limit of {words(limit)} it is on."
+                say(
+                    "{candidate}: its {what} of {measured} is not measured closely enough to be "
+                    "sure which side of the limit of {limit} it is on.",
+                    candidate=score.candidate,
+                    what=what,
+                    measured=words(measured.value),
+                    limit=words(limit),
+                )
             )

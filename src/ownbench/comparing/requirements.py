@@ -9,6 +9,7 @@ from ownbench.core import figures
 from ownbench.core.errors import InputError
 from ownbench.core.estimate import Estimate
 from ownbench.core.figures import Scale
+from ownbench.core.language import say
 from ownbench.core.outcomes import Measure
 from ownbench.core.rules import Bound
 from ownbench.stats.intervals import complement
@@ -34,8 +35,18 @@ class Held(NamedTuple):
 
 
 def limit_in_words(bound: Bound, scale: Scale) -> str:
-    signs = ("over", "under") if bound.strict else ("at least", "at most")
-    return f"{signs[not bound.at_least]} {_limit(bound, scale)}"
+    limit = _limit(bound, scale)
+    if bound.strict:
+        return (
+            say("over {limit}", limit=limit)
+            if bound.at_least
+            else say("under {limit}", limit=limit)
+        )
+    return (
+        say("at least {limit}", limit=limit)
+        if bound.at_least
+        else say("at most {limit}", limit=limit)
+    )
 
 
 def limit_in_signs(bound: Bound, scale: Scale) -> str:
@@ -56,8 +67,8 @@ def check_scale(metric: str, bound: Bound, measure: Measure) -> None:
 
 
 def not_measured(metric: str) -> Held:
-    why = f"there is a limit on {metric}, which was not measured here"
-    return Held(metric, "unproven", why, "add its scorer and run again, or drop the limit")
+    why = say("there is a limit on {metric}, which was not measured here", metric=metric)
+    return Held(metric, "unproven", why, say("add its scorer and run again, or drop the limit"))
 
 
 def hold(metric: str, bound: Bound, measure: Measure, grading: Grading, candidate: int) -> Held:
@@ -79,31 +90,66 @@ def hold(metric: str, bound: Bound, measure: Measure, grading: Grading, candidat
 
     seen, wanted = shown(evidence.shown_score(candidate)), limit_in_words(bound, scale)
     if seen.value is None:
-        return Held(metric, "unproven", f"its {metric} was not measured", "measure it")
+        return Held(
+            metric,
+            "unproven",
+            say("its {metric} was not measured", metric=metric),
+            say("measure it"),
+        )
     fills: tuple[Fill, ...] = ("worst", "best") if candidate in evidence.with_gaps else ()
     own = [end is not None and bound.holds(end) for end in (seen.low, seen.high)]
     every = [*own, *(holds for fill in fills for holds in could(fill))]
     found = figures.score(seen.value, scale)
     if seen.low is not None and seen.high is not None:
         low, high = (figures.number(end, scale) for end in (seen.low, seen.high))
-        found += f" (95% interval {low} to {high})"
+        found += say(" (95% interval {low} to {high})", low=low, high=high)
     if not bound.holds(seen.value):
-        by = f", by an unchecked {grader.role}" if grader.unchecked else ""
+        by = say(", by an unchecked {role}", role=grader.role) if grader.unchecked else ""
         state: State = "probably failed" if any(every) or grader.unchecked else "failed"
-        return Held(metric, state, f"its {metric} is {found}{by}, and must be {wanted}")
+        return Held(
+            metric,
+            state,
+            say(
+                "its {metric} is {found}{by}, and must be {wanted}",
+                metric=metric,
+                found=found,
+                by=by,
+                wanted=wanted,
+            ),
+        )
     if grader.unchecked:
-        return Held(metric, "unproven", f"for {metric}, {grader.doubt}", grader.next)
+        return Held(
+            metric,
+            "unproven",
+            say("for {metric}, {doubt}", metric=metric, doubt=grader.doubt),
+            grader.next,
+        )
     if all(every):
         return Held(metric, "met")
     if all(own):
-        why = f"what was not measured decides whether its {metric} is {wanted}"
-        return Held(metric, "unproven", why, "measure the rest")
-    why = f"its {metric} of {found} does not show that it is {wanted}"
+        why = say(
+            "what was not measured decides whether its {metric} is {wanted}",
+            metric=metric,
+            wanted=wanted,
+        )
+        return Held(metric, "unproven", why, say("measure the rest"))
+    why = say(
+        "its {metric} of {found} does not show that it is {wanted}",
+        metric=metric,
+        found=found,
+        wanted=wanted,
+    )
     if bound.limit in scale and not measure.open_ended:
-        return Held(metric, "unproven", why, "no sample can, so require such as '>=0.99'")
+        return Held(metric, "unproven", why, say("no sample can, so require such as '>=0.99'"))
     more = None if evidence.corrected else _more_items(seen, bound, scale)
-    step = f"more {'grades' if evidence.corrected else 'items'} may"
-    return Held(metric, "unproven", why, f"about {more:,} more items would" if more else step, more)
+    step = say("more grades may") if evidence.corrected else say("more items may")
+    return Held(
+        metric,
+        "unproven",
+        why,
+        say("about {more:,} more items would", more=more) if more else step,
+        more,
+    )
 
 
 def _more_items(seen: Estimate, bound: Bound, scale: Scale) -> int | None:

@@ -10,6 +10,7 @@ from ownbench.comparing.grader import SURE, Grader
 from ownbench.core.background import Source
 from ownbench.core.estimate import Estimate
 from ownbench.core.json_data import plain
+from ownbench.core.language import say
 from ownbench.core.outcomes import STATUS_CODE, Outcomes
 from ownbench.core.provenance import OwnInfo, RunInfo
 from ownbench.core.rules import Bound, Rules
@@ -149,12 +150,14 @@ class JudgeInfo:
         """The label for figures that people's grades do not correct."""
         if not self.calibrated:
             return self.label
-        return f"{short_agreement(self.kappa, self.raw)}, uncorrected"
+        return say("{agreed}, uncorrected", agreed=short_agreement(self.kappa, self.raw))
 
 
 def short_agreement(kappa: Estimate, raw: Estimate) -> str:
     """Say how well a judge agrees with people: by kappa, or plainly where that is undefined."""
-    return f"agreement {raw.value or 0:.0%}" if kappa.value is None else f"kappa {kappa.value:z.2f}"
+    if kappa.value is None:
+        return say("agreement {share:.0%}", share=raw.value or 0)
+    return say("kappa {kappa:z.2f}", kappa=kappa.value)
 
 
 class Expense(NamedTuple):
@@ -285,7 +288,7 @@ class Figure:
         """Say in a few words how far people have checked the grader. None for one that is sure."""
         if self.judge:
             return self.judge.label
-        return "uncalibrated" if self.grader.unchecked else None
+        return say("uncalibrated") if self.grader.unchecked else None
 
 
 @dataclass(frozen=True)
@@ -394,7 +397,7 @@ class Comparison(Result):
         """Say in a few words how far people have checked the grader. None for one that is sure."""
         if self.judge:
             return self.judge.label
-        return "uncalibrated" if self.grader.unchecked else None
+        return say("uncalibrated") if self.grader.unchecked else None
 
     def _tables(self) -> Mapping[str, Iterable[Any]]:
         from ownbench.comparing.frames import tables

@@ -260,8 +260,8 @@ class Wording:
                 "Your preferences favour {name}, but {other} beats it.", name=name, other=other
             )
         return say(
-            "Your preferences favour {name}, but its {score} is too far behind {other} for "
-            "your margin.",
+            "Your preferences favour {name}, but its {score} is too far behind {other} for your "
+            "margin.",
             name=name,
             score=self._score(favourite),
             other=other,

@@ -17,6 +17,7 @@ from ownbench.comparing.results import Score
 from ownbench.core import figures
 from ownbench.core.background import OtherTry
 from ownbench.core.estimate import Estimate
+from ownbench.core.language import say
 from ownbench.core.outcomes import Luck, Outcomes
 from ownbench.core.text import count
 from ownbench.stats.sample import critical_value
@@ -84,12 +85,18 @@ def luck_warnings(outcomes: Outcomes, scores: Sequence[Score]) -> Iterator[str]:
     if not lucky:
         return
     best, luck = lucky[0], outcomes.luck[lucky[0].candidate]
-    text = (
-        f"{best.candidate} is one of {luck.tries:,} tries that these items cannot "
-        f"tell apart, so {figures.points(luck.amount, outcomes.scale)} of its score may be luck: "
-        f"expect about {figures.score(best.expected or 0.0, outcomes.scale)} in use. Its interval "
-        "and the verdict allow for that."
+    text = say(
+        "{candidate} is one of {tries:,} tries that these items cannot tell apart, so {points} of "
+        "its score may be luck: expect about {score} in use. Its interval and the verdict allow "
+        "for that.",
+        candidate=best.candidate,
+        tries=luck.tries,
+        points=figures.points(luck.amount, outcomes.scale),
+        score=figures.score(best.expected or 0.0, outcomes.scale),
     )
     if len(lucky) > 1:
-        text += f" So do the intervals of {count(len(lucky) - 1, 'other such candidate')}."
+        text += say(
+            " So do the intervals of {candidates}.",
+            candidates=count(len(lucky) - 1, "other such candidate"),
+        )
     yield text

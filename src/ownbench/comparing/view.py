@@ -10,6 +10,7 @@ from ownbench.comparing.judged import view as judged
 from ownbench.comparing.results import Comparison, Figure, Score
 from ownbench.core import figures
 from ownbench.core.estimate import Estimate
+from ownbench.core.language import say
 from ownbench.core.text import count, shorten
 from ownbench.render import document as d
 from ownbench.stats.sample import THIN
@@ -30,10 +31,15 @@ class Measure(NamedTuple):
 
 
 MEASURES = (
-    Measure("Cost per 1,000", "Cost/1,000", lambda row: row.cost_per_1000, figures.dollars),
+    Measure(say("Cost per 1,000"), "Cost/1,000", lambda row: row.cost_per_1000, figures.dollars),
     Measure("p50", "p50", lambda row: row.latency_p50, figures.seconds),
     Measure("p95", "p95", lambda row: row.latency_p95, figures.seconds),
 )
+
+
+def expenses(result: Comparison) -> list[Measure]:
+    """Return the columns of cost and latency that are known for some candidate."""
+    return [m for m in MEASURES if any(m.of(row).value is not None for row in result.scores)]
 
 
 def view(result: Comparison) -> d.Document:

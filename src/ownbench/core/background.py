@@ -89,6 +89,7 @@ class Dispute(NamedTuple):
     who: str
     reason: str | None
     ruled: bool
+    upheld: bool = False
 
 
 class Absentee(NamedTuple):

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterable
 from typing import Self
 
-from ownbench.core.language import Phrase
+from ownbench.core.language import Phrase, joined, say
 
 
 class OwnbenchError(Exception):
@@ -20,7 +20,8 @@ class OwnbenchError(Exception):
         self.cause = cause
         self.fix = fix
         self.where = where
-        super().__init__(" ".join(filter(None, [where and f"{where}:", cause, fix])))
+        self.message = joined(filter(None, [where and f"{where}:", cause, fix]))
+        super().__init__(str(self.message))
 
 
 class InputError(OwnbenchError):
@@ -95,10 +96,12 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     """Return a fix for an unknown name: the nearest known one, or else the list."""
     names = list(known)
     if (near := nearest_name(word, names)) is not None:
-        return f"Did you mean '{near}'?"
+        return say("Did you mean '{name}'?", name=near)
     if not names:
         return ""
-    return f"Choose from: {', '.join(names[:30])}{', ...' if len(names) > 30 else '.'}"
+    return say(
+        "Choose from: {names}", names=", ".join(names[:30]) + (", ..." if names[30:] else ".")
+    )
 
 
 def installed(*modules: str) -> bool:

@@ -56,10 +56,12 @@ def iso(timestamp: float) -> str:
 
 def duration(seconds: float) -> str:
     """Format a length of time in its largest whole unit, as in '3 days'."""
-    for unit, size in (("day", 86_400), ("hour", 3600), ("minute", 60)):
-        if seconds >= size:
-            return count(int(seconds // size), unit)
-    return count(max(int(seconds), 0), "second")
+    whole = max(int(seconds), 0)
+    if whole >= 86_400:
+        return count(whole // 86_400, "day")
+    if whole >= 3600:
+        return count(whole // 3600, "hour")
+    return count(whole // 60, "minute") if whole >= 60 else count(whole, "second")
 
 
 def age_range(oldest: float, newest: float, now: float) -> str:

@@ -74,6 +74,21 @@ def edited(text: str, edit: Callable[[str], str]) -> str:
     return str(english)
 
 
+def packed(value: Any) -> Any:
+    """Return a phrase as JSON data, which `unpacked` reads."""
+    if not isinstance(value, Phrase):
+        return value
+    arguments = {name: packed(own) for name, own in value.arguments.items()}
+    return {"english": str(value), "template": value.template, "arguments": arguments}
+
+
+def unpacked(data: Any) -> Any:
+    if not isinstance(data, dict):
+        return data
+    arguments = {name: unpacked(own) for name, own in data["arguments"].items()}
+    return Phrase(data["english"], data["template"], arguments)
+
+
 def translated(text: str) -> Iterator[tuple[str, bool]]:
     """Yield a text in Arabic, in pieces, each with whether it must keep its own direction.
 

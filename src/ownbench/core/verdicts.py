@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from ownbench.core.language import say
 from ownbench.core.outcomes import Outcomes
 from ownbench.core.types import Item
 
@@ -67,7 +68,7 @@ class Verdicts:
 
     @property
     def role(self) -> str:
-        return "scorer" if self.by_scorer else "judge"
+        return say("scorer") if self.by_scorer else say("judge")
 
     def of_items(self, kept: Mask) -> "Verdicts":
         """Return the verdicts on some items. People's sample is a random one of these too."""

@@ -13,6 +13,7 @@ from markupsafe import Markup
 
 from ownbench.core.estimate import Estimate
 from ownbench.core.text import inert, shorten
+from ownbench.render.translation import shown_text
 
 # Shape as well as colour, so that the choice stands out in print and without colour.
 _SHAPES = {
@@ -122,9 +123,9 @@ def intervals(
     if (axis := axis_for([bar for _, bar in rows], title, line=line, dashed=dashed)) is None:
         return Markup()
     one = Markup('<div class="label"><bdi>{}</bdi></div><div class="plot">{}</div>')
-    body = [one.format(inert(name), axis.draw(bar)) for name, bar in rows]
+    body = [one.format(shown_text(name), axis.draw(bar)) for name, bar in rows]
     if len(rows) > _LONG:
         body.insert(0, Markup('<div class="axis">{}</div>').format(axis.labels()))
     return Markup('<div class="bars">{}<div class="axis">{}<small>{}</small></div></div>').format(
-        Markup().join(body), axis.labels(), title
+        Markup().join(body), axis.labels(), shown_text(title)
     )

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from ownbench.core.findings import Finding
+from ownbench.core.language import joined, say
 from ownbench.render.bars import SYMBOLS, Axis, Bar, intervals
 from ownbench.render.notebook import Result
 
@@ -13,14 +14,19 @@ Tone = Literal["good", "wait", "bad", "soft", ""]
 
 # Every tone has a sign as well as a colour.
 SIGNS = {"good": "✓", "wait": "!", "bad": "✗", "soft": "?", "": "i"}
-UNKNOWN = "unknown"
+UNKNOWN = say("unknown")
 
 
 @dataclass(frozen=True)
 class Span:
-    """A piece of a line that is set apart. The function of each kind's name makes it."""
+    """A piece of a line that is set apart. The function of each kind's name makes it.
 
-    kind: Literal["name", "quote", "code", "tag", "strong", "link", "key", "meter", "shade"]
+    A writer cuts a translated text into `words` and what stands `apart` from them.
+    """
+
+    kind: Literal[
+        "name", "quote", "code", "tag", "strong", "link", "key", "meter", "shade", "words", "apart"
+    ]
     text: str
     tone: Tone = ""
     value: str = ""
@@ -92,7 +98,7 @@ def spans(line: Line) -> list[str | Span | Note]:
 def plain(line: Line) -> str:
     """Return a line's text, without its notes."""
     pieces = (piece for piece in spans(line) if not isinstance(piece, Note))
-    return "".join(piece if isinstance(piece, str) else piece.text for piece in pieces)
+    return joined((piece if isinstance(piece, str) else piece.text for piece in pieces), "")
 
 
 @dataclass(frozen=True)
@@ -276,6 +282,10 @@ class Document:
     caveats: Sequence[str] = ()
     sections: Sequence[Section] = ()
     names: Sequence[str] = ()
+
+
+CAVEATS, IN_SHORT = say("Before you rely on this"), say("In short")
+TRANSLATED = say("A model wrote this translation. Where the two differ, the English page holds.")
 
 
 class Viewable(Result):

@@ -3,19 +3,25 @@
 from collections.abc import Sequence
 
 from ownbench.core.findings import Finding
+from ownbench.core.language import say
 
 _ORDER = ("flagged", "clear", "skipped")
-_STRENGTHS = ("strong", "moderate", "weak", None)
+_STRENGTHS = {"strong": say("strong"), "moderate": say("moderate"), "weak": say("weak"), None: ""}
 
 
 def ordered(findings: Sequence[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda f: (_ORDER.index(f.status), _STRENGTHS.index(f.strength)))
+    strengths = list(_STRENGTHS)
+    return sorted(findings, key=lambda f: (_ORDER.index(f.status), strengths.index(f.strength)))
 
 
 def label(finding: Finding) -> str:
     if finding.status == "flagged":
-        return f"Flagged, {finding.strength} evidence" if finding.strength else "Flagged"
-    return "Nothing found" if finding.status == "clear" else "Not checked"
+        return (
+            say("Flagged, {strength} evidence", strength=_STRENGTHS[finding.strength])
+            if finding.strength
+            else say("Flagged")
+        )
+    return say("Nothing found") if finding.status == "clear" else say("Not checked")
 
 
 def subject(finding: Finding) -> str:

@@ -9,10 +9,10 @@ from ownbench.core.text import inert, squeeze
 from ownbench.render import document as d
 from ownbench.render import findings
 from ownbench.render.page import directions, has_rtl, with_commands
+from ownbench.render.translation import ISOLATE, in_arabic, shown_in, shown_text
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$!]")
 _STARTS_A_BLOCK = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=]))(.)")
-_ISOLATE = "\u2068{}\u2069"
 # A comment on GitHub may have 65,536 characters.
 _MOST_IN_A_COMMENT = 60
 
@@ -31,7 +31,11 @@ def _fence(text: str, least: int) -> str:
 
 
 def as_markdown(document: d.Document) -> str:
-    return _joined(_Writer(document.names).document(d.resolved(document, short=False)))
+    writer = _Writer(document.names)
+    parts = writer.document(d.resolved(document, short=False))
+    if in_arabic():
+        return _joined(['<div dir="rtl" lang="ar">', writer.line(d.TRANSLATED), *parts, "</div>"])
+    return _joined(parts)
 
 
 def as_comment(document: d.Document, mark: str) -> str:
@@ -55,10 +59,10 @@ class _Writer:
             else:
                 yield from self.blocks([block])
         if page.caveats:
-            yield "## Before you rely on this"
+            yield f"## {self.line(d.CAVEATS)}"
             yield from self.block(d.Bullets(page.caveats))
         if answers := [(s.title, _answer(s.answer)) for s in page.sections if s.answer]:
-            yield "## In short"
+            yield f"## {self.line(d.IN_SHORT)}"
             yield self.facts(answers)
         for section in page.sections:
             if section.title:
@@ -130,7 +134,7 @@ class _Writer:
 
     def line(self, line: d.Line, *, cell: bool = False) -> str:
         text = ""
-        for part in with_commands(line):
+        for part in with_commands(line, self._names):
             if isinstance(part, d.Span) and part.kind == "quote" and text[-1:].strip():
                 text += "<br>"
             text += self._text(part) if isinstance(part, str) else self._span(part, cell)
@@ -139,20 +143,28 @@ class _Writer:
 
     def _text(self, text: str) -> str:
         return "".join(
-            _ISOLATE.format(_escaped(piece)) if apart else _escaped(piece)
+            ISOLATE.format(_escaped(piece)) if apart else _escaped(piece)
             for piece, apart in directions(re.sub(r"\s+", " ", inert(text)), self._names)
         )
 
     def _span(self, span: d.Span | d.Note, cell: bool) -> str:
         if isinstance(span, d.Note):
             return f"<br>{self.line(span.line, cell=cell)}"
+        if span.kind == "apart":
+            with shown_in("en"):
+                return ISOLATE.format(self.line(span.text, cell=True))
+        if span.kind == "words":
+            return _escaped(re.sub(r"\s+", " ", inert(span.text)))
+        if span.kind == "name" and in_arabic():
+            return ISOLATE.format(_escaped(squeeze(shown_text(span.text))))
         if span.kind in ("name", "quote"):
             lines = map(_literal, span.text.split("\n") if span.kind == "quote" else [span.text])
-            return "<br>".join(_ISOLATE.format(text) if has_rtl(text) else text for text in lines)
+            return "<br>".join(ISOLATE.format(text) if has_rtl(text) else text for text in lines)
         if span.kind == "code":
             text = inert(span.text).replace("\n", " ").replace("|", "\\|" if cell else "|")
             fence, pad = _fence(text, 1), " " if "`" in text else ""
-            return f"{fence}{pad}{text}{pad}{fence}"
+            code = f"{fence}{pad}{text}{pad}{fence}"
+            return ISOLATE.format(code) if in_arabic() else code
         text = self.line(span.text, cell=cell)
         return {"tag": f" ({text})", "strong": f"**{text}**"}.get(span.kind, text)
 
@@ -171,4 +183,4 @@ def _finding(finding: Finding) -> tuple[str, d.Line]:
 
 
 def _answer(answer: d.Answer) -> d.Line:
-    return [d.strong(f"{answer.word}."), " ", answer.text] if answer.word else answer.text
+    return [d.strong(answer.word + "."), " ", answer.text] if answer.word else answer.text

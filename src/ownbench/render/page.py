@@ -11,9 +11,11 @@ from markupsafe import Markup, escape
 
 from ownbench.core.errors import InputError
 from ownbench.core.text import inert
+from ownbench.render import document as d
 from ownbench.render import findings
 from ownbench.render.document import SIGNS, Document, Line, Note, Span, plain, resolved, spans
 from ownbench.render.shared_words import marked
+from ownbench.render.translation import arabic_pieces, in_arabic, shown_in, shown_text
 from ownbench.tables.replacing import Kind, check_output, opening
 
 _RTL = r"[\p{bc=R}\p{bc=AL}]"
@@ -23,7 +25,7 @@ _RUN += rf"(?: \({_RTL}[^()\n]*\))?"
 _QUOTED = rf"(?<=(?<!\w)'){_RTL}[^'\n]*(?=')"
 _SHORT = 20
 _LONGEST_TEXT = 1500
-_COMMAND = regex.compile(r"`(ownbench [^`]*)`")
+_COMMAND = regex.compile(r"`([^`\n]+)`")
 _ELEMENTS = {
     "name": "<bdi>{text}</bdi>",
     "quote": '<span class="text" dir="auto">{text}</span>',
@@ -55,14 +57,18 @@ def directions(text: str, names: Sequence[str]) -> Iterator[tuple[str, bool]]:
     return ((piece, bool(place % 2)) for place, piece in enumerate(pieces) if piece)
 
 
-def with_commands(line: Line) -> Iterator[str | Span | Note]:
-    """Yield a line's pieces, with the commands that messages put between backticks as code."""
+def with_commands(line: Line, names: Sequence[str] = ()) -> Iterator[str | Span | Note]:
+    """Yield a line's pieces in the reader's language, with what is between backticks as code."""
     for part in spans(line):
         if not isinstance(part, str):
             yield part
-            continue
-        for place, piece in enumerate(_COMMAND.split(part)):
-            yield Span("code", piece) if place % 2 else piece
+        elif in_arabic():
+            yield from (Span(kind, text) for kind, text in arabic_pieces(part) if text)
+        elif any("`" in name and name in part for name in names):
+            yield part
+        else:
+            for place, piece in enumerate(_COMMAND.split(part)):
+                yield Span("code", piece) if place % 2 else piece
 
 
 def _bdi(text: str) -> Markup:
@@ -81,15 +87,20 @@ def isolated(text: str, names: Sequence[str] = ()) -> Markup:
 def as_html(line: Line, names: Sequence[str] = ()) -> Markup:
     return Markup().join(
         isolated(part, names) if isinstance(part, str) else _element(part, names)
-        for part in with_commands(line)
+        for part in with_commands(line, names)
     )
 
 
 def _element(span: Span | Note, names: Sequence[str]) -> Markup:
     if isinstance(span, Note):
         return Markup("<small>{}</small>").format(as_html(span.line, names))
+    if span.kind == "apart":
+        with shown_in("en"):
+            return Markup("<bdi>{}</bdi>").format(as_html(span.text, names))
+    if span.kind == "words":
+        return escape(inert(span.text))
     if span.kind in ("name", "quote"):
-        text = escape(inert(span.text))
+        text = escape(shown_text(span.text))
     else:
         text = isolated(span.text, names) if span.kind == "code" else as_html(span.text, names)
     element = Markup(_ELEMENTS[span.kind]).format(text=text, tone=span.tone, value=span.value)
@@ -105,13 +116,9 @@ def excerpt(text: str) -> str:
 
 
 def _finalize(value: Any) -> Any:
-    return (
-        inert(value)
-        if isinstance(value, str) and not isinstance(value, Markup)
-        else ""
-        if value is None
-        else value
-    )
+    if not isinstance(value, str) or isinstance(value, Markup):
+        return "" if value is None else value
+    return shown_text(value)
 
 
 _JINJA = jinja2.Environment(
@@ -123,6 +130,7 @@ _JINJA = jinja2.Environment(
     lstrip_blocks=True,
 )
 _JINJA.globals |= {"signs": SIGNS, "findings": findings, "marked": marked}
+_JINJA.globals |= {"d": d, "in_arabic": in_arabic}
 _JINJA.filters |= {
     "excerpt": excerpt,
     "line": as_html,

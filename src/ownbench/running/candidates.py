@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from ownbench.core.callables import function_name
 from ownbench.core.errors import InputError, did_you_mean
+from ownbench.core.language import say
 from ownbench.core.text import listing
 from ownbench.core.types import Benchmark, Candidate, Price
 from ownbench.models.registry import SERVED, split_model
@@ -175,11 +176,20 @@ def check_method(benchmark: Benchmark, plan: Plan, log: Progress) -> None:
     if not method or split_model(plan.candidate)[0] != "file":
         return
     if not method.get("recorded"):
-        log.warn(f"{name} was recorded elsewhere, perhaps under another protocol than this.")
+        log.warn(
+            say(
+                "{name} was recorded elsewhere, perhaps under another protocol than this.",
+                name=name,
+            )
+        )
     if method["shuffle"] and method["answer"] == "letter":
         log.warn(
-            f"{name} holds recorded letters, and the choices are shuffled here. Its score means "
-            "nothing unless it saw them in this very order; --no-shuffle keeps the data's."
+            say(
+                "{name} holds recorded letters, and the choices are shuffled here. Its score "
+                "means nothing unless it saw them in this very order; --no-shuffle keeps the "
+                "data's.",
+                name=name,
+            )
         )
 
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ownbench.core.errors import InputError
+from ownbench.core.errors import Caveat, InputError
+from ownbench.core.language import say
 from ownbench.core.sets import Scheme
 from ownbench.core.text import count, listing
 from ownbench.core.types import Candidate, Item
@@ -87,20 +88,24 @@ def _provenance(bench: Workbench) -> str:
     doubled = sum(len(sheet.opinions) > 1 for sheet in bench.labelling.sheets.values())
     given = sum(bool(member.given) for member in bench.version.members)
     if not doubled:
-        source = "came with the data" if given else "are one person's, if there are any,"
-        return f"The references {source} and were never double-labelled."
+        source = say("came with the data") if given else say("are one person's, if there are any,")
+        return say("The references {source} and were never double-labelled.", source=source)
     ruled = len(bench.labelling.in_state("adjudicated"))
-    rest = "; the other references were never double-labelled" if doubled < total else ""
-    return (
-        f"Two people labelled {doubled:,} of the {count(total, 'item')}, and {ruled:,} went to "
-        f"adjudication{rest}."
+    rest = say("; the other references were never double-labelled") if doubled < total else ""
+    return say(
+        "Two people labelled {doubled:,} of the {items}, and {ruled:,} went to adjudication{rest}.",
+        doubled=doubled,
+        items=count(total, "item"),
+        ruled=ruled,
+        rest=rest,
     )
 
 
 def exposure_warning(name: str, who: str, instead: str | None = None) -> str:
-    return (
+    return Caveat(
         f"'{name}' is not sealed yet, and what {who} sees now can never be sealed. To keep a "
-        f"sealed half, stop and {instead or f'run `ownbench seal {name}` first'}."
+        f"sealed half, stop and {instead or f'run `ownbench seal {name}` first'}.",
+        "before a run",
     )
 
 
@@ -126,9 +131,16 @@ def _spent_samples(db: Database, items: Sequence[Item], hosted: list[str]) -> It
 
 def _warnings(bench: Workbench, uncovered: float) -> Iterator[str]:
     if uncovered >= 0.005:
-        yield f"These items leave out strata that make up {uncovered:.1%} of the traffic."
+        yield say(
+            "These items leave out strata that make up {uncovered:.1%} of the traffic.",
+            uncovered=uncovered,
+        )
     if changed := len(bench.changed_since_sealing()):
         yield (
-            f"The labels of {count(changed, 'item')} changed after sealing and are not used. "
-            f"`ownbench seal {bench.name}` makes a version with them."
+            say(
+                "The labels of {items} changed after sealing and are not used. `ownbench seal "
+                "{name}` makes a version with them.",
+                items=count(changed, "item"),
+                name=bench.name,
+            )
         )

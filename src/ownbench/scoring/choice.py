@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import ClassVar, Literal
 
+from ownbench.core.language import say
 from ownbench.core.text import LATIN, fold_spelling, listing, shorten
 from ownbench.core.types import GUESSED, STRAY, Item, Judgment, Status
 from ownbench.scoring.base import BuiltIn, Context, expected, no_answer, verdict
@@ -135,7 +136,7 @@ class Label(Choice):
     name: ClassVar[str] = "label"
     version: ClassVar[int] = 1
     main_option: ClassVar[str | None] = None
-    measures: ClassVar[Mapping[str, str]] = {"format": "Gave the bare label"}
+    measures: ClassVar[Mapping[str, str]] = {"format": say("Gave the bare label")}
 
     def judge(self, item: Item, answer: str) -> Judgment:
         picked, judgment = self._read(item, answer)

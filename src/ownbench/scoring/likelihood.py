@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import ClassVar, Literal
 
 from ownbench.core import logprobs
+from ownbench.core.language import say
 from ownbench.core.types import Item, Judgment, Status
 from ownbench.scoring.base import BuiltIn, Context, expected, unmeasured
 
@@ -22,9 +23,9 @@ class Likelihood(BuiltIn):
     name: ClassVar[str] = "likelihood"
     main_option: ClassVar[str] = "normalise"
     measures: ClassVar[Mapping[str, str]] = {
-        "by_sum": "accuracy, summed",
-        "by_chars": "accuracy, per character",
-        "by_tokens": "accuracy, per token",
+        "by_sum": say("accuracy, summed"),
+        "by_chars": say("accuracy, per character"),
+        "by_tokens": say("accuracy, per token"),
     }
 
     normalise: Normalise = "sum"

@@ -246,6 +246,15 @@ def fit_with(plain: Fit, features: Floats) -> Fit:
     raise UnboundedError(int(np.abs(step[k:]).argmax()))
 
 
+def explained_by_candidates(plain: Fit, features: Floats) -> Floats:
+    """Return the share of each feature's variation that follows from who the candidates are."""
+    k, at = plain.votes.k, np.zeros(plain.votes.k + len(features))
+    information = _row_terms(plain.votes, features, at)[1]
+    across = information[:k, k:]
+    explained = across * (_inverse(information[:k, :k], plain.graph) @ across)
+    return np.asarray(explained.sum(axis=0) / information.diagonal()[k:])
+
+
 def _check_distinct(information: Floats, plain_bread: Floats) -> None:
     """Raise if a feature only repeats who the candidates are, or the features before it."""
     k = len(plain_bread)

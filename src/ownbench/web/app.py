@@ -1,6 +1,7 @@
 """Routes and guards. Every page and call lies under a person's private link."""
 
 import json
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from importlib import resources
 from pathlib import Path
@@ -11,10 +12,12 @@ from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
 from ownbench.core.errors import InputError
+from ownbench.core.language import Language, say
 from ownbench.core.media import TYPES
 from ownbench.features.labels.queue import Person
 from ownbench.project.store import media_files
 from ownbench.project.store.database import store_path
+from ownbench.render.translation import shown_data, shown_in, shown_text
 from ownbench.web.annotation.base import AnnotationPage, Origin, StaleClickError
 from ownbench.web.browser.worker import Worker
 
@@ -31,12 +34,15 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
-_NO_LINK = "Open the private link that `ownbench serve` printed for you."
+_NO_LINK = say("Open the private link that `ownbench serve` printed for you.")
 # The fields of each action's JSON, and their types.
 _CLICK = {"round": int, "item": str, "action": str}
 _CLICK_OPTIONS = {"value": str, "note": str, "revision": int, "screen": str, "attempt": int}
 _UNDO = {"item": str, "id": int}
-_DISPUTE = {"run": int, "item": int, "reason": str}
+_DISPUTES: dict[str, dict[str, type]] = {
+    "dispute": {"run": int, "item": int, "reason": str},
+    "settle": {"run": int, "item": int, "uphold": bool},
+}
 
 
 def _static(name: str) -> web.Response:
@@ -52,17 +58,23 @@ def _media(root: Path, name: str) -> web.FileResponse:
     return web.FileResponse(path, headers={"Content-Type": TYPES[path.suffix[1:]]})
 
 
+def _language(request: web.Request) -> Language:
+    """Return the language that a request asks for first. The pages send that of their switch."""
+    return "ar" if re.match(r"ar\b", request.headers.get("Accept-Language", "")) else "en"
+
+
 def _guard(hosts: Collection[str]) -> Middleware:
     @web.middleware
     async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
-        try:
-            _check_source(request, hosts)
-            response = await handler(request)
-        except web.HTTPException as refusal:
-            text = _NO_LINK if refusal.status == 404 else refusal.text
-            response = web.Response(status=refusal.status, text=text)
-        except InputError as error:
-            response = web.json_response({"error": str(error)}, status=409)
+        with shown_in(_language(request)):
+            try:
+                _check_source(request, hosts)
+                response = await handler(request)
+            except web.HTTPException as refusal:
+                text = shown_text(_NO_LINK) if refusal.status == 404 else refusal.text
+                response = web.Response(status=refusal.status, text=text)
+            except InputError as error:
+                response = web.json_response({"error": shown_data(error.message)}, status=409)
         response.headers.update(_HEADERS)
         return response
 
@@ -107,7 +119,7 @@ def _annotation_routes(page: AnyPage, root: Path) -> list[web.RouteDef]:
                 who, body["round"], body["item"], body["action"], value, note, origin
             )
         except StaleClickError as error:
-            refusal = {"error": str(error), "state": page.state(who, error.item)}
+            refusal = {"error": shown_data(error.message), "state": page.state(who, error.item)}
             return web.json_response(refusal, status=409)
         return web.json_response(after)
 
@@ -136,8 +148,10 @@ def _browser_routes(worker: Worker, is_owner: Callable[[str], bool]) -> list[web
         if not is_owner(request.match_info["token"]):
             raise web.HTTPNotFound
 
-    async def answer(name: str, pairs: Sequence[tuple[str, str]]) -> web.Response:
-        status, body = await worker.ask(name, pairs)
+    async def answer(
+        request: web.Request, name: str, pairs: Sequence[tuple[str, str]]
+    ) -> web.Response:
+        status, body = await worker.ask(name, pairs, _language(request))
         return web.Response(status=status, body=body, content_type="application/json")
 
     async def html(request: web.Request) -> web.Response:
@@ -146,12 +160,13 @@ def _browser_routes(worker: Worker, is_owner: Callable[[str], bool]) -> list[web
 
     async def read(request: web.Request) -> web.Response:
         admit(request)
-        return await answer(request.match_info["name"], list(request.query.items()))
+        return await answer(request, request.match_info["name"], list(request.query.items()))
 
     async def dispute(request: web.Request) -> web.Response:
         admit(request)
-        body = await _body_of(request, _DISPUTE, {"revision": int})
-        return await answer("dispute", [(key, str(value)) for key, value in body.items()])
+        name = request.match_info["name"]
+        body = await _body_of(request, _DISPUTES[name], {"revision": int})
+        return await answer(request, name, [(key, str(value)) for key, value in body.items()])
 
     async def media(request: web.Request) -> web.FileResponse:
         admit(request)
@@ -164,7 +179,7 @@ def _browser_routes(worker: Worker, is_owner: Callable[[str], bool]) -> list[web
         web.get("/results/{token}", html),
         web.get("/results/{token}/media/{file}", media),
         web.get("/results/{token}/{name:history|run|items|item|diff}", read),
-        web.post("/results/{token}/dispute", dispute),
+        web.post("/results/{token}/{name:dispute|settle}", dispute),
     ]
 
 
@@ -176,10 +191,12 @@ def _check_source(request: web.Request, hosts: Collection[str]) -> None:
     except ValueError:
         known = False
     if not known:
-        raise web.HTTPForbidden(text="This address is not the server's. Add it with --allow-host.")
+        raise web.HTTPForbidden(
+            text=shown_text(say("This address is not the server's. Add it with --allow-host."))
+        )
     origin = request.headers.get("Origin")
     if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
-        raise web.HTTPForbidden(text="Requests from other sites are refused.")
+        raise web.HTTPForbidden(text=shown_text(say("Requests from other sites are refused.")))
     # No form can send JSON, and a script on another site may not without asking first.
     if request.method == "POST" and request.content_type != "application/json":
         raise web.HTTPUnsupportedMediaType(text="Send JSON.")

@@ -184,3 +184,17 @@ def test_next_pairs_are_close_and_uncertain():
     rows = games(("top", "a", 90, 10), ("top", "b", 89, 11), ("top", "c", 500, 500))
     first = ownbench.rank(rows).next_pairs[0]
     assert {first.a, first.b} == {"a", "b"}
+
+
+@pytest.mark.parametrize(("spread", "controlled"), [(0.1, False), (1.0, True)])
+def test_a_length_that_gives_the_candidate_away_is_not_controlled_for(spread, controlled):
+    draw = random.Random(0)
+
+    def vote():
+        long, short = (round(size * draw.lognormvariate(0, spread)) + 1 for size in (900, 300))
+        winner = "a" if draw.random() < 0.6 else "b"
+        return {"a": "x", "b": "y", "winner": winner, "length_a": long, "length_b": short}
+
+    found = ownbench.rank([vote() for _ in range(200)])
+    assert (found.style is not None) == controlled
+    assert ("gives the candidate away" in " ".join(found.warnings)) != controlled

@@ -184,7 +184,7 @@ def test_every_try_is_disclosed():
     assert "that is run 5" in caveats(first)
     listed = text(last, "tried")
     assert "5 runs of 4 models on 2 benchmarks, with 7 variants" in listed
-    assert "4 3 no such half data elsewhere" in listed
+    assert "4 3 data elsewhere" in listed
 
 
 def test_audits_that_were_and_were_not_done():
@@ -233,3 +233,13 @@ def test_only_the_same_check_on_the_same_items_clears_a_flag(history, flagged):
     assert "gone" not in caveats(result)
     assert "for 1 of 2 candidates" in text(result, "audit-list")
     assert ("Flagged earlier" in text(result, "audits")) != flagged
+
+
+def test_a_choice_made_for_a_known_cost_says_so():
+    models = {
+        "new": lambda text: ownbench.Reply("no" if text == "q0" else "yes", cost=0.001),
+        "old": lambda text: "yes",
+    }
+    result = ownbench.run(questions(60), models, decision={"prefer": ["cost"]})
+    assert result.decision.choice == "new"
+    assert "go by cost, which is known for it and not for old." in result.decision.reason

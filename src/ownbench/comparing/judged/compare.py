@@ -35,6 +35,7 @@ from ownbench.comparing.results import (
 )
 from ownbench.core import figures
 from ownbench.core.estimate import Estimate
+from ownbench.core.language import say
 from ownbench.core.provenance import RunInfo
 from ownbench.core.rules import Rules
 from ownbench.core.text import count, listing
@@ -116,8 +117,11 @@ def _skip_doubts(verdicts: Verdicts) -> Iterator[Doubt]:
         human = turned_against(choice, verdicts.outcomes, verdicts.human, skipped)
         return CorrectedEvidence(replace(verdicts, human=human))
 
-    why = f"the {count(int(skipped.sum()), 'answer')} that people skipped could overturn it"
-    yield Doubt(why, "have another person grade them, with `ownbench serve --grade`", against)
+    why = say(
+        "the {answers} that people skipped could overturn it",
+        answers=count(int(skipped.sum()), "answer"),
+    )
+    yield Doubt(why, say("have another person grade them, with `ownbench serve --grade`"), against)
 
 
 def _lengths(verdicts: Verdicts) -> Floats | None:
@@ -138,29 +142,49 @@ def _judge_info(verdicts: Verdicts, why_not: str = "") -> JudgeInfo:
     lacking = lacking_labels(verdicts)
     calibrated = bool(raw.n) and not lacking
     names = list(verdicts.jurors or list(verdicts.judges)[:1])
-    who = f"The {'jury' if len(names) > 1 else verdicts.role}"
+    who = say("The {role}", role=say("jury") if len(names) > 1 else verdicts.role)
     if names != ["judge"]:
-        who += f", {listing(names)},"
+        who += say(", {names},", names=listing(names))
     agreed = short_agreement(kappa, raw)
-    ends = "" if kappa.value is None else f" ({kappa.low:z.2f} to {kappa.high:z.2f})"
-    measured = f"{agreed}{ends} with people on {count(raw.n, 'answer')}"
-    label = f"{agreed}, corrected" if calibrated else "uncalibrated"
+    ends = (
+        ""
+        if kappa.value is None
+        else say(" ({low:z.2f} to {high:z.2f})", low=kappa.low, high=kappa.high)
+    )
+    measured = say(
+        "{agreed}{ends} with people on {answers}",
+        agreed=agreed,
+        ends=ends,
+        answers=count(raw.n, "answer"),
+    )
+    label = say("{agreed}, corrected", agreed=agreed) if calibrated else say("uncalibrated")
     if calibrated and verdicts.by_scorer:
-        summary = (
-            f"{who} has {measured}. Scores and gaps are corrected by their grades, to the share "
-            "of answers that they would pass."
+        summary = say(
+            "{who} has {measured}. Scores and gaps are corrected by their grades, to the share of "
+            "answers that they would pass.",
+            who=who,
+            measured=measured,
         )
     elif calibrated:
-        summary = (
-            f"{who} has {measured}. Scores and gaps are corrected for its bias by their grades."
+        summary = say(
+            "{who} has {measured}. Scores and gaps are corrected for its bias by their grades.",
+            who=who,
+            measured=measured,
         )
     elif raw.n:
-        summary = (
-            f"{who} is uncalibrated for {listing(lacking)}, with too few human grades, so no score "
-            f"is corrected for its bias. So far it has {measured}."
+        summary = say(
+            "{who} is uncalibrated for {lacking}, with too few human grades, so no score is "
+            "corrected for its bias. So far it has {measured}.",
+            who=who,
+            lacking=listing(lacking),
+            measured=measured,
         )
     else:
-        summary = f"{who} is uncalibrated: {why_not or 'no person has checked its grades'}."
+        summary = say(
+            "{who} is uncalibrated: {why_not}.",
+            who=who,
+            why_not=why_not or say("no person has checked its grades"),
+        )
     plain = evidence_of(outcomes)
     return JudgeInfo(
         judges=names,
@@ -204,30 +228,55 @@ def cautions(
 ) -> Iterator[str]:
     """Yield warnings of weak agreement, of biases, and of a sample that does not look random."""
     scale, role = verdicts.outcomes.scale, verdicts.role
-    other = "a judge" if verdicts.by_scorer else "another judge or prompt"
+    other = say("a judge") if verdicts.by_scorer else say("another judge or prompt")
     if kappa.value is not None and kappa.n >= FEWEST_LABELS and kappa.value < WEAK_KAPPA:
         yield (
-            f"The {role}'s kappa with people is {kappa.value:z.2f}, under {WEAK_KAPPA}. Rely "
-            f"on its scores only where people's grades correct them, or try {other}."
+            say(
+                "The {role}'s kappa with people is {kappa:z.2f}, under {least}. Rely on its "
+                "scores only where people's grades correct them, or try {other}.",
+                role=role,
+                kappa=kappa.value,
+                least=WEAK_KAPPA,
+                other=other,
+            )
         )
     if position and (share := position.first_position).low is not None and _excludes(share, 0.5):
-        yield f"The judge picks the first answer {share.value:.1%} of the time; a flip is a tie."
+        yield say(
+            "The judge picks the first answer {share:.1%} of the time; a flip is a tie.",
+            share=share.value,
+        )
     if length and _excludes(length.effect, 0):
         size = abs(length.effect.value or 0)
         # Where lengths hardly vary, the line through them can run off the scale.
-        effect = figures.points(size, scale) if size < scale[1] - scale[0] else "the whole scale"
-        way = "adds" if (length.effect.value or 0) > 0 else "costs"
-        what = "of win rate" if length.controlled else "beyond what people give"
-        yield f"With this {role}, doubling an answer's length {way} {effect} {what}."
+        effect = (
+            figures.points(size, scale) if size < scale[1] - scale[0] else say("the whole scale")
+        )
+        way = say("adds") if (length.effect.value or 0) > 0 else say("costs")
+        what = say("of win rate") if length.controlled else say("beyond what people give")
+        yield say(
+            "With this {role}, doubling an answer's length {way} {effect} {what}.",
+            role=role,
+            way=way,
+            effect=effect,
+            what=what,
+        )
     for favour in (favour for favour in favours if (favour.excess.low or 0) > 0):
         yield (
-            f"{favour.judge} favours its own family, {listing(list(favour.candidates))}, by "
-            f"{figures.points(favour.excess.value or 0, scale)} more than the other judges do."
+            say(
+                "{judge} favours its own family, {names}, by {points} more than the other judges "
+                "do.",
+                judge=favour.judge,
+                names=listing(list(favour.candidates)),
+                points=figures.points(favour.excess.value or 0, scale),
+            )
         )
     if signs := _signs_of_selection(verdicts):
         yield (
-            f"The rows that people graded do not look like a random sample: they differ from the "
-            f"rest in {listing(signs, 4)}. Kappa and corrected scores may be off."
+            say(
+                "The rows that people graded do not look like a random sample: they differ from "
+                "the rest in {signs}. Kappa and corrected scores may be off.",
+                signs=listing(signs, 4),
+            )
         )
 
 
@@ -243,9 +292,9 @@ def _signs_of_selection(verdicts: Verdicts) -> list[str]:
     """
     outcomes, graded = verdicts.outcomes, ~np.isnan(verdicts.human)
     traits: dict[str, list[Floats]] = {
-        f"the {verdicts.role}'s scores": [verdicts.main.scores],
-        "their place in the file": [outcomes.item.astype(np.float64)],
-        "length": [] if verdicts.lengths is None else [np.log1p(verdicts.lengths)],
+        say("the {role}'s scores", role=verdicts.role): [verdicts.main.scores],
+        say("their place in the file"): [outcomes.item.astype(np.float64)],
+        say("length"): [] if verdicts.lengths is None else [np.log1p(verdicts.lengths)],
     }
     for (by, _), rows in slices(verdicts):
         traits.setdefault(by, []).append(rows.astype(np.float64))

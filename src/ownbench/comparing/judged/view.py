@@ -6,34 +6,43 @@ from ownbench.comparing import cells
 from ownbench.comparing.results import Comparison, Favour, Jury, Length, Position
 from ownbench.core.estimate import Estimate
 from ownbench.core.figures import Scale
+from ownbench.core.language import joined, say
 from ownbench.core.text import listing
 
 
 def heading(result: Comparison) -> str:
     if result.grader.checked:
-        return "Score (corrected)"
+        return say("Score (corrected)")
     if result.grader.blind:
-        return "Shared words"
-    return "Score (uncalibrated)" if result.grader.unchecked else "Score"
+        return say("Shared words")
+    return say("Score (uncalibrated)") if result.grader.unchecked else say("Score")
 
 
 def raw_mark(result: Comparison) -> str:
     """Return the mark for figures that people's grades do not correct."""
     if result.judge:
-        return f" ({result.judge.raw_label})"
-    return " (uncalibrated)" if result.grader.unchecked else ""
+        return say(" ({raw_label})", raw_label=result.judge.raw_label)
+    return say(" (uncalibrated)") if result.grader.unchecked else ""
 
 
 def share(estimate: Estimate, scale: Scale = (0, 1)) -> str:
     if estimate.value is None:
         return ""
-    return f"{cells.score(estimate, scale)} ({cells.interval(estimate, scale)})"
+    return say(
+        "{score} ({interval})",
+        score=cells.score(estimate, scale),
+        interval=cells.interval(estimate, scale),
+    )
 
 
 def signed(estimate: Estimate, scale: Scale) -> str:
     if estimate.value is None:
         return ""
-    return f"{cells.change(estimate, scale)} ({cells.interval(estimate, scale, signed=True)})"
+    return say(
+        "{change} ({interval})",
+        change=cells.change(estimate, scale),
+        interval=cells.interval(estimate, scale, signed=True),
+    )
 
 
 def beside_scores(result: Comparison) -> dict[str, list[str]]:
@@ -42,9 +51,9 @@ def beside_scores(result: Comparison) -> dict[str, list[str]]:
     assert judge is not None
     names = [row.candidate for row in result.scores if row.candidate in judge.uncorrected]
     controlled = judge.length.controlled if judge.length else {}
-    columns = {"Candidate": names}
+    columns = {say("Candidate"): names}
     if judge.corrected or controlled:
-        title = "Raw win rate" if controlled else f"The {judge.role} alone"
+        title = say("Raw win rate") if controlled else say("The {role} alone", role=judge.role)
         columns[title] = [share(judge.uncorrected[name], scale) for name in names]
     if controlled:
         columns["At equal length"] = [
@@ -69,31 +78,58 @@ def leanings(
 ) -> Iterator[str]:
     if position and position.pairs:
         first = share(position.first_position)
-        picks = f", and it picked the first answer in {first} of its choices" if first else ""
-        right = " and ".join(f"{n:,}" for n in position.right)
-        said = (
-            f"Position: {position.consistent_pairs:,} of {position.pairs:,} verdicts, "
-            f"{share(position.consistent)}, held when the order was swapped{picks}. A flip counts "
-            "as a tie."
+        picks = (
+            say(", and it picked the first answer in {first} of its choices", first=first)
+            if first
+            else ""
+        )
+        right = joined((f"{n:,}" for n in position.right), " and ")
+        said = say(
+            "Position: {consistent_pairs:,} of {pairs:,} verdicts, {share}, held when the order "
+            "was swapped{picks}. A flip counts as a tie.",
+            consistent_pairs=position.consistent_pairs,
+            pairs=position.pairs,
+            share=share(position.consistent),
+            picks=picks,
         )
         if position.labelled:
-            said += f" In the two orders it agreed with people on {right} of {position.labelled:,}."
+            said += say(
+                " In the two orders it agreed with people on {right} of {labelled:,}.",
+                right=right,
+                labelled=position.labelled,
+            )
         yield said
     if length:
-        what = "its win rate" if length.controlled else "the score, beyond people's,"
-        yield f"Length: doubling an answer moves {what} by {signed(length.effect, scale)} points."
+        what = say("its win rate") if length.controlled else say("the score, beyond people's,")
+        yield say(
+            "Length: doubling an answer moves {what} by {signed} points.",
+            what=what,
+            signed=signed(length.effect, scale),
+        )
     if jury and jury.changed:
-        others = [f"{j}: {_order(r)}" for j, r in jury.rankings.items() if r != jury.ranking]
+        others = [
+            say("{judge}: {order}", judge=j, order=_order(r))
+            for j, r in jury.rankings.items()
+            if r != jury.ranking
+        ]
         yield (
-            f"The jury changed the ranking. Together: {_order(jury.ranking)}. Alone, "
-            f"{'; '.join(others)}."
+            say(
+                "The jury changed the ranking. Together: {order}. Alone, {others}.",
+                order=_order(jury.ranking),
+                others=joined(others, "; "),
+            )
         )
     elif jury:
-        yield "The jury did not change the ranking: each judge alone gives the same order."
+        yield say("The jury did not change the ranking: each judge alone gives the same order.")
     for favour in favours:
         yield (
-            f"Self-preference: {favour.judge} gives {listing(list(favour.candidates))} "
-            f"{signed(favour.excess, scale)} points, beyond what the other judges give."
+            say(
+                "Self-preference: {judge} gives {names} {signed} points, beyond what the other "
+                "judges give.",
+                judge=favour.judge,
+                names=listing(list(favour.candidates)),
+                signed=signed(favour.excess, scale),
+            )
         )
 
 

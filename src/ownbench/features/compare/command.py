@@ -2,11 +2,12 @@
 
 import sys
 from pathlib import Path
+from typing import Annotated
 
 import ownbench
 from ownbench.console.flags import DecisionPage, Json, Outcomes
 from ownbench.core.errors import IncompleteError
-from ownbench.core.options import call
+from ownbench.core.options import Flag, call
 from ownbench.running.compare_options import CompareOptions
 
 
@@ -25,9 +26,12 @@ def report(
     as_json: Json = False,
     outcomes: Outcomes = None,
     output: DecisionPage = None,
+    language: Annotated[
+        str, Flag("--language", "en|ar", "The page's language. The Arabic is model-written.")
+    ] = "en",
 ) -> None:
     """Write the verdict and its evidence as one page, report.html."""
-    _compare(options, as_json, outcomes, output, as_page=True)
+    _compare(options, as_json, outcomes, output, as_page=True, language=language)
 
 
 def _compare(
@@ -37,6 +41,7 @@ def _compare(
     output: Path | None,
     *,
     as_page: bool,
+    language: str = "en",
 ) -> None:
     """Compare, and show the tables or write a page in their place."""
     from ownbench.comparing.results import from_logs
@@ -48,7 +53,7 @@ def _compare(
         check_outcomes_path(outcomes, options.target or ())
     screen = Screen()
     result = call(ownbench.compare, options, progress=screen)
-    page = ownbench.report(result, output or "report.html") if as_page or output else None
+    page = ownbench.report(result, output or "report.html", language) if as_page or output else None
     screen.show(result, as_json, verdict_only=as_page)
     if outcomes:
         screen.write_outcomes(result, outcomes)

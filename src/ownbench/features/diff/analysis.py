@@ -14,6 +14,7 @@ from ownbench.comparing.evidence import ALPHA, SEEN, Evidence, Scenario
 from ownbench.comparing.results import Comparison
 from ownbench.core.errors import InputError, did_you_mean
 from ownbench.core.estimate import Estimate, mapped
+from ownbench.core.language import capitalised, joined, say
 from ownbench.core.text import count, listing
 from ownbench.core.thinking import visible
 from ownbench.core.types import Item, transcript
@@ -82,7 +83,7 @@ class Contrast:
         elif p_adjusted is not None and p_adjusted <= ALPHA and not blind:
             direction = "better" if self._sign * (gap.value or 0) > 0 else "worse"
         if direction in ("better", "worse") and not self._holds_in_any_case(gap.value or 0):
-            direction, doubt = "unclear", doubt or "What was not measured could undo the gap."
+            direction, doubt = "unclear", doubt or say("What was not measured could undo the gap.")
         return MetricChange(
             self.metric,
             direction,
@@ -218,7 +219,10 @@ class Differ:
         assert new.run is not None
         earlier = scorer_of(old.run, old.outcomes, self.metrics[metric])
         if not grade_alike(earlier, scorer_of(new.run, new.outcomes, metric)):
-            doubt = f"The scorer of {metric} changed, so its gap may not be the answers' doing."
+            doubt = say(
+                "The scorer of {metric} changed, so its gap may not be the answers' doing.",
+                metric=metric,
+            )
             return contrast.change(p_adjusted, doubt, blind=True)
         figure = next((each for each in new.measures if each.name == metric), None)
         if (
@@ -235,7 +239,10 @@ class Differ:
         graders = {each.name: each.grader for each in new.measures} | {new.metric: new.grader}
         grader = graders[metric]
         if grader.checked and grader.grounds != "sure":
-            doubt = f"The gap is in the {grader.role}'s own scores, which people's do not correct."
+            doubt = say(
+                "The gap is in the {role}'s own scores, which people's do not correct.",
+                role=grader.role,
+            )
             return contrast.change(p_adjusted, doubt, blind=False)
         return contrast.change(
             p_adjusted, grader.caution if grader.unchecked else None, blind=grader.blind
@@ -254,21 +261,27 @@ def _shared_items(old: Run, new: Run) -> tuple[list[tuple[int, int]], list[Edit]
     shared = [(a, b) for a, b in both if _content(old.items[a]) == _content(new.items[b])]
     if not shared:
         raise InputError(
-            f"runs {old.stored.id} and {new.stored.id} share no item.",
-            "Name two runs of one benchmark, on the same half.",
+            say("runs {id} and {other} share no item.", id=old.stored.id, other=new.stored.id),
+            say("Name two runs of one benchmark, on the same half."),
         )
     counts = {
-        "new": len(new.items) - len(both),
-        "gone": len(old.items) - len(both),
-        "with another request or reference": len(both) - len(shared),
+        say("new"): len(new.items) - len(both),
+        say("gone"): len(old.items) - len(both),
+        say("with another request or reference"): len(both) - len(shared),
     }
     found = []
-    if others := [f"{n:,} {what}" for what, n in counts.items() if n]:
-        after = f"{count(len(new.items), 'item')}; left out here: {listing(others)}"
-        found.append(Edit("data", count(len(old.items), "item"), after))
+    if others := [say("{n:,} {what}", n=n, what=what) for what, n in counts.items() if n]:
+        after = say(
+            "{items}; left out here: {others}",
+            items=count(len(new.items), "item"),
+            others=listing(others),
+        )
+        found.append(Edit(say("data"), count(len(old.items), "item"), after))
     # A prompt or a scorer may read these, so they are a part of the change.
     if edited := sum(old.items[a].fields != new.items[b].fields for a, b in shared):
-        found.append(Edit("other columns", None, f"changed in {count(edited, 'item')}"))
+        found.append(
+            Edit(say("other columns"), None, say("changed in {items}", items=count(edited, "item")))
+        )
     return shared, found
 
 
@@ -278,7 +291,7 @@ def _pairs(
     """Match each later candidate with an earlier one: by name, by model, or as the last left."""
     for name, run in [(n, new) for n in asked] + [(n, old) for n in asked.values() if n]:
         if name not in run.names:
-            cause = f"run {run.stored.id} has no candidate '{name}'."
+            cause = say("run {id} has no candidate '{name}'.", id=run.stored.id, name=name)
             raise InputError(cause, did_you_mean(name, run.names))
     models = {c.name: c.model for c in old.result.outcomes.candidates if c.name not in new.names}
     added = [name for name in new.names if name not in old.names]
@@ -291,15 +304,22 @@ def _pairs(
             same = [candidate.name]
         if earlier := asked.get(candidate.name) or (same[0] if len(same) == 1 else None):
             pairs[candidate.name] = earlier
-    fix = "Pair them with -m OLD=NEW."
+    fix = say("Pair them with -m OLD=NEW.")
     unpaired = [name for name in asked or new.names if name not in pairs]
-    said = f"run {old.stored.id} has {listing(old.names)}, and no {listing(unpaired, last='or')}."
+    said = say(
+        "run {id} has {names}, and no {unpaired}.",
+        id=old.stored.id,
+        names=listing(old.names),
+        unpaired=listing(unpaired, last="or"),
+    )
     if not pairs or (asked and unpaired):
         raise InputError(said, fix)
     if unpaired:
-        warnings.append(f"R{said[1:]} {fix}")
+        warnings.append(joined([capitalised(said), fix]))
     if old.stored.id == new.stored.id and any(a == b for a, b in pairs.items()):
-        raise InputError("a run does not differ from itself.", "Name two runs, or pass -m OLD=NEW.")
+        raise InputError(
+            say("a run does not differ from itself."), say("Name two runs, or pass -m OLD=NEW.")
+        )
     return pairs
 
 
@@ -324,16 +344,30 @@ def _metrics(old: Comparison, new: Comparison, warnings: list[str]) -> dict[str,
         else:
             absent.append(name)
     if not found:
-        fix = "Run the earlier candidates again with these scorers, which reuses their answers."
-        raise InputError(f"run {old.run.id} has no {listing(absent, last='or')}.", fix)
+        fix = say(
+            "Run the earlier candidates again with these scorers, which reuses their answers."
+        )
+        raise InputError(
+            say("run {id} has no {absent}.", id=old.run.id, absent=listing(absent, last="or")), fix
+        )
     if absent:
-        warnings.append(f"Run {old.run.id} has no {listing(absent, last='or')}, so it is left out.")
+        warnings.append(
+            say(
+                "Run {id} has no {absent}, so it is left out.",
+                id=old.run.id,
+                absent=listing(absent, last="or"),
+            )
+        )
     return found
 
 
 def _unmeasured(old: Run, new: Run, pairs: Mapping[str, str]) -> Iterator[str]:
     for run, names in ((old, set(pairs.values())), (new, set(pairs))):
         if gaps := sum(row.unmeasured for row in run.result.scores if row.candidate in names):
-            yield f"Run {run.stored.id} has {count(gaps, 'unmeasured outcome')}, left out here."
+            yield say(
+                "Run {id} has {outcomes}, left out here.",
+                id=run.stored.id,
+                outcomes=count(gaps, "unmeasured outcome"),
+            )
     if new.result.members:
-        yield "The gaps are in the suite's raw scores, with no chance floors."
+        yield say("The gaps are in the suite's raw scores, with no chance floors.")

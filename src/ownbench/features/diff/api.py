@@ -6,6 +6,7 @@ from typing import Any
 
 from ownbench.comparing.results import Comparison
 from ownbench.core.errors import InputError, did_you_mean
+from ownbench.core.language import say
 from ownbench.core.options import takes
 from ownbench.core.rules import Requirements, Rules
 from ownbench.features.diff.analysis import Differ, Run
@@ -63,8 +64,10 @@ def differ(
 
 def _read(db: Database, run: StoredRun, rules: Rules, metric: str | None) -> Run:
     if run.record.stopping:
-        cause = f"run {run.id} stopped candidates early, so their scores are of different items."
-        raise InputError(cause, "Run it without --until-decided, which reuses its answers.")
+        cause = say(
+            "run {id} stopped candidates early, so their scores are of different items.", id=run.id
+        )
+        raise InputError(cause, say("Run it without --until-decided, which reuses its answers."))
     benchmark = benchmarks.load(db, run.benchmark)
     result = compare_stored(db, run, run.candidates, rules, (), benchmark, metric)
     return Run(run, result, result.outcomes.items if result.members else benchmark.items)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ownbench.comparing.results import Comparison
+from ownbench.core.language import say
 from ownbench.core.secrets import masked, scrub
 from ownbench.core.text import listing
 from ownbench.core.types import FROM_ITEMS, Candidate
@@ -22,6 +23,8 @@ _OF_THE_ITEMS = (
     "protocols",
     "members",
 )
+
+CODE = say("code")
 
 Settings = dict[str, Any]
 
@@ -46,14 +49,16 @@ def of_run(result: Comparison) -> Settings:
     """Return what a run asks of every candidate, and how it grades them."""
     run = result.run
     assert run is not None
-    settings: Settings = {"prompt": run.prompt, "system message": run.system}
+    settings: Settings = {say("prompt"): run.prompt, say("system message"): run.system}
     settings |= {name: value for name, value in run.method.items() if name not in _OF_THE_ITEMS}
     settings |= {f"agent {name}": value for name, value in run.agent.items()}
-    settings["repeats"] = run.repeats
+    settings[say("repeats")] = run.repeats
     for name in result.scorers:
         scorer = scorer_of(run, result.outcomes, name)
         own = {key: value for key, value in scorer.items() if key not in FROM_ITEMS}
-        settings[f"scorer {name}" if run.scorers else "scorer"] = _described(own)
+        settings[say("scorer {name}", name=name) if run.scorers else say("scorer")] = _described(
+            own
+        )
     return settings
 
 
@@ -68,19 +73,22 @@ def of_candidate(result: Comparison, run: StoredRun, place: int) -> Settings:
     candidate, usage = result.outcomes.candidates[place], result.run.usage[place]
     sources = (own for own in run.record.sources.values() if own["candidate"] == candidate.name)
     return {
-        "model": candidate.model,
-        "address": candidate.base_url,
-        "revision": candidate.revision,
-        "version": candidate.version,
-        "model that answered": listing(list(usage.versions)) or None,
-        "code": next((f"fingerprint {own['state'][:12]}" for own in sources), None),
-        "own prompt": candidate.prompt,
-        "own system message": candidate.system,
-        "examples": dict(candidate.examples) or None,
+        say("model"): candidate.model,
+        say("address"): candidate.base_url,
+        say("revision"): candidate.revision,
+        say("version"): candidate.version,
+        say("model that answered"): listing(list(usage.versions)) or None,
+        CODE: next((f"fingerprint {own['state'][:12]}" for own in sources), None),
+        say("own prompt"): candidate.prompt,
+        say("own system message"): candidate.system,
+        say("examples"): dict(candidate.examples) or None,
         **dict(_parameters(candidate)),
     }
 
 
 def _parameters(candidate: Candidate) -> Iterator[tuple[str, Any]]:
-    yield from ((f"parameter {name}", value) for name, value in masked(candidate.params).items())
+    yield from (
+        (say("parameter {name}", name=name), value)
+        for name, value in masked(candidate.params).items()
+    )
     yield from ((f"http {name}", value) for name, value in masked(candidate.http or {}).items())

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from ownbench.comparing import cells
 from ownbench.core import figures
+from ownbench.core.language import joined, say
 from ownbench.core.text import count, listing, shorten
 from ownbench.core.types import HIDDEN
 from ownbench.features.diff.result import Change, Diff, Edit, Example, MetricChange, Side
@@ -62,45 +63,72 @@ def verdict(diff: Diff) -> d.Verdict:
         moved = (m.metric for c in diff.changes for m in c.measures if m.direction == direction)
         return list(dict.fromkeys(moved))
 
-    better, worse, run = by("better"), by("worse"), f"Run {diff.new}"
+    better, worse, run = by("better"), by("worse"), say("Run {new}", new=diff.new)
     doubted = any(m.doubt and m.direction == "better" for c in diff.changes for m in c.measures)
     if better and worse:
-        headline = f"{run} is better in places and worse in others"
+        headline = say("{run} is better in places and worse in others", run=run)
     elif better or worse:
-        word = "better" if better else "worse"
-        headline = f"{run} is {word} than run {diff.old}, by {listing(better or worse, 4)}"
+        word = say("better") if better else say("worse")
+        headline = say(
+            "{run} is {word} than run {old}, by {names}",
+            run=run,
+            word=word,
+            old=diff.old,
+            names=listing(better or worse, 4),
+        )
     elif by("unclear") or by("changed"):
-        headline = f"{run} cannot be told from run {diff.old}"
+        headline = say("{run} cannot be told from run {old}", run=run, old=diff.old)
     else:
-        headline = f"{run} scores as run {diff.old} does, on every item"
+        headline = say("{run} scores as run {old} does, on every item", run=run, old=diff.old)
     status = "none" if worse else "winner" if better and not doubted else "provisional"
     sentences = [_sentence(diff, change) + _others(change) for change in diff.changes[:_MOST_SHOWN]]
-    return d.Verdict(status, "What changed", headline, " ".join(sentences))
+    return d.Verdict(status, say("What changed"), headline, joined(sentences))
 
 
 def _sentence(diff: Diff, change: Change) -> str:
     gap, scale = change.difference, change.scale
     if gap.value is None:
-        return f"{change.candidate}: no item was measured in both runs."
+        return say("{candidate}: no item was measured in both runs.", candidate=change.candidate)
     if change.direction == "same":
-        return f"{change.candidate}: no item's {diff.metric} changed."
+        return say(
+            "{candidate}: no item's {metric} changed.",
+            candidate=change.candidate,
+            metric=diff.metric,
+        )
     ends = cells.interval(gap, scale, signed=True)
-    moved = f"{'rose' if gap.value > 0 else 'fell'} by {figures.points(abs(gap.value), scale)}"
-    beyond = "" if change.direction == "unclear" else ", which is more than chance"
-    return (
-        f"{_who(change)}: {diff.metric} {moved if gap.value else 'is level'} (95% interval {ends})"
-        f"{beyond}, with {len(change.fixed):,} fixed and {len(change.broken):,} broken."
+    moved = say(
+        "{moved} by {points}",
+        moved=say("rose") if gap.value > 0 else say("fell"),
+        points=figures.points(abs(gap.value), scale),
+    )
+    beyond = "" if change.direction == "unclear" else say(", which is more than chance")
+    return say(
+        "{who}: {metric} {moved} (95% interval {ends}){beyond}, with {fixed:,} fixed and "
+        "{broken:,} broken.",
+        who=_who(change),
+        metric=diff.metric,
+        moved=moved if gap.value else say("is level"),
+        ends=ends,
+        beyond=beyond,
+        fixed=len(change.fixed),
+        broken=len(change.broken),
     )
 
 
 def _others(change: Change) -> str:
     worse = [each.metric for each in change.measures[1:] if each.direction == "worse"]
-    return f" It is worse by {listing(worse, 4)}." if worse else ""
+    return say(" It is worse by {worse}.", worse=listing(worse, 4)) if worse else ""
 
 
 def _who(change: Change) -> str:
     same = change.before_of == change.candidate
-    return change.candidate if same else f"{change.candidate} (was {change.before_of})"
+    return (
+        change.candidate
+        if same
+        else say(
+            "{candidate} (was {before_of})", candidate=change.candidate, before_of=change.before_of
+        )
+    )
 
 
 def titled_edits(diff: Diff) -> dict[str, Edit]:
@@ -109,7 +137,10 @@ def titled_edits(diff: Diff) -> dict[str, Edit]:
     for change in diff.changes:
         for edit in change.edits:
             whose.setdefault(edit, []).append(change.candidate)
-    return {f"{e.what} of {listing(who, 4)}" if who else e.what: e for e, who in whose.items()}
+    return {
+        say("{what} of {who}", what=e.what, who=listing(who, 4)) if who else e.what: e
+        for e, who in whose.items()
+    }
 
 
 def caveats(diff: Diff) -> list[str]:

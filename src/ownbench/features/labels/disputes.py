@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from ownbench.core.errors import InputError, did_you_mean
+from ownbench.core.language import say
 from ownbench.core.provenance import user
 from ownbench.core.sets import Label
 from ownbench.core.text import normalise, shorten, squeeze, storable, tidy
@@ -19,7 +20,7 @@ from ownbench.project.store import audits, benchmarks, events, labels, runs, sea
 from ownbench.project.store.database import Database, transaction
 from ownbench.project.store.runs import StoredRun
 
-_KIND = "disputed"
+_KIND, _UPHELD, _WITHDRAWN = "disputed", "upheld", "withdrawn"
 
 
 @dataclass(frozen=True)
@@ -39,10 +40,11 @@ class Recorded(NamedTuple):
     who: str
     reason: str
     corrected: bool
+    upheld: bool = False
 
     @property
     def line(self) -> str:
-        return f"Disputed by {self.who}: {self.reason}"
+        return f"Disputed by {self.who}{', and upheld' if self.upheld else ''}: {self.reason}"
 
 
 @guarded
@@ -70,12 +72,17 @@ def dispute(
     ids = [item_ids] if isinstance(item_ids, str) else list(map(str, item_ids))
     reasons = {id_: tidy(reason if isinstance(reason, str) else reason.get(id_, "")) for id_ in ids}
     if not reasons or not all(0 < len(text) <= LONGEST_LABEL for text in reasons.values()):
-        raise InputError("a dispute takes some items and a reason.", "Say what seems wrong.")
+        raise InputError(
+            say("a dispute takes some items and a reason."), say("Say what seems wrong.")
+        )
     who, name = squeeze(storable(who or "")) or user(), split_name(name)[0]
     with existing_store(project) as db, transaction(db):
         seen = [each for each in runs.finished(db, name) if run in (None, each.id)]
         if run is not None and not seen:
-            raise InputError(f"'{name}' has no finished run {run}.", "Check the number.")
+            raise InputError(
+                say("'{name}' has no finished run {run}.", name=name, run=run),
+                say("Check the number."),
+            )
         # A file may have been run under a name that a benchmark took later.
         if own := name in sets.names(db) and (run is None or seen[0].record.kind == "own"):
             new = _queue(Workbench(db, name), reasons, who, reopen)
@@ -121,10 +128,13 @@ def _record(
             break
     if not (known := known | ran):
         fix = did_you_mean(name, [*sets.names(db), *runs.benchmark_names(db)])
-        raise InputError(f"there is no benchmark '{name}'.", fix)
+        raise InputError(say("there is no benchmark '{name}'.", name=name), fix)
     sealed, latest = seals.load(db), next(iter(seen), None)
     for id_ in (id_ for id_ in reasons if id_ not in known):
-        raise InputError(redact(f"'{name}' has no item '{shorten(id_)}'.", sealed), "Check the id.")
+        raise InputError(
+            redact(say("'{name}' has no item '{id}'.", name=name, id=shorten(id_)), sealed),
+            say("Check the id."),
+        )
     before = {id_: own for id_, own in on_record(db, name, latest).items() if not own.corrected}
     said = {}
     for id_, given in reasons.items():
@@ -141,6 +151,21 @@ def _record(
     return {id_: known[id_] for id_ in reasons if id_ not in before}
 
 
+def settle(name: str, item_id: str, *, uphold: bool, run: int, project: Folder = None) -> None:
+    """Uphold or withdraw a recorded dispute. An upheld one stands until the file is corrected."""
+    with existing_store(project) as db, transaction(db):
+        stored = runs.latest(db, id_=run)
+        assert stored is not None
+        found = None if stored.record.kind == "own" else on_record(db, name, stored).get(item_id)
+        if found and not (uphold and found.upheld):
+            items = [
+                each for each in benchmarks.load(db, stored.benchmark).items if each.id == item_id
+            ]
+            events.add(db, name, _UPHELD if uphold else _WITHDRAWN, user(), items)
+        elif not found and (uphold or stored.record.kind == "own"):
+            raise InputError(say("this item has no dispute on record."), say("Reload the page."))
+
+
 def on_record(db: Database, name: str, run: StoredRun | None) -> dict[str, Recorded]:
     """The disputes about a file or a public benchmark, as they stand in one of its runs."""
 
@@ -155,11 +180,16 @@ def on_record(db: Database, name: str, run: StoredRun | None) -> dict[str, Recor
         old, new = keys(then.benchmark).get(id_), keys(run.benchmark).get(id_)
         return old is not None and new is not None and set(old) != set(new)
 
-    return {
-        id_: Recorded(event.who, reason, corrected(id_, event.detail.get("run")))
-        for event in events.listed(db, name, _KIND)
-        for id_, reason in event.detail.get("reasons", {}).items()
-    }
+    found: dict[str, Recorded] = {}
+    for event in events.listed(db, name):
+        if event.kind == _KIND:
+            for id_, reason in event.detail.get("reasons", {}).items():
+                found[id_] = Recorded(event.who, reason, corrected(id_, event.detail.get("run")))
+        elif event.kind == _UPHELD:
+            found |= {i: found[i]._replace(upheld=True) for i in event.items if i in found}
+        elif event.kind == _WITHDRAWN:
+            found = {id_: own for id_, own in found.items() if id_ not in event.items}
+    return found
 
 
 def recorded(db: Database, name: str) -> dict[str, str]:

@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from ownbench.core.errors import InputError
+from ownbench.core.language import say
 from ownbench.core.sets import Action, Label, Version
 from ownbench.core.text import fold_digits
 from ownbench.project.own.halves import common
@@ -133,7 +134,7 @@ def rates_replies(version: Version) -> bool:
 def checked_click(labelling: Labelling, person: Person, item: str, action: str, value: str) -> str:
     """Return a click's value as it is stored, or raise if the person may not make it."""
     if item not in labelling.sheets:
-        raise InputError("this item is no longer in the benchmark.", "Reload the page.")
+        raise InputError(say("this item is no longer in the benchmark."), say("Reload the page."))
     scheme, sheet = labelling.version.scheme, labelling.sheets[item]
     allowed: list[Action] = (
         ["adjudicate", "defer"] if person.adjudicates else ["label", "skip", "flag"]
@@ -141,14 +142,16 @@ def checked_click(labelling: Labelling, person: Person, item: str, action: str, 
     if scheme.kind == "reference" and not person.adjudicates:
         allowed += ["accept", "reject"]
     if action not in allowed:
-        raise InputError("this link cannot do that.", "Reload the page.")
+        raise InputError(say("this link cannot do that."), say("Reload the page."))
     if action in ("label", "adjudicate"):
         value = checked_value(scheme, value)
     elif action in ("accept", "reject"):
         if not any(k.value == value and k.rater != person.name for k in sheet.labels):
-            raise InputError("the answer was changed while you read it.", "Reload the page.")
+            raise InputError(
+                say("the answer was changed while you read it."), say("Reload the page.")
+            )
     else:
         value = ""
     if person.adjudicates and not _can_be_ruled_on(sheet):
-        raise InputError("this item is no longer disputed.", "Reload the page.")
+        raise InputError(say("this item is no longer disputed."), say("Reload the page."))
     return value

@@ -30,6 +30,7 @@ from ownbench.stats.bradley_terry import (
     Spread,
     UnboundedError,
     effective_count,
+    explained_by_candidates,
     fit,
     fit_with,
     logistic,
@@ -48,6 +49,10 @@ _UNEVEN_RATIO = 3
 # A pair with a vote or two must not weigh as much as one with thousands.
 _FULL_PAIR = 50
 _MOST_VARIANTS = 1_000_000
+
+# Beyond this share, equal answers lie two standard deviations from those that were voted on, and
+# a rating at equal style would be an extrapolation.
+_GIVES_AWAY = 0.8
 
 _NEXT_PAIRS = 10
 _MOST_CATEGORIES = 200
@@ -234,6 +239,13 @@ def control(raw: Rated, style: dict[str, Floats]) -> tuple[Styled | None, list[s
 def _fit(plain: Fit, style: dict[str, Floats]) -> tuple[Fit | None, list[str], dict[str, str]]:
     """Fit with style. Return the fit, the features used, and why the others were dropped."""
     dropped = {name: "the answers never differ" for name, x in style.items() if not x.any()}
+    if varying := [name for name in style if name not in dropped]:
+        features = scaled([style[name] for name in varying], plain.votes.count)
+        for name, share in zip(varying, explained_by_candidates(plain, features), strict=True):
+            if share > _GIVES_AWAY:
+                dropped[name] = (
+                    "it gives the candidate away, so the votes cannot tell the two apart"
+                )
     while used := [name for name in style if name not in dropped]:
         try:
             features = scaled([style[name] for name in used], plain.votes.count)

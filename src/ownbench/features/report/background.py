@@ -18,6 +18,7 @@ from ownbench.core.background import (
     Share,
 )
 from ownbench.core.findings import ASKED_AFRESH, Finding
+from ownbench.core.language import say
 from ownbench.core.sets import Version
 from ownbench.core.types import HIDDEN, Item
 from ownbench.features.labels.disputes import unsettled
@@ -36,9 +37,9 @@ from ownbench.running.candidates import with_current_terms
 from ownbench.running.stored.comparison import compare_stored
 from ownbench.tables.reader import file_fingerprint
 
-_OTHER_ITEMS = "another set of items"
+_OTHER_ITEMS = say("another set of items")
 
-_OWN_ENTRY = "your own catalog entry, with all that it refers to"
+_OWN_ENTRY = say("your own catalog entry, with all that it refers to")
 
 
 def of_run(
@@ -62,10 +63,14 @@ def of_run(
             yield Audited(name, each.command, each.time, elsewhere, findings)
             continue
         asked = [finding for finding in findings if finding.check in ASKED_AFRESH]
-        keyed = None if each.read.references in keys else "other references"
+        keyed = None if each.read.references in keys else say("other references")
         yield Audited(name, "audit", each.time, elsewhere or keyed, asked)
         if elsewhere or not current:
-            other = f"run {each.read.run}" if each.read.run else "the items without this run"
+            other = (
+                say("run {run}", run=each.read.run)
+                if each.read.run
+                else say("the items without this run")
+            )
             yield Audited(name, "audit", each.time, other, [f for f in findings if f not in asked])
 
 
@@ -77,7 +82,7 @@ def of_files(db: Database, result: Comparison) -> Iterator[Audited]:
     for each in stored:
         elsewhere = None if each.items == key else _OTHER_ITEMS
         if each.command == "audit" and (each.read.run or each.read.table not in tables):
-            elsewhere = elsewhere or "other scores"
+            elsewhere = elsewhere or say("other scores")
         yield Audited(result.name, each.command, each.time, elsewhere, _shown(each, items))
 
 
@@ -88,7 +93,7 @@ def _shown(audit: StoredAudit, items: Sequence[Item]) -> list[Finding]:
         # A scan names every item that it found. They may be retired, or in the other half.
         if audit.command != "scan" or not finding.items or ids.intersection(finding.items):
             return finding
-        evidence = f"{finding.evidence} None of them is among these items."
+        evidence = say("{evidence} None of them is among these items.", evidence=finding.evidence)
         return replace(finding, status="clear", evidence=evidence, next=None, strength=None)
 
     return list(map(shown, audit.findings))
@@ -101,7 +106,9 @@ def disputes(
     for item in items:
         if each := found.get(item.id):
             secret = item.half == "sealed" or sealed.touching(item, each.reason)
-            yield Dispute(item.id, each.who, None if secret else each.reason, each.corrected)
+            yield Dispute(
+                item.id, each.who, None if secret else each.reason, each.corrected, each.upheld
+            )
 
 
 def background_of(result: Comparison) -> Background:

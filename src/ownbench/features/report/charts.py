@@ -5,9 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ownbench.comparing import cells
+from ownbench.comparing.overlap import differing_and_failed
 from ownbench.comparing.results import Comparison, Score
 from ownbench.core import figures
 from ownbench.core.figures import Scale
+from ownbench.core.language import joined, say
 from ownbench.core.outcomes import STATUSES, Answer
 from ownbench.core.text import count, shorten
 from ownbench.core.thinking import visible
@@ -17,6 +20,7 @@ from ownbench.features.report.common import featured
 from ownbench.render import document as d
 from ownbench.render.charts import scatter
 from ownbench.render.page import excerpt
+from ownbench.render.translation import shown_text
 
 _MOST = 100
 _IN_VIEW = 8
@@ -38,7 +42,8 @@ def trade_off(result: Comparison, scores: Sequence[Score], measure: str, title: 
     ]
     xs = [point["x"] for point in points]
     log = min(xs) > 0 and max(xs) > 50 * min(xs)
-    return scatter(points, title, "Score (%)" if factor == 100 else "Score", log=log, zero=True)
+    score = say("Score (%)") if factor == 100 else say("Score")
+    return scatter(points, shown_text(title), shown_text(score), log=log, zero=True)
 
 
 @dataclass(frozen=True)
@@ -68,12 +73,15 @@ def examples(result: Comparison, most: int) -> tuple[Examples, Examples]:
     outcomes, names = result.outcomes, featured(result)
     position = {candidate.name: index for index, candidate in enumerate(outcomes.candidates)}
     indexes = [position[name] for name in names]
-    scores = outcomes.per_item(outcomes.score)[indexes]
+    every = outcomes.per_item(outcomes.score)
+    split, all_wrong = differing_and_failed(outcomes, every, range(len(every)))
+    scores = every[indexes]
     best, worst = np.fmax.reduce(scores), np.fmin.reduce(scores)
     focus = scores[names.index(result.decision.choice or names[0])]
-    differing = np.flatnonzero(best - worst > 1e-9)
+    # All candidates count, but an example must show a difference among those that it names.
+    differing = np.flatnonzero(differing_and_failed(outcomes, every, indexes)[0])
     order = np.lexsort(((worst - best)[differing], np.nan_to_num(focus - best)[differing]))
-    failed = np.flatnonzero(best <= outcomes.scale[0])
+    failed = np.flatnonzero(all_wrong)
 
     def example(item: int) -> Example:
         rows = np.flatnonzero(outcomes.item == item)
@@ -81,7 +89,9 @@ def examples(result: Comparison, most: int) -> tuple[Examples, Examples]:
         for name, index, mean in zip(names, indexes, scores[:, item].tolist(), strict=True):
             own = rows[outcomes.candidate[rows] == index]
             if not len(own):
-                entries.append(Entry(name, None, Status.MISSING, Answer("", None, "not asked")))
+                entries.append(
+                    Entry(name, None, Status.MISSING, Answer("", None, say("not asked")))
+                )
                 continue
             row = int(own[np.argsort(outcomes.score[own])[0]])
             answer = outcomes.answers[row] if outcomes.answers else None
@@ -90,7 +100,7 @@ def examples(result: Comparison, most: int) -> tuple[Examples, Examples]:
         return Example(outcomes.items[item], entries)
 
     return (
-        Examples(len(differing), [example(item) for item in differing[order][:most].tolist()]),
+        Examples(int(split.sum()), [example(item) for item in differing[order][:most].tolist()]),
         Examples(len(failed), [example(item) for item in failed[: most // 4].tolist()]),
     )
 
@@ -98,20 +108,21 @@ def examples(result: Comparison, most: int) -> tuple[Examples, Examples]:
 def sections(result: Comparison) -> Iterator[d.Section]:
     differing, all_wrong = examples(result, _MOST)
     names = featured(result)
-    some = len(names) < len(result.scores)
     if len(names) > 1:
-        text = f"{f'These {len(names)} candidates' if some else 'They'} score differently on "
-        text += f"{count(differing.total, 'item')}."
+        text = say("They score differently on {items}.", items=count(differing.total, "item"))
         if differing.total:
-            text += f" Those where {result.decision.choice or names[0]} does worse come first."
+            text += say(
+                " Those where {choice} does worse come first.",
+                choice=result.decision.choice or names[0],
+            )
         blocks = [d.Paragraph(text), *_listed(result, differing, names, _OPENED)]
-        yield d.Section("disagreements", "Where the candidates disagree", blocks)
+        yield d.Section("disagreements", say("Where the candidates disagree"), blocks)
     if all_wrong.total and result.run:
-        text = (
-            f"{count(all_wrong.total, 'item')}. Check them for a wrong reference or a scorer that "
-            "is too strict."
+        text = say(
+            "{items}. Check them for a wrong reference or a scorer that is too strict.",
+            items=count(all_wrong.total, "item"),
         )
-        title = f"Items that {'none of these' if some else 'no candidate'} got right"
+        title = say("Items that no candidate got right")
         blocks = [d.Paragraph(text), *_listed(result, all_wrong, names, 0)]
         yield d.Section("all-wrong", title, blocks)
 
@@ -125,23 +136,25 @@ def _listed(
     if result.outcomes.answers is None or all(e.item.half == "sealed" for e in shown):
         # With no text to read, marks are all there is.
         shown = shown[:_IN_VIEW]
-        columns = [d.Column("Item"), *(d.Column(d.name(name), figures=True) for name in names)]
+        columns = [d.Column(say("Item")), *(d.Column(d.name(name), figures=True) for name in names)]
         rows = [d.Row([_title(e.item), *(_mark(x, scale) for x in e.entries)]) for e in shown]
         yield d.Table("", columns, rows, grid=True)
     else:
-        yield d.Paragraph(f"The marks stand for {', '.join(names)}, in that order.", soft=True)
+        yield d.Paragraph(
+            say("The marks stand for {names}, in that order.", names=joined(names, ", ")), soft=True
+        )
         folds = [_fold(each, scale, place < opened) for place, each in enumerate(shown)]
         yield from folds[:_IN_VIEW]
         if rest := folds[_IN_VIEW:]:
-            yield d.Fold(f"{len(rest)} more", rest, example=True)
+            yield d.Fold(say("{n} more", n=len(rest)), rest, example=True)
     if found.total > len(shown):
-        text = "For all of them, run `ownbench compare --outcomes outcomes.xlsx`."
+        text = say("For all of them, run `ownbench compare --outcomes outcomes.xlsx`.")
         yield d.Paragraph(text, soft=True)
 
 
 def _title(item: Item) -> d.Line:
     if item.half == "sealed":
-        return ["Sealed item ", d.name(shorten(item.id, 200))]
+        return [say("Sealed item "), d.name(shorten(item.id, 200))]
     return d.name(shorten(item.input or item.id, 200))
 
 
@@ -160,20 +173,20 @@ def _fold(example: Example, scale: Scale, opened: bool) -> d.Fold:
     blocks: list[d.Block] = []
     if len(item.messages) > 1 or shorten(item.input, 200) != item.input:
         blocks.append(d.Paragraph(d.quote(excerpt(transcript(item.messages)))))
-    about: list[d.Line] = ["Item ", d.name(excerpt(item.id))]
+    about: list[d.Line] = [say("Item "), d.name(excerpt(item.id))]
     about += [[" · ", d.name(by), ": ", d.name(value)] for by, value in item.slices.items()]
     for place, reference in enumerate(item.references[:5]):
-        about += [" or " if place else " · right answer: ", d.name(excerpt(reference))]
+        about += [say(" or ") if place else say(" · right answer: "), d.name(excerpt(reference))]
     rows = [d.Row([_who(entry, scale), _answer(entry)]) for entry in example.entries]
     blocks.append(d.Paragraph(about, soft=True))
-    blocks.append(d.Table("", [d.Column("Candidate"), d.Column("Answer")], rows))
+    blocks.append(d.Table("", [d.Column(say("Candidate")), d.Column(say("Answer"))], rows))
     marks: list[d.Line] = [[_mark(entry, scale), " "] for entry in example.entries]
     return d.Fold(_title(item), blocks, marks, opened and item.half == "open", example=True)
 
 
 def _who(entry: Entry, scale: Scale) -> d.Line:
     plain = entry.status == Status.SCORED or (entry.status == Status.MISSING and entry.answer)
-    status = "" if plain else d.tag(entry.status.replace("_", " "), "soft")
+    status = "" if plain else d.tag(cells.STATUSES[entry.status], "soft")
     return [_mark(entry, scale), " ", d.name(entry.candidate), status]
 
 
@@ -182,5 +195,5 @@ def _answer(entry: Entry) -> d.Line:
         return ""
     why: list[d.Line] = [d.name(excerpt(answer.reason))] if answer.reason else []
     if why and answer.extracted and answer.extracted != answer.output:
-        why = ["Read as ", d.name(excerpt(answer.extracted)), "; ", *why]
+        why = [say("Read as "), d.name(excerpt(answer.extracted)), "; ", *why]
     return [d.quote(excerpt(visible(answer.output).text or answer.output)), d.note(why)]

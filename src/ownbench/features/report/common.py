@@ -10,20 +10,35 @@ from ownbench.comparing import cells
 from ownbench.comparing.results import Comparison, Slice, from_logs
 from ownbench.core.estimate import Estimate
 from ownbench.core.figures import Scale
+from ownbench.core.language import say
 from ownbench.render.document import Column, Fold, Line, Row, Table, name, note, tag
 from ownbench.render.page import excerpt
 
 _ROWS_IN_VIEW = 10
 _MOST_CANDIDATES = 6
+_MONTHS = (
+    say("January"),
+    say("February"),
+    say("March"),
+    say("April"),
+    say("May"),
+    say("June"),
+    say("July"),
+    say("August"),
+    say("September"),
+    say("October"),
+    say("November"),
+    say("December"),
+)
 
 
 def day(time: str) -> str:
     date = datetime.fromisoformat(time)
-    return f"{date.day} {date:%B %Y}"
+    return say("{day} {month} {year}", day=date.day, month=_MONTHS[date.month - 1], year=date.year)
 
 
 def moment(time: str) -> str:
-    return f"{day(time)} at {time[11:16]} UTC"
+    return say("{day} at {time} UTC", day=day(time), time=time[11:16])
 
 
 def scored(estimate: Estimate, scale: Scale, more: str = "") -> Line:
@@ -45,7 +60,7 @@ def folded(table: Table) -> list[Table | Fold]:
     first = [row for at, row in enumerate(table.rows) if at < _ROWS_IN_VIEW or row.chosen]
     rest = [row for row in table.rows[_ROWS_IN_VIEW:] if not row.chosen]
     more = replace(table, id=table.id and f"more-{table.id}", rows=rest)
-    return [replace(table, rows=first), Fold(f"{len(rest):,} more", [more])]
+    return [replace(table, rows=first), Fold(say("{n:,} more", n=len(rest)), [more])]
 
 
 def focus(result: Comparison) -> str:
@@ -63,7 +78,7 @@ def across(result: Comparison, table: Callable[[Sequence[str]], Table]) -> Itera
     if rest := [row.candidate for row in result.scores if row.candidate not in first]:
         starts = range(0, len(rest), _MOST_CANDIDATES)
         tables = [table(rest[at : at + _MOST_CANDIDATES]) for at in starts]
-        yield Fold(f"The other {len(rest)}", tables)
+        yield Fold(say("The other {n}", n=len(rest)), tables)
 
 
 def heads(names: Sequence[str]) -> list[Column]:
@@ -77,14 +92,14 @@ def slice_tables(
         rows = [
             Row(
                 [
-                    [name(excerpt(part.value)), tag("thin", "wait") if part.thin else ""],
+                    [name(excerpt(part.value)), tag(say("thin"), "wait") if part.thin else ""],
                     f"{part.n:,}",
                     *(cell(part.scores[each]) for each in names),
                 ]
             )
             for part in parts
         ]
-        titles = [Column(["By ", name(parts[0].by)]), Column("Items", figures=True)]
+        titles = [Column([say("By "), name(parts[0].by)]), Column(say("Items"), figures=True)]
         return Table("", [*titles, *heads(names)], rows, grid=True)
 
     def cell(estimate: Estimate) -> Line:

@@ -11,6 +11,7 @@ import yaml
 from ownbench.comparing.results import Comparison
 from ownbench.core import secrets
 from ownbench.core.background import Background, Rerun, Source
+from ownbench.core.language import say
 from ownbench.core.text import inert, listing
 from ownbench.core.types import HIDDEN, Candidate
 from ownbench.features.report import common
@@ -107,14 +108,21 @@ def _fit_to_show(value: Any, sealed: Sealed, *, examples: bool = False) -> Any:
 
 
 def _with_hash(path: str, digest: str | None) -> str:
-    return f"{path} (its SHA-256 starts with {digest[:12]})" if digest else path
+    return (
+        say("{path} (its SHA-256 starts with {digest})", path=path, digest=digest[:12])
+        if digest
+        else path
+    )
 
 
 def _systems(config: Mapping[str, Any]) -> dict[str, str]:
     """Return the spec of each candidate and judge, and of each scorer."""
     (benchmark,) = config["benchmarks"].values()
-    scorers = {f"the scorer {name}": spec for name, spec in benchmark.get("scorers", {}).items()}
-    scorers = scorers or {"the scorer": benchmark.get("scorer") or ""}
+    scorers = {
+        say("the scorer {name}", name=name): spec
+        for name, spec in benchmark.get("scorers", {}).items()
+    }
+    scorers = scorers or {say("the scorer"): benchmark.get("scorer") or ""}
     named = {**config["candidates"], **config.get("judges", {})}
     specs = {name: own["model"] for name, own in named.items()}
     return specs | {n: s if isinstance(s, str) else s.get("name", "") for n, s in scorers.items()}
@@ -138,63 +146,86 @@ def _gaps(
 ) -> Iterator[str]:
     if recipe["unsaved"]:
         file = recipe["benchmark"]["data"]
-        yield f"The items came from memory or from a pipe. Save them as {file}."
+        yield say("The items came from memory or from a pipe. Save them as {file}.", file=file)
     if loose := [n for n, spec in _systems(config).items() if spec.startswith("python:FILE.py:")]:
         yield (
-            f"Python functions were handed over for {listing(loose)}. Save them in a file, and "
-            "put its name and theirs in the config."
+            say(
+                "Python functions were handed over for {loose}. Save them in a file, and put its "
+                "name and theirs in the config.",
+                loose=listing(loose),
+            )
         )
     if result.benchmark:
         yield (
-            "The items are in the project's store. In another folder, bring them there with "
-            "`ownbench backup` and `ownbench restore`."
+            say(
+                "The items are in the project's store. In another folder, bring them there with "
+                "`ownbench backup` and `ownbench restore`."
+            )
         )
     if any(member.data and member.data.revision for member in result.members):
-        yield "A new project takes each benchmark's newest data. The commits used are listed above."
+        yield say(
+            "A new project takes each benchmark's newest data. The commits used are listed above."
+        )
     if result.judge and result.judge.raw.n:
         yield (
-            "People's grades are in the project's store. `ownbench backup` and `ownbench restore` "
-            f"carry them to another folder; without them its {result.judge.role} is unchecked."
+            say(
+                "People's grades are in the project's store. `ownbench backup` and `ownbench "
+                "restore` carry them to another folder; without them its {role} is unchecked.",
+                role=result.judge.role,
+            )
         )
     text = json.dumps([config, options])
     if HIDDEN in text:
-        yield f"Text that is sealed now stands as {HIDDEN}, so that part cannot be repeated."
+        yield say(
+            "Text that is sealed now stands as {hidden}, so that part cannot be repeated.",
+            hidden=HIDDEN,
+        )
     if secrets.MASK in text:
-        yield f"Keys stand as {secrets.MASK}. Put yours in their place."
+        yield say("Keys stand as {mask}. Put yours in their place.", mask=secrets.MASK)
 
 
 def section(result: Comparison, background: Background) -> d.Section:
-    return d.Section("rerun", "Run it again", list(_blocks(result, background)))
+    return d.Section("rerun", say("Run it again"), list(_blocks(result, background)))
 
 
 def _blocks(result: Comparison, background: Background) -> Iterator[d.Block]:
     if not (here := common.ran_here(result)):
         yield d.Paragraph(
-            "ownbench did not ask the candidates, so it has no protocol by which to ask them again."
+            say(
+                "ownbench did not ask the candidates, so it has no protocol by which to ask them "
+                "again."
+            )
         )
     if (rerun := background.rerun) is None:
         if here:
-            yield d.Paragraph("No command was recorded. A probe or an audit repeats its own runs.")
+            yield d.Paragraph(
+                say("No command was recorded. A probe or an audit repeats its own runs.")
+            )
         return
     if rerun.needs:
-        yield d.Paragraph("Put these files in a new folder, at the same paths:")
+        yield d.Paragraph(say("Put these files in a new folder, at the same paths:"))
         yield d.Bullets(rerun.needs)
     if rerun.config:
         text = as_yaml(rerun.config)
         config, lines = d.Listing(text, "yaml", "config"), text.count("\n") + 1
-        yield d.Paragraph(["Save this as ", d.code("ownbench.yaml"), ":"])
-        yield d.Fold(f"{lines} lines", [config]) if lines > _LONG_CONFIG else config
-    yield d.Paragraph("Then run:" if here else "This repeats the comparison:")
+        yield d.Paragraph([say("Save this as "), d.code("ownbench.yaml"), ":"])
+        yield (
+            d.Fold(say("{lines} lines", lines=lines), [config]) if lines > _LONG_CONFIG else config
+        )
+    yield d.Paragraph(say("Then run:") if here else say("This repeats the comparison:"))
     yield d.Listing(as_command(rerun.command), "sh", "command")
     if rerun.gaps:
         yield d.Bullets(rerun.gaps)
     if result.run and here:
         yield d.Paragraph(
             [
-                "The new report should show the protocol ",
+                say("The new report should show the protocol "),
                 d.code(result.run.protocol[:12]),
-                f". Use ownbench {result.run.ownbench}, and set any keys in the environment. A "
-                "model that samples, or that its vendor has changed, may answer differently.",
+                say(
+                    ". Use ownbench {ownbench}, and set any keys in the environment. A model that "
+                    "samples, or that its vendor has changed, may answer differently.",
+                    ownbench=result.run.ownbench,
+                ),
             ],
             soft=True,
         )

@@ -6,6 +6,7 @@ from typing import Literal
 
 from ownbench import stats
 from ownbench.core.errors import InputError, did_you_mean
+from ownbench.core.language import say
 from ownbench.core.sets import Label, Member, Scheme, Version
 from ownbench.core.text import fold_digits, normalise, tidy
 from ownbench.stats.raters import Agreement
@@ -196,13 +197,13 @@ def checked_value(scheme: Scheme, text: str, where: str = "") -> str:
     text = tidy(text)
     if scheme.kind == "reference":
         if not text or len(text) > LONGEST_LABEL:
-            cause = f"an answer needs from 1 to {LONGEST_LABEL:,} characters."
-            raise InputError(cause, "Write the right answer.", where=where)
+            cause = say("an answer needs from 1 to {most:,} characters.", most=LONGEST_LABEL)
+            raise InputError(cause, say("Write the right answer."), where=where)
         return text
     if text in scheme.options:
         return text
     key = normalise(fold_digits(text).removesuffix(".0"))
     if match := [option for option in scheme.options if normalise(option) == key]:
         return match[0]
-    fix = f"{did_you_mean(text, scheme.options)} `ownbench labels define` changes the options."
-    raise InputError(f"'{text[:60]}' is not one of the labels.", fix, where=where)
+    fix = did_you_mean(text, scheme.options) + say(" `ownbench labels define` changes the options.")
+    raise InputError(say("'{text}' is not one of the labels.", text=text[:60]), fix, where=where)

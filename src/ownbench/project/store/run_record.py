@@ -8,6 +8,7 @@ from ownbench.core.callables import function_name
 from ownbench.core.errors import Caveat, topic_of
 from ownbench.core.estimate import Estimate
 from ownbench.core.json_data import plain
+from ownbench.core.language import Phrase, packed, unpacked
 from ownbench.core.provenance import Losses, Operator, Origin
 from ownbench.core.types import Candidate, Price
 
@@ -164,13 +165,18 @@ class RunRecord:
             for other in values.get("other_scorers", ())
         ]
         topics = stored.get("topics", {})
-        values["warnings"] = [_caveat(text, topics) for text in values.get("warnings", ())]
+        phrases = {each["english"]: unpacked(each) for each in stored.get("phrases", ())}
+        values["warnings"] = [
+            _caveat(phrases.get(text, text), topics) for text in values.get("warnings", ())
+        ]
         if origin := values.get("data"):
             values["data"] = Origin(**origin)
         if operator := values.get("operator"):
             values["operator"] = Operator(**operator)
         if half := values.get("set"):
-            values["set"] = OwnHalf(**half | {"kappa": half["kappa"] and Estimate(**half["kappa"])})
+            labels = phrases.get(half["labels"], half["labels"])
+            kappa = half["kappa"] and Estimate(**half["kappa"])
+            values["set"] = OwnHalf(**half | {"kappa": kappa, "labels": labels})
         if "inferred" not in stored and (recipe := values.get("recipe")):
             # Version 0.1 kept this only in the recipe.
             values["inferred"] = "scorer" not in recipe["benchmark"] and not origin
@@ -187,6 +193,9 @@ class RunRecord:
             for other in self.other_scorers
         ]
         values["topics"] = {text: topic_of(text) for text in self.warnings if topic_of(text)}
+        sentences = [*self.warnings, self.set and self.set.labels]
+        if phrases := [packed(each) for each in sentences if isinstance(each, Phrase)]:
+            values["phrases"] = phrases
         if self.kind == "import":
             return {name: values[name] for name in (*_IMPORT_ONLY, *_EVERY_RUN, "topics")}
         return {

@@ -220,3 +220,15 @@ def _models(counted: Sequence[_Run]) -> Iterator[TriedModel]:
             len({run.id for run, _ in uses}),
             {name: len(distinct) for name, distinct in variants.items()},
         )
+
+
+def stamp(db: Database, name: str) -> tuple[int, ...]:
+    """Return a value that changes when a benchmark is run, audited, disputed or ruled on."""
+    query = (
+        "SELECT (SELECT count(finished) FROM runs JOIN benchmarks ON benchmarks.id = benchmark "
+        "WHERE name = :name), (SELECT count(*) FROM audits WHERE name = :name), "
+        "(SELECT count(*) FROM events WHERE name = :name AND kind != 'shown'), "
+        "count(*), count(undone) FROM labels WHERE name = :name AND item IN "
+        "(SELECT item FROM labels WHERE name = :name AND action = 'dispute')"
+    )
+    return tuple(db.execute(query, {"name": name}).fetchone())

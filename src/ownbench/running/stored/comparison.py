@@ -22,6 +22,7 @@ from ownbench.comparing.tries import CLEARLY, SHARED, Gap, gaps_by_score, with_l
 from ownbench.core.background import OtherTry, Source
 from ownbench.core.errors import IncompleteError, InputError, did_you_mean, topic_of
 from ownbench.core.keys import fingerprint
+from ownbench.core.language import say
 from ownbench.core.outcomes import Outcomes
 from ownbench.core.provenance import RunInfo
 from ownbench.core.rules import Rules
@@ -47,9 +48,10 @@ def grader_of(run: StoredRun, benchmark: Benchmark, *, in_suite: bool = False) -
     name = benchmark.scorer["name"]
     several = run.record.other_scorers or run.other is not None
     which = ["--metric", run.record.scorer_name] if several else []
-    step = f"`ownbench judge {shlex.join([benchmark.name, *which])}` has people grade a sample"
+    target = shlex.join([benchmark.name, *which])
+    step = say("`ownbench judge {target}` has people grade a sample", target=target)
     if run.record.stopping:
-        step = f"run it without --until-decided, and then {step}"
+        step = say("run it without --until-decided, and then {step}", step=step)
     if run.judges:
         return Grader(listing([judge.name for judge in run.judges]), "stand-in", True, next=step)
     if "judged" in map(topic_of, run.record.warnings):
@@ -59,7 +61,7 @@ def grader_of(run: StoredRun, benchmark: Benchmark, *, in_suite: bool = False) -
     grounds = _grounds(benchmark)
     # A suite takes no --scorer.
     if grounds != "shared words" and not in_suite:
-        step += f", or --scorer {name} makes it your own definition of right"
+        step += say(", or --scorer {name} makes it your own definition of right", name=name)
     return Grader(name, grounds, next=step)
 
 
@@ -67,7 +69,7 @@ def grader_of_logs(scorer: str, warnings: Sequence[str]) -> Grader:
     """Return the grader of logs that were read but not imported."""
     if "judged" not in map(topic_of, warnings):
         return Grader(scorer)
-    step = "after `ownbench import`, `ownbench judge` has people grade a sample"
+    step = say("after `ownbench import`, `ownbench judge` has people grade a sample")
     return Grader(scorer, "stand-in", True, next=step)
 
 
@@ -83,7 +85,7 @@ def as_judged(outcomes: Outcomes) -> tuple[Outcomes, Grader]:
     named = [text.rpartition(" (")[0] or text for text in outcomes.judged_by]
     marks = {mark for text in outcomes.judged_by for mark in re.split(r" \(|, |\)", text)}
     grounds: Grounds = "shared words" if "shared words" in marks else "stand-in"
-    step = "where they were run, `ownbench judge` has people grade a sample"
+    step = say("where they were run, `ownbench judge` has people grade a sample")
     grader = Grader(listing(named), grounds, not BUILT_IN.keys() >= set(named), next=step)
     return replace(outcomes, win_rates=PAIRWISE in marks), grader
 
@@ -94,7 +96,7 @@ def grader_of_suite(members: Sequence[Grader]) -> Grader:
     if not unchecked:
         return SURE
     weakest = max(unchecked, key=lambda grader: grader.blind)
-    step = f"{weakest.next} of that benchmark, for a verdict on it alone"
+    step = say("{next} of that benchmark, for a verdict on it alone", next=weakest.next)
     return Grader(weakest.name, weakest.grounds, weakest.model, next=step)
 
 
@@ -118,12 +120,17 @@ def compare_stored(
     """Compare a run's candidates, by its own deciding metric or by `metric`."""
     if stored.finished is None:
         raise IncompleteError(
-            f"run {stored.id} has not finished.",
-            "If it was stopped, the same `ownbench run` command resumes it. To see an earlier "
-            f"run, pass a number below {stored.id} to --run.",
+            say("run {id} has not finished.", id=stored.id),
+            say(
+                "If it was stopped, the same `ownbench run` command resumes it. To see an earlier "
+                "run, pass a number below {id} to --run.",
+                id=stored.id,
+            ),
         )
     if stored.record.kind == "suite" and metric:
-        raise InputError("a suite has one score.", "Use --metric on one of its benchmarks.")
+        raise InputError(
+            say("a suite has one score."), say("Use --metric on one of its benchmarks.")
+        )
     if stored.record.kind == "suite":
         result = _compare_suite(db, stored, candidates, rules, by)
     else:
@@ -273,7 +280,10 @@ class Gradings:
         evidence, grader, judge = judged_grading(verdicts, grader, judged.why_uncalibrated())
         assert judge is not None
         found = cautions(verdicts, judge.kappa, judge.position, judge.length, judge.self_preference)
-        self.warnings += [f"{outcomes.metric}: {text}" for text in (*judged.warnings(), *found)]
+        self.warnings += [
+            say("{metric}: {text}", metric=outcomes.metric, text=text)
+            for text in (*judged.warnings(), *found)
+        ]
         return Grading(evidence, grader, replace(judge, usage=judged.usage))
 
 
@@ -285,7 +295,9 @@ def _compare_suite(
     by: Sequence[str],
 ) -> Comparison:
     if by:
-        raise InputError("a suite is sliced by benchmark.", "Use --by on one of its benchmarks.")
+        raise InputError(
+            say("a suite is sliced by benchmark."), say("Use --by on one of its benchmarks.")
+        )
     sealed, parts, members, warnings = seals.load(db), [], [], []
     _, info = load_run(db, stored, candidates)
     reached, graders = False, []
@@ -299,11 +311,17 @@ def _compare_suite(
         parts.append(Part(own.benchmark, outcomes, method=own.method, **how))
         members.append(own)
         reached |= run.record.budget_reached
-        warnings += [f"{own.benchmark}: {text}" for text in run.record.warnings]
+        warnings += [
+            say("{benchmark}: {text}", benchmark=own.benchmark, text=text)
+            for text in run.record.warnings
+        ]
         if run.judges:
             warnings.append(
-                f"{own.benchmark} counts as its judge scored it, uncalibrated. `ownbench judge "
-                f"{own.benchmark}` has people check the judge."
+                say(
+                    "{benchmark} counts as its judge scored it, uncalibrated. `ownbench judge "
+                    "{benchmark}` has people check the judge.",
+                    benchmark=own.benchmark,
+                )
             )
     suite = Suite(parts)
     info = replace(
@@ -323,7 +341,9 @@ def sliced(outcomes: Outcomes, by: Sequence[str]) -> Outcomes:
     names = {name: None for item in outcomes.items for name in (*item.fields, *item.slices)}
     known = {name_key(name): name for name in names}
     for name in (name for name in by if name_key(name) not in known):
-        raise InputError(f"the items have no column '{name}'.", did_you_mean(name, known.values()))
+        raise InputError(
+            say("the items have no column '{name}'.", name=name), did_you_mean(name, known.values())
+        )
 
     def label(item: Item, name: str) -> str:
         # A sealed item's other columns are gone by now, which is not the same as blank.

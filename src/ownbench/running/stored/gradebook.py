@@ -11,6 +11,7 @@ import numpy as np
 
 from ownbench.core.errors import InputError
 from ownbench.core.keys import fingerprint
+from ownbench.core.language import say
 from ownbench.core.text import fold, shorten
 from ownbench.core.types import Item
 from ownbench.core.verdicts import Floats, Mask, graded_first, mean_of
@@ -234,5 +235,7 @@ def checked_grade(question: Question, text: str, where: str = "") -> str:
         return "pass" if word else "fail"
     for option in (option for option in question.options if option.lower() == said):
         return option
-    fix = f"Write one of: {', '.join(question.options)}."
-    raise InputError(f"'{shorten(text)}' is no answer to this question.", fix, where=where)
+    fix = say("Write one of: {options}.", options=", ".join(question.options))
+    raise InputError(
+        say("'{text}' is no answer to this question.", text=shorten(text)), fix, where=where
+    )

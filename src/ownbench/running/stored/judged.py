@@ -10,6 +10,7 @@ import numpy as np
 from ownbench.core.errors import InputError, did_you_mean, topic_of
 from ownbench.core.families import families
 from ownbench.core.keys import fingerprint
+from ownbench.core.language import say
 from ownbench.core.outcomes import Outcomes
 from ownbench.core.text import count, listing
 from ownbench.core.thinking import stop_sequences
@@ -145,8 +146,8 @@ class JudgedRun:
         # Among several scorers, people's grades may be for another.
         alone = not (self.run.record.other_scorers or self.run.other is not None)
         if alone and not self.sample_size and grades.standing(self.db, self.name):
-            what = "its model, prompt or rubric" if self.run.judges else "it"
-            return f"{what} has changed since people checked it"
+            what = say("its model, prompt or rubric") if self.run.judges else say("it")
+            return say("{what} has changed since people checked it", what=what)
         return ""
 
     @cached_property
@@ -238,15 +239,25 @@ class JudgedRun:
     def warnings(self) -> Iterator[str]:
         failed = sum("failed" in _values(row) for row in self.rows)
         if failed and self.baseline is not None:
-            yield f"The baseline gave no whole answer {failed:,} times, and lost to any that did."
+            yield say(
+                "The baseline gave no whole answer {failed:,} times, and lost to any that did.",
+                failed=failed,
+            )
         for judge, usage in zip(self.run.judges, self.usage, strict=True):
             if len(usage["versions"]) > 1:
-                yield f"The judge {judge.name} answered as {listing(usage['versions'])}."
+                yield say(
+                    "The judge {name} answered as {names}.",
+                    name=judge.name,
+                    names=listing(usage["versions"]),
+                )
         book = self.gradebook()
         left = book.skipped(grades.offers(self.db, self.name))
         if left > 0.05 * book.graded():
             skipped = count(left, "answer")
-            yield f"People skipped {skipped}. If those differ, the corrected scores are off."
+            yield say(
+                "People skipped {skipped}. If those differ, the corrected scores are off.",
+                skipped=skipped,
+            )
         yield from self._hidden_kin()
 
     def _hidden_kin(self) -> Iterator[str]:
@@ -260,8 +271,12 @@ class JudgedRun:
             kin = [candidates[c].name for c, names in answered.items() if own & families(*names)]
             if kin and f"kin of {judge.name}" not in warned:
                 yield (
-                    f"The servers' replies show that the judge {judge.name} is of the same family "
-                    f"as {listing(kin)}, and judges favour their own."
+                    say(
+                        "The servers' replies show that the judge {name} is of the same family as "
+                        "{kin}, and judges favour their own.",
+                        name=judge.name,
+                        kin=listing(kin),
+                    )
                 )
 
     @cached_property

@@ -17,6 +17,7 @@ from ownbench.comparing.metrics import (
     with_losses,
     with_measures,
 )
+from ownbench.core.language import say
 from ownbench.core.outcomes import STATUS_CODE, Answer, Counts, Groups, Measure, Outcomes, Pooled
 from ownbench.core.text import count, normalise
 from ownbench.core.types import (
@@ -88,16 +89,22 @@ class Graded:
     def _warnings(self) -> Iterator[str]:
         if self._kind is Json and (lone := int(self._marked(ONE_OF_A_LIST).sum())):
             yield (
-                f"In {count(lone, 'answer')} a field has one of the values that its reference "
-                "lists, which counts as wrong. If the lists are of accepted values, pass "
-                "--scorer-option 'any_of=*', or name their fields."
+                say(
+                    "In {answers} a field has one of the values that its reference lists, which "
+                    "counts as wrong. If the lists are of accepted values, pass --scorer-option "
+                    "'any_of=*', or name their fields.",
+                    answers=count(lone, "answer"),
+                )
             )
 
         if self._kind is Json and (either := int(self._marked(TWO_READINGS).sum())):
             yield (
-                f"In {count(either, 'answer')} a value counts as right by one of two readings, or "
-                "under a key that is spelt otherwise. To settle a date or an amount, pass "
-                "--scorer-option dates=dmy or decimal=. and their like."
+                say(
+                    "In {answers} a value counts as right by one of two readings, or under a key "
+                    "that is spelt otherwise. To settle a date or an amount, pass --scorer-option "
+                    "dates=dmy or decimal=. and their like.",
+                    answers=count(either, "answer"),
+                )
             )
 
     def _main(self) -> Measure:
@@ -278,7 +285,7 @@ def with_steps(outcomes: Outcomes) -> Outcomes:
     )
     status = np.where(np.isnan(steps), _MISSING, _SCORED)
     scale = (0.0, max(float(np.nanmax(steps)), 2.0))
-    own = Measure("Steps", STEPS, steps, status, scale=scale, falling=True, open_ended=True)
+    own = Measure(say("Steps"), STEPS, steps, status, scale=scale, falling=True, open_ended=True)
     return replace(outcomes, measures={**outcomes.measures, STEPS: own})
 
 

@@ -5,6 +5,7 @@ from operator import attrgetter
 from typing import Any
 
 from ownbench.comparing import own
+from ownbench.core.language import say
 from ownbench.core.outcomes import Outcomes
 from ownbench.core.provenance import Link, OwnInfo
 from ownbench.core.text import count, listing
@@ -95,7 +96,13 @@ def describe(
     )
     warnings = [*opened, *own.overfitted(halves)]
     if info.override:
-        warnings.insert(0, f"The check on the raters' agreement was overridden: {info.override}")
+        warnings.insert(
+            0,
+            say(
+                "The check on the raters' agreement was overridden: {override}",
+                override=info.override,
+            ),
+        )
     return info, warnings
 
 
@@ -106,13 +113,19 @@ def _opened(db: Database, name: str, outcomes: Outcomes) -> Iterator[str]:
     last = {}
     for event in events.listed(db, name, "released"):
         if among := ids.intersection(event.items):
-            how = "published" if "file" in event.detail else "released"
+            how = say("published") if "file" in event.detail else say("released")
             gone.setdefault(how, set()).update(among)
             last[how] = event.time[:10]
     for how, among in gone.items():
         yield (
-            f"Of the {count(len(ids), 'sealed item')} here, {len(among):,} had been {how} by "
-            f"{last[how]}. Any model may have seen those since, so they cannot test a later one."
+            say(
+                "Of the {items} here, {n:,} had been {how} by {last}. Any model may have seen "
+                "those since, so they cannot test a later one.",
+                items=count(len(ids), "sealed item"),
+                n=len(among),
+                how=how,
+                last=last[how],
+            )
         )
 
 
@@ -125,21 +138,31 @@ def _undeclared_scorer(db: Database, run: StoredRun) -> bool:
 
 def _standing(name: str, record: OwnHalf, opened: bool, scorer: bool) -> str:
     if record.half == "sealed":
-        both = f" It is joined by {count(record.common, 'very common open request')}."
-        seen = "This comparison is on the sealed half, which only controlled candidates have seen."
+        both = say(
+            " It is joined by {requests}.",
+            requests=count(record.common, "very common open request"),
+        )
+        seen = say(
+            "This comparison is on the sealed half, which only controlled candidates have seen."
+        )
         if scorer:
-            seen = "This comparison is on the sealed half, which a scorer's undeclared code saw."
+            seen = say(
+                "This comparison is on the sealed half, which a scorer's undeclared code saw."
+            )
         if opened:
-            seen = "This comparison is on the sealed half, whose items are no longer all sealed."
+            seen = say(
+                "This comparison is on the sealed half, whose items are no longer all sealed."
+            )
         return seen + both if record.common else seen
     if record.half == "unsealed":
-        return "This comparison is on a version that was not sealed."
+        return say("This comparison is on a version that was not sealed.")
     if record.hosted:
-        return (
-            f"This comparison is on the open half, since {listing(record.hosted)} may not "
-            "see sealed items."
+        return say(
+            "This comparison is on the open half, since {hosted} may not see sealed items.",
+            hosted=listing(record.hosted),
         )
-    return (
+    return say(
         "This comparison is on the open half. All may see the sealed one, which decides: "
-        f"`ownbench run {name} --half sealed`."
+        "`ownbench run {name} --half sealed`.",
+        name=name,
     )

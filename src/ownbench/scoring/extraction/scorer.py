@@ -10,6 +10,7 @@ from typing import Annotated, Any, ClassVar
 from pydantic import Field, JsonValue
 
 from ownbench.core.errors import InputError, did_you_mean
+from ownbench.core.language import say
 from ownbench.core.rules import Terms
 from ownbench.core.text import shorten
 from ownbench.core.types import COUNTS, GUESSED, Item, Judgment, Status
@@ -154,7 +155,11 @@ class Json(BuiltIn):
     def further(self) -> Mapping[str, str]:
         if not self.known_fields:
             return {}
-        return {"whole": "Records wholly right"} if self.by_field else {"fields": "Fields right"}
+        return (
+            {"whole": say("Records wholly right")}
+            if self.by_field
+            else {"fields": say("Fields right")}
+        )
 
     def blank_counts(self, item: Item) -> Mapping[str, list[int]]:
         return _counts(next(self._tallies([None], item), Tally()))

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import ClassVar, Literal
 
 from ownbench.core.errors import InputError
+from ownbench.core.language import say
 from ownbench.core.types import Item, Judgment
 from ownbench.scoring.base import BuiltIn, Context, verdict
 from ownbench.scoring.ifeval.instruction import Instruction, as_authors_detect, language_of
@@ -15,9 +16,9 @@ class IFEval(BuiltIn):
 
     name: ClassVar[str] = "ifeval"
     measures: ClassVar[Mapping[str, str]] = {
-        "instruction_strict": "Instructions followed, strict",
-        "prompt_loose": "Prompts followed, loose",
-        "instruction_loose": "Instructions followed, loose",
+        "instruction_strict": say("Instructions followed, strict"),
+        "prompt_loose": say("Prompts followed, loose"),
+        "instruction_loose": say("Instructions followed, loose"),
     }
 
     detector: Literal["py3langid", "langdetect"] = "py3langid"

@@ -10,6 +10,7 @@ import scipy
 from ownbench.core.actions import calls_made
 from ownbench.core.calls import ToolCall, calls_in, calls_in_text, tool_named, wire_name
 from ownbench.core.json_data import parsed
+from ownbench.core.language import say
 from ownbench.core.text import count, listing, shorten
 from ownbench.core.types import Item, Judgment, Reply
 from ownbench.scoring.base import BuiltIn, Context, field_of, verdict
@@ -150,8 +151,8 @@ class ToolCalls(Calls):
     name: ClassVar[str] = "tool_calls"
     main_option: ClassVar[str] = "rules"
     measures: ClassVar[Mapping[str, str]] = {
-        "functions": "Called the right functions",
-        "restraint": "Made no call where none was wanted",
+        "functions": say("Called the right functions"),
+        "restraint": say("Made no call where none was wanted"),
     }
 
     @classmethod

@@ -12,6 +12,7 @@ from secrets import compare_digest
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from ownbench.core.errors import InputError
+from ownbench.core.language import say
 from ownbench.core.text import normalise, squeeze, storable
 from ownbench.features.labels.queue import Person
 from ownbench.project.own.labelling import LONGEST_LABEL
@@ -126,7 +127,9 @@ class StaleClickError(InputError):
     """The item is not as the person saw it, so their click was not stored."""
 
     def __init__(self, item: str) -> None:
-        super().__init__("this item was answered or changed meanwhile.", "Look at it again.")
+        super().__init__(
+            say("this item was answered or changed meanwhile."), say("Look at it again.")
+        )
         self.item = item
 
 
@@ -167,7 +170,10 @@ class AnnotationPage(ABC, Generic[Snapshot]):
     ) -> State:
         """Store a click once, and return what follows it."""
         if len(note) > LONGEST_LABEL:
-            raise InputError(f"a note holds {LONGEST_LABEL:,} characters at most.", "Shorten it.")
+            raise InputError(
+                say("a note holds {most:,} characters at most.", most=LONGEST_LABEL),
+                say("Shorten it."),
+            )
         asked = Click(item, person.name, action, storable(value), storable(note))
         with transaction(self._db):
             stored = self._read()

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from ownbench.core.errors import InputError
+from ownbench.core.language import say
 from ownbench.core.passages import Passage
 from ownbench.core.text import name_key
 from ownbench.core.types import transcript
@@ -64,7 +65,7 @@ class GradingPage(AnnotationPage[Gradebook]):
 
     def _checked(self, stored: Gradebook, person: Person, round_: int, click: Click) -> Click:
         if click.item not in stored.asks or click.action not in ("label", "skip"):
-            raise InputError("this link cannot do that.", "Reload the page.")
+            raise InputError(say("this link cannot do that."), say("Reload the page."))
         if click.action == "skip":
             return click._replace(value="")
         return click._replace(value=checked_grade(stored.asks[click.item][1].question, click.value))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, cast
 
 from ownbench.core.errors import InputError
+from ownbench.core.language import say
 from ownbench.core.sets import PAIR_FIELDS, Action, Label, Member
 from ownbench.features.labels import queue
 from ownbench.features.labels.queue import Person, Queue
@@ -61,7 +62,7 @@ class LabellingPage(AnnotationPage[Labelling]):
 
     def _checked(self, stored: Labelling, person: Person, round_: int, click: Click) -> Click:
         if round_ != stored.version.scheme.round:
-            raise InputError("the rubric has changed.", "Reload the page and read it.")
+            raise InputError(say("the rubric has changed."), say("Reload the page and read it."))
         value = queue.checked_click(stored, person, click.item, click.action, click.value)
         if click.action != "flag" and (answer := self._answer(stored, person, click.item)):
             _check_unsealed(stored, answer)
@@ -99,7 +100,7 @@ class LabellingPage(AnnotationPage[Labelling]):
         sheet = stored.sheets[click.item]
         ruled_on = sheet.ruling and sheet.ruling.id > click.id
         if ruled_on and not person.adjudicates and click.action != "skip":
-            raise InputError("your last item has been adjudicated, so it cannot be changed.")
+            raise InputError(say("your last item has been adjudicated, so it cannot be changed."))
         labels.undo(self._db, click.id)
 
 
@@ -112,8 +113,8 @@ def _is_sealed(labelling: Labelling, click: Click) -> bool:
 def _check_unsealed(labelling: Labelling, click: Click) -> None:
     if _is_sealed(labelling, click):
         raise InputError(
-            "the benchmark was sealed with this answer, so it cannot be changed here.",
-            "Ask its owner to dispute the reference.",
+            say("the benchmark was sealed with this answer, so it cannot be changed here."),
+            say("Ask its owner to dispute the reference."),
         )
 
 

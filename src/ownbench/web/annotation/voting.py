@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from ownbench.core.errors import InputError
 from ownbench.core.keys import fingerprint
+from ownbench.core.language import say
 from ownbench.core.passages import Passage
 from ownbench.features.labels.queue import Person
 from ownbench.features.rank.contests import CHOICES, SKIP, UNSEEN, Bout, Poll, contest_of
@@ -189,7 +190,7 @@ class VotingPage(AnnotationPage[Poll]):
         is_vote = click.action == "label" and click.value in CHOICES
         # A vote has no place for a note, which must not be dropped unsaid.
         if click.item not in own or click.note or not (is_vote or click.action == "skip"):
-            raise InputError("this link cannot do that.", "Reload the page.")
+            raise InputError(say("this link cannot do that."), say("Reload the page."))
         return click if is_vote else click._replace(value="")
 
     def _clicks(self, stored: Poll, person: Person) -> list[Click]:

@@ -8,16 +8,18 @@ from typing import Any
 import numpy as np
 
 from ownbench.core.errors import InputError
+from ownbench.core.language import say
 from ownbench.features.diff.api import before, differ
-from ownbench.features.labels.disputes import dispute
+from ownbench.features.labels.disputes import dispute, settle
 from ownbench.project.folder import Project
 from ownbench.project.sealing.redaction import redact
 from ownbench.project.store import benchmarks, grades, runs, seals
 from ownbench.project.store.database import Database
 from ownbench.project.store.runs import StoredRun
+from ownbench.project.store.tried import stamp
 from ownbench.running.compare import compare
 from ownbench.web.browser import items
-from ownbench.web.browser.changes import Changes
+from ownbench.web.browser.changes import Changes, Settings
 from ownbench.web.browser.items import Disputes, Json
 from ownbench.web.browser.sheet import Query, Rows, Selection, Sheet
 from ownbench.web.markdown import rich
@@ -48,6 +50,8 @@ class Browser:
         self._opened: dict[int, _Opened] = {}
         self._in_view = 0
         self._verdicts: dict[int, tuple[object, Json]] = {}
+        self._caveats: dict[int, object] = {}
+        self._settings: dict[int, Settings] = {}
         self._changes: tuple[object, Changes] | None = None
 
     def answer(self, request: str, pairs: Sequence[Sequence[str]] = ()) -> Json:
@@ -59,6 +63,7 @@ class Browser:
             "diff": self._diff,
             "media": self._media,
             "dispute": self._dispute,
+            "settle": self._settle,
         }
         self._follow_seals()
         while True:
@@ -81,6 +86,7 @@ class Browser:
             self._sealed = sealed
             self._opened.clear()
             self._verdicts.clear()
+            self._settings.clear()
             self._changes = None
         return changed
 
@@ -97,8 +103,12 @@ class Browser:
             entry = items.entry(self._db, name, run)
             if last and items.protocol_of(self._db, last) != entry["protocol"]:
                 entry["unlike"] = last.id
+            if last and last.finished and run.finished:
+                old, new = self._settings.get(last.id), self._settings.get(id_)
+                entry |= {"before": last.id, "edits": new.since(old) if old and new else None}
             basis, verdict = self._verdicts.get(id_, (None, None))
-            listed.append(entry | {"verdict": verdict if basis == self._basis(run, home) else None})
+            fresh = basis == self._basis(run, home) and self._caveats[id_] == stamp(self._db, name)
+            listed.append(entry | {"verdict": verdict if fresh else None})
         return paging | {"runs": listed, "benchmarks": sorted(set(every.values()))}
 
     def _run(self, query: Query) -> Json:
@@ -106,6 +116,11 @@ class Browser:
         basis = self._basis(run, Project.find(self._root))
         if self._verdicts.get(run.id, (None,))[0] != basis:
             self._read(name, run)
+        elif self._caveats[run.id] != (now := stamp(self._db, name)):
+            opened = self._opened.get(run.id)
+            result = opened.sheet.result if opened else compare(run=run.id, project=self._root)
+            self._verdicts[run.id][1]["warnings"] = items.caveats_of(result)
+            self._caveats[run.id] = now
         earlier = None if run.record.stopping else before(self._db, name, run)
         return items.entry(self._db, name, run) | {
             "verdict": self._verdicts[run.id][1],
@@ -148,7 +163,7 @@ class Browser:
         position, chosen = _position(sheet, query), Selection(sheet, query, disputes)
         by_a_panel = len(run.judges) > 1 and sheet.outcomes.metric == sheet.result.scorers[0]
         values = runs.values_at(self._db, run.id, position) if by_a_panel else {}
-        recorded = disputes.get(position, {}).get("state") == "recorded"
+        recorded = disputes.get(position, {}).get("state") in ("recorded", "upheld")
         to_correct = recorded and not sheet.sealed[position]
         return items.detail(sheet, position, chosen.candidates, values, self._sealed) | {
             "run": items.entry(self._db, name, run),
@@ -159,7 +174,7 @@ class Browser:
 
     def _media(self, query: Query) -> Json:
         if self._sealed.has_file(query.text("file")):
-            raise InputError("this file is sealed.")
+            raise InputError(say("this file is sealed."))
         return {}
 
     def _dispute(self, query: Query) -> Json:
@@ -171,10 +186,19 @@ class Browser:
         done = dispute(name, [opened.sheet.ids[position]], reason, project=self._root, run=run.id)
         return {"queued": done.queued}
 
+    def _settle(self, query: Query) -> Json:
+        name, run = self._find(query.number("run"))
+        sheet, uphold = self._open(name, run).sheet, query.text("uphold") == "True"
+        id_ = sheet.ids[_position(sheet, query)]
+        settle(name, id_, uphold=uphold, run=run.id, project=self._root)
+        return {}
+
     def _find(self, id_: int, names: Mapping[int, str] | None = None) -> tuple[str, StoredRun]:
         name = (names or runs.names_by_id(self._db, id_)).get(id_)
         if name is None or (run := runs.latest(self._db, id_=id_)) is None:
-            raise InputError(f"there is no run {id_}.", "Pick one from the history.")
+            raise InputError(
+                say("there is no run {id}.", id=id_), say("Pick one from the history.")
+            )
         return name, run
 
     def _basis(self, run: StoredRun, home: Project) -> object:
@@ -184,7 +208,9 @@ class Browser:
 
     def _open(self, name: str, run: StoredRun) -> _Opened:
         if run.record.kind == "suite":
-            raise InputError("a suite has no items of its own.", "Open one of its benchmarks.")
+            raise InputError(
+                say("a suite has no items of its own."), say("Open one of its benchmarks.")
+            )
         if run.id not in self._opened:
             self._read(name, run)
         self._opened[run.id], self._in_view = self._opened.pop(run.id), run.id
@@ -195,8 +221,9 @@ class Browser:
         while len(self._opened) >= _RUNS_IN_MEMORY:
             del self._opened[next(iter(self._opened))]
         basis = self._basis(run, Project.find(self._root))
+        self._caveats[run.id] = stamp(self._db, name)
         result = compare(run=run.id, project=self._root)
-        verdict = items.verdict(result)
+        verdict, self._settings[run.id] = items.verdict(result), Settings.of(result, run)
         if not result.members:
             db = self._db
             sheet = Sheet(result, lambda: benchmarks.load(db, run.benchmark).items)
@@ -226,7 +253,9 @@ def _paged(total: int, query: Query, size: int) -> tuple[dict[str, Any], slice]:
 def _position(sheet: Sheet, query: Query) -> int:
     """The position of the item that an address names by its number: an id may be sealed text."""
     if (number := query.number("item")) > len(sheet.items):
-        raise InputError(f"the run has no item {number}.", "Pick one from its list.")
+        raise InputError(
+            say("the run has no item {number}.", number=number), say("Pick one from its list.")
+        )
     return number - 1
 
 

@@ -1,15 +1,19 @@
 """What the results browser shows of the changes between two runs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from ownbench.comparing import cells
+from ownbench.comparing.results import Comparison
 from ownbench.core import figures
+from ownbench.core.keys import fingerprint
+from ownbench.core.language import say
 from ownbench.core.types import HIDDEN
-from ownbench.features.diff import view
+from ownbench.features.diff import edits, view
 from ownbench.features.diff.analysis import Contrast, Differ
 from ownbench.features.diff.result import Change, Edit, MetricChange, Side
+from ownbench.project.store.runs import StoredRun
 from ownbench.web.browser.items import Json
 from ownbench.web.browser.sheet import Query
 
@@ -76,7 +80,38 @@ class Changes:
         return Chosen(candidate, contrast, show, places[show])
 
 
+class Settings(NamedTuple):
+    """All that is known to shape a run's scores, by which the history says what was changed."""
+
+    shared: edits.Settings
+    candidates: Mapping[str, edits.Settings]
+    items: int
+    content: str
+
+    @classmethod
+    def of(cls, result: Comparison, run: StoredRun) -> Self:
+        own = enumerate(result.outcomes.candidates)
+        candidates = {c.name: edits.of_candidate(result, run, place) for place, c in own}
+        items = result.outcomes.items
+        content = fingerprint(sorted((i.id, i.text_fingerprint, i.references) for i in items))
+        return cls(edits.of_run(result), candidates, len(items), content)
+
+    def since(self, old: "Settings") -> list[Json]:
+        found = {edit.what: edit for edit in edits.between(old.shared, self.shared)}
+        for name in (name for name in self.candidates if name in old.candidates):
+            for edit in edits.between(old.candidates[name], self.candidates[name]):
+                found[say("{what} of {who}", what=edit.what, who=name)] = edit
+        shown = [_edit(title, edit) for title, edit in found.items()]
+        if old.items != self.items:
+            shown.append({"what": say("items"), "values": [f"{s.items:,}" for s in (old, self)]})
+        elif old.content != self.content:
+            shown.append({"what": say("items"), "note": say("Some requests or references differ.")})
+        return shown
+
+
 def _edit(title: str, edit: Edit) -> Json:
+    if edit.what == edits.CODE and edit.before and edit.after:
+        return {"what": title, "note": say("It was edited. ownbench keeps no copy to show.")}
     if view.is_short(edit):
         return {"what": title, "values": [edit.before, edit.after]}
     return {"what": title, "lines": view.changed_lines(edit).split("\n")}
@@ -90,7 +125,7 @@ def _gap(change: Change, each: MetricChange) -> Json:
         "direction": each.direction,
         "scores": [cells.score(each.before, scale), cells.score(each.after, scale)],
         "gap": cells.change(gap, scale),
-        "interval": cells.interval(gap, scale, signed=True).split(" to "),
+        "interval": cells.interval(gap, scale, signed=True),
         "fixed": len(each.fixed),
         "broken": len(each.broken),
     }

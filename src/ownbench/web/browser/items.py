@@ -8,14 +8,19 @@ from typing import Any
 from ownbench.comparing import cells
 from ownbench.comparing.requirements import limit_in_signs
 from ownbench.comparing.results import Comparison, Figure, Score
+from ownbench.comparing.view import expenses
 from ownbench.core import figures
+from ownbench.core.errors import topic_of
 from ownbench.core.figures import iso
 from ownbench.core.keys import fingerprint
+from ownbench.core.language import Phrase
 from ownbench.core.messages import Message, as_shown
 from ownbench.core.outcomes import STATUSES
 from ownbench.core.text import normalise, shorten, tidy
 from ownbench.core.types import Item, Status, transcript
 from ownbench.features.labels.disputes import on_record
+from ownbench.features.report.background import background_of
+from ownbench.features.report.page import caveats
 from ownbench.project.own.labelling import Labelling
 from ownbench.project.sealing.redaction import redact_text
 from ownbench.project.sealing.sealed import Sealed
@@ -56,29 +61,41 @@ def entry(db: Database, name: str, run: StoredRun) -> Json:
 def verdict(result: Comparison) -> Json:
     decision, outcomes = result.decision, result.outcomes
     assert result.run is not None
-    own = [result.benchmark.standing, cells.own_facts(result.benchmark)] if result.benchmark else []
+    own = [cells.own_facts(result.benchmark)] if result.benchmark else []
+    if result.benchmark and result.benchmark.half != "unsealed":
+        own.insert(0, result.benchmark.standing)
+    layout = [text for text in result.warnings if topic_of(text) == "layout"]
     judged = [result.judge.summary] if result.judge else []
     return {
         "status": decision.status,
         "choice": decision.choice,
-        "leader": decision.leader,
         "tied_with": decision.tied_with,
-        "more_items": decision.more_items,
         "reason": decision.reason,
         "items": len(outcomes.items),
         "repeats": result.run.repeats,
         "scorer": result.run.scorer["name"],
         "judge": result.grader_label,
-        "grader": result.grader.role,
-        "doubt": _doubt(result),
+        "grader": str(result.grader.role),
         "protocol": result.run.protocol[:12],
         "metric": result.metric if result.has_several_metrics else None,
         "measures": [_measure(figure, result) for figure in result.measures],
         "scores": [_score(row, result) for row in result.scores],
-        "warnings": result.warnings,
-        "notes": [*own, *judged, *filter(None, [cells.stopping(result)]), *result.differences],
+        "expenses": [each.title for each in expenses(result)],
+        "warnings": caveats_of(result),
+        "notes": [
+            *own,
+            *judged,
+            *filter(None, [cells.stopping(result)]),
+            *result.differences,
+            *layout,
+        ],
         "members": [{"run": each.id, "benchmark": each.benchmark} for each in result.members],
     }
+
+
+def caveats_of(result: Comparison) -> list[str]:
+    """Return the decision page's caveats. As a phrase, an untranslated one is isolated too."""
+    return list(map(Phrase, caveats(result, background_of(result))))
 
 
 def _measure(figure: Figure, result: Comparison) -> Json:
@@ -124,15 +141,6 @@ def confusion(sheet: Sheet, query: Query) -> Json | None:
     }
 
 
-def _doubt(result: Comparison) -> str | None:
-    """Name what in the grading holds the verdict back, for the page to say in Arabic."""
-    if result.grader.blind:
-        return "words"
-    if result.grader.unchecked:
-        return result.grader.role
-    return "grades" if result.needs_people else None
-
-
 def _score(row: Score, result: Comparison) -> Json:
     """Describe a score. `span` is the interval's ends and the value, as shares of the scale."""
     scale = low, high = result.outcomes.scale
@@ -146,6 +154,11 @@ def _score(row: Score, result: Comparison) -> Json:
         "n": row.score.n,
         "rank": cells.rank(row),
         "statuses": row.statuses,
+        "expenses": [
+            [cells.measure(own, each.words), cells.measure_range(own, each.words)]
+            for each in expenses(result)
+            for own in [each.of(row)]
+        ],
         "extremes": [figures.number(end, scale) for end in (row.worst_case, row.best_case)]
         if row.unmeasured and row.score.value is not None
         else None,
@@ -388,7 +401,7 @@ class Disputes:
 
     def _recorded(self) -> Iterator[tuple[str, Json, dict[str, str]]]:
         for id_, own in on_record(self._db, self._name, self._run).items():
-            state = "corrected" if own.corrected else "recorded"
+            state = "corrected" if own.corrected else "upheld" if own.upheld else "recorded"
             yield id_, {"state": state, "who": own.who}, {"reason": own.reason}
 
 

@@ -13,8 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ownbench.comparing.groups import UNKNOWN, Classes, Matrix, classes_of
+from ownbench.comparing.overlap import differing_and_failed
 from ownbench.comparing.results import Comparison
 from ownbench.core.errors import InputError, OwnbenchError, did_you_mean
+from ownbench.core.language import say
 from ownbench.core.outcomes import STATUS_CODE, STATUSES, Answer
 from ownbench.core.text import fold, shorten
 from ownbench.core.types import HIDDEN, Item, Status
@@ -28,7 +30,6 @@ Scores = TypeVar("Scores", float, NDArray[np.float64])
 
 _SLICE = "slice."
 _TERM = re.compile(r'"([^"]+)"|([^\s"]+)')
-_MOST_TERMS = 20
 _EPSILON = 1e-9
 
 
@@ -183,7 +184,10 @@ class Query:
         if not (text := self.text(key)) and default is not None:
             return default
         if not re.fullmatch(r"[1-9][0-9]{0,11}", text):
-            raise InputError(f"'{shorten(text)}' is no {key} number.", "Check the address.")
+            raise InputError(
+                say("'{text}' is no {key} number.", text=shorten(text), key=key),
+                say("Check the address."),
+            )
         return int(text)
 
     def choice(self, key: str, known: Sequence[str]) -> str:
@@ -194,7 +198,10 @@ class Query:
 
 def _place(name: str, known: Sequence[str], what: str) -> int:
     if name not in known:
-        raise InputError(f"'{shorten(name)}' is no {what} here.", did_you_mean(name, known))
+        raise InputError(
+            say("'{name}' is no {what} here.", name=shorten(name), what=what),
+            did_you_mean(name, known),
+        )
     return known.index(name)
 
 
@@ -207,13 +214,11 @@ class Selection:
         self.candidates = [c for c in sheet.ranked if c in only or not only]
         self.terms = _terms(query.text("q"))
         scores = sheet.scores[self.candidates]
-        best, worst = np.fmax.reduce(scores), np.fmin.reduce(scores)
-        # A call that failed might have been the one right answer.
-        unknown = self._with_status([Status.ERROR, Status.JUDGE_ERROR], self.candidates)
+        differing, failed = differing_and_failed(sheet.outcomes, sheet.scores, self.candidates)
         groups = {
             "all": np.ones(len(sheet.items), bool),
-            "disagree": best - worst > _EPSILON,
-            "failed": (best <= sheet.outcomes.scale[0] + _EPSILON) & ~unknown,
+            "disagree": differing,
+            "failed": failed,
             "disputed": np.isin(np.arange(len(sheet.items)), list(disputed)),
         }
         kept = np.logical_and.reduce(list(self._filters()))
@@ -253,9 +258,7 @@ class Selection:
 
 def _terms(search: str) -> tuple[str, ...]:
     found = (phrase.strip() or word for phrase, word in _TERM.findall(searchable(search)))
-    if len(terms := tuple(dict.fromkeys(filter(None, found)))) > _MOST_TERMS:
-        raise InputError(f"a search takes {_MOST_TERMS} words.", "Put a longer text in quotes.")
-    return terms
+    return tuple(dict.fromkeys(filter(None, found)))
 
 
 def _key(scores: NDArray[np.float64], order: str) -> NDArray[np.float64]:

@@ -17,8 +17,10 @@ from pathlib import Path
 from queue import SimpleQueue
 
 from ownbench.core.errors import OwnbenchError
+from ownbench.core.language import Language, say
+from ownbench.render.translation import shown_data, shown_in, shown_text
 
-_STOPPED = {"error": "The results could not be read. Reload, or see the server's terminal."}
+_STOPPED = say("The results could not be read. Reload, or see the server's terminal.")
 
 
 class Worker:
@@ -30,10 +32,12 @@ class Worker:
         self._process: subprocess.Popen[bytes] | None = None
         self._thread = ThreadPoolExecutor(1)
 
-    async def ask(self, request: str, pairs: Sequence[tuple[str, str]]) -> tuple[int, bytes]:
+    async def ask(
+        self, request: str, pairs: Sequence[tuple[str, str]], language: Language = "en"
+    ) -> tuple[int, bytes]:
         """Put a request to the browser, and return an HTTP status and a JSON body."""
-        line = json.dumps([request, pairs]).encode() + b"\n"
-        return await asyncio.wrap_future(self._thread.submit(self._exchange, line))
+        line = json.dumps([request, pairs, language]).encode() + b"\n"
+        return await asyncio.wrap_future(self._thread.submit(self._exchange, line, language))
 
     def close(self) -> None:
         self._thread.shutdown(wait=False, cancel_futures=True)
@@ -42,7 +46,7 @@ class Worker:
         self._thread.shutdown()
         self._stop()
 
-    def _exchange(self, line: bytes) -> tuple[int, bytes]:
+    def _exchange(self, line: bytes, language: Language) -> tuple[int, bytes]:
         if self._process is None or self._process.poll() is not None:
             self._stop()
             pipe = subprocess.PIPE
@@ -55,7 +59,8 @@ class Worker:
             if (reply := self._process.stdout.readline()).endswith(b"\n"):
                 return int(reply[:3]), reply[3:]
         self._stop()
-        return 500, json.dumps(_STOPPED).encode()
+        with shown_in(language):
+            return 500, json.dumps({"error": shown_text(_STOPPED)}).encode()
 
     def _stop(self) -> None:
         if self._process:
@@ -87,13 +92,13 @@ def main(root: Path) -> None:
         while True:
             while lines.empty() and browser.prepare():
                 pass
-            line = lines.get()
+            request, pairs, language = json.loads(lines.get())
             try:
-                status, body = 200, browser.answer(*json.loads(line))
+                status, body = 200, browser.answer(request, pairs)
             except OwnbenchError as error:
-                status, body = 409, {"error": str(error)}
-            with contextlib.suppress(BrokenPipeError):
-                print(f"{status}{json.dumps(body)}", file=replies, flush=True)
+                status, body = 409, {"error": error.message}
+            with contextlib.suppress(BrokenPipeError), shown_in(language):
+                print(f"{status}{json.dumps(shown_data(body))}", file=replies, flush=True)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
 // Two runs: what was changed, the gap in each metric, and the items that were fixed and broken.
 import { ask, changed, link, narrow } from "./browse-address.js";
-import { boxed, english, isolated, joined, keyHelp, pager, select, set, tag, words } from "./browse-parts.js";
-import { directed, element, language } from "./page.js";
+import { boxed, isolated, joined, keyHelp, pager, said, select, set, tag, words } from "./browse-parts.js";
+import { translationNote } from "./browse-verdict.js";
+import { directed, element } from "./page.js";
 
 const TONES = { better: "choice", worse: "bad" };
 const ltr = (text) => set(element("bdi", "", text), { dir: "ltr" });
@@ -12,17 +13,15 @@ function top(diff) {
   const others = diff.runs.filter((id) => id !== diff.run).map((id) => [`${id}`, w.run(id)]);
   const since = select("since", w.against, `${diff.since}`, others, (id) => narrow({ since: id, of: null, metric: null, show: null }));
   since.querySelector("option").remove();
-  const moved = (direction) => [...new Set(diff.gaps.filter((gap) => gap.direction === direction).map((gap) => gap.metric))];
   return [
     element("div", "heading",
       element("div", "", element("h1", "", w.changes), element("p", "soft facts", joined([isolated(diff.benchmark), w.fromTo(diff.since, diff.run), w.items(diff.shared)]))),
       since),
     element("section", `card verdict ${diff.status}`,
-      language === "en" ? english("h2", diff.headline) : element("h2", "", w.diffGist(moved("better").length, moved("worse").length)),
-      english("p", diff.reason, language === "en" ? "" : "soft aside"),
+      said("h2", diff.headline), said("p", diff.reason), translationNote(),
       gaps(diff),
       diff.warnings.length > 0 && set(element("details", "", element("summary", "", w.caveats(diff.warnings.length)),
-        set(element("ul", "", diff.warnings.map((text) => english("li", text))), { dir: "ltr" })), { id: "caveats", open: true })),
+        element("ul", "", diff.warnings.map((text) => said("li", text)))), { id: "caveats", open: true })),
   ];
 }
 
@@ -33,17 +32,17 @@ function gaps(diff) {
   const line = (gap) => element("tr", gap.candidate === diff.of && gap.metric === diff.metric ? "choice" : "",
     head([isolated(gap.metric), several && element("small", "", isolated(gap.candidate))], "row"),
     element("td", "", element("strong", "", ltr(gap.gap)), " ", tag(w.directions[gap.direction], TONES[gap.direction]),
-      gap.interval.length === 2 && element("small", "", w.between(...gap.interval.map((end) => `\u2066${end}\u2069`)))),
+      gap.interval && element("small", "", gap.interval)),
     count(gap, "fixed"), count(gap, "broken"), gap.scores.map((score) => element("td", "", ltr(score))));
   return set(element("div", "wide", element("table", "metrics",
     element("thead", "", element("tr", "", [w.metric, w.change, w.fixed, w.broken, w.run(diff.since), w.run(diff.run)].map((title) => head(title)))),
     element("tbody", "", diff.gaps.map(line)))), { tabIndex: 0 });
 }
 
-function edit({ what, values, lines }) {
+export function edit({ what, values, lines = [], note }) {
   const kinds = { "+": "added", "-": "removed" };
   const shown = values?.map((value, n) => `${"-+"[n]} ${value ?? words().none}`) ?? lines;
-  return element("div", "edit", english("small", what),
+  return element("div", "edit", said("small", what), note && said("p", note),
     shown.map((line) => element("div", kinds[line[0]] ?? "", element("b", "", line[0]), directed(line.slice(2)))));
 }
 

@@ -3,6 +3,7 @@ import { isolated, sentence, set, shownValue, words } from "./browse-parts.js";
 import { directed, element } from "./page.js";
 import { draft, keepDraft, post, Refusal } from "./saving.js";
 
+const ON_RECORD = ["recorded", "upheld"];
 const quoted = (word) => (/^[\p{L}\p{N}_@.:-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 const command = (...parts) => element("code", "command", ["ownbench", ...parts].filter(Boolean).join(" "));
 
@@ -14,8 +15,28 @@ function advice({ dispute, run, id, place }) {
   if (dispute.state === "outdated") {
     return [say(w.advice.outdated), dispute.to_seal && command("seal", name), command("run", name, run.half === "sealed" && "--half sealed", "-m …")];
   }
-  if (dispute.state !== "recorded") return say(w.advice[dispute.state]);
+  if (!ON_RECORD.includes(dispute.state)) return say(w.advice[dispute.state]);
   return [say(place ? w.advice.row(isolated(place)) : w.advice[run.kind](isolated(id))), say(w.advice.listed), command("audit", name, "--suspects suspects.csv")];
+}
+
+// A file has no adjudicator, so its owner rules.
+function settling(item) {
+  const w = words();
+  const problem = set(element("p", "refusal"), { role: "alert", hidden: true });
+  const report = (textContent) => set(problem, { textContent, hidden: false });
+  const button = (id, uphold) => {
+    const node = set(element("button", "", w[id]), { id, type: "button" });
+    node.addEventListener("click", async () => {
+      try {
+        await post("settle", { run: item.run.run, item: item.item, uphold }, () => report(w.unsent));
+        dispatchEvent(new Event("popstate"));
+      } catch (error) {
+        report(error instanceof Refusal ? error.message : w.unsent);
+      }
+    });
+    return node;
+  };
+  return [problem, element("div", "row", item.dispute.state === "recorded" && button("uphold", true), button("withdraw", false))];
 }
 
 function standing(item) {
@@ -26,7 +47,7 @@ function standing(item) {
     element("strong", "", w.disputeStates[state]),
     said(w.disputedBy(isolated(who)), reason),
     adjudicator && said(w.ruledBy(isolated(adjudicator)), ruling && [ruling, note].filter(Boolean).join("\n")),
-    element("div", "advice", advice(item))), { id: "disputed", role: "status", tabIndex: -1 });
+    element("div", "advice", advice(item)), ON_RECORD.includes(state) && settling(item)), { id: "disputed", role: "status", tabIndex: -1 });
 }
 
 const draftName = (item) => `dispute ${item.run.run} ${item.item}`;
@@ -80,7 +101,7 @@ function form(item) {
 }
 
 export function disputePanel(item) {
-  const pending = ["waiting", "recorded", "outdated"].includes(item.dispute?.state);
+  const pending = ["waiting", "outdated", ...ON_RECORD].includes(item.dispute?.state);
   // A reason that is being written stays, though someone else has disputed the item meanwhile.
   return [item.dispute && standing(item), (!pending || draft(draftName(item))) && form(item)];
 }

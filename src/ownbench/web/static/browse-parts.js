@@ -25,8 +25,8 @@ export function boxed(text, dir) {
 
 // Backticks set off a command.
 export const sentence = (text) => text.split("`").map((part, n) => (n % 2 ? element("code", "", part) : part));
-// The statistics explain themselves in English only.
-export const english = (name, text, className = "") => set(element(name, className, sentence(text)), { lang: "en", dir: "ltr" });
+// The server's sentences come in the page's language.
+export const said = (name, text, className = "") => element(name, className, sentence(text));
 
 export function mark({ mark: kind, score, status, applies = true }, { worded = false, narrow = false } = {}) {
   const name = !applies ? words().notApplicable : kind === "unmeasured" && !status ? words().notAsked : words().marks[kind];

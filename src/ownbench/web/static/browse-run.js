@@ -1,13 +1,15 @@
 // One run: its verdict, then its items with their filters.
 import { ask, changed, here, link, narrow } from "./browse-address.js";
 import { confusion, metricTable } from "./browse-metrics.js";
-import { english, isolated, joined, keyHelp, mark, names, pager, select, set, shownValue, SIGNS, slice, tag, words } from "./browse-parts.js";
+import { isolated, joined, keyHelp, mark, names, pager, said, select, set, shownValue, SIGNS, slice, tag, words } from "./browse-parts.js";
 import { facts, featured, headline, judgeNote, reason, scoreTable, tags } from "./browse-verdict.js";
 import { element } from "./page.js";
 
 const MOST_SCORES = 6;
 const MOST_NAMED = 4;
 const TYPING_PAUSE = 250;
+// An address has room for about this many characters, which are enough to find a longer text by.
+const LONGEST_SEARCH = 600;
 
 function folded(id, title, open, ...content) {
   return set(element("details", "", element("summary", "", title), ...content), { id, open });
@@ -17,8 +19,8 @@ function verdictCard({ verdict }) {
   const w = words();
   const shown = featured(verdict, verdict.scores.length > MOST_SCORES + 2 ? MOST_SCORES : Infinity);
   const filters = !verdict.members.length;
-  const list = (texts) => set(element("ul", "", texts.map((text) => english("li", text))), { dir: "ltr" });
-  const table = scoreTable(verdict, verdict.scores, { filters });
+  const list = (texts) => element("ul", "", texts.map((text) => said("li", text)));
+  const table = scoreTable(verdict, verdict.scores, { filters, expenses: true });
   verdict.scores.forEach((row, n) => table.tBodies[0].rows[n].classList.toggle("rest", !shown.includes(row)));
   const ticked = verdict.scores.some((row) => !shown.includes(row) && here().getAll("only").includes(row.candidate));
   return element("section", `card verdict ${verdict.status}`,
@@ -38,7 +40,7 @@ function searchBox() {
   const search = (q) => box.isConnected && narrow({ q }, { replace: here().has("q") && q !== "" });
   box.addEventListener("input", () => {
     clearTimeout(timer);
-    timer = setTimeout(search, TYPING_PAUSE, box.value);
+    timer = setTimeout(search, TYPING_PAUSE, [...box.value].slice(0, LONGEST_SEARCH).join(""));
   });
   return box;
 }

@@ -1,6 +1,6 @@
 // A run's heading, verdict and scores.
 import { changed, here, link, narrow } from "./browse-address.js";
-import { english, isolated, joined, names, set, tag, words } from "./browse-parts.js";
+import { isolated, joined, said, set, tag, words } from "./browse-parts.js";
 import { element, language } from "./page.js";
 
 const SIGNS = { winner: "★", equivalent: "≈", provisional: "?", none: "∅" };
@@ -14,7 +14,7 @@ export function tags(run) {
   ];
 }
 
-export function facts(run) {
+export function facts(run, { protocol = true } = {}) {
   const w = words();
   const when = new Date(run.started).toLocaleString(`${language === "ar" ? "ar" : "en-GB"}-u-nu-latn`, { dateStyle: "medium", timeStyle: "short" });
   const verdict = run.verdict;
@@ -23,24 +23,24 @@ export function facts(run) {
     verdict && w.items(verdict.items), w.candidates(run.candidates.length),
     verdict?.repeats > 1 && w.repeats(verdict.repeats),
     verdict && run.kind !== "suite" && element("span", "", verdict.metric ? w.decidedBy : w.scorer, " ", isolated(verdict.metric ?? verdict.scorer)),
-    element("span", "", w.protocol, " ", element("code", "", verdict?.metric ? verdict.protocol : run.protocol)),
+    protocol && element("span", "", w.protocol, " ", element("code", "", verdict?.metric ? verdict.protocol : run.protocol)),
   ]));
 }
 
 export function headline(verdict, name = "p") {
-  const said = verdict.scorer === "votes" ? words().forVotes : words().verdicts[verdict.status](verdict.choice && isolated(verdict.choice));
+  const text = verdict.scorer === "votes" ? words().forVotes : words().verdicts[verdict.status](verdict.choice && isolated(verdict.choice));
   const sign = set(element("span", "sign", SIGNS[verdict.status]), { ariaHidden: "true" });
-  return element(name, `headline ${verdict.status}`, sign, element("span", "", said));
+  return element(name, `headline ${verdict.status}`, sign, element("span", "", text));
 }
 
-// In Arabic, the gist of the English sentence that follows it.
 export function reason(verdict) {
   if (verdict.scorer === "votes") return null;
-  const gist = words().gist?.(verdict, names);
-  return [gist && element("p", "", gist), english("p", verdict.reason, gist ? "soft aside" : "")];
+  return [said("p", verdict.reason), translationNote()];
 }
 
-export const judgeNote = (label, grader = "judge") => label && element("p", "soft judged", words().judged[grader], " ", isolated(words().judgeLabel(label)));
+export const translationNote = () => words().translated && element("small", "", words().translated);
+
+export const judgeNote = (label, grader = "judge") => label && element("p", "soft judged", words().judged[grader], " ", label);
 
 const between = ([low, high]) => words().between(low, high);
 
@@ -74,7 +74,7 @@ function tick(row, all) {
   return box;
 }
 
-export function scoreTable(verdict, rows, { filters = false } = {}) {
+export function scoreTable(verdict, rows, { filters = false, expenses = false } = {}) {
   const w = words();
   const faults = filters && rows.some((row) => Object.keys(row.statuses).some((status) => status !== "scored"));
   const head = (text, kind = "") => set(element("th", kind, text), { scope: "col" });
@@ -89,10 +89,13 @@ export function scoreTable(verdict, rows, { filters = false } = {}) {
         row.score && element("span", "soft", row.interval ? between(row.interval) : w.unbounded),
         row.score && row.n !== verdict.items && element("small", "", w.items(row.n))),
       element("td", "plot", bar(row, kind)),
+      expenses && row.expenses.map(([value, range], n) => element("td", "expense",
+        element("span", "soft name", verdict.expenses[n], " "), isolated(value), range && element("small", "", range))),
       faults && element("td", "faults", failures(row)));
   };
   return element("table", "scores",
-    element("thead", "", element("tr", "", head(w.rank, "rank"), head(w.candidate), head(w.score, "figure"), element("td", "plot"), faults && head(w.failures, "faults"))),
+    element("thead", "", element("tr", "", head(w.rank, "rank"), head(w.candidate), head(w.score, "figure"), element("td", "plot"),
+      expenses && verdict.expenses.map((title) => head(title, "expense")), faults && head(w.failures, "faults"))),
     element("tbody", "", rows.map(line)));
 }
 

@@ -14,10 +14,10 @@ const en = {
   keys: { move: "move", open: "open", search: "search", pages: "turn the page", up: "go up", items: "previous and next", dispute: "dispute" },
 
   history: "History", benchmark: "Benchmark",
-  historyNote: "Every run and import, the newest first. Scores compare only under one protocol.",
+  historyNote: "Every run and import, the newest first. Scores compare only under the same items, prompt and scorer.",
   noRuns: "Nothing has been run yet", noRunsFix: "Start with `ownbench run`. The run will appear here by itself.",
   working: "Working out the verdict…", unfinished: "Not finished. If it was stopped, the same `ownbench run` resumes it.",
-  unlike: (run) => `Not comparable with run ${run}: another protocol`,
+  unlike: (run) => `Not comparable with run ${run}: its items, prompt or scorer differ`,
   more: (n) => `and ${n} more`,
 
   run: (id) => `Run ${id}`, version: (n) => `version ${n}`, scorer: "scored by", protocol: "protocol",
@@ -30,7 +30,6 @@ const en = {
   },
   forVotes: "Not graded: these answers are for people's votes",
   judged: { judge: "Scored by a model judge:", scorer: "Scored by code that stands in for people:" },
-  judgeLabel: (label) => label,
   rank: "Rank", candidate: "Candidate", score: "Score and 95% interval", failures: "Not graded as usual",
   between: (low, high) => `${low} to ${high}`, unbounded: "too few to bound it",
   extremes: (range) => `Worst and best case: ${range}`,
@@ -76,11 +75,12 @@ const en = {
 
   dispute: "Dispute the reference", reason: "What is wrong with it?", reasonHint: "Say what it should be, and why",
   reasonNeeded: "Give a reason first.", send: "Send", cancel: "Cancel", unsent: "Not saved yet: the server has not answered. Sending again is safe.",
+  uphold: "Uphold: the reference is wrong", withdraw: "Withdraw the dispute",
   goesToQueue: "It goes to the adjudicator. The reference stands until the ruling.",
   goesOnRecord: "This run has no adjudicator. The dispute is recorded, and changes no score.",
   disputedBy: (who) => ["Disputed by ", who], ruledBy: (who) => ["Ruling by ", who],
   disputeStates: {
-    waiting: "Disputed", recorded: "Disputed", settled: "Ruled on", outdated: "Corrected after this run", corrected: "Corrected",
+    waiting: "Disputed", recorded: "Disputed", upheld: "Dispute upheld", settled: "Ruled on", outdated: "Corrected after this run", corrected: "Corrected",
   },
   advice: {
     waiting: "It waits for the adjudicator, whose link this prints:",
@@ -95,33 +95,6 @@ const en = {
   },
 };
 
-const ARABIC_DOUBTS = {
-  words: "الكلمات المشتركة مع المرجع لا تميّز الإجابة الصحيحة من الخاطئة.",
-  judge: "صحّح الإجابات نموذجٌ لم يتحقق منه البشر.",
-  scorer: "صحّح النصَّ الحر مصحّحٌ آلي لم يتحقق منه البشر.",
-  grades: "بعض الدرجات موضع شك، وقد تغيّر الاختيار.",
-};
-
-function arabicGist({ status, doubt, choice, leader, scores, tied_with: tied, more_items: more }, names) {
-  const eligible = scores.filter((row) => !row.ineligible.length);
-  const gaps = eligible.some((row) => row.extremes || !row.score);
-  if (!eligible.length) return "لا يستوفي أي مرشح المتطلبات.";
-  if (scores.length === 1) return "الاختيار يحتاج إلى مرشح ثانٍ.";
-  if (doubt) return `${ARABIC_DOUBTS[doubt]} للحسم يصحّح البشر عيّنة من الإجابات بالأمر \u2066ownbench judge\u2069.`;
-  if (status === "none") return gaps ? "بعض النتائج لم يُقَس، وقد يغيّر الاختيار." : "لم يُصب أي مرشح مؤهل في أي عنصر.";
-  if (eligible.length === 1) return "هو وحده يستوفي المتطلبات.";
-  return [
-    {
-      winner: "يتفوق على كل منافس مؤهل بفارق لا تفسّره الصدفة.",
-      equivalent: "لا يقل عن أي منافس مؤهل بأكثر من الهامش المحدد.",
-      provisional: "العناصر لا تكفي للحسم، وليس ذلك دليلًا على التساوي.",
-    }[status],
-    tied.length > 0 && tied.length < 5 && [" يتعادل مع ", names(tied), "."],
-    leader && leader !== choice && [" الأعلى درجةً هو ", names([leader]), "."],
-    more > 0 && ` العدد الإضافي اللازم للحسم تقريبًا: ${arabicItems(more)}.`,
-  ];
-}
-
 const ar = {
   comma: "، ", any: "الكل", previous: "السابق", next: "التالي", loading: "جارٍ قراءة النتائج…",
   unreachable: "تعذّر الوصول إلى الخادم، وستُحدَّث الصفحة عند عودته.",
@@ -130,10 +103,10 @@ const ar = {
   keys: { move: "تنقّل", open: "فتح", search: "بحث", pages: "تقليب الصفحات", up: "رجوع", items: "السابق والتالي", dispute: "اعتراض" },
 
   history: "السجل", benchmark: "الاختبار",
-  historyNote: "كل عمليات التشغيل والاستيراد، الأحدث أولًا. لا تُقارن الدرجات إلا ضمن بروتوكول واحد.",
+  historyNote: "كل عمليات التشغيل والاستيراد، الأحدث أولًا. لا تُقارن الدرجات إلا مع العناصر والموجّه والمصحّح نفسها.",
   noRuns: "لم يُشغَّل شيء بعد", noRunsFix: "ابدأ بالأمر `ownbench run` وسيظهر التشغيل هنا تلقائيًا.",
   working: "جارٍ حساب النتيجة…", unfinished: "لم يكتمل. إن كان قد توقف فأعد الأمر `ownbench run` نفسه ليُستأنف.",
-  unlike: (run) => `لا يُقارن بالتشغيل ${run}: البروتوكول مختلف`,
+  unlike: (run) => `لا يُقارن بالتشغيل ${run}: تختلف العناصر أو الموجّه أو المصحّح`,
   more: (n) => `بقية المرشحين (${n})`,
 
   run: (id) => `التشغيل ${id}`, version: (n) => `الإصدار ${n}`, scorer: "المصحّح", protocol: "البروتوكول",
@@ -147,10 +120,9 @@ const ar = {
     winner: (name) => ["الفائز هو ", name], equivalent: (name) => [name, " مكافئ للأفضل"],
     provisional: (name) => ["الاختيار المبدئي هو ", name], none: () => "لا يمكن ترجيح أي مرشح",
   },
-  gist: arabicGist,
+  translated: "كتب هذه الترجمة نموذج لغوي. وعند الاختلاف يُعتمد النص الإنجليزي.",
   forVotes: "بلا درجات: هذه الإجابات معدّة للتصويت",
   judged: { judge: "صحّحها نموذج حَكَم:", scorer: "صحّحها مصحّح آلي ينوب عن البشر:" },
-  judgeLabel: (label) => (label === "uncalibrated" ? "غير معايَر بتقييم بشري" : label),
   rank: "الترتيب", candidate: "المرشح", score: "الدرجة وفترة الثقة 95٪", failures: "لم تُصحَّح كالمعتاد",
   between: (low, high) => `من ${low} إلى ${high}`, unbounded: "العناصر أقل من أن تحدّ الدرجة",
   extremes: (range) => `أسوأ الحالات وأفضلها: ${range}`,
@@ -168,8 +140,6 @@ const ar = {
   changes: "ما الذي تغيّر", changedSince: (run) => `ما تغيّر منذ التشغيل ${run}`, against: "مقارنةً مع",
   fromTo: (old, run) => `من التشغيل ${old} إلى التشغيل ${run}`, change: "التغيّر وفترة الثقة 95٪", fixed: "تحسّنت", broken: "ساءت",
   directions: { better: "أفضل", worse: "أسوأ", changed: "تغيّر", unclear: "غير واضح", same: "كما هو" },
-  diffGist: (better, worse) => (better && worse ? "تحسّن في مقاييس وتراجع في أخرى"
-    : better ? "التشغيل الأحدث أفضل" : worse ? "التشغيل الأحدث أسوأ" : "لا يظهر فرق بين التشغيلين"),
   edits: "ما جرى تعديله", none: "(لا شيء)",
   noEdits: "لم يُرصد أي تعديل. مصدر التغيّر ما يقرؤه النظام أو يستدعيه، أو تفاوت عشوائي بين تشغيل وآخر.",
 
@@ -198,11 +168,12 @@ const ar = {
 
   dispute: "اعترض على الإجابة المرجعية", reason: "ما الخطأ فيها؟", reasonHint: "اذكر الصواب وسببه",
   reasonNeeded: "اكتب السبب أولًا.", send: "إرسال", cancel: "إلغاء", unsent: "لم يُحفظ بعد: لم يردّ الخادم. يمكنك إعادة الإرسال بأمان.",
+  uphold: "قبول الاعتراض: المرجعية خاطئة", withdraw: "سحب الاعتراض",
   goesToQueue: "يُحال الاعتراض إلى المحكّم، وتبقى الإجابة المرجعية سارية حتى يبتّ فيه.",
   goesOnRecord: "لا محكّم لهذا التشغيل. يُسجَّل الاعتراض ولا يغيّر أي درجة.",
   disputedBy: (who) => ["اعتراض من ", who], ruledBy: (who) => ["قرار ", who],
   disputeStates: {
-    waiting: "معترَض عليها", recorded: "معترَض عليها", settled: "بُتّ فيها", outdated: "صُحّحت بعد هذا التشغيل", corrected: "صُحّحت",
+    waiting: "معترَض عليها", recorded: "معترَض عليها", upheld: "قُبل الاعتراض", settled: "بُتّ فيها", outdated: "صُحّحت بعد هذا التشغيل", corrected: "صُحّحت",
   },
   advice: {
     waiting: "الاعتراض بانتظار المحكّم، وهذا الأمر يطبع رابطه:",

@@ -3,7 +3,7 @@ import { go, here, link } from "./browse-address.js";
 import { diffView } from "./browse-diff.js";
 import { historyView } from "./browse-history.js";
 import { itemView } from "./browse-item.js";
-import { isolated, joined, set, words } from "./browse-parts.js";
+import { isolated, joined, sentence, set, words } from "./browse-parts.js";
 import { runView } from "./browse-run.js";
 import { $, element, language, offerLanguages } from "./page.js";
 import { Refusal } from "./saving.js";
@@ -64,7 +64,7 @@ function arrive(next) {
 }
 
 function complain(text) {
-  set($("problem"), { hidden: !text, textContent: text });
+  set($("problem"), { hidden: !text }).replaceChildren(...sentence(text));
 }
 
 function wait(waiting) {
@@ -138,7 +138,7 @@ addEventListener("popstate", (event) => {
   show();
 });
 history.scrollRestoration = "manual";
-offerLanguages(() => shown && draw(shown));
+offerLanguages(() => show());
 // New runs, rulings and seals show without a reload.
 setInterval(() => loading || document.hidden || show({ quietly: true }), REFRESH);
 show();

@@ -11,7 +11,9 @@ export class Refusal extends Error {
 }
 
 export async function fetchJson(path, options = {}) {
-  const response = await fetch(`${location.pathname}/${path}`, options);
+  // The server words its sentences and refusals in the page's language.
+  const headers = { ...options.headers, "Accept-Language": document.documentElement.lang };
+  const response = await fetch(`${location.pathname}/${path}`, { ...options, headers });
   const text = await response.text();
   if (!response.ok) throw new Refusal(response.status, text);
   return JSON.parse(text);

@@ -2,93 +2,127 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from functools import reduce
 from typing import Any
 
 from ownbench.comparing import cells
+from ownbench.comparing.preferences import TERMS
 from ownbench.comparing.results import Comparison, from_logs
 from ownbench.core import figures
 from ownbench.core.background import Background
 from ownbench.core.errors import topic_of
+from ownbench.core.language import joined, say
 from ownbench.core.text import count, listing
 from ownbench.features.report import common
 from ownbench.render import document as d
 from ownbench.render.page import excerpt
 
 _GRADED = {
-    "exact": "counted right if they matched the reference",
-    "label": "counted right if they gave the right label",
-    "fact": "counted right if they gave the reference, alone or in a sentence",
-    "contains": "counted right if they held the reference",
-    "choice": "counted right if they picked the right option",
-    "final": "counted right if their final answer matched the reference",
-    "number": "counted right if they gave the right number",
-    "math": "counted right if they were mathematically equal to the reference",
-    "code": "counted right if their code passed the tests",
-    "likelihood": "read from the model's probabilities for the options",
-    "votes": "left to people's votes",
+    "exact": say("counted right if they matched the reference"),
+    "label": say("counted right if they gave the right label"),
+    "fact": say("counted right if they gave the reference, alone or in a sentence"),
+    "contains": say("counted right if they held the reference"),
+    "choice": say("counted right if they picked the right option"),
+    "final": say("counted right if their final answer matched the reference"),
+    "number": say("counted right if they gave the right number"),
+    "math": say("counted right if they were mathematically equal to the reference"),
+    "code": say("counted right if their code passed the tests"),
+    "likelihood": say("read from the model's probabilities for the options"),
+    "votes": say("left to people's votes"),
 }
-_HALVES = {"sealed": "the sealed half of ", "open": "the open half of "}
-_LIMITS = {
-    "p50_latency": "half of the answers within {:g} s",
-    "p95_latency": "95% of answers within {:g} s",
-    "cost": "at most ${:g} per 1,000 requests",
-    "context_length": "a context of at least {:,} tokens",
-    "rate_limit": "at least {:g} requests a minute",
-}
+_HALVES = {"sealed": say("the sealed half of "), "open": say("the open half of ")}
 
 
 def section(result: Comparison, background: Background) -> d.Section:
-    facts = [*_items(result, background), *_task(result), ("Rules", _rules(result))]
+    facts = [*_items(result, background), *_task(result), (say("Rules"), _rules(result))]
     blocks: list[d.Block] = [d.Facts(facts)]
     if notes := [text for text in result.warnings if topic_of(text) == "layout"]:
-        blocks += [d.Heading("How the file was read", "reading"), d.Bullets(notes)]
+        blocks += [d.Heading(say("How the file was read"), "reading"), d.Bullets(notes)]
     if background.flaws:
-        blocks += [d.Heading("The benchmark's known flaws"), d.Bullets(background.flaws)]
-    return d.Section("tested", "What exactly was tested?", blocks, _answer(result))
+        blocks += [d.Heading(say("The benchmark's known flaws")), d.Bullets(background.flaws)]
+    return d.Section("tested", say("What exactly was tested?"), blocks, _answer(result))
 
 
 def _answer(result: Comparison) -> d.Answer:
     outcomes, run, own = result.outcomes, result.run, result.benchmark
     where = _HALVES.get(own.half, "") if own else ""
-    where = where or ("the benchmark " if run or from_logs(result) else "the table ")
-    up_to = "up to " if outcomes.raced else ""
-    what = (
-        f"{count(len(outcomes.candidates), 'candidate')} on "
-        f"{up_to}{count(len(outcomes.items), 'item')} of {where}{result.name}"
+    where = where or (say("the benchmark ") if run or from_logs(result) else say("the table "))
+    up_to = say("up to ") if outcomes.raced else ""
+    what = say(
+        "{candidates} on {up_to}{items} of {where}{name}",
+        candidates=count(len(outcomes.candidates), "candidate"),
+        up_to=up_to,
+        items=count(len(outcomes.items), "item"),
+        where=where,
+        name=result.name,
     )
     if from_logs(result):
-        return d.Answer("", "", f"{what}, asked and graded by another tool.")
+        return d.Answer("", "", say("{what}, asked and graded by another tool.", what=what))
     if run is None:
-        text = f"{what}. It has scores only: not the requests, nor how they were graded."
-        return d.Answer("soft", "Partly known", text)
+        text = say(
+            "{what}. It has scores only: not the requests, nor how they were graded.", what=what
+        )
+        return d.Answer("soft", say("Partly known"), text)
     if result.members:
-        return d.Answer("", "", f"{what}, a suite of {count(len(result.members), 'benchmark')}.")
-    graded = _GRADED.get(run.scorer["name"], f"graded by the scorer {run.scorer['name']}")
+        return d.Answer(
+            "",
+            "",
+            say(
+                "{what}, a suite of {benchmarks}.",
+                what=what,
+                benchmarks=count(len(result.members), "benchmark"),
+            ),
+        )
+    graded = _GRADED.get(
+        scorer := run.scorer["name"], say("graded by the scorer {name}", name=scorer)
+    )
     if result.judge and result.grader.model:
-        graded = f"graded by a model, {listing(list(result.judge.judges))}"
+        graded = say("graded by a model, {names}", names=listing(list(result.judge.judges)))
     if len(result.scorers) > 1:
-        graded = f"graded by {count(len(result.scorers), 'scorer')}, and {result.metric} decides"
-    times = f", each {run.repeats} times" if run.repeats > 1 else ""
-    return d.Answer("", "", f"{what}{times}. Answers were {graded}.")
+        graded = say(
+            "graded by {scorers}, and {metric} decides",
+            scorers=count(len(result.scorers), "scorer"),
+            metric=result.metric,
+        )
+    times = say(", each {repeats} times", repeats=run.repeats) if run.repeats > 1 else ""
+    return d.Answer(
+        "", "", say("{what}{times}. Answers were {graded}.", what=what, times=times, graded=graded)
+    )
 
 
 def _items(result: Comparison, background: Background) -> Iterator[tuple[str, d.Line]]:
     run, own = result.run, result.benchmark
     if own:
-        seal: d.Line = [", sealed as ", d.code(own.fingerprint[:12])] if own.fingerprint else ""
-        yield "Items", [f"Version {own.version} of {result.name}", seal, ". ", own.standing]
+        seal: d.Line = (
+            [say(", sealed as "), d.code(own.fingerprint[:12])] if own.fingerprint else ""
+        )
+        standing = "" if own.half == "unsealed" else own.standing
+        yield (
+            say("Items"),
+            [
+                say("Version {version} of {name}", version=own.version, name=result.name),
+                seal,
+                ". ",
+                standing,
+            ],
+        )
     elif run and run.data:
-        yield "Items", cells.origin(run)
+        yield say("Items"), cells.origin(run)
     elif run is None and result.source and result.source.files:
-        yield "Read from", listing(list(result.source.files), 8)
+        yield say("Read from"), listing(list(result.source.files), 8)
     elif common.ran_here(result) and not result.members and background.target:
-        yield "Items", d.name(background.target[0])
+        yield say("Items"), d.name(background.target[0])
     if background.limit and not (run and run.data):
-        yield "Sample", f"A seeded random sample of at most {count(background.limit, 'item')}."
+        yield (
+            say("Sample"),
+            say(
+                "A seeded random sample of at most {items}.", items=count(background.limit, "item")
+            ),
+        )
     if described := cells.protocol(run):
-        yield "Method", described
+        yield say("Method"), described
     for member in result.members:
-        about = f"Run {member.id}: {cells.protocol(member)}"
+        about = say("Run {id}: {protocol}", id=member.id, protocol=cells.protocol(member))
         yield member.benchmark, [about, d.note(cells.origin(member))]
 
 
@@ -96,22 +130,25 @@ def _task(result: Comparison) -> Iterator[tuple[str, d.Line]]:
     if (run := result.run) is None:
         return
     if common.ran_here(result) and not result.members:
-        yield "Prompt", d.quote(run.prompt) if run.prompt else "The request as it is."
+        yield say("Prompt"), d.quote(run.prompt) if run.prompt else say("The request as it is.")
         if run.system:
-            yield "System message", d.quote(run.system)
+            yield say("System message"), d.quote(run.system)
     for name, scorer in run.scorers.items():
-        yield f"Scorer of {name}", _scorer(scorer)
+        yield say("Scorer of {name}", name=name), _scorer(scorer)
     if not (result.members or run.scorers):
-        yield "Scorer", _scorer(run.scorer)
-    stopping = ", the stopping rule" if result.stopping else ""
-    covered = f"the items, the prompt{stopping} and the scorer"
-    about = f"A fingerprint of {covered}. Scores are comparable only under the same one."
-    yield "Protocol", [d.code(run.protocol[:12]), d.note(about)]
+        yield say("Scorer"), _scorer(run.scorer)
+    stopping = say(", the stopping rule") if result.stopping else ""
+    covered = say("the items, the prompt{stopping} and the scorer", stopping=stopping)
+    about = say(
+        "A fingerprint of {covered}. Scores are comparable only under the same one.",
+        covered=covered,
+    )
+    yield say("Protocol"), [d.code(run.protocol[:12]), d.note(about)]
 
 
 def _scorer(scorer: Mapping[str, Any]) -> d.Line:
     options = {k: v for k, v in scorer.items() if k not in ("name", "version")}
-    version = f", version {scorer['version']}" if "version" in scorer else ""
+    version = say(", version {number}", number=scorer["version"]) if "version" in scorer else ""
     listed = "; ".join(
         f"{key}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
         for key, value in options.items()
@@ -119,22 +156,45 @@ def _scorer(scorer: Mapping[str, Any]) -> d.Line:
     return [d.name(scorer["name"]), version, d.note(excerpt(listed))]
 
 
+def _requirement(key: str, limit: Any) -> str:
+    match key:
+        case "p50_latency":
+            return say("half of the answers within {limit:g} s", limit=limit)
+        case "p95_latency":
+            return say("95% of answers within {limit:g} s", limit=limit)
+        case "cost":
+            return say("at most ${limit:g} per 1,000 requests", limit=limit)
+        case "context_length":
+            return say("a context of at least {limit:,} tokens", limit=limit)
+        case "rate_limit":
+            return say("at least {limit:g} requests a minute", limit=limit)
+    return joined([TERMS[key], joined(limit, " or ")])
+
+
 def _rules(result: Comparison) -> str:
     rules = result.rules
     required = [
-        _LIMITS[key].format(value) if key in _LIMITS else f"{key} {' or '.join(value)}"
+        _requirement(key, value)
         for key, value in rules.require.model_dump(exclude_none=True).items()
         if key not in rules.require.bounds
     ]
-    required += [f"{name} {text}" for name, text in (rules.require.model_extra or {}).items()]
+    required += [name + " " + str(text) for name, text in (rules.require.model_extra or {}).items()]
     preferred = [
-        each
+        TERMS[each]
         if isinstance(each, str)
-        else ", ".join(f"{k} {' or '.join(v)}" for k, v in each.items())
+        else joined((_requirement(*pair) for pair in each.items()), ", ")
         for each in rules.prefer
     ]
     margin = figures.points(result.decision.margin, result.outcomes.scale)
-    parts = [f"Required: {'; '.join(required)}." if required else "No hard requirement was set."]
+    parts = [
+        say("Required: {required}.", required=joined(required, "; "))
+        if required
+        else say("No hard requirement was set.")
+    ]
     if preferred:
-        parts.append(f"Within the margin, the choice goes by {', then '.join(preferred)}.")
-    return " ".join([*parts, f"A loss of up to {margin} is taken not to matter."])
+        order = reduce(
+            lambda first, second: say("{first}, then {second}", first=first, second=second),
+            preferred,
+        )
+        parts.append(say("Within the margin, the choice goes by {order}.", order=order))
+    return joined([*parts, say("A loss of up to {margin} is taken not to matter.", margin=margin)])
