@@ -33,13 +33,14 @@ _BASE64 = re.compile(r"(?<![\w+/])[A-Za-z0-9+/]{12,}(?:\r?\n[A-Za-z0-9+/]{2,})*=
 # Digits are a word of their own, since a ticket's number may be glued to one.
 _ASCII_WORD = re.compile(r"[a-z]+|[0-9]+")
 _WORD = regex.compile(rf"(?V1){UNSPACED}|\d+|[\w--{UNSPACED}--\d--_]+")
-_STRETCHED = re.compile(r"([^0-9])\1\1+")
+_STRETCHED = re.compile(r"(.)\1\1(?<![0-9])\1*")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 # Windows reads the five bytes that its Western code page lacks as Latin-1 does.
 _TO_LATIN_1 = {
     ord(char): byte for byte in range(128, 160) for char in bytes([byte]).decode("cp1252", "ignore")
 }
+_ONLY_IN_WINDOWS = re.compile(f"[{''.join(map(chr, _TO_LATIN_1))}]")
 _READ_WRONGLY_AS = ("latin-1", "cp1256", "cp1251", "mac-roman", "cp437")
 _ARABIC_AS_WESTERN = re.compile("[À-í]{4}")
 
@@ -101,10 +102,14 @@ def _from_hex(found: re.Match[str]) -> str:
     return bytes.fromhex(re.sub(r"[\\x=]", "", found[0])).decode("utf-8", "replace")
 
 
+def _as_latin_1(text: str) -> str:
+    return text.translate(_TO_LATIN_1) if _ONLY_IN_WINDOWS.search(text) else text
+
+
 def _decoded(text: str) -> str:
     """Repair UTF-8 that was read in another encoding, if all of it was."""
     if not text.isascii():
-        for source, encoding in ((text.translate(_TO_LATIN_1), "latin-1"), (text, "cp1256")):
+        for source, encoding in ((_as_latin_1(text), "latin-1"), (text, "cp1256")):
             with suppress(UnicodeError):
                 return _decoded(source.encode(encoding).decode("utf-8"))
     return text
@@ -114,7 +119,7 @@ def _recoded(text: str) -> Iterator[str]:
     """Yield what the text would say if some of it had been read in a wrong encoding."""
     if text.isascii():
         return
-    western = text.translate(_TO_LATIN_1)
+    western = _as_latin_1(text)
     for encoding in _READ_WRONGLY_AS:
         data = (western if encoding == "latin-1" else text).encode(encoding, "ignore")
         repaired = data.decode("utf-8", "ignore")

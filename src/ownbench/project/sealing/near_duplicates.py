@@ -157,6 +157,8 @@ class _SeedTable:
         places, hashes = places[order], hashes[order]
         firsts = self._hashes.searchsorted(hashes)
         held = np.flatnonzero(self._hashes.take(firsts, mode="clip") == hashes)
+        if not len(held):
+            return held, held, held
         counts = self._hashes.searchsorted(hashes[held], "right") - firsts[held]
         order = counts.argsort(kind="stable")
         taken = np.minimum(counts[order], _MOST_PER_SEED)
