@@ -33,6 +33,7 @@ def flat(node):
         "Total\n---x\nsecond line",
         "| a |\n|---|\n| b | lost |",
         "",
+        "السطر الأول\n  والثاني\n\n    والثالث",
     ],
 )
 def test_what_is_not_layout_is_left_as_it_is(text):

@@ -23,7 +23,7 @@ _PARSER = MarkdownIt("zero").enable([*_BLOCKS, "backticks", "emphasis", "escape"
 # Joining would drop each backslash, which formulas and paths need.
 _PARSER.disable("text_join")
 # A server that is parsing answers nobody.
-_LONGEST = 100_000
+_LONGEST = 30_000
 _INDENTED = re.compile(r"^(?: {2}|\t)", re.MULTILINE)
 _OPERAND = re.compile(r"[A-Za-z\d)\]/.]")
 _NO_LETTER = re.compile(r"[\W_]+")
@@ -43,7 +43,7 @@ def rich(text: str) -> Rich:
         _note_operators(token.children or ())
     try:
         tree = SyntaxTreeNode(tokens)
-        if _is_code(tree):
+        if _is_code(tree) and not _is_arabic(text):
             return {"text": text, "blocks": [_tag("pre", [text])]}
         blocks = [_block(node, lines) for node in tree.children]
     except RecursionError:
@@ -57,6 +57,11 @@ def _is_json(text: str) -> bool:
     start = text.lstrip(" \n\r\t[")
     is_list = text.lstrip().startswith("[") and start.startswith('"')
     return (is_list or start.startswith("{")) and text.rstrip().endswith(("}", "]"))
+
+
+def _is_arabic(text: str) -> bool:
+    """Tell whether most of its letters are Arabic. Such a text is no code, however indented."""
+    return len(re.findall("[\u0621-\u064a]", text)) > len(re.findall("[A-Za-z]", text))
 
 
 def _is_code(tree: SyntaxTreeNode) -> bool:
@@ -92,6 +97,8 @@ def _nodes(node: SyntaxTreeNode) -> Iterator[Node]:
         yield from _children(node)
     elif node.type == "code_inline":
         yield _tag("code", [node.content])
+    elif node.type == "code_block" and _is_arabic(node.content):
+        yield _tag("p", [node.content.removesuffix("\n")])
     elif node.type in ("fence", "code_block"):
         yield _tag("pre", [node.content.removesuffix("\n")], node.info.strip())
     elif node.type in ("em", "strong") and not _is_emphasis(node):
