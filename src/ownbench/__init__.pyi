@@ -53,6 +53,8 @@ from ownbench.features.rank.api import rank as rank
 from ownbench.features.rank.project_votes import export_votes as export_votes
 from ownbench.features.rank.result import Ranking as Ranking
 from ownbench.features.report.api import report as report
+from ownbench.features.run.api import preview as preview
+from ownbench.features.run.api import run as run
 from ownbench.features.run.predictions import write_predictions as write_predictions
 from ownbench.features.scan.api import scan as scan
 from ownbench.features.scan.result import Scan as Scan
@@ -72,8 +74,7 @@ from ownbench.models.faults import TransientError as TransientError
 from ownbench.project.progress import Progress as Progress
 from ownbench.running.compare import compare as compare
 from ownbench.running.forecast import Preview as Preview
-from ownbench.running.preview import preview as preview
-from ownbench.running.run import run as run
 from ownbench.running.stored.outcomes_file import write_outcomes as write_outcomes
 from ownbench.tables.records import ReadOptions as ReadOptions
+from ownbench.web.review import review as review
 from ownbench.web.server import serve as serve

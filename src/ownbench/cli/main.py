@@ -26,6 +26,7 @@ from ownbench.features.labels import command as labels
 from ownbench.features.plan.command import plan
 from ownbench.features.probe.command import probe
 from ownbench.features.rank.command import rank
+from ownbench.features.review.command import review
 from ownbench.features.run.command import run
 from ownbench.features.scan.command import scan
 from ownbench.features.seal.command import backup, export, ledger, release, restore, retire, seal
@@ -39,7 +40,7 @@ _LABELS = Subcommands(
 )
 JOBS: Jobs = {
     "Start": [demo, init, status, list_],
-    "Choose a model": [run, compare, report, judge, import_, diff, check],
+    "Choose a model": [run, review, compare, report, judge, import_, diff, check],
     "Build your own benchmark": [sample, serve, _LABELS, labels.agreement, seal],
     "Look after it": [drift, refresh, retire, release, export, ledger, backup, restore],
     "Shortlist and plan": [board, rank, claim, plan],

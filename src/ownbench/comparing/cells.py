@@ -29,6 +29,10 @@ REPEATS = say(
 WIN_RATES = say(
     "Gaps are in win rate. The margin applies to wins minus losses, which is twice as much."
 )
+GAPS_ONLY = say(
+    "The review shows gaps. For each candidate's own score, people must also read a few of the "
+    "items on which all agree: `ownbench review --scores`."
+)
 MEETS = {
     "met": say("met"),
     "unproven": say("not shown"),
@@ -75,7 +79,9 @@ def summary(result: Comparison) -> str:
         parts.append(count(int(clusters.max()) + 1, "cluster"))
     if weights_of(outcomes.items) is not None:
         parts.append(say("weighted"))
-    if result.has_several_metrics:
+    if result.review:
+        parts.append(say("reviewed by people"))
+    elif result.has_several_metrics:
         checked = (
             say(": {grader_label}", grader_label=result.grader_label) if result.grader_label else ""
         )
@@ -269,7 +275,8 @@ def failures(row: Score) -> str:
 
 
 def extremes(row: Score, scale: Scale) -> str:
-    if row.worst_case == row.best_case:
+    unread = row.score.value is None and Status.SCORED in row.statuses
+    if row.worst_case == row.best_case or unread:
         return ""
     low, high = (figures.number(end, scale) for end in (row.worst_case, row.best_case))
     return say("{low} to {high}", low=low, high=high)
@@ -366,7 +373,7 @@ def looks_otherwise(pair: Pair) -> bool:
 
 def pairs_to_show(result: Comparison, most: int) -> list[Pair]:
     """Return every pair, the higher score first, or if too many the choice against each."""
-    if result.grader.blind:
+    if result.grader.blind or (result.review and not result.decision.choice):
         return []
     place = {row.candidate: position for position, row in enumerate(result.scores)}
     pairs = [_turned(pair) if place[pair.a] > place[pair.b] else pair for pair in result.pairs]

@@ -144,8 +144,7 @@ class _Chooser:
         self._eligible = eligible
         span = evidence.scale[1] - evidence.scale[0]
         self._margin = rules.margin * span / outcomes.points_per_score
-        # A race's tests already hold at every look.
-        self._alpha = ALPHA if outcomes.raced else _ALPHA_PER_LOOK
+        self._alpha = ALPHA if evidence.at_any_look else _ALPHA_PER_LOOK
 
     def finding(self, scores: Sequence[Score]) -> Finding:
         # Who is said to be tied or beaten follows the table of pairs, which spends all 5%.

@@ -46,6 +46,8 @@ class Evidence:
 
     level = 1 - ALPHA
     corrected = False
+    at_any_look = False
+    """Whether its tests hold however often one looks at them."""
 
     def __init__(self, outcomes: Outcomes) -> None:
         self.uncorrected: Evidence = self

@@ -10,7 +10,7 @@ from ownbench.core.estimate import Estimate
 from ownbench.core.language import say
 from ownbench.core.rules import Preference, Requirements
 from ownbench.core.text import listing
-from ownbench.core.types import Candidate
+from ownbench.core.types import LOGGED, Candidate
 
 _CLOSED_LICENCES = {"proprietary", "commercial", "closed"}
 
@@ -65,6 +65,7 @@ class Preferences:
         costs_differ: _PairTest,
     ) -> None:
         self._names = [candidate.name for candidate in candidates]
+        self._logged = [candidate.model == LOGGED for candidate in candidates]
         # Nothing after quality could matter: the final step picks the highest score.
         before_quality = prefer[: prefer.index("quality")] if "quality" in prefer else prefer
         self._measures = [
@@ -85,7 +86,9 @@ class Preferences:
                 left = [c for c in left if c not in dropped]
 
         def merit(candidate: int) -> tuple[list[bool], float]:
-            return [candidate not in unknown for _, _, unknown in steps], means[candidate]
+            # A log seldom says what its system costs, which is no reason to leave that system.
+            known = [self._logged[candidate] or candidate not in each for _, _, each in steps]
+            return known, means[candidate]
 
         # Names settle a dead heat, so that the order of the columns never does.
         choice = max(sorted(left, key=self._names.__getitem__), key=merit)

@@ -28,6 +28,7 @@ _DEAREST = 50
 
 class RacedEvidence(Evidence):
     level = 0.975
+    at_any_look = True
 
     def __init__(self, outcomes: Outcomes) -> None:
         super().__init__(outcomes)

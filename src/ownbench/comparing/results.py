@@ -8,6 +8,7 @@ import numpy as np
 
 from ownbench.comparing.grader import SURE, Grader
 from ownbench.core.background import Source
+from ownbench.core.errors import InputError
 from ownbench.core.estimate import Estimate
 from ownbench.core.json_data import plain
 from ownbench.core.language import say
@@ -192,6 +193,34 @@ class Stopping:
 
 
 @dataclass(frozen=True)
+class Review:
+    """How far people's review of a run has come.
+
+    `read` counts the items that they have read, and `answers` the distinct answers among those.
+    It is `settled` once the grades show a winner, or a loss within the margin, and `progress` is a
+    guess at how much of that reading is done. `differ` is the share of traffic on which the
+    candidates do not all give the same answer. `left` counts the drawn items that wait to be read,
+    and the log `has_more` if others can be drawn. `kappa` is of the grades that were given twice.
+    """
+
+    read: int
+    settled: bool
+    progress: float
+    differ: Estimate
+    left: int
+    has_more: bool
+    answers: int = 0
+    skipped: int = 0
+    preferred: int = 0
+    """How many pairs of answers were compared, and not marked right or wrong."""
+    people: Sequence[str] = ()
+    kappa: Estimate | None = None
+    rubric: str | None = None
+    helped_by: str | None = None
+    """The judge or scorer that went first."""
+
+
+@dataclass(frozen=True)
 class Score:
     """One candidate. `worst_case` and `best_case` count what was not measured as wrong or right."""
 
@@ -348,6 +377,7 @@ class Comparison(Result):
     budget_reached: bool = field(default=False, repr=False)
     grader: Grader = field(default=SURE, repr=False)
     breakdowns: Sequence[Breakdown] = field(default=(), repr=False)
+    review: Review | None = field(default=None, repr=False)
 
     @property
     def metric(self) -> str:
@@ -376,6 +406,11 @@ class Comparison(Result):
         rows = np.array([each.name in names for each in outcomes.candidates])[outcomes.candidate]
         columns = [outcomes.status, *(outcomes.measures[name].status for name in self.scorers)]
         return not any(np.isin(status[rows], _FAILED).any() for status in columns)
+
+    @property
+    def gaps_only(self) -> bool:
+        """Whether a review has shown how the candidates differ, but not yet their own scores."""
+        return self.review is not None and all(row.score.value is None for row in self.scores)
 
     @property
     def needs_people(self) -> bool:
@@ -445,3 +480,13 @@ class Calibration(JudgeReport):
 def from_logs(result: Comparison) -> bool:
     """Whether the answers come from another tool's logs, imported or compared directly."""
     return "tool" in result.run.scorer if result.run else result.outcomes.answers is not None
+
+
+def with_every_score(result: Comparison) -> Comparison:
+    """Return the result, unless only some of its answers were graded, which are no fair sample."""
+    if result.review:
+        raise InputError(
+            f"'{result.name}' was decided by a review, which has no score for each item.",
+            "`ownbench review --into NAME` makes a benchmark of it, which can be run and checked.",
+        )
+    return result

@@ -230,28 +230,30 @@ class Wording:
         grounds = joined(finding.tie_break.grounds, " and ") or alone
         scored = "" if choice == finding.leader else say(" ({score})", score=self._score(choice))
         yield self._choose(name + scored, grounds)
+        yield self._loss()
+        if finding.by_grades != "equivalent":
+            yield self._how_to_settle()
+        if finding.passed_over:
+            yield self._passed_over(*finding.passed_over)
+        yield from finding.tie_break.unknowns
+
+    def _loss(self) -> str:
+        finding = self.finding
         loss = self._points(finding.loss_bound or 0)
         margin = figures.points(self.margin, self.outcomes.scale)
         if finding.by_grades != "equivalent":
-            yield say(
+            return say(
                 "It could be up to {loss} worse than the best, and your margin is {margin}.",
                 loss=loss,
                 margin=margin,
             )
-            yield self._how_to_settle()
-        elif finding.loss_bound:
-            yield say(
+        if finding.loss_bound:
+            return say(
                 "It is at most {loss} worse than the best, within your margin of {margin}.",
                 loss=loss,
                 margin=margin,
             )
-        else:
-            yield say(
-                "It is no worse than any rival, though it does not lead clearly enough to win."
-            )
-        if finding.passed_over:
-            yield self._passed_over(*finding.passed_over)
-        yield from finding.tie_break.unknowns
+        return say("It is no worse than any rival, though it does not lead clearly enough to win.")
 
     def _passed_over(self, favourite: int, better: int) -> str:
         name, other = self._name(favourite), self._name(better)

@@ -143,6 +143,9 @@ def scores(result: Comparison) -> Iterator[d.Block]:
         "95% interval": [cells.interval(row.score, scale) for row in rows],
         "Items": [f"{row.score.n:,}" if result.stopping else "" for row in rows],
     }
+    if result.gaps_only:
+        del columns[judged.heading(result)]
+        columns["Rank"] = columns["Rank"] if decision.choice else [""] * len(rows)
     for each in MEASURES:
         columns[each.short_title] = [cells.measure(each.of(row), each.words) for row in rows]
     if any(row.cost_per_solved for row in rows):
@@ -157,6 +160,8 @@ def scores(result: Comparison) -> Iterator[d.Block]:
     if unpriced and not logged and all(row.cost_per_1000.value is None for row in rows):
         source = "a price in ownbench.yaml" if result.run else "a cost column"
         notes.append(f"Cost is unknown; give each candidate {source}.")
+    if result.gaps_only and decision.choice:
+        notes.append(cells.GAPS_ONLY)
     yield from d.notes(*notes)
 
 

@@ -1,5 +1,6 @@
 """Results go to standard output; progress, notes and warnings to standard error."""
 
+import json
 import os
 import shlex
 import sys
@@ -22,6 +23,7 @@ from ownbench.project.folder import Folder
 from ownbench.project.progress import Progress
 from ownbench.render.document import Document
 from ownbench.render.terminal import print_document, text, to_json
+from ownbench.running.listening import Link
 
 _LOG_SECONDS, _DRAW_SECONDS = 30, 0.05
 
@@ -133,6 +135,11 @@ class Screen(Progress):
                 "The file holds raw scores with the suite's weights, and no chance floors. "
                 f"`ownbench compare {result.name}` applies them."
             )
+        if result.review:
+            self.warn(
+                "The file has grades only where people read, which is no fair sample of the "
+                f"answers. `ownbench compare {result.name}` allows for that."
+            )
         if result.stopping:
             self.warn(
                 "The file does not hold the stopping rule, and ordinary tests on a run that "
@@ -154,6 +161,14 @@ class Screen(Progress):
             print_document(console(sys.stdout), shown)
         for warning in warnings:
             self.warn(warning)
+
+    def show_links(self, links: Sequence[Link], host: str, as_json: bool) -> None:
+        from ownbench.models.trust import is_loopback
+
+        lines = [inert(f"{link.name} ({link.role}): {link.url}") for link in links]
+        print(json.dumps({"links": plain(links)}) if as_json else "\n".join(lines), flush=True)
+        if not is_loopback(f"//{host}") and host != "::1":
+            self.warn("Items and links cross the network unencrypted. Use a tunnel or a TLS proxy.")
 
     def next(self, step: str, project: Folder = None) -> None:
         where = f" --project {shlex.quote(str(project))}" if project else ""
@@ -179,7 +194,14 @@ class Screen(Progress):
 
 
 def checking_step(result: Comparison, project: Folder) -> str | None:
-    """Word the step in which people check a run's grader, if that is what the verdict lacks."""
+    """Word the step in which people grade answers, if that is what the verdict lacks."""
+    review = result.review
+    if review and not review.settled and (review.left or review.has_more):
+        sheet = command("review", result.name, "-o", "next.xlsx", project=project)
+        page = command("review", result.name, project=project)
+        return f"`{page}` opens the answers that differ. For a spreadsheet, `{sheet}`."
+    if result.run and result.run.from_log and result.pairs and result.needs_people:
+        return f"`{command('review', result.name, project=project)}` has people read a few answers."
     if (scorer := result.to_check) is None or not result.run or result.members or result.stopping:
         return None
     which = ["--metric", scorer] if len(result.scorers) > 1 else []

@@ -104,6 +104,7 @@ class RunInfo:
     finished: str | None = None
     operator: Operator | None = None
     agent: Mapping[str, Any] = field(default_factory=dict)
+    from_log: bool = False
     scorers: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """If they have names, each scorer by its metric's. `scorer` is then the one that decides."""
 

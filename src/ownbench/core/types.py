@@ -310,6 +310,9 @@ JUDGED = "judged_values"
 COUNTS = "counts"
 """The key under which a judgment keeps what it adds to a metric of the whole set."""
 
+LOGGED = "logged"
+"""The model of the candidate that stands for a log's own replies."""
+
 HIDDEN = "[sealed]"
 """What is shown in the place of sealed text."""
 

@@ -10,7 +10,7 @@ from typing import cast
 from ownbench.core.callables import function_name
 from ownbench.core.errors import InputError, did_you_mean
 from ownbench.core.secrets import describe
-from ownbench.core.types import Candidate, Provider
+from ownbench.core.types import LOGGED, Candidate, Provider
 from ownbench.models.provider import BaseProvider, PlugIn
 
 ENTRY_POINTS = "ownbench.providers"
@@ -65,12 +65,17 @@ _BUILT_IN = {
 def split_model(candidate: Candidate) -> tuple[str, str]:
     if callable(candidate.model):
         return "python", function_name(candidate.model)
+    if candidate.model == LOGGED:
+        return "file", LOGGED
     provider, _, reference = candidate.model.partition(":")
     return provider, reference
 
 
 def factory_for(candidate: Candidate) -> Factory:
     name, reference = split_model(candidate)
+    if candidate.model == LOGGED:
+        cause = "`logged` stands for the replies in a log, and these items are from none."
+        raise InputError(cause, "Name the log, or give recorded answers as -m file:PATH.")
     if not reference:
         raise InputError(
             f"'{candidate.model}' does not name a provider and a model.",

@@ -11,7 +11,7 @@ from ownbench.core.callables import function_name
 from ownbench.core.errors import InputError, did_you_mean
 from ownbench.core.language import say
 from ownbench.core.text import listing
-from ownbench.core.types import Benchmark, Candidate, Price
+from ownbench.core.types import LOGGED, Benchmark, Candidate, Price
 from ownbench.models.registry import SERVED, split_model
 from ownbench.project.config import CandidateConfig
 from ownbench.project.folder import Project
@@ -85,7 +85,7 @@ def _entrant(name: str | None, model: Any, project: Project) -> ResolvedCandidat
         return ResolvedCandidate(from_config(name or model, configured[model]), project.root)
     if name is None and (alias := re.fullmatch(r"([^:=]+)=(.+)", model)):
         return _entrant(alias[1], alias[2], project)
-    if ":" not in model:
+    if ":" not in model and model != LOGGED:
         hint = did_you_mean(model, configured)
         raise InputError(
             f"'{model}' is neither a candidate in ownbench.yaml nor provider:model.",

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 from ownbench.core.errors import InputError
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from ownbench.running.kept_labels import KeptLabels
     from ownbench.running.money import Allowance
     from ownbench.running.reuse import Attempt
+    from ownbench.running.tasks import Drawn
 
 _PARAMETERS: Sequence[str] = ("max_tokens", "temperature")
 _TASK, _ITEMS = "Prompt and scorer", "Which items"
@@ -229,11 +230,16 @@ class RunArguments(RunOptions):
         Any,
         argument(
             "target",
-            "A file of requests and right answers, - for standard input, "
+            "A file of requests and right answers, a log, - for standard input, "
             "or a benchmark: your own, or a public one such as mmlu or mmlu:anatomy.",
         ),
     ] = None
     models: Annotated[o.Models, o.MODELS] = ()
+    _: KW_ONLY
+    mask: Annotated[
+        bool,
+        switch("--mask/--no-mask", "In a log, mask personal numbers and secrets.", heading=_ITEMS),
+    ] = True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -254,3 +260,5 @@ class Options(RunOptions):
     """Its budget, likewise."""
     kept_labels: "KeptLabels | None" = None
     """The earlier list of labels that all runs of an audit or a probe are to show, if any."""
+    drawn: "Drawn | None" = None
+    """The items, if the target is a log."""

@@ -9,6 +9,7 @@ from ownbench.core.language import say
 from ownbench.core.sets import Scheme
 from ownbench.core.text import count, listing
 from ownbench.core.types import Candidate, Item
+from ownbench.models.logged import Replies, logged_replies
 from ownbench.models.trust import is_trusted
 from ownbench.project.folder import Project
 from ownbench.project.own.halves import common, weighted
@@ -27,6 +28,7 @@ class Half:
     file: ItemFile
     scheme: Scheme
     record: OwnHalf
+    logged: Replies
 
 
 def is_own(target: Any, project: Project) -> bool:
@@ -80,7 +82,10 @@ def open_half(
         warnings = list(_warnings(bench, uncovered))
     part = f"its {half} half" if version.sealed else "not yet sealed"
     summary = f"{bench.name}, version {version.number}, {part}: {count(len(items), 'item')}."
-    return Half(bench.name, ItemFile(tuple(items), {}, summary, warnings), version.scheme, record)
+    replies = {m.item.id: logged_replies(m.item, m.suggestion, m.tool_calls) for m in members}
+    logged = {id_: own for id_, own in replies.items() if own}
+    file = ItemFile(tuple(items), {}, summary, warnings)
+    return Half(bench.name, file, version.scheme, record, logged)
 
 
 def _provenance(bench: Workbench) -> str:

@@ -11,7 +11,7 @@ from ownbench.core.keys import continuation_pairs, fingerprint, message_pairs
 from ownbench.core.messages import media_in
 from ownbench.core.templates import compiled, fill, variables_in
 from ownbench.core.text import ARABIC, LATIN, is_arabic, normalise, shorten
-from ownbench.core.types import Benchmark, Candidate, Item, Message, Request, Response
+from ownbench.core.types import LOGGED, Benchmark, Candidate, Item, Message, Request, Response
 from ownbench.models.provider import BaseProvider
 from ownbench.models.registry import SERVED, split_model
 from ownbench.project.store import responses
@@ -207,11 +207,13 @@ def may_vary(candidate: Candidate) -> bool:
     kind, temperature = split_model(candidate)[0], candidate.params.get("temperature")
     if kind == "hf":
         return bool(temperature)
+    if candidate.model == LOGGED:
+        return True
     return kind != "file" and (temperature != 0 or kind not in SERVED)
 
 
-def with_census_repeats(whole: Plan) -> Plan:
-    """Ask the commonest requests again, in proportion to their traffic.
+def with_census_repeats(whole: Plan, most: int | None = None) -> Plan:
+    """Ask the commonest requests again, in proportion to their traffic, up to `most` times.
 
     One lucky answer to a request that is a fifth of the traffic would move a score by 20 points.
     """
@@ -222,6 +224,7 @@ def with_census_repeats(whole: Plan) -> Plan:
     for rank, job in enumerate(sorted(census, key=lambda job: -job.request.item.weight)):
         request = job.request
         wanted = round(_CENSUS_CALLS * len(first) * request.item.weight / total)
+        wanted = min(wanted, most or wanted)
         for repeat in range(request.repeats, max(wanted, _PROBES if rank < _PROBED else 0)):
             # A recording has no further answers, and gives those that it has again.
             own = repeat if may_vary(whole.candidate) else repeat % request.repeats

@@ -12,7 +12,8 @@ from ownbench.core.errors import InputError
 from ownbench.core.keys import fingerprint
 from ownbench.core.messages import media_in
 from ownbench.core.rules import Rules
-from ownbench.core.types import FROM_ITEMS, Benchmark, Candidate, Request
+from ownbench.core.types import FROM_ITEMS, LOGGED, Benchmark, Candidate, Request
+from ownbench.models.logged import LoggedProvider, Replies
 from ownbench.models.parts import check_parts
 from ownbench.models.prices import check_window
 from ownbench.models.provider import BaseProvider
@@ -46,7 +47,7 @@ from ownbench.scoring.judges.kinds import Pairwise
 from ownbench.scoring.overlap import Overlap
 from ownbench.scoring.registry import metric_name
 from ownbench.scoring.retrieval import Retrieval
-from ownbench.scoring.votes import Votes
+from ownbench.scoring.votes import MOST_READ, ByReview, Votes
 from ownbench.tables.reader import file_fingerprint
 from ownbench.tables.records import ReadOptions
 
@@ -69,6 +70,7 @@ def prepare(target: Any, models: Models, options: Options, home: Project) -> Pre
     candidates = [entrant.candidate for entrant in entrants]
     _check_racers(options, candidates)
     built, task = build_target(target, options, candidates, home, log)
+    _check_reviewable(built, options, candidates)
     kept = options.kept_labels
     built = built.showing(kept)
     benchmark, judge, own, origin, inferred, *_ = built
@@ -81,7 +83,7 @@ def prepare(target: Any, models: Models, options: Options, home: Project) -> Pre
         check_prompts(replace(benchmark, scorer=scorer.identity), candidates, seals.in_force())
     _check_metrics(built, options, rules, log)
     agent = agent_of(options.agent, built.agent, benchmark.items, home)
-    plans = _planned(benchmark, entrants, options, home, log, agent)
+    plans = _planned(benchmark, entrants, options, home, log, agent, built.logged)
     if agent:
         benchmark = replace(benchmark, agent=agent.identity)
     elif options.attempt is None and (kept := _kept_labels(built, plans, options, home)):
@@ -92,7 +94,8 @@ def prepare(target: Any, models: Models, options: Options, home: Project) -> Pre
         plans = [plan(benchmark, p.candidate, p.provider, options.repeats) for p in plans]
     if not options.purpose:
         paired = any(isinstance(each, Pairwise) for each in (judge, *dict(built.others).values()))
-        plans = _with_census_repeats(plans, paired, log)
+        by_people = isinstance(judge, ByReview) or options.drawn is not None
+        plans = _with_census_repeats(plans, paired, MOST_READ if by_people else None, log)
     advise(benchmark, candidates, log)
     first, *others = _scorings(built, options, plans, home, log)
     if panel := first.panel:
@@ -112,6 +115,7 @@ def prepare(target: Any, models: Models, options: Options, home: Project) -> Pre
         decision=dict(options.decision or {}),
         warnings=log.warnings,
         set=_with_protocol(own.record, benchmark) if own else None,
+        log=options.drawn.record if options.drawn else None,
         purpose=options.purpose,
         invocation=recipe.record(home.root),
         recipe=None if options.purpose else recipe_of(target, options, built, home),
@@ -220,7 +224,8 @@ def _check_metrics(built: BuiltBenchmark, options: Options, rules: Rules, log: P
         cause = "answers that are picked by log-probability have no text for other scorers."
         raise InputError(cause, "Keep one scorer, or use --mode generate.")
     if built.others and any(isinstance(each, Votes) for each in scorers.values()):
-        raise InputError("the scorer votes grades nothing, and is no metric.", "Run it alone.")
+        cause = "the scorers votes and review grade nothing, and are no metric."
+        raise InputError(cause, "Run one of them alone.")
     given = Rules.model_validate(options.decision or {}).require.bounds
     if not (wanted := [*filter(None, [built.metric]), *rules.require.bounds]):
         return
@@ -259,6 +264,19 @@ def _check_racers(options: Options, candidates: Sequence[Candidate]) -> None:
         raise InputError("a race needs two candidates.", "Add one, or drop --until-decided.")
 
 
+def _check_reviewable(
+    built: BuiltBenchmark, options: Options, candidates: Sequence[Candidate]
+) -> None:
+    if options.purpose or not isinstance(built.scorer, ByReview):
+        return
+    if len(candidates) < 2:
+        fix = "Add one with -m; `-m logged` is the log's own replies."
+        raise InputError("with no right answers, it takes two candidates to compare.", fix)
+    if options.until_decided:
+        fix = "Leave it out: `ownbench review` stops once the choice is settled."
+        raise InputError("--until-decided needs right answers to go by.", fix)
+
+
 def _check_jurors_take_media(jurors: Sequence[Plan], benchmark: Benchmark) -> None:
     shown = [Request(item, item.messages) for item in benchmark.items if media_in(item.messages)]
     for juror in jurors if shown else ():
@@ -274,9 +292,15 @@ def _check_money(callers: Sequence[Plan], options: Options, log: Progress) -> No
 
 
 def _plan(
-    benchmark: Benchmark, entrant: ResolvedCandidate, options: Options, home: Project
+    benchmark: Benchmark,
+    entrant: ResolvedCandidate,
+    options: Options,
+    home: Project,
+    logged: Replies | None,
 ) -> Plan:
     candidate, folder = entrant
+    if candidate.model == LOGGED and logged:
+        return plan(benchmark, candidate, LoggedProvider(logged), options.repeats)
     make = partial(plan, benchmark, candidate, make_provider(candidate, folder), options.repeats)
     if options.reuse or (candidate.version and not options.fresh):
         return reuse.as_last_run(home.root, benchmark.name, make(), make)
@@ -290,8 +314,9 @@ def _planned(
     home: Project,
     log: Progress,
     agent: Agent | None,
+    logged: Replies | None,
 ) -> list[Plan]:
-    plans = [_plan(benchmark, entrant, options, home) for entrant in entrants]
+    plans = [_plan(benchmark, entrant, options, home, logged) for entrant in entrants]
     plans = list(map(agent.applied, plans)) if agent else plans
     for each in plans:
         if reuse.is_edited(each):
@@ -310,14 +335,16 @@ def _planned(
     return plans
 
 
-def _with_census_repeats(plans: list[Plan], paired: bool, log: Progress) -> list[Plan]:
+def _with_census_repeats(
+    plans: list[Plan], paired: bool, most: int | None, log: Progress
+) -> list[Plan]:
     """Repeat the commonest requests for candidates that may vary, or for all if `paired`.
 
     Where answers are judged in pairs, all candidates need as many as any does.
     """
     varying = [may_vary(each.candidate) for each in plans]
     result = [
-        with_census_repeats(each) if own or (paired and any(varying)) else each
+        with_census_repeats(each, most) if own or (paired and any(varying)) else each
         for each, own in zip(plans, varying, strict=True)
     ]
     if more := max(len(new.jobs) - len(old.jobs) for new, old in zip(result, plans, strict=True)):

@@ -5,12 +5,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ownbench.core.estimate import Estimate
-from ownbench.core.options import names_of, recast, takes
 from ownbench.core.text import listing
 from ownbench.core.types import Reply, Response
 from ownbench.models.gate import gate_of
 from ownbench.project.folder import Project
-from ownbench.project.privacy import guarded
 from ownbench.project.store.database import store_or_empty
 from ownbench.project.store.responses import Slot
 from ownbench.running.batching import Batcher
@@ -18,32 +16,18 @@ from ownbench.running.candidates import Models
 from ownbench.running.cluster import check_cluster
 from ownbench.running.forecast import FROM_STORED, Forecast, Preview, forecast
 from ownbench.running.judges.judging import answers_to_judge, juror_plans
-from ownbench.running.options import Options, RunArguments, RunOptions
+from ownbench.running.options import Options
 from ownbench.running.own_halves import exposure_warnings
 from ownbench.running.plan import Job, Plan, stored
 from ownbench.running.prepare import PreparedRun, prepare, repurchases
 from ownbench.running.runner import RunSpec
-from ownbench.running.suites import find_suite, start_suite
+from ownbench.running.suites import start_suite
 from ownbench.running.targets import PublicBenchmark
-from ownbench.running.work import Work
 from ownbench.scoring.judges.base import column
 from ownbench.scoring.judges.kinds import PASSAGES
 
 
-@guarded
-@takes(RunArguments, rest=names_of(RunOptions))
-def preview(arguments: RunArguments) -> Preview:
-    """The calls, tokens and cost of `run` with the same arguments. Needs no key, makes no call."""
-    target, models, given = arguments.target, arguments.models, recast(arguments, Options)
-    home = Project.find(given.project)
-    if suite := find_suite(target, home):
-        return _preview_suite(suite, models, given, home)
-    ready = prepare(target, models, given, home)
-    benchmark, run = ready.spec.benchmark, forecast_run(ready, given.scheduler)
-    return Work.starting_with(ready).preview(benchmark.name, len(benchmark.items), *run)
-
-
-def _preview_suite(
+def preview_suite(
     suite: PublicBenchmark, models: Models, options: Options, home: Project
 ) -> Preview:
     work, members = start_suite(suite, models, options, home)

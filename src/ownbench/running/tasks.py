@@ -16,13 +16,15 @@ from ownbench.core.messages import media_in
 from ownbench.core.provenance import Origin
 from ownbench.core.templates import variables_in
 from ownbench.core.text import count, is_arabic, name_key, normalise
-from ownbench.core.types import Benchmark, Candidate, Item, Scorer
+from ownbench.core.types import LOGGED, Benchmark, Candidate, Item, Scorer
+from ownbench.models.logged import Replies
 from ownbench.models.registry import SERVED, split_model
 from ownbench.project.config import AgentConfig, BenchmarkConfig, ProtocolConfig
 from ownbench.project.folder import Project
 from ownbench.project.own.halves import thinned
 from ownbench.project.progress import Progress
 from ownbench.project.store.earlier_runs import ShownReferences
+from ownbench.project.store.run_record import LogDraw
 from ownbench.running.kept_labels import KeptLabels
 from ownbench.running.options import Options, several
 from ownbench.running.own_halves import Half
@@ -44,7 +46,7 @@ from ownbench.scoring.maths.scorer import Math
 from ownbench.scoring.number import Number
 from ownbench.scoring.registry import make_scorer
 from ownbench.scoring.tools.scorers import Calls, Trajectory, have_expected_calls
-from ownbench.scoring.votes import Votes
+from ownbench.scoring.votes import ByReview, Votes
 from ownbench.tables import roles
 from ownbench.tables.items import ItemFile, ItemOptions, read_items
 from ownbench.tables.reader import file_stem, is_path
@@ -235,6 +237,15 @@ class Templates(NamedTuple):
                 check_prompt(template)
 
 
+class Drawn(NamedTuple):
+    """A log's first requests in a random order, with its replies. `prompt` shows their passages."""
+
+    file: ItemFile
+    logged: Replies
+    record: LogDraw
+    prompt: str | None = None
+
+
 class BuiltBenchmark(NamedTuple):
     benchmark: Benchmark
     scorer: Scorer
@@ -251,6 +262,7 @@ class BuiltBenchmark(NamedTuple):
     others: Sequence[Named] = ()
     metric: str | None = None
     agent: AgentConfig = AgentConfig()
+    logged: Replies | None = None
 
     def showing(self, kept: KeptLabels | None) -> "BuiltBenchmark":
         """Return the same with prompts that show the references of an earlier run."""
@@ -304,6 +316,8 @@ def _locate_file(target: Any, project: Project) -> tuple[str, BenchmarkConfig, A
 
 def templates_of(entry: BenchmarkConfig, task: Task, candidates: Sequence[Candidate]) -> Templates:
     prompt = entry.prompt if task.options.prompt is None else task.options.prompt
+    if prompt is None and task.options.drawn:
+        prompt = task.options.drawn.prompt
     system = entry.system if task.options.system is None else task.options.system
     prompts = [prompt, *(candidate.prompt for candidate in candidates)]
     own = [[candidate.system, (candidate.http or {}).get("body")] for candidate in candidates]
@@ -339,9 +353,14 @@ def build(
         recorded_only={split_model(c)[0] for c in candidates} == {"file"}
         and not (task.judged or any(isinstance(each, ModelJudge | Votes) for each in made)),
     )
-    needs = None if isinstance(chosen, Votes) else options.needs_reference
-    half = task.own(needs, None) if task.own else None
-    file = half.file if half else read_items(task.data, options, task.read_options(entry))
+    against_log = not (made or task.judged) and any(c.model == LOGGED for c in candidates)
+    needs = None if isinstance(chosen, Votes) or against_log else options.needs_reference
+    half, drawn = task.own(needs, None) if task.own else None, task.options.drawn
+    source = half or drawn
+    file = source.file if source else read_items(task.data, options, task.read_options(entry))
+    if drawn and made and options.needs_reference and not all(i.references for i in file.items):
+        cause = "this scorer needs right answers, and the log lacks them."
+        raise InputError(cause, "Name their column with --reference, or leave out --scorer.")
     templates.check(file.items)
     blank = []
     if options.keep_faults and options.needs_reference and not (half or options.transcripts):
@@ -373,9 +392,8 @@ def build(
         others.append(Named("trajectory", Trajectory().prepare(context)))
     if isinstance(scorer, Choice) and scorer.several is None and not half:
         _ask_about_lists(scorer, context)
-    items = with_twins_clustered(
-        _sample(file.items, task.options.limit, asked.seed), shown, context
-    )
+    limit = None if drawn else task.options.limit
+    items = with_twins_clustered(_sample(file.items, limit, asked.seed), shown, context)
     labels = (fixed or distinct_references(file.items)) if "labels" in shown else ()
     benchmark = Benchmark(name, items, scorer.identity, prompt, system, labels)
     # A sealed item is never shown with its answer.
@@ -386,7 +404,12 @@ def build(
         found = BuiltBenchmark(own.benchmark, own.scorer, half, None, inferred, own.shown, arranged)
         first, metric = wanted[0].name if made else "", task.metric_in(entry)
         return found._replace(
-            blank=blank, scorer_name=first, others=others, metric=metric, agent=entry.agent
+            logged=source.logged if source else None,
+            blank=blank,
+            scorer_name=first,
+            others=others,
+            metric=metric,
+            agent=entry.agent,
         )
 
     built = arranged(None)
@@ -485,7 +508,10 @@ def _inferred(file: ItemFile, half: Half | None, task: Task, *, acts: bool) -> t
         return infer_kind(file.items, task.scorer_options)
     if kind := scorer_of_calls(file.items, acts=acts):
         return kind, "the items say which tools should be called"
-    if not (half or any(item.references for item in file.items)):
+    unlabelled = not all(item.references or have_checks([item]) for item in file.items)
+    if unlabelled and (half or task.options.drawn):
+        return ByReview.name, "there are no right answers to score against"
+    if not any(item.references for item in file.items):
         return "checks", "the items have checks and no right answers"
     if half and half.scheme.options:
         steps = half.scheme.kind == "scale"

@@ -28,7 +28,7 @@ from ownbench.scoring.overlap import Bleu, Chrf, Rouge, TokenF1
 from ownbench.scoring.patch.scorer import Patch
 from ownbench.scoring.retrieval import Mrr, Ndcg, Recall
 from ownbench.scoring.tools.scorers import ToolCalls, Trajectory
-from ownbench.scoring.votes import Votes
+from ownbench.scoring.votes import ByReview, Votes
 from ownbench.tables.validation import validated
 
 ENTRY_POINTS = "ownbench.scorers"
@@ -37,7 +37,7 @@ ScorerSpec = str | Mapping[str, Any] | Callable[..., Any]
 
 _KINDS: list[type[BuiltIn]] = [Exact, Label, Fact, Final, Number, Choice, Contains, Regex, Json]
 _KINDS += [TokenF1, Rouge, Chrf, Wer, Cer, Math, Code, Patch, IFEval, Likelihood, Votes]
-_KINDS += [Assertions, Checks, Bleu, Recall, Mrr, Ndcg, ToolCalls, Trajectory]
+_KINDS += [Assertions, Checks, Bleu, Recall, Mrr, Ndcg, ToolCalls, Trajectory, ByReview]
 BUILT_IN = {kind.name: kind for kind in _KINDS}
 RANKED = (Recall.name, Mrr.name, Ndcg.name)
 _OTHER_NAMES = {

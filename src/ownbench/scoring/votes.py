@@ -1,9 +1,12 @@
-"""The scorer that leaves the answers to people's side-by-side votes."""
+"""The scorers that leave the answers to people: to their votes, or to their review."""
 
 from typing import ClassVar
 
 from ownbench.core.types import Item, Judgment, Status
 from ownbench.scoring.base import BuiltIn
+
+MOST_READ = 5
+"""People read at most this many of a candidate's answers to one common request."""
 
 _UNGRADED = Judgment(status=Status.MISSING, reason="they are for people to vote on")
 
@@ -28,3 +31,15 @@ class Votes(BuiltIn):
 
     def judge(self, item: Item, answer: str) -> Judgment:
         return _UNGRADED
+
+
+class ByReview(Votes):
+    """Nothing is graded yet: people read the answers that differ, with `ownbench review`."""
+
+    name: ClassVar[str] = "review"
+
+    def ungradable(self, item: Item) -> Judgment:
+        return Judgment(status=Status.MISSING, reason="it is for people to review")
+
+    def judge(self, item: Item, answer: str) -> Judgment:
+        return self.ungradable(item)

@@ -9,6 +9,7 @@ import bisect
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -23,6 +24,9 @@ METHOD = "betting, valid under stopping"
 _SHARES = ((np.arange(48) + 0.5) / 48) ** 2
 _BISECTIONS = 30
 _SMALLEST_P = 1e-12
+# How far each kind of bet leans on a judge, and its part of the error rate. Most goes to bets that
+# ignore the judge, so that a useless one costs little.
+_LEANINGS, _PLAIN_PART = (0.5, 0.9), 2 / 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +80,73 @@ def mean(values: Floats, design: Design, bounds: Bounds, level: float = 0.95) ->
     high = 1 - _lower(1 - shares, design, 1 - centre, level)
     ends = (start + span * low, start + span * high)
     return Estimate(sample.mean, *ends, sample.n, sample.describe(METHOD))
+
+
+@dataclass(frozen=True, eq=False)
+class GapBets:
+    """Bets on the weighted mean of gaps from −1 to 1, in the clusters that have been read so far.
+
+    `totals` are the clusters' sums of gap times weight, and `weights` those of the weights, in
+    units of the heaviest cluster that could be read. `surprises` are for the first few: how much
+    more a judge's total is than its mean over that cluster and some others, which nobody has read.
+    A surprise is 0 on average whatever the judge is like, so taking it off keeps the game fair.
+    """
+
+    totals: Floats
+    weights: Floats
+    surprises: Floats
+
+    def reversed(self) -> Self:
+        """Return the bets on the opposite gap."""
+        return replace(self, totals=-self.totals, surprises=-self.surprises)
+
+    @cached_property
+    def _kinds(self) -> list[tuple[Floats, Codes]]:
+        """The distinct clusters and their counts: of all, and of those with a surprise."""
+        judged = len(self.surprises)
+        every = np.column_stack([self.totals, self.weights])
+        return [_distinct(every), _distinct(np.column_stack([every[:judged], self.surprises]))]
+
+    def p_at_most(self, gap: float) -> float:
+        """Return the one-sided p-value for 'the mean is at most this gap'."""
+        if abs(gap) >= 1 or not len(self.totals):
+            return float(gap >= -1)
+        (plain, counts), (judged, times) = self._kinds
+        wealth = _log_wealth(plain @ [1, -gap] / (1 + gap), counts)
+        if len(judged):
+            helped = [
+                _log_wealth(judged @ [1, -gap, -lean] / (1 + gap + 2 * lean), times)
+                for lean in _LEANINGS
+            ]
+            average = np.logaddexp.reduce(helped) - math.log(len(helped))
+            wealth = max(wealth + math.log(_PLAIN_PART), average + math.log(1 - _PLAIN_PART))
+        return math.exp(min(0.0, -wealth))
+
+    @cached_property
+    def mean(self) -> float:
+        """The estimate, with as much of the surprises taken off as they explain."""
+        if not (weight := float(self.weights.sum())):
+            return 0.0
+        total, surprises = float(self.totals.sum()), self.surprises
+        if spread := float(surprises @ surprises):
+            own = (self.totals - total / weight * self.weights)[: len(surprises)]
+            total -= float(np.clip(own @ surprises / spread, 0, 1) * surprises.sum())
+        return float(np.clip(total / weight, -1, 1))
+
+    def lowest(self, alpha: float) -> float:
+        """Return a lower bound on the mean, which fails at some look with a chance of `alpha`."""
+        low, high = -1.0, self.mean
+        for _ in range(_BISECTIONS * 2 // 3):
+            middle = (low + high) / 2
+            low, high = (middle, high) if self.p_at_most(middle) <= alpha else (low, middle)
+        return low
+
+
+def _distinct(rows: Floats) -> tuple[Floats, Codes]:
+    """Return the distinct rows and their counts. `np.unique` with an axis is far slower."""
+    rows = rows[np.lexsort(rows.T)]
+    starts = np.flatnonzero(np.diff(rows, axis=0, prepend=np.inf).any(axis=1))
+    return rows[starts], np.diff(starts, append=len(rows))
 
 
 def _beside_census(

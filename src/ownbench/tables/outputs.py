@@ -10,9 +10,10 @@ from typing import Any
 from ownbench.core.actions import details_from, last_said
 from ownbench.core.calls import calls_in
 from ownbench.core.errors import InputError
+from ownbench.core.masking.personal import PLACEHOLDER, mask, masked_turns
 from ownbench.core.messages import as_openai, media_in
 from ownbench.core.passages import as_passages
-from ownbench.core.text import count, listing, name_key, normalise, shorten
+from ownbench.core.text import count, fold, listing, name_key, normalise, shorten
 from ownbench.core.types import Item, Message, Reply, Status
 from ownbench.tables import roles
 from ownbench.tables.conversations import read_messages, without_reply
@@ -104,7 +105,10 @@ class RecordedOutputs:
         kept: dict[str, int] = {}
         # The same words may go with many files.
         key = "" if media_in(item.messages) else _request_key(item.messages)
-        for row in rows or self.by_request.get(key) or self._by_last_question.get(key, []):
+        rows = rows or self.by_request.get(key)
+        if not rows and key and any(PLACEHOLDER.search(turn.content) for turn in item.messages):
+            rows = self._by_masked_request.get(key)
+        for row in rows or self._by_last_question.get(key, []):
             first = kept.setdefault(self.repeats[row] if self.repeats else "", row)
             if self.replies[first].text != self.replies[row].text:
                 raise self.table.reading.error(
@@ -114,6 +118,19 @@ class RecordedOutputs:
                     self.table.rows[row],
                 )
         return [kept[label] for label in sorted(kept, key=lambda label: (len(label), label))]
+
+    @cached_property
+    def _by_masked_request(self) -> dict[str, list[int]]:
+        """Index the requests as they are once they have been drawn from a log."""
+
+        def key(request: Sequence[Message]) -> str:
+            texts = masked_turns([turn[:2] for turn in request])
+            turns = (turn for turn in request if turn.role != "system")
+            return _request_key(
+                [Message(t.role, mask(x)) for t, x in zip(turns, texts, strict=True)]
+            )
+
+        return _positions(list(map(key, self.requests)))
 
     @cached_property
     def _by_last_question(self) -> dict[str, list[int]]:
@@ -127,6 +144,10 @@ class RecordedOutputs:
         if recorded in (item.input, item.messages[-1].content):
             return
         # A log may hold the request inside its prompt, or cut short.
+        if PLACEHOLDER.search(item.input):
+            parts = PLACEHOLDER.sub("\0", item.input).split("\0")
+            if all(fold(part) in fold(recorded) for part in parts):
+                return
         shorter, longer = sorted(map(normalise, (recorded, item.input)), key=len)
         if shorter not in longer:
             raise self.table.reading.error(

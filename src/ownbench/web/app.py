@@ -34,6 +34,11 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
+# The decision page has its styles in it, and no script.
+_REPORT_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+}
 _NO_LINK = say("Open the private link that `ownbench serve` printed for you.")
 # The fields of each action's JSON, and their types.
 _CLICK = {"round": int, "item": str, "action": str}
@@ -58,6 +63,12 @@ def _media(root: Path, name: str) -> web.FileResponse:
     return web.FileResponse(path, headers={"Content-Type": TYPES[path.suffix[1:]]})
 
 
+def _report(page: AnyPage, language: str | None) -> web.Response:
+    if (text := page.report("ar" if language == "ar" else "en")) is None:
+        raise web.HTTPNotFound
+    return web.Response(text=text, content_type="text/html", headers=_REPORT_HEADERS)
+
+
 def _language(request: web.Request) -> Language:
     """Return the language that a request asks for first. The pages send that of their switch."""
     return "ar" if re.match(r"ar\b", request.headers.get("Accept-Language", "")) else "en"
@@ -75,7 +86,8 @@ def _guard(hosts: Collection[str]) -> Middleware:
                 response = web.Response(status=refusal.status, text=text)
             except InputError as error:
                 response = web.json_response({"error": shown_data(error.message)}, status=409)
-        response.headers.update(_HEADERS)
+        for name, value in _HEADERS.items():
+            response.headers.setdefault(name, value)
         return response
 
     return guard
@@ -128,12 +140,17 @@ def _annotation_routes(page: AnyPage, root: Path) -> list[web.RouteDef]:
         body = await _body_of(request, _UNDO, {})
         return web.json_response(page.undo(who, body["item"], body["id"]))
 
+    async def report(request: web.Request) -> web.Response:
+        person(request)
+        return _report(page, request.query.get("language"))
+
     async def media(request: web.Request) -> web.FileResponse:
         person(request)
         return _media(root, request.match_info["file"])
 
     return [
         web.get("/r/{token}", html),
+        web.get("/r/{token}/report", report),
         web.get("/r/{token}/media/{file}", media),
         web.get("/r/{token}/state", state),
         web.post("/r/{token}/click", click),

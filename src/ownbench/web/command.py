@@ -1,34 +1,26 @@
 """`serve`."""
 
 import contextlib
-import json
 from collections.abc import Sequence
 
 import ownbench
 from ownbench.console.flags import Json
 from ownbench.core.options import call
-from ownbench.web.options import Link, ServeOptions
+from ownbench.running.listening import Link
+from ownbench.web.options import ServeOptions
 
 
 def serve(options: ServeOptions, as_json: Json = False) -> None:
     """Start the web app: browse results, label, adjudicate, grade and vote."""
     from ownbench.console.screen import Screen
     from ownbench.core.findings import command
-    from ownbench.core.json_data import plain
-    from ownbench.core.text import inert
-    from ownbench.models.trust import is_loopback
 
     screen = Screen()
     step = command("status")
 
     def ready(links: Sequence[Link]) -> None:
         nonlocal step
-        lines = [inert(f"{link.name} ({link.role}): {link.url}") for link in links]
-        print(json.dumps({"links": plain(links)}) if as_json else "\n".join(lines), flush=True)
-        if not is_loopback(f"//{options.host}") and options.host != "::1":
-            screen.warn(
-                "Items and links cross the network unencrypted. Use a tunnel or a TLS proxy."
-            )
+        screen.show_links(links, options.host, as_json)
         if len(links) == 1:
             screen.note(
                 "Keep this link to yourself: it shows every answer. `ownbench serve NAME` adds "

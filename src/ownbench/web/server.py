@@ -18,6 +18,7 @@ from ownbench.project.own.workbench import split_name, workbench
 from ownbench.project.privacy import guarded
 from ownbench.project.store import raters, runs, sets
 from ownbench.project.store.database import Database, has_store, open_store
+from ownbench.running.listening import Link, Listening
 from ownbench.running.stored.resolve import find_run
 from ownbench.web.annotation.base import opens
 from ownbench.web.annotation.grading import GradingPage
@@ -25,7 +26,7 @@ from ownbench.web.annotation.labelling import LabellingPage
 from ownbench.web.annotation.voting import voting_page
 from ownbench.web.app import AnyPage, make_app
 from ownbench.web.browser.worker import Worker
-from ownbench.web.options import Link, Listening, ServeOptions
+from ownbench.web.options import ServeOptions
 
 OWNER = "owner"
 

@@ -11,7 +11,7 @@ from ownbench.core.masking.hints import KINDS, PLACEHOLDER, is_worth_a_look
 if TYPE_CHECKING:
     from ownbench.core.masking.masker import Masker
 
-__all__ = ["KINDS", "PLACEHOLDER", "anonymous", "mask", "masked_turns"]
+__all__ = ["KINDS", "PLACEHOLDER", "anonymous", "mask", "masked_answer", "masked_turns"]
 
 # Which of these a value is called depends on the words near it, so a request's form does not say.
 _SAME_IN_A_FORM = {"NUMBER": "PHONE", "PIN": "KEY"}
@@ -43,6 +43,15 @@ def masked_turns(messages: Sequence[tuple[str, str]]) -> list[str]:
     if len(turns) < 2 or not any(map(is_worth_a_look, turns)):
         return turns
     return _masker().conversation([message for message in messages if message[0] != "system"])
+
+
+def masked_answer(text: str, messages: Sequence[tuple[str, str]]) -> str:
+    """Mask an answer as a log's own reply to these messages would be."""
+    if not is_worth_a_look(text):
+        return text
+    masker = _masker()
+    masker.conversation(messages)
+    return masker.answer(text)
 
 
 def _masker(found: Counter[str] | None = None) -> "Masker":

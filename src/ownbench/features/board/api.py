@@ -13,7 +13,7 @@ import numpy as np
 
 from ownbench.catalog.entry import Entry
 from ownbench.catalog.index import Catalog
-from ownbench.comparing.results import Comparison, Score
+from ownbench.comparing.results import Comparison, Score, with_every_score
 from ownbench.core.errors import InputError, did_you_mean
 from ownbench.core.estimate import Estimate
 from ownbench.core.figures import Scale
@@ -141,7 +141,7 @@ def latest_results(
             for name in (name for name in names if name in wanted):
                 run = deciding_run(db, name, latest[name])
                 candidates = [with_current_terms(own, home) for own in run.candidates]
-                results.append(compare_stored(db, run, candidates, home.rules()))
+                results.append(compare_stored(db, run, candidates, home.rules(), reviewed=False))
     if not any(map(_can_rank, results)):
         for result in (result for result in results if result.grader.blind):
             raise InputError(f"{result.name} cannot rank anyone.", result.grader.caution)
@@ -349,6 +349,7 @@ def _check_unsealed(table: ScoreTable) -> None:
 def _own_scores(against: Any, project: Folder) -> OwnScores:
     try:
         result = against if isinstance(against, Comparison) else compare(against, project=project)
+        result = with_every_score(result)
     except InputError as error:
         try:
             table = read_board(against, BoardOptions(asks=False))

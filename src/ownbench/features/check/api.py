@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ownbench.comparing.metrics import with_metric
-from ownbench.comparing.results import Comparison
+from ownbench.comparing.results import Comparison, with_every_score
 from ownbench.core.errors import IncompleteError, InputError, did_you_mean
 from ownbench.core.estimate import mapped
 from ownbench.core.options import takes
@@ -327,7 +327,7 @@ def _whole(result: Comparison) -> Comparison:
     if result.stopping:
         cause = "this run stopped early, so its scores are of different items."
         raise InputError(cause, "Run it without --until-decided.")
-    return result
+    return with_every_score(result)
 
 
 def _caveats(result: Comparison) -> list[str]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ownbench.catalog.index import SUFFIXES, Catalog
-from ownbench.comparing.results import Comparison
+from ownbench.comparing.results import Comparison, with_every_score
 from ownbench.core.errors import InputError, did_you_mean
 from ownbench.core.options import recast, takes
 from ownbench.core.text import listing
@@ -60,7 +60,7 @@ class OwnRuns:
         self._others = [source for source in stored if not source.own and on is None]
         if on is not None:
             result = on if isinstance(on, Comparison) else compare(on, project=home.root)
-            self._results[None] = result
+            self._results[None] = with_every_score(result)
             self._sources = [_Source(None, result.name, result.outcomes.candidates)]
 
     def added_to(self, found: Assessment) -> Assessment:
@@ -82,6 +82,8 @@ class OwnRuns:
         source, a, b = next((match for match in usable if match[2]), usable[0])
         if source.run not in self._results:
             self._results[source.run] = compare(run=source.run, project=self._home.root)
+        if self._results[source.run].review:
+            return replace(found, command=self._command(model, rival))
         own = restate(self._results[source.run], a, b, found.difference.value)
         lacking = b is None and (rival is not None or stated.rival_score is not None)
         return replace(

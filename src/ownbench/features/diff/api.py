@@ -19,6 +19,7 @@ from ownbench.project.store.database import Database, store_or_empty
 from ownbench.project.store.runs import StoredRun
 from ownbench.running.options import several
 from ownbench.running.stored.comparison import compare_stored
+from ownbench.scoring.votes import ByReview
 
 _START = "Run a benchmark, change something, and run it again."
 
@@ -69,7 +70,10 @@ def _read(db: Database, run: StoredRun, rules: Rules, metric: str | None) -> Run
         )
         raise InputError(cause, say("Run it without --until-decided, which reuses its answers."))
     benchmark = benchmarks.load(db, run.benchmark)
-    result = compare_stored(db, run, run.candidates, rules, (), benchmark, metric)
+    if benchmark.scorer["name"] == ByReview.name:
+        cause = say("run {id} is for review, and has no score for each item.", id=run.id)
+        raise InputError(cause, say("To compare two systems, run them together and review that."))
+    result = compare_stored(db, run, run.candidates, rules, (), benchmark, metric, reviewed=False)
     return Run(run, result, result.outcomes.items if result.members else benchmark.items)
 
 

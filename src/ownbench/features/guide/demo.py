@@ -12,6 +12,7 @@ from ownbench.core.errors import InputError
 from ownbench.core.types import Candidate
 from ownbench.features.guide.status import status
 from ownbench.features.report.api import report
+from ownbench.features.run.api import run
 from ownbench.features.seal.api import seal
 from ownbench.features.traffic.sample import sample
 from ownbench.project.config import FILE_NAME
@@ -20,7 +21,6 @@ from ownbench.project.privacy import guarded
 from ownbench.project.progress import Progress
 from ownbench.render.page import check_page_path
 from ownbench.running.options import several
-from ownbench.running.run import run
 from ownbench.tables.replacing import NEW_FILE
 from ownbench.tables.writer import write_bytes
 

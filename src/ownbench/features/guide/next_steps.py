@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ownbench.comparing.results import Comparison
+from ownbench.comparing.reviewed.sentences import how_far
 from ownbench.core import figures
 from ownbench.core.figures import iso
 from ownbench.core.findings import Finding, FindingStatus, Step
@@ -137,6 +138,8 @@ class RunReview:
             return step
         if self._for_votes:
             return self._votes()
+        if self.result.review or (self.run.record.log and self.result.needs_people):
+            return self._reading()
         more = self._sealed_half() or self._more_items()
         return more or self._calibration() or self._audited.needed()
 
@@ -175,6 +178,11 @@ class RunReview:
         command, decision = self.guide.command, self.result.decision
         if not self.settled:
             yield Step(command("report", self.name), "The verdict as it stands.")
+        if self.result.review:
+            if self.result.review.read:
+                into = command("review", self.name, "--into", "NAME")
+                yield Step(into, "Keep the right answers as a benchmark, to gate later changes.")
+            return
         if decision.status == "provisional" and not self.result.members:
             yield Step(command("plan", self.name), "How many items would settle the choice.")
         yield from self._audited.optional()
@@ -267,6 +275,13 @@ class RunReview:
         if not any(each.choice for each in votes.ballots(self.db, self.name)):
             return Step(self.guide.command("serve", self.name, "--vote"), "Nobody has voted yet.")
         return None
+
+    def _reading(self) -> Step | None:
+        review = self.result.review
+        if review and (review.settled or not (review.left or review.has_more)):
+            return None
+        why = how_far(review) if review else self.result.grader.caution
+        return Step(self.guide.command("review", self.name), why)
 
     def _sealed_half(self) -> Step | None:
         if not (self.bench and self.bench.half("sealed") and self.run.record.half == "open"):

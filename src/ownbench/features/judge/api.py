@@ -138,7 +138,7 @@ def _of_run(judged: JudgedRun, home: Project, by: Sequence[str]) -> Calibration:
     if stored.record.metric or stored.record.other_scorers:
         metric = first_name(judged.run, judged.benchmark)
         rules = rules.model_copy(update={"require": Requirements()})
-    result = compare_stored(judged.db, stored, candidates, rules, by, metric=metric)
+    result = compare_stored(judged.db, stored, candidates, rules, by, metric=metric, reviewed=False)
     verdicts = judged.verdicts(result.outcomes, with_earlier=True)
     shown = result if result.judge and result.judge.raw.n else None
     sample = {"items": min(judged.sample_size, len(result.outcomes.items))}

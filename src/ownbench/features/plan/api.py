@@ -1,6 +1,6 @@
 """`ownbench plan`."""
 
-from ownbench.comparing.results import Comparison
+from ownbench.comparing.results import Comparison, with_every_score
 from ownbench.core import figures
 from ownbench.core.errors import InputError
 from ownbench.core.options import call, recast, takes
@@ -63,7 +63,7 @@ def plan(options: PlanOptions) -> Planning:
             raise InputError("--score and --discordance are measured on the pilot.", fix)
         if not isinstance(pilot, Comparison):
             pilot = call(compare, recast(options, CompareOptions, target=pilot))
-        basis = from_pilot(pilot, pair, wanted)
+        basis = from_pilot(with_every_score(pilot), pair, wanted)
         candidates = candidates or max(len(pilot.scores), 2)
     assumed = [name for name, value in unknown.items() if value is None]
     if basis.discordance.method in ("assumed", "undefined"):

@@ -217,6 +217,7 @@ def _about_judge(db: Database, run: StoredRun, home: Project, poll: Poll) -> Ite
         run.candidates,
         home.rules(run.record.decision),
         metric=run.record.scorer_name or None,
+        reviewed=False,
     )
     judge, name = result.judge, result.name
     assert judge is not None

@@ -34,7 +34,7 @@ def report(
     if language != "en" and isinstance(target, Viewable):
         raise InputError("only a comparison's page comes in Arabic.", "Leave out the language.")
     target = redacted_result(target)
-    document = view_of(target) if isinstance(target, Viewable) else _decision_page(target)
+    document = view_of(target) if isinstance(target, Viewable) else decision_page(target)
     with shown_in("ar" if language == "ar" else "en"):
         if path.suffix.lower() in MARKDOWN_ENDINGS:
             text = MARKDOWN_MARK + as_markdown(document)
@@ -44,7 +44,7 @@ def report(
     return path
 
 
-def _decision_page(target: Any) -> Document:
+def decision_page(target: Any) -> Document:
     from ownbench.features.report.background import background_of
     from ownbench.features.report.page import document
 

@@ -19,7 +19,7 @@ from ownbench.core.background import (
 )
 from ownbench.core.findings import ASKED_AFRESH, Finding
 from ownbench.core.language import say
-from ownbench.core.sets import Version
+from ownbench.core.sets import Member, Scheme, Traffic, Version
 from ownbench.core.types import HIDDEN, Item
 from ownbench.features.labels.disputes import unsettled
 from ownbench.features.report import rerun
@@ -158,6 +158,7 @@ def _of_run(
     again = rerun.of_run(result, stored, list(judges.values()), sealed)
     if again and "catalog" in entry and found.flaws is None:
         again = replace(again, needs=[*again.needs, _OWN_ENTRY])
+    drawn = version or _as_drawn(result, stored)
     tries = tried(db, [result.name, *(m.benchmark for m in result.members)], stored.id)
     return replace(
         found,
@@ -165,7 +166,7 @@ def _of_run(
         audits=done,
         disputes=doubts,
         absentees=list(_absentees(db, result, stored, tries.absent)),
-        sampling=_sampling(db, version, result.outcomes.items) if version else None,
+        sampling=_sampling(db, drawn, result.outcomes.items) if drawn else None,
         rerun=again,
         target=target,
         limit=recipe["flags"].get("limit"),
@@ -198,6 +199,14 @@ def _absentees(
                 trusted=is_trusted(each),
                 unmet=other.decision.ineligible.get(each.name, ()),
             )
+
+
+def _as_drawn(result: Comparison, stored: StoredRun) -> Version | None:
+    """Return a run's draw from a log in the form of a benchmark's, under no name."""
+    if (log := stored.record.log) is None:
+        return None
+    members = tuple(Member(item, "") for item in result.outcomes.items)
+    return Version("", 1, stored.started, "", Scheme(), Traffic(**log.traffic), log.recipe, members)
 
 
 def _sampling(db: Database, version: Version, items: Sequence[Item]) -> Sampling:

@@ -11,6 +11,7 @@ from ownbench.comparing.results import Comparison, Slice, from_logs
 from ownbench.core.estimate import Estimate
 from ownbench.core.figures import Scale
 from ownbench.core.language import say
+from ownbench.core.types import LOGGED
 from ownbench.render.document import Column, Fold, Line, Row, Table, name, note, tag
 from ownbench.render.page import excerpt
 
@@ -130,4 +131,5 @@ def ran_here(result: Comparison) -> bool:
 
 def recorded(result: Comparison) -> list[str]:
     """Name the candidates whose answers were read from a file."""
-    return [c.name for c in result.outcomes.candidates if str(c.model).startswith("file:")]
+    candidates = result.outcomes.candidates
+    return [c.name for c in candidates if c.model == LOGGED or str(c.model).startswith("file:")]

@@ -69,15 +69,15 @@ def tiles(result: Comparison) -> Iterator[Tile]:
     if not (chosen := next((s for s in result.scores if s.candidate == decision.choice), None)):
         return
     interval = cells.interval(chosen.score, scale)
-    yield Tile(
-        view.heading(result),
-        cells.score(chosen.score, scale),
-        interval and say("95% interval {interval}", interval=interval),
-    )
-    if decision.by_grades != "winner" and decision.loss_bound is not None:
-        loss, margin = (figures.points(x, scale) for x in (decision.loss_bound, decision.margin))
+    if not result.gaps_only:
+        spread = interval and say("95% interval {interval}", interval=interval)
+        yield Tile(view.heading(result), cells.score(chosen.score, scale), spread)
+    if bounded := decision.by_grades != "winner" and decision.loss_bound is not None:
+        loss, margin = (
+            figures.points(x, scale) for x in (decision.loss_bound or 0, decision.margin)
+        )
         yield Tile(say("Could be worse by"), loss, say("your margin is {margin}", margin=margin))
-    elif pair := noise.closest(result):
+    if (result.gaps_only or not bounded) and (pair := noise.closest(result)):
         gap, times = pair.difference, result.outcomes.points_per_score
         low, high = (figures.number((end or 0) * times, scale) for end in (gap.low, gap.high))
         title = (
@@ -114,7 +114,7 @@ def caveats(result: Comparison, background: Background) -> Iterator[str]:
         yield say("This is the open half, on which a prompt or a model may have been tuned.")
     if doubt := traffic.caveat(result, background):
         yield doubt
-    if unaudited := audits.caveat(result, background):
+    if not result.review and (unaudited := audits.caveat(result, background)):
         yield unaudited
 
 
@@ -200,6 +200,8 @@ def overview(result: Comparison) -> d.Section:
     key.append(say("A rank is a range where the items cannot put candidates in order."))
     if any(row.latency_p95.value is not None for row in result.scores):
         key.append(say("p50 and p95 are the times within which half and 95% of answers come."))
+    if result.gaps_only:
+        key[0], drawn = cells.GAPS_ONLY, ""
     legend = d.Paragraph(joined(key), soft=True, legend=drawn)
     blocks = [*common.folded(_table(result)), legend, *_trade_offs(result)]
     judged = (
@@ -217,8 +219,10 @@ def _table(result: Comparison) -> d.Table:
         view.heading(result): [scored(row.score, scale) for row in scores],
         say("Rank"): list(map(cells.rank, scores)),
     }
-    if len({row.score.n for row in scores} | {len(result.outcomes.items)}) > 1:
-        columns["Items"] = [f"{row.score.n:,}" for row in scores]
+    if result.gaps_only:
+        del columns[view.heading(result)]
+    elif len({row.score.n for row in scores} | {len(result.outcomes.items)}) > 1:
+        columns[say("Items")] = [f"{row.score.n:,}" for row in scores]
     for each in expenses(result):
         columns[each.title] = [measured(each.of(row), each.words) for row in scores]
     rows = [
@@ -233,7 +237,7 @@ def _table(result: Comparison) -> d.Table:
         [row.bar for row in rows], say("Score (%)") if scale == (0, 1) else say("Score")
     )
     heads = [d.Column(say("Candidate")), *(d.Column(title, figures=True) for title in columns)]
-    return d.Table("scores", heads, rows, axis)
+    return d.Table("scores", heads, rows, None if result.gaps_only else axis)
 
 
 def _candidate(result: Comparison, row: Score) -> d.Line:

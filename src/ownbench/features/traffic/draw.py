@@ -171,11 +171,18 @@ def draw_members(survey: Survey, n: int, seed: int, sealed: Sealed, *, strict: b
         return request_key(message_pairs(row.messages)), (normalise(row.reference or ""), shown)
 
     drawn = draw(survey.frequency, survey.stratum, _boosts(survey, strict), n, seed, describe)
-    rows = [census[each.group] for each in drawn]
+    return members_of(survey, drawn, sealed)
+
+
+def members_of(
+    survey: Survey, drawn: Sequence[Drawn], sealed: Sealed, rows: Sequence[Logged] = ()
+) -> Draw:
+    """Mask the drawn requests, and make them members. `rows` may stand for the census's own."""
+    recipe, rows = survey.recipe, rows or [survey.census[each.group] for each in drawn]
     slices = survey.values(rows, list(dict.fromkeys([*recipe.by, *recipe.tagged, *DETECTED])))
     masked: Counter[str] = Counter()
     members = [_member(survey, *parts, masked) for parts in zip(drawn, rows, slices, strict=True)]
-    return Draw(_marked_if_sealed(with_distinct_ids(members), sealed), masked)
+    return Draw(marked_if_sealed(with_distinct_ids(members), sealed), masked)
 
 
 def _boosts(survey: Survey, strict: bool) -> NDArray[np.float64]:
@@ -281,6 +288,6 @@ def with_distinct_ids(members: Sequence[Member], taken: Sequence[str] = ()) -> l
     return result
 
 
-def _marked_if_sealed(members: list[Member], sealed: Sealed) -> list[Member]:
+def marked_if_sealed(members: list[Member], sealed: Sealed) -> list[Member]:
     """Seal the members whose text is sealed elsewhere in the project, or nearly so."""
     return [m.in_half(sealed=True) if sealed.touching(m.item, *m.given) else m for m in members]

@@ -97,7 +97,7 @@ def sample(options: SampleOptions) -> Sampled:
         scheme: What raters are asked: `kind`, `options`, `scale` and `rubric`.
     """
     home = Project.find(options.project)
-    _check_name(options.into, home)
+    check_name(options.into, home)
     by, keep, fill = map(several, (options.by, options.keep, options.fill))
     factors = dict(options.oversample or {})
     by += [
@@ -134,7 +134,7 @@ def sample(options: SampleOptions) -> Sampled:
         given = [member.with_item(references=member.given).item for member in drawn.members]
         chosen = make_scheme(Scheme(), asked, labels_of(given), drawn.members)
         with open_store(home.root) as db:
-            _check_unused(db, options.into)
+            check_unused(db, options.into)
             members = tagged_by_model(
                 db, options.into, drawn.members, recipe, options.tagger, home, options.progress
             )
@@ -149,7 +149,7 @@ def sample(options: SampleOptions) -> Sampled:
                 tuple(members),
             )
             with transaction(db):
-                _check_unused(db, options.into)
+                check_unused(db, options.into)
                 save_drawn(db, version)
         return summarise(version, survey, drawn.masked)
 
@@ -219,7 +219,7 @@ def tagged_by_model(
     return members
 
 
-def _check_name(name: str, home: Project) -> None:
+def check_name(name: str, home: Project) -> None:
     if not re.fullmatch(r"\w[\w-]{0,63}", name):
         raise InputError(f"'{name[:70]}' cannot name a benchmark.", "Use letters, digits, - and _.")
     if (entry := home.config.benchmarks.get(name)) and entry.data:
@@ -229,7 +229,7 @@ def _check_name(name: str, home: Project) -> None:
         )
 
 
-def _check_unused(db: Database, name: str) -> None:
+def check_unused(db: Database, name: str) -> None:
     if name in sets.names(db):
         raise InputError(
             f"there is a benchmark '{name}' already.",

@@ -33,6 +33,7 @@ from ownbench.tables.records import ReadOptions
 
 BLANK = "(blank)"
 _BATCH = 20_000
+_MANY_ROWS = 10
 
 Deriver = Callable[[Sequence[Logged]], Sequence[Mapping[str, str]]]
 """Fills in fields that the log lacks, for a batch of requests."""
@@ -81,6 +82,10 @@ class Census:
 
     spool: IO[bytes]
     spelling: Spelling
+    most_copies: int = 0
+    copies: dict[int, list[Logged]] = field(default_factory=dict)
+    """A random few of the rows of each request that has many."""
+    rows: "array[int]" = field(default_factory=lambda: array("q"))
     frequency: "array[float]" = field(default_factory=lambda: array("d"))
     _offsets: "array[int]" = field(default_factory=lambda: array("q"))
     counts: dict[str, dict[str, float]] = field(default_factory=dict)
@@ -109,11 +114,15 @@ class Census:
             answer = hash(normalise(row.reference)) if row.reference else 0
             if group == len(self.frequency):
                 self.frequency.append(row.count)
+                self.rows.append(1)
                 self._offsets.append(end)
                 self._places.append(place)
                 answers.append(answer)
             else:
                 self.frequency[group] += row.count
+                self.rows[group] += 1
+                if self.most_copies and self.rows[group] > _MANY_ROWS:
+                    self._keep_copy(group, row, rng)
                 self.conflicts += bool(answer and answers[group] and answer != answers[group])
                 # Any copy may stand for the request, so that no stratum owns the common ones.
                 # But one with a reference is never given up for one without.
@@ -125,6 +134,13 @@ class Census:
             end += self.spool.write(
                 marshal.dumps((*row[:2], list(map(as_stored, row.messages)), *row[3:]))
             )
+
+    def _keep_copy(self, group: int, row: Logged, rng: random.Random) -> None:
+        kept = self.copies.setdefault(group, [])
+        if len(kept) < self.most_copies:
+            kept.append(row)
+        elif (place := rng.randrange(self.rows[group] - _MANY_ROWS)) < len(kept):
+            kept[place] = row
 
     def __len__(self) -> int:
         return len(self.frequency)
@@ -186,15 +202,22 @@ class LogSource:
     since: date | None = None
     until: date | None = None
     read: ReadOptions | None = None
+    extra: Sequence[str] = ()
+    """Columns to read if they are there, which are no part of a request."""
+    copies: int = 0
+    """How many of a common request's rows to keep. With any, one with no reply is left out."""
 
 
 class Survey:
     """A log that has been counted and stratified, ready to be drawn from."""
 
     def __init__(self, source: LogSource, recipe: Recipe, census: Census) -> None:
-        optional = {*DETECTED, *recipe.tagged} - set(recipe.keep.values())
-        wanted = list(dict.fromkeys([*recipe.by, *recipe.tagged, *recipe.keep.values()]))
-        options = LogOptions(recipe.columns, wanted, optional, source.since, source.until)
+        kept = recipe.keep.values()
+        optional = {*DETECTED, *recipe.tagged, *source.extra} - set(kept)
+        wanted = list(dict.fromkeys([*recipe.by, *recipe.tagged, *kept, *source.extra]))
+        options = LogOptions(
+            recipe.columns, wanted, optional, source.since, source.until, bool(source.copies)
+        )
         self.log = Log(source.data, options, source.read)
         self.census = census
         census.read(
@@ -296,4 +319,4 @@ def surveyed(source: LogSource, recipe: Recipe, known: Traffic | None = None) ->
         {name: list(counts) for name, counts in (known.shares if known else {}).items()}
     )
     with tempfile.TemporaryFile() as spool:
-        yield Survey(source, recipe, Census(spool, spelling))
+        yield Survey(source, recipe, Census(spool, spelling, source.copies))

@@ -25,6 +25,7 @@ from ownbench.project.own.labelling import KAPPA_GATE, Labelling, passes
 from ownbench.project.store import events, labels, seals, sets
 from ownbench.project.store.database import Database, has_store, open_store, transaction
 from ownbench.stats.raters import Agreement
+from ownbench.tables.roles import CHECKS, EXPECTED_CALLS, STATE
 
 Row = dict[str, Any]
 
@@ -171,7 +172,8 @@ class Workbench:
 
     def require_references(self, members: Sequence[Member], *, rubric_will_do: bool) -> None:
         """Raise if a member has no reference, unless a rubric will do and is all that there is."""
-        lacking = [member.item.id for member in members if not member.item.references]
+        bare = [member.item for member in members if not member.item.references]
+        lacking = [item.id for item in bare if not (rubric_will_do and _is_a_task(item))]
         if not lacking or (rubric_will_do and self._has_only_a_rubric()):
             return
         disputed = set(self.labelling.in_state("disputed")).intersection(lacking)
@@ -215,6 +217,11 @@ class Workbench:
         """Return the next version with these changes. It is not yet saved."""
         number = self.version.number + 1
         return replace(self.version, number=number, created=time.time(), change=change, **changes)
+
+
+def _is_a_task(item: Item) -> bool:
+    """Whether it is checked by its calls, its own checks or its final state, and no reference."""
+    return any(item.fields.get(role.name) for role in (EXPECTED_CALLS, CHECKS, STATE))
 
 
 @contextmanager

@@ -69,10 +69,22 @@ def calibrations(db: Database, name: str) -> dict[str, int]:
     return dict(db.execute("SELECT judge, items FROM calibrations WHERE name = ?", (name,)))
 
 
+def begin_review(db: Database, run: int, name: str, rubric: str | None) -> None:
+    db.execute("INSERT OR REPLACE INTO reviews VALUES (?,?,?)", (run, name, rubric))
+
+
+def review_of(db: Database, name: str, run: int) -> tuple[int, str | None] | None:
+    """Return the run that was last reviewed, up to this one, with its rubric."""
+    query = "SELECT run, rubric FROM reviews WHERE name = ? AND run <= ? ORDER BY run DESC LIMIT 1"
+    found: tuple[int, str | None] | None = db.execute(query, (name, run)).fetchone()
+    return found
+
+
 def stamp(db: Database) -> tuple[int, ...]:
     """Return a value that changes whenever a grade is given or undone, or a sample is drawn."""
     query = (
         "SELECT count(*), count(undone), (SELECT count(*) FROM offers), "
-        "(SELECT count(*) + coalesce(sum(items), 0) FROM calibrations) FROM grades"
+        "(SELECT count(*) + coalesce(sum(items), 0) FROM calibrations), "
+        "(SELECT count(*) + coalesce(sum(length(rubric)), 0) FROM reviews) FROM grades"
     )
     return tuple(db.execute(query).fetchone())

@@ -286,4 +286,12 @@ MIGRATIONS = (
         PRIMARY KEY (run, scorer, candidate, position, repeat)
     ) WITHOUT ROWID;
     """,
+    """
+    -- The runs that people's review decides. Their grades are in `grades`, under no name.
+    CREATE TABLE reviews (
+        run INTEGER PRIMARY KEY REFERENCES runs,
+        name TEXT NOT NULL,
+        rubric TEXT
+    );
+    """,
 )

@@ -18,7 +18,7 @@ _EVERY_RUN = "candidates destinations repeats decision warnings ownbench operato
 _IMPORT_ONLY = ("imports", "tool", "notes")
 # Queries and migrations test these for being absent.
 _ONLY_IF_SET: tuple[str, ...] = ("members", "budget_reached", "losses", "judge_usage", "topics")
-_ONLY_IF_SET += ("scorer_name", "other_scorers", "metric")
+_ONLY_IF_SET += ("scorer_name", "other_scorers", "metric", "log")
 # Version 0.1 stored no topics. This is how it began the warnings on which a verdict depends.
 _TOPICS_OF_0_1 = {
     "These scores are a model judge's": "judged",
@@ -49,6 +49,23 @@ class OwnHalf:
     ratings: Sequence[Any]
     scorer: str = ""
     task: str = ""
+
+
+@dataclass(frozen=True)
+class LogDraw:
+    """The first `size` or so of a log's requests, in a random order, which the run's items keep.
+
+    `traffic` and `recipe` are as a benchmark's version has them. `call` has the arguments of
+    `ownbench.run`, made in `folder`, to draw more with. It is None if they cannot be stored.
+    """
+
+    size: int
+    has_more: bool
+    has_replies: bool
+    traffic: Mapping[str, Any]
+    recipe: Mapping[str, Any]
+    call: Mapping[str, Any] | None = None
+    folder: str = "."
 
 
 @dataclass(frozen=True)
@@ -92,6 +109,7 @@ class RunRecord:
     """The fingerprint of their file."""
     data: Origin | None = None
     set: OwnHalf | None = None
+    log: LogDraw | None = None
     members: Sequence[int] = ()
     """The runs that a suite adds up."""
     imports: Sequence[int] = ()
@@ -173,6 +191,8 @@ class RunRecord:
             values["data"] = Origin(**origin)
         if operator := values.get("operator"):
             values["operator"] = Operator(**operator)
+        if draw := values.get("log"):
+            values["log"] = LogDraw(**draw)
         if half := values.get("set"):
             labels = phrases.get(half["labels"], half["labels"])
             kappa = half["kappa"] and Estimate(**half["kappa"])
@@ -186,7 +206,7 @@ class RunRecord:
         values = {each.name: getattr(self, each.name) for each in fields(self)}
         for role in ("candidates", "judges"):
             values[role] = list(map(candidate_data, values[role]))
-        for name in ("data", "operator", "set", "losses"):
+        for name in ("data", "operator", "set", "log", "losses"):
             values[name] = plain(values[name])
         values["other_scorers"] = [
             vars(other) | {"judges": list(map(candidate_data, other.judges))}

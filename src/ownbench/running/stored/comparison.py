@@ -36,6 +36,7 @@ from ownbench.project.store.tried import other_tries
 from ownbench.running.stored.history import by_scorer, load_run, summed
 from ownbench.running.stored.judged import JudgedRun
 from ownbench.running.stored.own_runs import describe
+from ownbench.running.stored.reviewed import ReviewedRun, is_under_review
 from ownbench.scoring.inference import infer_scorer
 from ownbench.scoring.registry import BUILT_IN
 from ownbench.tables.table import as_label
@@ -50,6 +51,11 @@ def grader_of(run: StoredRun, benchmark: Benchmark, *, in_suite: bool = False) -
     which = ["--metric", run.record.scorer_name] if several else []
     target = shlex.join([benchmark.name, *which])
     step = say("`ownbench judge {target}` has people grade a sample", target=target)
+    if run.record.log and len(run.candidates) > 1:
+        step = say(
+            "`ownbench review {target}` has people read a few answers",
+            target=shlex.quote(benchmark.name),
+        )
     if run.record.stopping:
         step = say("run it without --until-decided, and then {step}", step=step)
     if run.judges:
@@ -116,8 +122,13 @@ def compare_stored(
     by: Sequence[str] = (),
     benchmark: Benchmark | None = None,
     metric: str | None = None,
+    *,
+    reviewed: bool = True,
 ) -> Comparison:
-    """Compare a run's candidates, by its own deciding metric or by `metric`."""
+    """Compare a run's candidates, by its own deciding metric or by `metric`.
+
+    People's review decides, if there is one, unless `reviewed` is False.
+    """
     if stored.finished is None:
         raise IncompleteError(
             say("run {id} has not finished.", id=stored.id),
@@ -134,9 +145,8 @@ def compare_stored(
     if stored.record.kind == "suite":
         result = _compare_suite(db, stored, candidates, rules, by)
     else:
-        result = _compare_run(
-            db, stored, candidates, rules, by, benchmark, metric or stored.record.metric
-        )
+        metric = metric or stored.record.metric
+        result = _compare_run(db, stored, candidates, rules, by, benchmark, metric, reviewed)
     return redact(replace(result, source=Source(root_of(db))), seals.load(db))
 
 
@@ -148,6 +158,7 @@ def _compare_run(
     by: Sequence[str],
     benchmark: Benchmark | None,
     metric: str | None,
+    by_review: bool,
 ) -> Comparison:
     benchmark = benchmark or benchmarks.load(db, stored.benchmark)
     wanted = [*filter(None, [metric]), *rules.require.bounds]
@@ -167,7 +178,11 @@ def _compare_run(
     grading_of = Gradings(db, stored, benchmark)
     judged = grading_of.scorer(outcomes)
     grader, name = grading_of.grader(outcomes), info.benchmark
-    if not grading_of.is_judged(outcomes):
+    if by_review and is_under_review(db, stored, benchmark):
+        reviewed = ReviewedRun(db, stored, benchmark)
+        sheet = reviewed.marksheet(reviewed.contest(outcomes, rules, grading_of))
+        result = sheet.comparison(info, warnings)
+    elif not grading_of.is_judged(outcomes):
         result = compare_outcomes(
             outcomes, rules, name, info, warnings, grader=grader, grading_of=grading_of
         )

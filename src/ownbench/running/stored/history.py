@@ -256,6 +256,7 @@ def load_run(
         ],
         method=benchmark.method,
         agent=benchmark.agent,
+        from_log=run.record.log is not None,
         data=run.record.data,
         finished=iso(run.finished) if run.finished else None,
         operator=run.record.operator,

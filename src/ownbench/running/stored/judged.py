@@ -124,6 +124,8 @@ class JudgedRun:
             return InputError("a suite has no grader of its own.", "Name one of its benchmarks.")
         if name == "votes":
             return InputError("the scorer votes grades nothing.", "Use `ownbench serve --vote`.")
+        if name == "review":
+            return InputError("these answers have no grader to check.", "Use `ownbench review`.")
         if name in ("wer", "cer"):
             cause = (
                 f"{name} counts errors against people's own transcripts, which no grade corrects."

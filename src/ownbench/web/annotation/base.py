@@ -12,7 +12,8 @@ from secrets import compare_digest
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from ownbench.core.errors import InputError
-from ownbench.core.language import say
+from ownbench.core.language import Language, say
+from ownbench.core.provenance import user
 from ownbench.core.text import normalise, squeeze, storable
 from ownbench.features.labels.queue import Person
 from ownbench.project.own.labelling import LONGEST_LABEL
@@ -20,7 +21,7 @@ from ownbench.project.store import raters
 from ownbench.project.store.database import Database, transaction
 from ownbench.web.markdown import rich
 
-_USUAL_NAMES = {"adjudicator": ["adjudicator"]}
+_USUAL_NAMES = {"adjudicator": ["adjudicator"], "reviewer": [user()]}
 _USUAL_PAIR = ["rater-1", "rater-2"]
 
 Snapshot = TypeVar("Snapshot")
@@ -192,6 +193,10 @@ class AnnotationPage(ABC, Generic[Snapshot]):
                 if (own.item, own.id) == (item, click_id):
                     self._take_back(stored, person, own)
         return self.state(person, item)
+
+    def report(self, language: Language) -> str | None:
+        """Return the decision page, where people's work ends in one."""
+        return None
 
     def _save(self, stored: Snapshot, person: Person, new: Click, origin: Origin) -> int | None:
         """Store the click and return the item's new revision, or None if it is stored already."""

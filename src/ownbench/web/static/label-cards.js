@@ -1,5 +1,6 @@
 // An item as cards. Those of the class "judged" are what the answer is about.
 import { conversation, passageList } from "./conversation.js";
+import { reviewCards, reviewName } from "./label-review.js";
 import { rendered, textOf } from "./markdown.js";
 import { element, language } from "./page.js";
 import { WORDS } from "./words.js";
@@ -15,7 +16,8 @@ export function optionName(kind, value) {
 }
 
 // A click in words: the label that it gave, or what else it did.
-export function clickName(kind, { action, value }) {
+export function clickName(kind, { action, value, item }) {
+  if (kind === "review" && action === "label") return reviewName(value, item);
   return ["label", "adjudicate"].includes(action) ? optionName(kind, textOf(value)) : WORDS[language].did[action];
 }
 
@@ -65,7 +67,7 @@ const withNote = (kind, click) => [clickName(kind, click), click.note].filter(Bo
 export function itemCards(state, startFrom) {
   const words = WORDS[language];
   const { item } = state;
-  const cards = item.sides || item.material ? answerCards(item, words) : labelCards(state, words, startFrom);
+  const cards = item.answers ? reviewCards(item, card) : item.sides || item.material ? answerCards(item, words) : labelCards(state, words, startFrom);
   if (item.answer) {
     const title = state.adjudicates ? words.ruledBy(item.answer.who) : words.yourAnswer;
     cards.push(card(title, withNote(state.kind, item.answer), "answered judged"));

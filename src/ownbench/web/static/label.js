@@ -1,9 +1,10 @@
-// Labelling, adjudicating, grading and voting.
+// Labelling, adjudicating, grading, voting and reviewing.
 //
 // Every key and button that acts goes through `attempt`, which either acts on the item that the
 // person has seen, or says that it was ignored. Nothing is queued for later.
 import { clickName, itemCards, optionName } from "./label-cards.js";
 import { isTyping, keyName, searchable } from "./label-keys.js";
+import { reviewChoices, reviewEnding, reviewQuestion } from "./label-review.js";
 import { cameTooSoon, isGlancing, onReadiness, showUnseen, showWhatChanged, startGlance } from "./label-seen.js";
 import { rendered, textOf, toggleWritten, writtenButton } from "./markdown.js";
 import { $, direction, element, language, offerLanguages } from "./page.js";
@@ -12,6 +13,7 @@ import { WORDS } from "./words.js";
 
 const MOST_NUMBERED = 9;
 const POLL = 5000;
+const WHILE_DRAWING = 1000;
 const LONGEST_LOAD = 60000;
 const TEXTS = ["answer", "note"];
 const NOT_ANSWERS = ["skip", "defer", "flag"];
@@ -35,6 +37,7 @@ let active = -1;
 let typedOne = false;
 
 const voting = () => state.kind === "vote";
+const reviewing = () => state.kind === "review";
 const onScale = () => state.kind === "scale" || (state.kind === "grade" && state.options[0] === "1");
 const isSaving = () => Boolean(unsaved && !unsaved.overdue);
 const mainField = () => [$("filter"), $("answer")].find((field) => state?.item && !field.hidden);
@@ -169,6 +172,11 @@ async function load({ quietly = false } = {}) {
   if (loading === own) loading = null;
 }
 
+function poll() {
+  const mayGetWork = !state || (!state.item && !voting());
+  if (mayGetWork && !unsaved && !loading) load({ quietly: Boolean(state) });
+}
+
 function keepTyped(name) {
   keepDraft(`${name} ${state.item.id}`, $(name).value);
   keepDraft("item", state.item.id);
@@ -228,6 +236,12 @@ function matchingOptions() {
   const wanted = searchable($("filter").value.trim());
   const found = state.options.filter((option) => wanted.split(" ").every((word) => searchable(option).includes(word)));
   return found.sort((a, b) => (searchable(b) === wanted) - (searchable(a) === wanted));
+}
+
+function renderChoices() {
+  const [marks, comparisons] = reviewChoices(state.item).map((own) => own.map(([text, value, key]) => button(text, () => choose(value), key)));
+  $("options").replaceChildren(...marks);
+  if (comparisons.length) $("verdicts").prepend(element("span", "soft", WORDS[language].orCompare), ...comparisons);
 }
 
 function renderOptions() {
@@ -307,6 +321,8 @@ function renderWork(item, words) {
     Object.assign(shortcuts, { ArrowLeft: () => choose(left), ArrowRight: () => choose(right) });
   }
   $("verdicts").replaceChildren(...verdictButtons(item, words).filter(Boolean));
+  if (reviewing()) $("question").textContent = reviewQuestion(item);
+  if (reviewing() && !refused) renderChoices();
   leaveField();
 }
 
@@ -317,9 +333,21 @@ function renderActions(item, words) {
   const skip = item?.answer ? keepAnswer : () => send(state.adjudicates ? "defer" : "skip");
   $("actions").replaceChildren(undoButton, ...[
     item && action(words.skip, skip, "S"),
-    item && !refused && !state.adjudicates && !item.material && !voting() && action(words.flag, () => send("flag"), "G"),
+    item && !refused && !state.adjudicates && !item.material && !voting() && !reviewing() && action(words.flag, () => send("flag"), "G"),
     item && writtenButton(mainField() ? "Alt+W" : "W"),
   ].filter(Boolean));
+}
+
+function renderReview(words) {
+  document.body.classList.add("reviewing");
+  $("role").textContent = words.reviewer;
+  $("count").textContent = words.near(state.read, Math.round(100 * state.progress));
+  $("finished").classList.toggle("unsettled", state.progress < 1);
+  if (state.item) return;
+  const [heading, rest] = reviewEnding(state);
+  $("finished").firstChild.textContent = heading;
+  $("finished").lastChild.replaceChildren(...rest);
+  if (state.drawing) setTimeout(poll, WHILE_DRAWING);
 }
 
 function render() {
@@ -333,15 +361,16 @@ function render() {
   $("role").hidden = $("role").textContent === state.name;
   document.body.classList.toggle("voting", voting());
   $("count").textContent = words.count(state.done, state.left);
-  Object.assign($("progress"), { max: state.done + state.left || 1, value: state.done });
+  Object.assign($("progress"), reviewing() ? { max: 1, value: state.progress } : { max: state.done + state.left || 1, value: state.done });
   $("rubric-title").textContent = words.rubric;
   $("rubric").replaceChildren(rendered(state.rubric ?? words.noRubric));
-  $("rubric").parentNode.hidden = (voting() || state.kind === "grade") && !state.rubric;
+  $("rubric").parentNode.hidden = ["vote", "grade", "review"].includes(state.kind) && !state.rubric;
   Object.assign($("sealed"), { textContent: words.sealed, hidden: !state.sealed });
   $("item").hidden = $("work").hidden = !item;
   $("finished").hidden = Boolean(item);
   $("finished").firstChild.textContent = words.finished;
   $("finished").lastChild.textContent = voting() ? words.allVoted : words.later;
+  if (reviewing()) renderReview(words);
   if (item) renderWork(item, words);
   else $("item").replaceChildren();
   renderActions(item, words);
@@ -436,8 +465,5 @@ for (const name of TEXTS) $(name).addEventListener("input", () => edited(name));
 $("retry").addEventListener("click", (event) => (unsaved ? attempt(event, unsaved.again) : load()));
 onReadiness(say);
 offerLanguages(() => (state ? render() : say()));
-setInterval(() => {
-  const mayGetWork = !state || (!state.item && !voting());
-  if (mayGetWork && !unsaved && !loading) load({ quietly: Boolean(state) });
-}, POLL);
+setInterval(poll, POLL);
 load();

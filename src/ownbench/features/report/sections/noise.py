@@ -120,6 +120,8 @@ def _answer(result: Comparison) -> d.Answer:
 
 
 def _without_a_choice(result: Comparison) -> d.Answer:
+    if result.review and not result.review.read:
+        return d.Answer("soft", say("Unknown"), say("Nobody has read any yet."))
     eligible = common.eligible(result)
     if any(row.unmeasured for row in result.scores if row.candidate in eligible):
         return d.Answer(
@@ -187,7 +189,12 @@ def _table(result: Comparison, pairs: list[Pair]) -> d.Table:
 
 
 def _methods(result: Comparison) -> str:
-    if result.stopping:
+    if result.review:
+        how = say(
+            "Where the answers are the same, the gap is 0. People read the others, blind and in a "
+            "random order. The tests and intervals are bets, which hold whenever people stop."
+        )
+    elif result.stopping:
         how = say(
             "Items were asked in a seeded random order, and each candidate only until it was "
             "beaten. Half of the 5% error rate goes to betting tests and intervals, which hold "

@@ -6,7 +6,8 @@ from datetime import datetime
 
 from ownbench.comparing import cells
 from ownbench.comparing.judged import view
-from ownbench.comparing.results import Comparison, from_logs
+from ownbench.comparing.results import Comparison, Review, from_logs
+from ownbench.comparing.reviewed.sentences import how_far
 from ownbench.core import figures
 from ownbench.core.background import Background, Tried, TriedBenchmark, TriedModel
 from ownbench.core.figures import duration
@@ -20,6 +21,7 @@ from ownbench.render.bars import axis_for, bar_of
 
 _TITLE = say("Who ran it, and when?")
 
+_GRADERS = say("Can the grading be trusted?")
 _KAPPA = say("Kappa is agreement beyond chance: 0 is what guessing gives, and 1 is full agreement.")
 
 
@@ -200,6 +202,8 @@ def _model(each: TriedModel) -> d.Row:
 
 def graders_section(result: Comparison) -> d.Section:
     own, judge = result.benchmark, result.judge
+    if result.review:
+        return d.Section("graders", _GRADERS, list(_reviewers(result.review)))
     facts = [
         (say("Raters' kappa"), _labels(result)),
         (say("Human ceiling"), _ceiling(result)),
@@ -215,7 +219,30 @@ def graders_section(result: Comparison) -> d.Section:
         blocks += _judge_in_detail(result)
     if (own and own.kappa) or (judge and judge.raw.n):
         blocks.append(d.Paragraph(_KAPPA, soft=True))
-    return d.Section("graders", say("Can the grading be trusted?"), blocks)
+    return d.Section("graders", _GRADERS, blocks)
+
+
+def _reviewers(review: Review) -> Iterator[d.Block]:
+    facts: list[tuple[str, d.Line]] = [
+        (say("Reviewers"), listing(list(review.people), 8) or say("Nobody has read any yet.")),
+        (say("What they read"), how_far(review)),
+    ]
+    if review.kappa:
+        facts.append((say("Raters' kappa"), d.strong(cells.coefficient(review.kappa))))
+    else:
+        alone = say("Not measured. It takes items that two people have labelled.")
+        facts.append((say("Raters' kappa"), alone))
+    if review.rubric:
+        facts.append((say("What counts as right"), d.quote(review.rubric)))
+    if review.helped_by:
+        helped = say(
+            "{name} went first, to save reading. Only people's grades decide.",
+            name=review.helped_by,
+        )
+        facts.append((say("Judge"), helped))
+    yield d.Facts(facts)
+    if review.kappa:
+        yield d.Paragraph(_KAPPA, soft=True)
 
 
 def _labels(result: Comparison) -> d.Line:

@@ -84,6 +84,8 @@ def _answer(result: Comparison) -> d.Answer:
             scorers=count(len(result.scorers), "scorer"),
             metric=result.metric,
         )
+    if result.review:
+        graded = say("graded by people, where they differ")
     times = say(", each {repeats} times", repeats=run.repeats) if run.repeats > 1 else ""
     return d.Answer(
         "", "", say("{what}{times}. Answers were {graded}.", what=what, times=times, graded=graded)

@@ -80,7 +80,7 @@ def _doubts(result: Comparison, sampling: Sampling) -> Iterator[str]:
         )
     if result.benchmark and sampling.latest > result.benchmark.version:
         yield say("The benchmark has a newer version, number {latest}.", latest=sampling.latest)
-    elif sampling.overdue:
+    elif result.benchmark and sampling.overdue:
         yield say("The sample was due for a refresh on {day}.", day=day(sampling.due))
     today = date.fromisoformat(sampling.drawn) + timedelta(days=sampling.age)
     if sampling.last and today - date.fromisoformat(sampling.last[:10]) > _QUARTER:
@@ -174,34 +174,34 @@ def _evidence(result: Comparison, sampling: Sampling) -> Iterator[d.Block]:
             share=sum(census) / sum(item.weight for item in items),
         )
     requests = count(round(sampling.requests), "request")
-    yield d.Facts(
-        [
-            (
-                say("Log"),
-                [
-                    d.name(sampling.source),
-                    say(", with {requests}. {period}", requests=requests, period=period),
-                ],
+    facts: list[tuple[str, d.Line]] = [
+        (
+            say("Log"),
+            [
+                d.name(sampling.source),
+                say(", with {requests}. {period}", requests=requests, period=period),
+            ],
+        ),
+        (
+            say("Drawn"),
+            say(
+                "On {day}, {how}.",
+                day=day(sampling.drawn),
+                how=_how_drawn(sampling),
             ),
-            (
-                say("Drawn"),
-                say(
-                    "On {day}, {how}.",
-                    day=day(sampling.drawn),
-                    how=_how_drawn(sampling),
-                ),
-            ),
-            (say("Weights"), weighted),
-            (say("Drift"), checked),
-            (
-                say("Refresh"),
-                [
-                    say("Due on {day}: ", day=day(sampling.due)),
-                    d.code(f"ownbench refresh {name} LOG"),
-                ],
-            ),
-        ]
-    )
+        ),
+        (say("Weights"), weighted),
+        (say("Drift"), checked),
+        (
+            say("Refresh"),
+            [
+                say("Due on {day}: ", day=day(sampling.due)),
+                d.code(f"ownbench refresh {name} LOG"),
+            ],
+        ),
+    ]
+    # Only a benchmark can be checked against a newer log, and refreshed.
+    yield d.Facts(facts if result.benchmark else facts[:-2])
     titles = (say("Share of the log"), say("Share of these items"), say("Weight in the score"))
     columns = [
         d.Column(say("Kind of request")),

@@ -32,6 +32,7 @@ OUTSIDE = "outside the dates"
 NO_DATE = "no date"
 NOT_A_CALL = "not a model call"
 NOT_THE_USER = "not a turn of the user"
+NO_REPLY = "no reply"
 SAME_REQUEST = "another step of the same request"
 
 # How many records are looked at to recognise the shape and the columns.
@@ -45,7 +46,8 @@ _ISO = "Write the dates as 2026-01-31, or leave out --since and --until."
 class LogOptions:
     """`columns` maps a role to a column. Of `fields`, the log may lack those in `optional`.
 
-    `since` and `until` are days in UTC, both included.
+    `since` and `until` are days in UTC, both included. With `answered`, a request that has no
+    reply is left out.
     """
 
     columns: Mapping[str, str] = field(default_factory=dict)
@@ -53,6 +55,7 @@ class LogOptions:
     optional: Collection[str] = ()
     since: datetime.date | None = None
     until: datetime.date | None = None
+    answered: bool = False
 
     def __post_init__(self) -> None:
         if self.since and self.until and self.since > self.until:
@@ -123,7 +126,11 @@ class Log:
         if options.since or options.until:
             calls = self._in_range(self._settled(calls))
         for step in self._requests(calls, layout, joiner):
-            yield self._finished(step, layout)
+            logged = self._finished(step, layout)
+            if options.answered and not (logged.reply or logged.tool_calls):
+                self.skipped[NO_REPLY] += 1
+            else:
+                yield logged
         layout.check(needed)
         self._finish(layout)
 

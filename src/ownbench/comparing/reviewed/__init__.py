@@ -1,0 +1,1 @@
+"""A verdict from people's grades of only the answers that differ."""
