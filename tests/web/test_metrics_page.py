@@ -41,6 +41,7 @@ def test_metrics_filter_the_items_and_cells_lead_to_theirs(start, visit):
     page.locator(".items a").last.click()
     expect(page.locator(".grades dt")).to_have_text(["✗ found", "✓ leaks"])
     page.click(".passages summary")
+    page.get_by_role("button", name="As written").click()
     expect(page.locator(".passages .text")).to_have_text(HOSTILE)
 
 

@@ -76,7 +76,7 @@ function attempt(own, item, several) {
 // A tool's result and the system message are long, and seldom the point, so they are folded.
 function step(turn) {
   const w = words();
-  const title = turn.role === "tool" ? [w.roles.tool, " ", isolated(turn.result_of ?? "")] : w.speakers[turn.role];
+  const title = turn.role === "tool" ? [w.toolResult, " ", isolated(turn.result_of ?? "")] : w.speakers[turn.role];
   if (["tool", "system"].includes(turn.role) && textOf(turn.content).length > FOLDED) {
     return element("li", turn.role, element("details", "", element("summary", "", title),
       turn.role === "tool" ? result(textOf(turn.content)) : boxed(turn.content)));

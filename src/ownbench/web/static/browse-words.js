@@ -66,7 +66,7 @@ const en = {
   sealedWhy: "Its request, its reference and the answers to it stay on the server.",
   quotesSealed: "Hidden, because it quotes sealed text.",
 
-  item: "Item", roles: { system: "System", user: "Request", assistant: "Earlier reply", follow_up: "Next request", tool: "Result of a tool" },
+  item: "Item", toolResult: "Result of a tool",
   speakers: { system: "System", user: "User", assistant: "Assistant" },
   noText: "The request's text was not recorded.", choices: "Choices", rubric: "Rubric", fields: "Other columns",
   reference: "Reference", or: "or", noReference: "This item has none.", answers: "Answers", noOutput: "No text came back.",
@@ -159,7 +159,7 @@ const ar = {
   sealedWhy: "الطلب والإجابة المرجعية وإجابات المرشحين لا تغادر الخادم.",
   quotesSealed: "أُخفيت لأنها تقتبس نصًا مختومًا.",
 
-  item: "العنصر", roles: { system: "تعليمات النظام", user: "الطلب", assistant: "رد سابق", follow_up: "الطلب التالي", tool: "نتيجة أداة" },
+  item: "العنصر", toolResult: "نتيجة أداة",
   speakers: { system: "تعليمات النظام", user: "المستخدم", assistant: "المساعد" },
   noText: "لم يُسجَّل نص الطلب.", choices: "الخيارات", rubric: "معايير التقييم", fields: "أعمدة أخرى",
   reference: "الإجابة المرجعية", or: "أو", noReference: "لا توجد لهذا العنصر.", answers: "الإجابات", noOutput: "لم يصل أي نص.",
