@@ -116,6 +116,12 @@ COMMANDS = """
 0 run support -m hosted
 0 ledger --json
 0 status --json --calendar out/due.ics
+0 run replied.csv -m logged -m hosted --outcomes out/replied.csv
+0 review -o out/review.csv --json
+0 review -o out/review.xlsx --all -n 100
+0 run log.csv --reference team -m ours -m finder
+4 review -o out/review-sealed.csv --all -n 100
+2 review --import ragged.csv
 0 backup out/copy.age
 0 restore out/copy.age --project restored
 """
@@ -170,6 +176,9 @@ class Project:
         self.secret = markers([self.retired, *rest])
         write("ragged.csv", f"text,team\nfine,billing\n{first.input},with a comma,billing\n")
         texts = [row["text"] for row in rows]
+        write(
+            "replied.csv", as_csv(["prompt", "response"], *([text, text[::-1]] for text in texts))
+        )
         votes = (["x", "y", "tie", text] for text in texts)
         write("votes.csv", as_csv(["model_a", "model_b", "winner", "prompt"], *votes))
         write("varied.csv", as_csv(["item", "input"], [first.id, f"Again: {first.input[::-1]}"]))

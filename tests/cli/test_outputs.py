@@ -35,6 +35,7 @@ WRITES = {
     "report --output": ("report -o FILE", "html"),
     "report --outcomes": ("report --outcomes FILE", "json"),
     "judge --output": ("judge items -o FILE", "csv"),
+    "review --output": ("review pairs -o FILE", "csv"),
     "check --baseline": ("check --save --baseline FILE", "json"),
     "check --markdown": ("check --floor 0.5 --markdown FILE", "md"),
     "diff --markdown": ("diff --markdown FILE", "md"),
@@ -122,6 +123,7 @@ def test_no_flag_replaces_a_users_file_or_spends_before_it_refuses(serve, result
     server = serve("yes")
     jsonl("log.jsonl", requests(20))
     drawn(requests(20))
+    ownbench.run(jsonl("pairs.jsonl", questions(4)), {"a": lambda _: "yes", "b": lambda _: "no"})
     judge = serve('{"reason": "", "verdict": "pass"}').spec
     ownbench.run("items.jsonl", {"a": lambda _: "sure"}, scorer={"name": "judge", "judge": judge})
     for flag, (line, ending) in WRITES.items():

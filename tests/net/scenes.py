@@ -173,6 +173,26 @@ def judged(net):
     """)
 
 
+def reviewed(net):
+    project(net)
+    logged = [{"prompt": row["text"], "response": row["team"], "cost": 0.001} for row in ROWS[:60]]
+    table("log.csv", logged)
+    net.run("""
+        run log.csv -m logged -m hasty
+        review -o sheet.csv -n 30
+    """)
+    sheet = read(Path("sheet.csv"))
+    for row in sheet:
+        row["right"] = "yes" if row["answer"] == team_in(row["input"]) else "no"
+    table("sheet.csv", sheet)
+    net.run("""
+        review --import sheet.csv --rater first
+        compare log
+        report log -o page.md
+        review --into kept
+    """)
+
+
 def raced(net):
     project(net, 200)
     net.run(f"""
@@ -423,6 +443,7 @@ SCENES = {
         plain_run,
         providers,
         judged,
+        reviewed,
         raced,
         catalog,
         imported,

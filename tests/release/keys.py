@@ -20,6 +20,7 @@ version.__version__ = "0.1.0"
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from support.foreign import SAMPLES
+from support.reviews import rows_of
 
 import ownbench
 from ownbench import Candidate, Item, Message, Request
@@ -198,6 +199,13 @@ def run_keys():
     # A side's second value is a row's number, which depends on the order of the answers.
     first = json.loads(stored("SELECT pairings FROM ballots ORDER BY rowid")[0])[-1]
     yield "ballot", [*first[:2], *([name, *rest] for name, _, *rest in first[2:])]
+
+    logged = [{"prompt": f"Where is parcel {n}?", "response": "On its way."} for n in range(3)]
+    write_rows("traffic.jsonl", logged)
+    ownbench.run("traffic.jsonl", ["logged", PAIR[0]])
+    yield from last_run("logged")
+    ownbench.review(output="sheet.csv", rubric="Right if it helps.")
+    yield "answers to review", fingerprint([row["key"] for row in rows_of("sheet.csv")])
 
     ownbench.sample("tickets.jsonl", "support", n=8, columns={"reference": "reference"})
     ownbench.seal("support", override="An example.")

@@ -109,6 +109,17 @@ def test_the_intervals_hold_the_truth_where_the_reading_stopped(some_of):
     assert np.mean(held, axis=0).min() >= 0.95
 
 
+def test_a_wide_lead_is_read_until_it_wins_and_never_exceeds_how_often_they_differ():
+    # By chance, the first items all differ.
+    differ = (np.arange(500) < 12) | (np.arange(500) % 3 == 0)
+    right = np.array([np.ones(500, bool), ~differ])
+    last = played(contest(np.where(right, 0, 1)), right)
+    gap = last.evidence.difference(0, 1)
+    assert (last.finding.status, last.summary().read < 12) == ("winner", True)
+    assert 0 < gap.low < gap.value == pytest.approx(differ.mean())
+    assert gap.high < 0.5
+
+
 def test_weights_decide_who_is_better():
     heavy = np.random.default_rng(0).random(1500) < 0.2
     right = np.array([heavy, ~heavy])

@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 
 import pytest
-from support.helpers import jsonl, questions, write
+from support.helpers import cli_json, jsonl, questions, write
 from support.server import asked
 from support.shell import pasted
 from support.traffic import drawn, markers, requests
@@ -102,7 +102,6 @@ CHAT = {"model": "m", "messages": [{"role": "user", "content": "hello"}]}
     [
         (lambda n: {"text": f"help {n}"}, "log", "sample"),
         (lambda n: {"date": "2026-01-13", "text": f"t{n}", "intent": "a"}, "log", "sample"),
-        (lambda n: {"prompt": f"t{n}", "response": "r", "category": "a"}, "log", "sample"),
         (lambda n: {"time": "2026-01-13", "text": f"t{n}", "resolved": n % 2}, "log", "sample"),
         (lambda n: CHAT, "log", "sample"),
         (lambda n: {"item": n // 2, "model": "ab"[n % 2], "score": n % 3 > 0}, "scores", "compare"),
@@ -116,6 +115,15 @@ def test_other_files_are_sent_to_their_command(row, kind, command):
     started = ownbench.init(jsonl("data.jsonl", map(row, range(12))))
     assert (started.kind, started.next.split()[1:3]) == (kind, [command, "data.jsonl"])
     assert pasted(started.next) == 0
+
+
+def test_a_log_with_replies_is_set_against_the_candidates(serve):
+    rows = [{"prompt": f"t{n}", "response": "r", "category": "a"} for n in range(12)]
+    started = ownbench.init(jsonl("data.jsonl", rows), [f"new={serve('other').spec}"])
+    assert started.next == "ownbench run data.jsonl -m logged -m new --by language"
+    assert "run data.jsonl -m logged -m new" in cli_json("status")["next"]
+    assert pasted(started.next) == 0
+    assert "ownbench review data" in cli_json("status")["next"]
 
 
 def test_the_general_config_is_valid_also_with_its_examples_in_use():

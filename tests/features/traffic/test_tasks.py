@@ -18,7 +18,7 @@ def fields(**options):
     return [dict(member.item.fields) for member in members("s")]
 
 
-def test_a_state_is_checked_as_it_was_logged():
+def test_a_state_is_checked_as_it_was_logged(serve):
     rows = [
         {"input": "Cancel it.", "state": {f"A{n}": "paid"}, "expected_calls": ["cancel"]}
         for n in range(4)
@@ -26,12 +26,10 @@ def test_a_state_is_checked_as_it_was_logged():
     jsonl("log.jsonl", rows)
     write("tools.py", "def cancel(state):\n    return 'done'\n")
     write("check.py", "def gone(state):\n    return 'paid' not in state.values()\n")
-    write("idle.py", "def answer(text):\n    return 'Cancelled.'\n")
+    idle = serve("Cancelled.").spec
     assert "keep state and expected_calls" in cli("sample", "log.jsonl", "--into", "s").stdout
     assert len(members("s")) == 4
-    result = ownbench.run(
-        "s", ["python:idle.py:answer"], scorer="python:check.py:gone", agent={"tools": "tools.py"}
-    )
+    result = ownbench.run("s", idle, scorer="python:check.py:gone", agent={"tools": "tools.py"})
     assert result.scores[0].score.value == 0
 
 

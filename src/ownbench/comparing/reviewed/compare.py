@@ -25,6 +25,8 @@ from ownbench.core.provenance import RunInfo
 from ownbench.core.rules import Rules
 
 PEOPLE = Grader("people", checked=True)
+# A lead of so many margins is shown to be real by at most about half as much reading again.
+_WIDE_LEAD = 6
 
 
 class Contest:
@@ -83,7 +85,20 @@ class Position:
 
     @property
     def settled(self) -> bool:
-        return self.finding.by_grades in ("winner", "equivalent")
+        status = self.finding.by_grades
+        return status == "winner" or (status == "equivalent" and not self._has_nearly_won)
+
+    @cached_property
+    def _has_nearly_won(self) -> bool:
+        """Whether the choice leads so widely that to stop at 'no worse' would mislead."""
+        assert self.finding.tie_break is not None
+        choice, contest = self.finding.tie_break.choice, self.contest
+        rivals = (rival for rival in self.finding.eligible if rival != choice)
+        lead = min((self.evidence.gap(choice, rival, SEEN) for rival in rivals), default=0)
+        if lead <= _WIDE_LEAD * contest.rules.margin:
+            return False
+        is_waiting = next(self.readings.wanted(self.open_pairs), None) is not None
+        return is_waiting or contest.lineup.has_more
 
     @cached_property
     def _standing(self) -> Standing:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ownbench import stats
 from ownbench.comparing.evidence import ALPHA, SEEN, Evidence, Fill, Scenario, Standing
-from ownbench.comparing.reviewed.readings import Readings
+from ownbench.comparing.reviewed.readings import UNMEASURED, Readings
 from ownbench.core.estimate import Estimate
 from ownbench.stats import sequential
 from ownbench.stats.sample import Codes, Floats, Mask
@@ -20,6 +20,8 @@ AGREEING_READ = 20
 # The census is measured and not sampled, but answers to it may vary. This many standard errors
 # are allowed for that, which spends next to none of the error rate.
 _ERRORS = 3.0
+# The error rate of the bound on how often two candidates differ, which no gap can exceed.
+_ALPHA_OF_DIFFERING = 0.001
 
 
 class _Census(NamedTuple):
@@ -31,13 +33,16 @@ class _Census(NamedTuple):
 
 
 class _Gap(NamedTuple):
+    """`rarity` is how much oftener the two differ in all that was drawn than in what was read."""
+
     census: _Census
     bets: sequential.GapBets
     items: int
+    rarity: float
 
     @property
     def value(self) -> float:
-        return self.census.exact + self.census.rest * self.bets.mean
+        return self.census.exact + self.census.rest * self.bets.mean * self.rarity
 
     def lowest(self, alpha: float) -> float:
         exact, error, rest = self.census
@@ -81,7 +86,26 @@ class ReviewedEvidence(Evidence):
         parts = (totals, weights, lineup.surprises(a, b)[:reach])
         bets = sequential.GapBets(*(part / lineup.heaviest for part in parts))
         items = len(np.unique(lineup.item[counted & (lineup.turn < reach)]))
-        return _Gap(self._census(values, span=2.0), bets, items)
+        in_doubt = self._in_doubt(a, b) if fill != "seen" else lineup.differ((a, b))
+        known = np.where(self._in_doubt(a, b) & ~in_doubt, 0.0, 1.0)
+        drawn = lineup.by_cluster(in_doubt.astype(float)).sum() / (lineup.by_cluster(known).sum() or 1)
+        seen = lineup.by_cluster((in_doubt & counted).astype(float))[read].sum()
+        rarity = float(drawn * weights.sum() / seen) if seen else 1.0
+        return _Gap(self._census(values, span=2.0), bets, items, rarity)
+
+    def _in_doubt(self, a: int, b: int) -> Mask:
+        """Mark the slots whose gap may not be 0: the answers differ, or a call failed."""
+        failed = (self._lineup.codes[[a, b]] == UNMEASURED).any(axis=0)
+        return np.asarray(self._lineup.differ((a, b)) | failed)
+
+    def _widest(self, a: int, b: int) -> float:
+        """Bound the size of a gap by how often the two differ, which takes no reading."""
+        lineup, in_doubt = self._lineup, self._in_doubt(a, b).astype(float)
+        totals = lineup.by_cluster(in_doubt) / lineup.heaviest
+        weights = lineup.by_cluster(np.ones_like(in_doubt)) / lineup.heaviest
+        most = -sequential.GapBets(-totals, weights, np.zeros(0)).lowest(_ALPHA_OF_DIFFERING)
+        exact, error, rest = self._census(in_doubt, span=1.0)
+        return exact + _ERRORS * error + rest * most
 
     def _census(self, values: Floats, span: float) -> _Census:
         lineup = self._lineup
@@ -144,7 +168,9 @@ class ReviewedEvidence(Evidence):
         if not gap.items:
             return Estimate.undefined("nothing has been read yet")
         low, high = self._lowest(a, b, "seen", ALPHA / 2), -self._lowest(b, a, "seen", ALPHA / 2)
-        return Estimate(gap.value, low, high, gap.items, sequential.METHOD)
+        widest = self._widest(a, b)
+        low, high = max(low, min(-widest, high)), min(high, max(widest, low))
+        return Estimate(min(max(gap.value, low), high), low, high, gap.items, sequential.METHOD)
 
     def loss_bound(self, choice: int, rival: int, scenario: Scenario, among: int) -> float:
         return -self._lowest(choice, rival, self._under(choice, rival, scenario), ALPHA / among)

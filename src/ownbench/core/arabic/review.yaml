@@ -63,3 +63,5 @@
   "معيار الصواب"
 "{name} went first, to save reading. Only people's grades decide.":
   "سبقهم {name} لتقليل القراءة، والحسم لتصحيح البشر وحده."
+"Judge":
+  "الحَكَم"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Literal
 
@@ -12,6 +13,7 @@ from ownbench.comparing.scores.wide import check_not_totals
 from ownbench.core.errors import InputError, NoRequestsError
 from ownbench.core.findings import Step, command
 from ownbench.core.text import listing, name_key
+from ownbench.core.types import LOGGED
 from ownbench.features.rank.columns import MODEL_A, MODEL_B, WINNER
 from ownbench.features.traffic.logs import layout, shapes
 from ownbench.features.traffic.logs.reader import Log, LogOptions
@@ -147,9 +149,33 @@ def _has_right_answers(table: Table) -> bool:
     return bool(_named(table, roles.REFERENCE) or _named(table, roles.CLASS_LABEL)) and not logged
 
 
+def has_replies(
+    path: Path, columns: Mapping[str, str] | None = None, read: ReadOptions | None = None
+) -> bool:
+    """Whether a log holds what its own system replied."""
+    first = islice(Log(path, LogOptions(for_a_log(columns or {})), read), HEAD_ROWS)
+    return any(row.reply or row.tool_calls for row in first)
+
+
+def _as_argument(path: Path) -> str:
+    return f"./{path}" if str(path).startswith("-") else str(path)
+
+
+def against_the_log(
+    path: Path, candidates: Sequence[str], project: Folder, flags: Sequence[str] = ()
+) -> Step:
+    """Return the command that sets candidates against a log's own replies."""
+    models = [word for name in (LOGGED, *(candidates or ["MODEL"])) for word in ("-m", name)]
+    why = (
+        f"{path.name} has requests and the replies that they got, which `logged` stands for. You "
+        "then read only the answers that differ. `sample` would draw a benchmark to label instead."
+    )
+    return Step(command("run", _as_argument(path), *models, *flags, project=project), why)
+
+
 def first_step(kind: Kind, path: Path, project: Folder, flags: Sequence[str] = ()) -> Step:
     """Return the command that reads a file of any kind but items. `flags` say how it is read."""
-    file = f"./{path}" if str(path).startswith("-") else path
+    file = _as_argument(path)
     if kind == "log":
         line = command("sample", file, "--into", benchmark_name(path), *flags, project=project)
         why = (

@@ -21,9 +21,11 @@ from ownbench.core.text import inert, is_arabic, name_key, shorten
 from ownbench.core.types import Candidate, Item
 from ownbench.features.guide.file_kinds import (
     Kind,
+    against_the_log,
     benchmark_name,
     first_step,
     for_a_log,
+    has_replies,
     kind_of,
 )
 from ownbench.features.guide.options import InitOptions
@@ -181,7 +183,7 @@ benchmarks:
   #   data: tickets.csv  # a column of requests and a column of right answers
   #   prompt: "Reply with one of: {{ labels }}. Request: {{ input }}\""""
 _SAMPLED = """\
-  # Its items are drawn by `ownbench sample`. Once people have labelled them, replace {} with:
+  # Its items are drawn from the log. Once people have labelled them, replace {} with:
   #   prompt: "Reply with one of: {{ labels }}. Request: {{ input }}\""""
 _DECISION = """\
 decision:
@@ -327,7 +329,11 @@ def init(options: InitOptions) -> Started:
         raise InputError("the config would hold a key.", "Name its variable with --api-key-env.")
     write_bytes(target, text.encode(), replaceable)
     guide = Guide(Project.find(options.project), options.project)
-    step = _next(guide, kind, path, list(_flags(kind, columns, by, reading)))
+    flags = list(_flags(kind, columns, by, reading))
+    if path and kind == "log" and has_replies(path, columns, options.read):
+        step = against_the_log(path, list(candidates), options.project, flags)
+    else:
+        step = _next(guide, kind, path, flags)
     return Started(
         config=str(target),
         kind=kind,

@@ -7,6 +7,7 @@ from typing import Any
 
 from ownbench.catalog.entry import Entry
 from ownbench.catalog.index import Catalog
+from ownbench.core.types import LOGGED
 from ownbench.models import registry as providers
 from ownbench.project.folder import Folder, Project
 from ownbench.render import document as d
@@ -80,7 +81,8 @@ def _scorers() -> list[dict[str, Any]]:
 
 def _providers() -> list[dict[str, Any]]:
     own = [{"name": name, "about": about} for name, about in providers.ABOUT.items()]
-    return [*own, *_installed(providers.ENTRY_POINTS)]
+    logged = {"name": LOGGED, "about": "A log's own replies. It is written alone: -m logged."}
+    return [*own, logged, *_installed(providers.ENTRY_POINTS)]
 
 
 def _chance(card: Mapping[str, Any]) -> str:

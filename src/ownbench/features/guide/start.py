@@ -5,7 +5,14 @@ from pathlib import Path
 
 from ownbench.core.errors import OwnbenchError
 from ownbench.core.findings import Step, command
-from ownbench.features.guide.file_kinds import benchmark_name, data_files, first_step, kind_of
+from ownbench.features.guide.file_kinds import (
+    against_the_log,
+    benchmark_name,
+    data_files,
+    first_step,
+    has_replies,
+    kind_of,
+)
 from ownbench.features.seal.standing import first_run
 from ownbench.project.config import FILE_NAME
 from ownbench.project.folder import Folder, Project
@@ -54,6 +61,8 @@ class Guide:
         for path in files:
             try:
                 kind = kind_of(path)
+                if kind == "log" and has_replies(path):
+                    return against_the_log(path, list(self.home.config.candidates), self.project)
             except OwnbenchError:
                 continue
             if kind == "items":

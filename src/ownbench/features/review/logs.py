@@ -169,6 +169,9 @@ class LogTarget:
         source = LogSource(self._source, read=self._read, extra=_COSTS, copies=copies)
         with surveyed(source, recipe) as survey:
             if not len(survey.census):
+                if fix := survey.log.how_to_read_replies:
+                    cause = "its replies are of no shape that is known."
+                    raise InputError(cause, fix, where=survey.log.name)
                 cause = "it holds no replies, which `logged` stands for."
                 fix = "Point to them with --column reply=NAME, or name another candidate."
                 raise InputError(cause, fix, where=survey.log.name)

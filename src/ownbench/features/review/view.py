@@ -47,7 +47,11 @@ def next_step(found: Reviewed, options: ReviewOptions) -> str:
     if found.benchmark and found.to_label:
         return f"{line('serve', found.benchmark)} has two people label it."
     if found.benchmark:
-        return f"{line('seal', found.benchmark)}."
+        return (
+            f"{line('run', found.benchmark, '-m', 'MODEL')} scores a model on it, and "
+            f"{line('check', found.benchmark, '--save')} makes that a gate. "
+            f"{line('seal', found.benchmark)} seals half of what only controlled candidates saw."
+        )
     if found.decision:
         return (
             f"{line('report', name)} writes a page to share. {line('review', name, '--scores')} "

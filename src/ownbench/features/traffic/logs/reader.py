@@ -239,6 +239,11 @@ class Log:
             self.first = min(days[order or 0] for days in known)
             self.last = max(days[order or 0] for days in known)
 
+    @property
+    def how_to_read_replies(self) -> str | None:
+        """The fix for replies of unknown shape, if there were any."""
+        return self._unknown["reply"][1] if "reply" in self._unknown else None
+
     def _unknown_notes(self, layout: Layout) -> Iterator[str]:
         """Say what was left out for its shape. With no reference left at all, that is an error."""
         unit = self._reading.unit

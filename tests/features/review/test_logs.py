@@ -1,0 +1,246 @@
+"""`run` on a log that has no right answers."""
+
+import json
+from pathlib import Path
+
+import openpyxl
+import pytest
+from support.helpers import Notes, by_name, cli, cli_json, jsonl, write
+from support.logs import log, number_in, right_reply, rows, served, system, truthfully
+from support.reviews import by_sheets, rows_of, write_rows
+from support.server import asked, completion
+from support.traffic import markers, members
+
+import ownbench
+from ownbench import InputError
+
+
+def test_a_run_with_nothing_to_score_against_says_what_to_do_next(serve):
+    logged = [row | {"cost": 0.002} for row in rows(200)]
+    new = served(serve, "new", 0.9)
+    price = "price: {input: 10, output: 50}"
+    write("ownbench.yaml", f"candidates:\n  new: {{model: '{new.spec}', {price}}}\n")
+    said = cli("run", jsonl("log.jsonl", logged), "-m", "logged", "-m", "new")
+    differ = sum(row["response"] != system("new", 0.9)(row["prompt"]) for row in logged) / 200
+    text = " ".join((said.stdout + said.stderr).split())
+    assert f"differ on {differ:.1%}" in text
+    assert "ownbench review log" in text
+    result = cli_json("compare")
+    assert (result["decision"]["status"], result["decision"]["choice"]) == ("none", None)
+    assert [row["score"]["value"] for row in result["scores"]] == [None, None]
+    costs = {row["candidate"]: row["cost_per_1000"]["value"] for row in result["scores"]}
+    assert costs == pytest.approx({"logged": 2, "new": 0.2})
+    cli("run", "log.jsonl", "-m", "logged", "-m", "new")
+    assert new.calls == 200
+
+
+def as_chat(row):
+    turns = [("user", row["prompt"]), ("assistant", row["response"])]
+    return {"messages": [{"role": role, "content": text} for role, text in turns]}
+
+
+def as_exchange(row):
+    request = {"messages": [{"role": "user", "content": row["prompt"]}]}
+    return {"request": request, "response": completion(row["response"]).body}
+
+
+def as_workbook(logged):
+    book = openpyxl.Workbook()
+    for row in [["السؤال", "الرد"], *(list(row.values()) for row in logged)]:
+        book.active.append(row)
+    book.save("log.xlsx")
+    return "log.xlsx"
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda logged: jsonl("log.jsonl", map(as_chat, logged)),
+        lambda logged: jsonl("log.jsonl", map(as_exchange, logged)),
+        lambda logged: write("log.json", json.dumps(logged)),
+        lambda logged: write_rows("log.csv", logged) or "log.csv",
+        as_workbook,
+    ],
+)
+def test_each_shape_of_log_gives_the_same(saved):
+    logged, new = rows(30), system("new", 1)
+    result = ownbench.run(saved(logged), {"logged": "logged", "new": new})
+    wrong = sum(row["response"] != new(row["prompt"]) for row in logged)
+    assert (result.review.left, result.review.differ.value) == (wrong, pytest.approx(wrong / 30))
+
+
+def test_two_models_can_be_compared_on_requests_alone():
+    jsonl("log.jsonl", ({"text": row["prompt"]} for row in rows(80)))
+    ownbench.run("log.jsonl", [system("weak", 0.3), system("strong", 1)])
+    by_sheets(truthfully)
+    assert ownbench.compare().decision.choice == "strong"
+
+
+def test_a_log_without_replies_cannot_stand_in_for_them(serve):
+    jsonl("log.jsonl", ({"text": row["prompt"]} for row in rows(8)))
+    new = served(serve, "new", 1)
+    with pytest.raises(InputError, match="holds no replies"):
+        ownbench.run("log.jsonl", ["logged", new.spec])
+    assert new.calls == 0
+
+
+def test_replies_that_are_json_are_asked_about_and_then_compared_by_value():
+    jsonl("log.jsonl", [{"prompt": f"Order {k}", "response": '{"a": 1, "b": 2}'} for k in range(3)])
+    models = {"logged": "logged", "new": lambda _: '{"b":2,"a":1}'}
+    with pytest.raises(InputError, match="--column reply=response if the whole value is the text"):
+        ownbench.run("log.jsonl", models)
+    assert ownbench.run("log.jsonl", models, columns={"reply": "response"}).review.differ.value == 0
+
+
+def test_personal_data_is_masked_before_it_is_sent_or_stored(serve):
+    logged = [
+        {
+            "prompt": f"I am sara{k}@example.com, on zq{k}zq",
+            "response": f"Sent to sara{k}@example.com",
+        }
+        for k in range(12)
+    ]
+    new = serve(lambda body: f"Sent to {asked(body).split()[2].rstrip(',')}")
+    result = ownbench.run(jsonl("log.jsonl", logged), ["logged", new.spec])
+    assert "example.com" not in str(new.bodies)
+    assert not any(b"@example.com" in p.read_bytes() for p in Path(".ownbench").glob("*.*"))
+    # The same reply is the same after masking, too.
+    assert result.review.differ.value == 0
+    ownbench.run("log.jsonl", ["logged", new.spec], mask=False)
+    assert "sara3@example.com" in str(new.bodies)
+
+
+def test_a_large_log_is_drawn_from_fairly_and_only_as_far_as_is_needed(serve):
+    # The old system was far worse in the log's first half.
+    logged = [*rows(2000, 0.1), *rows(2000, 0.9, start=2000)]
+    new = served(serve, "new", 1)
+    result = ownbench.run(jsonl("log.jsonl", logged), ["logged", new.named])
+    assert new.calls == 500
+    assert result.review.differ.low < 0.5 < result.review.differ.high
+    assert len({row["item"] for row in by_sheets(truthfully, n=5)}) <= 25
+    assert (ownbench.compare().decision.status, new.calls) == ("winner", 500)
+
+
+def test_the_review_draws_more_when_it_needs_more_and_buys_nothing_twice(serve):
+    new = served(serve, "new", 1)
+    ownbench.run(log(600, accuracy=0.8), ["logged", new.named], limit=10)
+    read = by_sheets(truthfully, n=3)
+    result = ownbench.compare()
+    assert (result.review.settled, result.decision.choice) == (True, "new")
+    assert 10 < new.calls == len(markers(new.bodies)) < 600
+    assert len(read) == len({row["key"] for row in read})
+    calls = new.calls
+    assert ownbench.run("log.jsonl", ["logged", new.named]).review.settled
+    assert calls <= new.calls == len(markers(new.bodies))
+
+
+def test_no_more_is_drawn_from_a_log_that_has_changed(serve):
+    new = served(serve, "new", 1)
+    ownbench.run(log(300, accuracy=0.9), ["logged", new.named], limit=10)
+    log(301, accuracy=0.9)
+    with pytest.raises(InputError, match="has changed or moved"):
+        by_sheets(truthfully)
+    assert new.calls == 10
+
+
+def test_drawing_more_keeps_to_the_budget(serve):
+    new = served(serve, "new", 1)
+    price = "price: {request: 0.01}"
+    write("ownbench.yaml", f"candidates:\n  new: {{model: '{new.spec}', {price}}}\n")
+    ownbench.run(log(600, accuracy=0.95), ["logged", "new"], limit=10, budget=0.305)
+    with pytest.raises(InputError, match="budget is spent"):
+        by_sheets(truthfully)
+    assert 10 < new.calls <= 30
+    by_sheets(truthfully, budget=10)
+    assert ownbench.compare().review.settled
+
+
+def test_the_commonest_requests_count_as_often_as_they_were_asked():
+    """The old system is better on most requests, and the new one on most of the traffic."""
+    logged = rows(300, accuracy=1) + [{"prompt": "Again, zq1000zq", "response": "no"}] * 700
+
+    def new(text):
+        return right_reply(1000) if number_in(text) == 1000 else system("new", 0.5)(text)
+
+    ownbench.run(jsonl("log.jsonl", logged), {"logged": "logged", "new": new})
+    assert "zq1000zq" in by_sheets(truthfully, n=2)[0]["input"]
+    result = ownbench.compare()
+    assert (result.decision.status, result.decision.choice) == ("winner", "new")
+
+
+def test_a_conversation_counts_once():
+    def read(conversation):
+        logged = [row | {"session_id": conversation(k)} for k, row in enumerate(rows(60, 0))]
+        ownbench.run(jsonl("log.jsonl", logged), {"logged": "logged", "new": system("new", 1)})
+        by_sheets(truthfully)
+        return ownbench.compare().decision.status
+
+    assert read(lambda k: f"s{k % 3}") == "provisional"
+    assert read(lambda k: f"s{k}") == "winner"
+
+
+def test_a_request_that_a_benchmark_has_sealed_is_left_out(serve):
+    logged = rows(40)
+    labelled = [{"input": row["prompt"], "reference": "a"} for row in logged[:20]]
+    ownbench.sample(labelled, "kept", n=20, columns={"reference": "reference"})
+    ownbench.seal("kept", override="An example.")
+    sealed, new = markers([m.item.input for m in members("kept", "sealed")]), served(serve, "n", 1)
+    result = ownbench.run(jsonl("log.jsonl", logged), ["logged", new.spec])
+    assert sealed
+    assert not sealed & markers(new.bodies)
+    assert any("has sealed" in text for text in result.warnings)
+
+
+def test_requests_that_got_no_reply_are_left_out_aloud():
+    logged = [*rows(10), *(row | {"response": ""} for row in rows(4, start=10))]
+    result = ownbench.run(jsonl("log.jsonl", logged), {"logged": "logged", "a": system("a", 1)})
+    assert any("Left out 4 requests with no reply" in text for text in result.warnings)
+
+
+def test_a_model_is_given_the_passages_that_the_logged_system_had(serve):
+    passage = "Tickets go to the desk whose number is what is left when theirs is divided by seven."
+    new, notes = served(serve, "new", 1), Notes()
+    logged = [row | {"context": passage} for row in rows(6, 0)]
+    ownbench.run(jsonl("log.jsonl", logged), ["logged", new.spec], progress=notes)
+    assert asked(new.bodies[0]).startswith(passage)
+    ownbench.review(output="next.csv")
+    assert rows_of("next.csv")[0]["context"] == passage
+
+
+def test_calls_are_compared_by_name_and_arguments(serve):
+    tools = [{"type": "function", "function": {"name": "find", "parameters": {"type": "object"}}}]
+
+    def call(arguments):
+        own = {"name": "find", "arguments": json.dumps(arguments)}
+        return [{"id": "c1", "type": "function", "function": own}]
+
+    logged = [
+        {
+            "messages": [
+                {"role": "user", "content": f"Find zq{k}zq"},
+                {"role": "assistant", "content": None, "tool_calls": call({"a": k, "b": 1})},
+            ],
+            "tools": tools,
+        }
+        for k in range(6)
+    ]
+
+    def answer(body):
+        k = number_in(asked(body))
+        return completion(None, "tool_calls", tool_calls=call({"b": 1 + (k == 2), "a": k}))
+
+    result = ownbench.run(jsonl("log.jsonl", logged), ["logged", serve(answer).spec])
+    assert result.review.left == 1
+    ownbench.review(output="next.csv")
+    assert all("find" in row["answer"] and "zq2zq" in row["input"] for row in rows_of("next.csv"))
+
+
+def test_gaps_are_never_taken_for_scores():
+    ownbench.run(log(80, 0.3), {"logged": "logged", "new": system("new", 1)})
+    by_sheets(truthfully)
+    assert by_name(ownbench.compare())["new"].score.value is None
+    for words in (
+        ["check", "--floor", "0.5"],
+        ["claim", "--score", "90", "-m", "new", "--on", "log"],
+    ):
+        assert "no score for each item" in cli(*words, status=2).stderr

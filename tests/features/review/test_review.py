@@ -1,0 +1,213 @@
+"""`review`, by its sheets."""
+
+import json
+
+import openpyxl
+import pytest
+from support.helpers import by_name, cli, cli_json, jsonl, write
+from support.judges import saying
+from support.logs import log, number_in, right_reply, rows, served, system, truthfully
+from support.reviews import by_sheets, fill, rows_of, write_rows
+from support.traffic import members
+
+import ownbench
+from ownbench import InputError
+
+
+def ran(n=200, old=0.6, new=0.95, **options):
+    return ownbench.run(log(n, old), {"logged": "logged", "new": system("new", new)}, **options)
+
+
+def test_people_read_only_what_differs_and_stay_blind_until_it_is_settled():
+    ran()
+    said = cli("review", "-o", "next.csv", "-n", "4")
+    sheet = fill("next.csv", truthfully)
+    assert list(sheet[0]) == ["item", "input", "answer", "right", "note", "key"]
+    assert len(sheet) == 8
+    assert all(a["answer"] != b["answer"] for a, b in zip(sheet[::2], sheet[1::2], strict=True))
+    midway = cli_json("review", "--import", "next.csv")
+    assert (midway["imported"], midway["decision"], midway["review"]["read"]) == (8, None, 4)
+    assert "logged" not in said.stdout + said.stderr + json.dumps(midway)
+    sheet += by_sheets(truthfully, n=4)
+    result = ownbench.compare()
+    assert (result.decision.status, result.decision.choice) == ("winner", "new")
+    assert result.review.read == len(sheet) // 2 < 40
+
+
+def test_the_order_of_the_answers_says_nothing_of_whose_they_are():
+    ran(old=0, new=1)
+    ownbench.review(output="next.csv", n=200)
+    assert 70 < sum(truthfully(row) == "yes" for row in rows_of("next.csv")[::2]) < 130
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "same"),
+    [
+        ("Billing.", " billing", True),
+        ("الفواتير", "الفَوَاتِير.", True),
+        ("<think>Hm.</think>Yes", "yes", True),
+        ("-5", "5", False),
+        ("3.5", "35", False),
+        ("3.5", "3,5", False),
+        ("5%", "5", False),
+        ("$5", "€5", False),
+        ("C++", "C#", False),
+        ("x > 1", "x < 1", False),
+        ("1/2", "1-2", False),
+        ("👍", "👎", False),
+        ("if a:\n    b\nc", "if a:\n    b\n    c", False),
+        ("Paris", "paris", False),
+    ],
+)
+def test_answers_are_merged_only_where_no_reader_could_tell_them_apart(first, second, same):
+    jsonl("log.jsonl", [{"prompt": "Correct the case of paris.", "response": first}])
+    result = ownbench.run("log.jsonl", {"logged": "logged", "new": lambda _: second})
+    assert result.review.differ.value == (not same)
+
+
+def test_no_grade_is_asked_for_twice_when_another_model_comes():
+    ran(400)
+    first = by_sheets(truthfully)
+    models = {"logged": "logged", "new": system("new", 0.95), "next": system("next", 0.3)}
+    ownbench.run("log.jsonl", models)
+    later = by_sheets(truthfully)
+    assert later
+    assert not {row["key"] for row in first} & {row["key"] for row in later}
+    assert ownbench.compare().decision.choice == "new"
+    # A model that says what another said needs no reading at all.
+    twin = ownbench.run("log.jsonl", {"logged": "logged", "twin": system("new", 0.95)})
+    assert (twin.decision.status, twin.decision.choice) == ("winner", "twin")
+
+
+def test_where_the_loss_is_within_the_margin_the_cheaper_is_chosen(serve):
+    new = served(serve, "new", 0.99)
+    write("ownbench.yaml", f"candidates:\n  new: {{model: '{new.spec}', price: {{request: 1e-4}}}}")
+    logged = jsonl("log.jsonl", (row | {"cost": 0.01} for row in rows(900, 0.99)))
+    ownbench.run(logged, ["logged", "new"])
+    assert len(by_sheets(truthfully)) < 60
+    decision = ownbench.compare().decision
+    assert (decision.status, decision.choice) == ("equivalent", "new")
+
+
+def test_one_answer_can_be_better_where_neither_is_wrong():
+    ran(old=0.2, new=1)
+    by_sheets(lambda row: "better" if truthfully(row) == "yes" else "", n=5)
+    result = ownbench.compare()
+    assert (result.decision.status, result.decision.choice) == ("winner", "new")
+    assert result.review.preferred == result.review.read
+
+
+def test_a_judge_that_favours_the_worse_candidate_decides_nothing():
+    judge = saying(lambda shown: 5 if "today" in shown["answer"] else 1)
+    first = ran(300, old=0.4, judges=[judge])
+    assert first.decision.status != "winner"
+    by_sheets(truthfully)
+    result = ownbench.compare()
+    assert (result.decision.status, result.decision.choice) == ("winner", "new")
+    assert result.review.helped_by
+
+
+def test_scores_are_shown_once_a_few_agreeing_items_are_read():
+    ran(400)
+    by_sheets(truthfully)
+    assert by_name(ownbench.compare())["new"].score.value is None
+    by_sheets(truthfully, scores=True)
+    for name, truth in (("logged", 0.6), ("new", 0.95)):
+        score = by_name(ownbench.compare())[name].score
+        assert score.low < truth < score.high < score.low + 0.5
+
+
+def test_another_rubric_sets_grades_aside_and_loses_none():
+    ran()
+    by_sheets(truthfully)
+    assert ownbench.review(output="a.csv", rubric="Polite, too.").review.read == 0
+    assert ownbench.review(output="b.csv", rubric="").review.settled
+
+
+def test_a_few_items_go_to_a_second_person_for_kappa():
+    ran(400, old=0.7, new=0.7)
+    ownbench.review(output="one.csv", n=40, raters=["one"])
+    first = fill("one.csv", truthfully)
+    ownbench.review(sheet="one.csv")
+    ownbench.review(output="two.csv", n=15, raters=["two"])
+    second = fill("two.csv", truthfully)
+    review = ownbench.review(sheet="two.csv").review
+    assert len({row["item"] for row in first} & {row["item"] for row in second}) == 10
+    assert (review.people, review.kappa.value, review.kappa.n) == (["one", "two"], 1, 20)
+
+
+def test_the_review_grows_into_a_benchmark_that_is_sealed_and_gates(serve):
+    ours = served(serve, "ours", 1).spec
+    write("ownbench.yaml", f"candidates:\n  ours: {{model: '{ours}', controlled: true}}")
+    ownbench.run(log(60, 0.5), ["logged", "ours"])
+    by_sheets(truthfully, everything=True)
+    made = ownbench.review(into="desks")
+    assert (made.items, made.to_label) == (60, 0)
+    assert all(m.given == (right_reply(number_in(m.item.input)),) for m in members("desks"))
+    cli("seal", "desks")
+    good, bad = served(serve, "bot", 1), served(serve, "bot", 0.2)
+    result = cli_json("run", "desks", "-m", "logged", "-m", good.named, "--scorer", "exact")
+    assert result["decision"]["choice"] == "bot"
+    cli("run", "desks", "-m", good.named, "--scorer", "exact")
+    cli("check", "desks", "--save")
+    cli("run", "desks", "-m", bad.named, "--scorer", "exact")
+    cli("check", "desks", status=1)
+
+
+def test_a_workbook_goes_out_and_comes_back_with_arabic_words():
+    ran(old=0.2, new=1)
+    cli("review", "-o", "next.xlsx", "-n", "30")
+    book = openpyxl.load_workbook("next.xlsx")
+    names, *lines = book.worksheets[0].iter_rows()
+    for line in lines:
+        cells = {name.value: cell for name, cell in zip(names, line, strict=True)}
+        word = truthfully({name: cell.value for name, cell in cells.items()})
+        cells["right"].value = {"yes": "نعم", "no": "لا"}[word]
+    book.save("next.xlsx")
+    assert cli_json("review", "--import", "next.xlsx")["decision"]["choice"] == "new"
+    assert cli_json("review", "--import", "next.xlsx")["imported"] == 0
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda sheet: sheet[3].update(right="maybe"), "'maybe' does not say"),
+        (lambda sheet: sheet[3].update(key="a0123"), "no such answer"),
+        (lambda sheet: sheet[0].update(answer=sheet[1]["answer"]), "sorted on its own"),
+        (lambda sheet: sheet.append(sheet[0] | {"right": "skip"}), "grades this otherwise"),
+        (lambda sheet: [row.update(right="") for row in sheet], "holds no grade"),
+    ],
+)
+def test_a_bad_sheet_is_refused_whole(spoil, cause):
+    ran()
+    ownbench.review(output="next.csv", n=3)
+    sheet = fill("next.csv", truthfully)
+    spoil(sheet)
+    write_rows("next.csv", sheet)
+    with pytest.raises(InputError, match=cause):
+        ownbench.review(sheet="next.csv")
+    assert ownbench.compare().review.read == 0
+
+
+def test_a_sheet_with_grades_in_it_is_not_replaced_until_they_are_taken_in():
+    ran()
+    ownbench.review(output="next.csv", n=2)
+    sheet = fill("next.csv", truthfully)
+    with pytest.raises(InputError, match="would be lost"):
+        ownbench.review(output="next.csv")
+    assert rows_of("next.csv") == sheet
+    assert ownbench.review(sheet="next.csv", output="next.csv", n=2).written == 2
+
+
+def test_an_answer_stays_text_in_a_spreadsheet():
+    jsonl("log.jsonl", [{"prompt": "Add zq1zq", "response": "=1+1"}])
+    ownbench.run("log.jsonl", {"logged": "logged", "new": lambda _: "@SUM(A1)"})
+    ownbench.review(output="next.csv")
+    assert not any(row["answer"].startswith(("=", "@")) for row in fill("next.csv", truthfully))
+    assert ownbench.review(sheet="next.csv").imported == 2
+
+
+def test_there_must_be_two_candidates_to_review():
+    assert "run LOG -m logged" in cli("review", status=2).stderr
+    ownbench.run([{"input": "a", "reference": "b"}], system("new", 1))
+    assert "one candidate" in cli("review", status=2).stderr
