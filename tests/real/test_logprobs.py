@@ -5,6 +5,7 @@ import random
 import threading
 
 import pytest
+from support.tiny_models import LLAMA_LIKE, LONGROPE, WORDS, letters, tiny, tokenizer, watch
 
 from ownbench.core.types import Continuation, Item, Message, Request, Status
 from ownbench.models.faults import FatalError
@@ -12,19 +13,6 @@ from ownbench.models.faults import FatalError
 SHOTS = "Answer each question.\n\n" + "".join(
     f"What is {n} plus {n}?\nA. {2 * n}\nB. {n}\nAnswer: A\n\n" for n in (2, 3, 4)
 )
-WORDS = ["<unk>", "<s>", "</s>", "sun", "set", "sunset", "rise", " ", "\n", *"abcdefghuser:"]
-SIZES = {
-    "vocab_size": len(WORDS),
-    "hidden_size": 16,
-    "num_hidden_layers": 2,
-    "num_attention_heads": 2,
-    "initializer_range": 0.5,
-    "pad_token_id": 0,
-    "bos_token_id": 1,
-    "eos_token_id": 2,
-}
-LLAMA_LIKE = {"intermediate_size": 32, "num_key_value_heads": 1, "max_position_embeddings": 256}
-LONGROPE = {"rope_type": "longrope", "short_factor": [1.0] * 4, "long_factor": [4.0] * 4}
 
 
 def request(prompt, *texts, plain=True):
@@ -34,28 +22,6 @@ def request(prompt, *texts, plain=True):
 
 def figures(reply):
     return json.loads(reply.text)
-
-
-def tokenizer(marks="<s> $A", template=None):
-    from tokenizers import Tokenizer, models, processors
-    from transformers import PreTrainedTokenizerFast
-
-    toy = Tokenizer(models.Unigram([(word, -1.0) for word in WORDS], 0))
-    toy.post_processor = processors.TemplateProcessing(
-        single=marks, special_tokens=[("<s>", 1), ("</s>", 2)]
-    )
-    return PreTrainedTokenizerFast(
-        tokenizer_object=toy, bos_token="<s>", eos_token="</s>", chat_template=template
-    )
-
-
-def tiny(kind="llama", **options):
-    import torch
-    from transformers import AutoConfig, AutoModelForCausalLM
-
-    torch.manual_seed(0)
-    config = AutoConfig.for_model(kind, **SIZES | (LLAMA_LIKE if kind == "llama" else {}) | options)
-    return AutoModelForCausalLM.from_config(config).eval()
 
 
 def scoring(model, words=None):
@@ -71,19 +37,6 @@ def plainly(model, tokens, start):
     with torch.inference_mode():
         table = model(torch.tensor([tokens[:-1]]), use_cache=False).logits[0].log_softmax(-1)
     return sum(float(table[at - 1, tokens[at]]) for at in range(start, len(tokens)))
-
-
-def watch(model):
-    """The input of each pass from now on."""
-    passes = []
-    model.register_forward_pre_hook(
-        lambda _, __, given: passes.append(given["input_ids"].tolist()), with_kwargs=True
-    )
-    return passes
-
-
-def letters(draw, length):
-    return "".join(draw.choices("abcdefgh", k=length))
 
 
 def few_shot(subjects, each, texts=("a", "b")):

@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from ownbench.models.wire.batch_apis import BatchApi
     from ownbench.models.wire.caps import Caps
 
+Deliver = Callable[[int, Reply], None]
+"""Takes a request's place in its call, and its reply."""
+
 
 class BaseProvider(ABC):
     """The public `Provider` protocol, and what a provider may be able to do beyond it."""
@@ -40,6 +43,8 @@ class BaseProvider(ABC):
     caps: "Caps | None" = None
     """How a budget can limit its answers."""
     batches: "BatchApi | None" = None
+    deliver: Deliver | None = None
+    """Set before a call of several requests. It may be given replies that end before the rest."""
     texts_read: Callable[[Request], Sequence[str]] | None = None
     """The texts of a request for log-probabilities, if each is billed as a prompt of its own."""
 

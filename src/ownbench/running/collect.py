@@ -283,13 +283,33 @@ class Collector:
     async def _work(self, caller: Caller, first: list[Job], rest: Iterator[list[Job]]) -> None:
         for jobs in chain([first], rest):
             cut_at = self._cuts.get(jobs[0].slot, 0)
-            replies = await caller.ask([job.request for job in jobs], cut_at)
-            for job, reply in zip(jobs, replies, strict=True):
-                self.journal.save(job.slot, reply)
-            self._progress.advance(caller.label, sum(not reply.cut_at for reply in replies))
+            if len(jobs) > 1:
+                await self._ask_together(caller, jobs, cut_at)
+            else:
+                (reply,) = await caller.ask([jobs[0].request], cut_at)
+                self.journal.save(jobs[0].slot, reply)
+                self._progress.advance(caller.label, int(not reply.cut_at))
             if caller.retries.stopped or caller.permits.wanted_back:
                 break
         caller.permits.release()
+
+    async def _ask_together(self, caller: Caller, jobs: list[Job], cut_at: int) -> None:
+        """Make one call of several requests, and save what ends early without waiting for more."""
+        unsaved = dict(enumerate(jobs))
+
+        def save(index: int, reply: Reply) -> None:
+            if job := unsaved.pop(index, None):
+                self.journal.save(job.slot, reply)
+                self._progress.advance(caller.label, int(not reply.cut_at))
+
+        caller.route.provider.deliver = save
+        try:
+            for index, reply in enumerate(await caller.ask([job.request for job in jobs], cut_at)):
+                save(index, reply)
+        finally:
+            # After an interruption the journal closes, while the model's thread may still deliver.
+            unsaved.clear()
+            caller.route.provider.deliver = None
 
 
 def _batch_order(job: Job) -> tuple[int, str, int]:

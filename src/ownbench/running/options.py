@@ -129,7 +129,12 @@ _SETTINGS = Flags(
         "vendor; 1 for Ollama and for a plain Python function.",
         int,
     ),
-    batch_size=Flag("--batch-size", "N", "Requests in one batch of an hf: model. Default: 8.", int),
+    batch_size=Flag(
+        "--batch-size",
+        "N",
+        "The most requests in a batch of an hf: model. Default: what suits the device.",
+        int,
+    ),
     retries=Flag("--retries", "N", "Further attempts after a passing fault. Default: 8.", int),
     timeout=Flag("--timeout", "SECONDS", "How long to wait for one answer. Default: 3600.", float),
     rate_limit=Flag("--rate-limit", "N", "The most requests a minute, for each candidate.", float),

@@ -1,13 +1,12 @@
 """Batched generation and scoring with transformers. Importing this module loads torch."""
 
-import copy
 import inspect
+import random
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from itertools import takewhile
 from typing import Any
 
 import torch
@@ -19,16 +18,19 @@ from ownbench.core.keys import fingerprint
 from ownbench.core.thinking import stop_sequences, visible
 from ownbench.core.types import Message, Reply, Request, Status
 from ownbench.models.faults import FatalError, Fault, failed_reply
-from ownbench.models.hf.passes import best_device, cache_argument, load, plain_cache
+from ownbench.models.hf.generation import Answer, Generation
+from ownbench.models.hf.passes import best_device, load
 from ownbench.models.hf.prompts import NEXT_TURN, has_turns, prompt_text
 from ownbench.models.hf.scoring import Scoring, chances
 from ownbench.models.looping import plainly_loops
+from ownbench.models.provider import Deliver
 
 # A model with no window could write for ever.
 _LONGEST_WITHOUT_WINDOW = 32_000
 # An answer with no limit is checked for a loop each time that it has grown by so many tokens.
 _LOOP_CHECK = 256
-_SHORTEST_SHARED_PREFIX = 16
+# More rows than these gain little speed. Memory may allow fewer.
+_ROWS_ON_CPU, _ROWS_ON_GPU = 32, 128
 
 
 class Engine:
@@ -58,44 +60,51 @@ class Engine:
         ends = [*(ends if isinstance(ends, list) else [ends]), self._tokenizer.eos_token_id]
         self._ends = [token for token in dict.fromkeys(ends) if token is not None]
         pad = self._tokenizer.pad_token_id
-        self._pad = pad if pad is not None else next(iter(self._ends), 0)
-        self._cache_name = cache_argument(self._model)
+        pad = pad if pad is not None else next(iter(self._ends), 0)
+        ids = {"eos_token_id": self._ends or None, "pad_token_id": pad}
+        self._generation = Generation(self._model, params, ids, interrupt)
+        self.batch_size = _ROWS_ON_CPU if self._model.device.type == "cpu" else _ROWS_ON_GPU
         trims = "logits_to_keep" in inspect.signature(self._model.forward).parameters
         self._last_only = {"logits_to_keep": 1} if trims else {}
-        self._prefix: tuple[list[int], Any] = ([], None)
+        # A token has at least a byte, and the first few of a tail may be decoded wrongly.
+        self._tail = max(len(stop.encode()) for stop in [NEXT_TURN, *self._stops]) + 4
 
     @cached_property
     def _scoring(self) -> Scoring:
         return Scoring(self._tokenizer, self._model, self._params, self._interrupt)
 
-    def answer(self, requests: Sequence[Request]) -> list[Reply]:
-        to_score = [request for request in requests if request.continuations]
-        scores = iter(self._scoring.score(to_score) if to_score else ())
-        texts = iter(self._generate([r for r in requests if not r.continuations]))
-        details = {"revision": self._commit, "batch": len(to_score)}
-        return [
-            replace(next(scores), details=details) if request.continuations else next(texts)
-            for request in requests
-        ]
+    def answer(self, requests: Sequence[Request], deliver: Deliver | None = None) -> list[Reply]:
+        """Return the replies. `deliver` gets each one that is not a score as soon as it ends."""
+        started, replies = time.perf_counter(), {}
 
-    def _generate(self, requests: Sequence[Request]) -> list[Reply]:
-        prompts = [self._encode(request.messages, request.tools) for request in requests]
-        replies: dict[int, Reply] = {}
-        alike: dict[tuple[int | None, bool], list[int]] = {}
-        for index, prompt in enumerate(prompts):
-            room = self._room(prompt)
-            if room > 0 and requests[index].options:
-                replies[index] = self._choose(prompt, requests[index].options)
-            elif room > 0:
-                flat = not self._tokenizer.chat_template and has_turns(requests[index].messages)
-                alike.setdefault((room if self._asked_tokens else None, flat), []).append(index)
-            else:
+        def keep(index: int, reply: Reply) -> None:
+            replies[index] = reply
+            if deliver:
+                deliver(index, reply)
+
+        if to_score := {n: each for n, each in enumerate(requests) if each.continuations}:
+            details = {"revision": self._commit, "batch": len(to_score)}
+            for n, reply in zip(to_score, self._scoring.score([*to_score.values()]), strict=True):
+                replies[n] = replace(reply, details=details)
+        answers: dict[Answer, int] = {}
+        for index, request in enumerate(requests):
+            if request.continuations:
+                continue
+            prompt = self._encode(request.messages, request.tools)
+            if self._room(prompt) < 1:
                 error = f"the prompt has {len(prompt):,} tokens and the window {self._window:,}"
                 replies[index] = failed_reply(Cause(error), Fault.TOO_LONG)
-        for (_, flat), indexes in alike.items():
-            self._seed([(requests[index].repeat, prompts[index]) for index in indexes])
-            batch = self._complete([prompts[index] for index in indexes], flat)
-            replies.update(zip(indexes, batch, strict=True))
+            elif request.options:
+                keep(index, self._choose(prompt, request.options))
+            else:
+                answers[self._begin(request, prompt)] = index
+
+        def done(answer: Answer) -> None:
+            # The wait for a turn counts, or a model that fits fewer rows would seem the quicker.
+            index, seconds = answers[answer], time.perf_counter() - started
+            keep(index, self._reply(requests[index], answer, seconds, len(answers)))
+
+        self._generation.write(list(answers), done)
         return [replies[index] for index in range(len(requests))]
 
     def _room(self, prompt: list[int]) -> int:
@@ -134,137 +143,60 @@ class Engine:
             details={"revision": self._commit, "chance": found[best], "chances": found},
         )
 
-    def _seed(self, batch: object) -> None:
-        if (seed := self._params.get("seed")) is not None:
-            # The repeat is a part of the seed, or every repeat would draw the same answer.
-            torch.manual_seed(int(fingerprint([seed, batch])[:15], 16))
-
     def _encode(self, messages: Sequence[Message], tools: Sequence[Tool]) -> list[int]:
         text = prompt_text(self._tokenizer, messages, self._params, tools)
         # A template has written the special tokens; the tokenizer must not add them again.
         special = not self._tokenizer.chat_template
         return list(self._tokenizer(text, add_special_tokens=special)["input_ids"])
 
-    def _complete(self, prompts: list[list[int]], flat: bool) -> list[Reply]:
-        """Generate a batch of answers. `flat` prompts are conversations written out as one text."""
-        budget = min(map(self._room, prompts))
-        started = time.perf_counter()
-        with torch.inference_mode():
-            shared, cache = self._shared_prefix(prompts)
-            width = max(map(len, prompts))
-            # Padding goes between the shared prefix and the rest, where the mask hides it.
-            rows = [p[:shared] + [self._pad] * (width - len(p)) + p[shared:] for p in prompts]
-            masks = [
-                [1] * shared + [0] * (width - len(p)) + [1] * (len(p) - shared) for p in prompts
-            ]
-            start = 1 if self._seq2seq else width
-            opening = self._opening(prompts[0])
-            watch = _Watch(start, partial(self._ending, opening, flat))
-            output = self._model.generate(
-                input_ids=torch.tensor(rows, device=self._device),
-                attention_mask=torch.tensor(masks, device=self._device),
-                stopping_criteria=transformers.StoppingCriteriaList([watch]),
-                **({} if cache is None else {self._cache_name: cache}),
-                **self._decoding(budget),
-            )
-        now = time.perf_counter()
-        replies = []
-        for row, tokens in enumerate(output[:, start:].tolist()):
-            length, ended, reason = watch.finished.get(row, (len(tokens), now, "length"))
-            if reason == "length" and budget < self._room(prompts[row]):
-                # It was the longest prompt of the batch that filled the window, not this one.
-                replies += self._complete([prompts[row]], flat)
-                continue
-            status, error = Status.SCORED if reason == "stop" else Status.TRUNCATED, None
-            if reason == "length" and not (self._window or self._asked_tokens):
-                status = Status.ERROR
-                error = Cause(f"it had not ended after {length:,} tokens. Set max_tokens.")
-            text = self._text(opening, tokens[:length])
-            replies.append(
-                Reply(
-                    text.partition(NEXT_TURN)[0] if flat else text,
-                    status,
-                    error,
-                    latency=ended - started,
-                    input_tokens=len(prompts[row]),
-                    output_tokens=length,
-                    details={
-                        "revision": self._commit,
-                        "batch": len(prompts),
-                        "finish_reason": reason,
-                    },
-                )
-            )
-        return replies
+    def _is_flat(self, request: Request) -> bool:
+        """Whether the prompt is a conversation written out as one text."""
+        return not self._tokenizer.chat_template and has_turns(request.messages)
 
-    def _decoding(self, budget: int) -> dict[str, Any]:
-        """The decoding options: greedy unless a temperature is given, whatever the defaults."""
-        params = self._params
-        sample = bool(params.get("temperature"))
-        sampling = {
-            "temperature": float(params.get("temperature") or 1),
-            "top_p": params.get("top_p", 1.0),
-            "top_k": params.get("top_k", 0),
-        }
-        return {
-            "max_new_tokens": budget,
-            "do_sample": sample,
-            "num_beams": 1,
-            "repetition_penalty": float(params.get("repetition_penalty", 1)),
-            "eos_token_id": self._ends or None,
-            "pad_token_id": self._pad,
-            **(sampling if sample else {}),
-        }
+    def _begin(self, request: Request, prompt: list[int]) -> Answer:
+        seed = random.getrandbits(60)
+        if (given := self._params.get("seed")) is not None:
+            # The repeat is a part of the seed, or every repeat would draw the same answer.
+            seed = int(fingerprint([given, request.repeat, prompt])[:15], 16)
+        ending = partial(self._ending, self._opening(prompt), self._is_flat(request))
+        return Answer(tuple(prompt), self._room(prompt), seed, ending)
 
-    def _shared_prefix(self, prompts: list[list[int]]) -> tuple[int, Any]:
-        """Compute the instructions that all prompts start with once, not once for each."""
-        columns = zip(*(prompt[:-1] for prompt in prompts), strict=False)
-        prefix = [column[0] for column in takewhile(lambda c: len(set(c)) == 1, columns)]
-        if self._seq2seq or len(prompts) < 2 or len(prefix) < _SHORTEST_SHARED_PREFIX:
-            return 0, None
-        known, cache = self._prefix
-        if not known or prefix[: len(known)] != known:
-            # Sliding windows and recurrent layers would count the padding in the middle.
-            if (cache := plain_cache(self._model)) is None:
-                return 0, None
-            tokens = torch.tensor([prefix], device=self._device)
-            self._model.base_model(input_ids=tokens, use_cache=True, **{self._cache_name: cache})
-            known = prefix
-            self._prefix = known, cache
-        cache = copy.deepcopy(cache)
-        cache.batch_repeat_interleave(len(prompts))
-        return len(known), cache
+    def _reply(self, request: Request, answer: Answer, seconds: float, batch: int) -> Reply:
+        if answer.reason == "memory":
+            why = f"memory ran out at {len(answer):,} tokens, with no other request in the batch"
+            return failed_reply(Cause(why), None)
+        status, error = Status.SCORED if answer.reason == "stop" else Status.TRUNCATED, None
+        if answer.reason == "length" and not (self._window or self._asked_tokens):
+            status = Status.ERROR
+            error = Cause(f"it had not ended after {len(answer.written):,} tokens. Set max_tokens.")
+        text = self._text(self._opening(answer.prompt), answer.written)
+        return Reply(
+            text.partition(NEXT_TURN)[0] if self._is_flat(request) else text,
+            status,
+            error,
+            latency=seconds,
+            input_tokens=len(answer.prompt),
+            output_tokens=len(answer.written),
+            details={"revision": self._commit, "batch": batch, "finish_reason": answer.reason},
+        )
 
-    def _opening(self, prompt: list[int]) -> str:
+    def _opening(self, prompt: Sequence[int]) -> str:
         """'<think>' if the template opened the thinking, so that a cut output shows as thinking."""
-        return "<think>" if self._tokenizer.decode(prompt[-4:]).rstrip().endswith("<think>") else ""
+        end = self._tokenizer.decode(list(prompt[-4:]))
+        return "<think>" if end.rstrip().endswith("<think>") else ""
 
     def _text(self, opening: str, tokens: list[int]) -> str:
         return opening + str(self._tokenizer.decode(tokens, skip_special_tokens=True))
 
     def _ending(self, opening: str, flat: bool, tokens: list[int]) -> str | None:
         """Why an answer ends here, "stop" or "loop", or None if it goes on."""
-        if self._interrupt.is_set():
-            raise InterruptedError
-        if tokens[-1] in self._ends or (flat and NEXT_TURN in self._text(opening, tokens)):
+        tail = self._text("", tokens[-self._tail :]) if flat or self._stops else ""
+        if tokens[-1] in self._ends or (flat and NEXT_TURN in tail):
             return "stop"
-        if self._stops and visible(self._text(opening, tokens), self._stops).stopped:
+        # A stop in the thinking does not count, which only the whole text can show.
+        in_tail = any(stop in tail for stop in self._stops)
+        if in_tail and visible(self._text(opening, tokens), self._stops).stopped:
             return "stop"
         if self._asked_tokens or len(tokens) % _LOOP_CHECK:
             return None
         return "loop" if plainly_loops(str(self._tokenizer.decode(tokens))) else None
-
-
-class _Watch:
-    """A stopping criterion that also notes the length, time and reason of each row's end."""
-
-    def __init__(self, start: int, ending: Callable[[list[int]], str | None]) -> None:
-        self._start = start
-        self._ending = ending
-        self.finished: dict[int, tuple[int, float, str]] = {}
-
-    def __call__(self, input_ids: Any, scores: Any, **_: Any) -> Any:
-        for row, tokens in enumerate(input_ids[:, self._start :].tolist()):
-            if row not in self.finished and (reason := self._ending(tokens)):
-                self.finished[row] = len(tokens), time.perf_counter(), reason
-        return input_ids.new_tensor([row in self.finished for row in range(len(input_ids))]).bool()

@@ -46,7 +46,7 @@ class MediaEngine:
     def _reply(self, request: Request) -> Reply:
         raise NotImplementedError
 
-    def answer(self, requests: Sequence[Request]) -> list[Reply]:
+    def answer(self, requests: Sequence[Request], _: object = None) -> list[Reply]:
         return list(map(self._timed, requests))
 
     def _timed(self, request: Request) -> Reply:

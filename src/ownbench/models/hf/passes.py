@@ -141,11 +141,25 @@ class Passes:
 
     def sums(self, wanted: Sequence[Scored]) -> list[float]:
         found: dict[Scored, float] = {}
-        every = _rows(wanted, nested=not self._alone)
+        for prefix, rows in self._passes(_rows(wanted, nested=not self._alone)):
+            found |= self._score(rows, prefix)
+        return [found[each] for each in wanted]
+
+    def keys_and_values(self, texts: Sequence[Tokens]) -> Iterator[tuple[Tokens, list[Any]]]:
+        """Yield each distinct text with its keys and values by layer. It needs `reuses`."""
+        every = [_Row(text, [Scored(text, len(text))]) for text in sorted(set(texts))]
+        for prefix, rows in self._passes(every):
+            known = min(row.known for row in rows)
+            cache = self._cache(prefix, known, len(rows))
+            self._logprobs([row.tokens[known:] for row in rows], [(0, 0)], cache)
+            for n, row in enumerate(rows):
+                own = n, slice(None), slice(len(row.tokens))
+                yield row.tokens, [(layer.keys[own], layer.values[own]) for layer in cache.layers]
+
+    def _passes(self, every: Sequence[_Row]) -> Iterator[tuple[Prefix | None, list[_Row]]]:
         for prefix, placed in groupby(self._placed(every), key=lambda pair: pair[0]):
             for rows in self._batches([row for _, row in placed]):
-                found |= self._score(rows, prefix)
-        return [found[each] for each in wanted]
+                yield prefix, rows
 
     def _placed(self, rows: Sequence[_Row]) -> Iterator[tuple[Prefix | None, _Row]]:
         """Each row with the prefix it starts from. In sorted rows, the next is the most alike."""
@@ -236,11 +250,10 @@ class Passes:
 
     def _try_out(self) -> bool:
         """Whether a start taken from a prefix gives what a plain pass gives. Configs can't say."""
-        size = self._model.get_input_embeddings().weight.shape[0]
-        tokens = tuple(size * n // 11 for n in (3, 7, 2, 9, 5, 8))
+        tokens = trial_tokens(self._model)
         places = [(0, 3), (0, 4), (1, 3), (1, 4)]
         plain = self._logprobs([tokens, (*tokens[:5], tokens[1])], places, None)
-        if not self._agree(plain[:2], plain[2:]):
+        if not agree(self._model, plain[:2], plain[2:]):
             raise FatalError(
                 Cause(
                     "this model reads ahead, as BERT does, so it gives no probability to what "
@@ -255,12 +268,19 @@ class Passes:
         except (ValueError, TypeError, LookupError, AttributeError, RuntimeError):
             # Its cache is of a kind of its own.
             return False
-        return self._agree(plain[:2], reused)
+        return agree(self._model, plain[:2], reused)
 
-    def _agree(self, a: Any, b: Any) -> bool:
-        """Whether two tables agree, by the probability moved. Half precision rounds far more."""
-        moved = float((a.exp() - b.exp()).abs().sum(dim=-1).max()) / 2
-        return not moved > (1e-3 if self._model.dtype.itemsize >= 4 else 0.15)
+
+def trial_tokens(model: Any) -> Tokens:
+    """A few tokens from all over the vocabulary, to try a model out on."""
+    size = model.get_input_embeddings().weight.shape[0]
+    return tuple(size * n // 11 for n in (3, 7, 2, 9, 5, 8))
+
+
+def agree(model: Any, a: Any, b: Any) -> bool:
+    """Whether two tables agree, by the probability moved. Half precision rounds far more."""
+    moved = float((a.exp() - b.exp()).abs().sum(dim=-1).max()) / 2
+    return not moved > (1e-3 if model.dtype.itemsize >= 4 else 0.15)
 
 
 def _rows(wanted: Sequence[Scored], *, nested: bool) -> list[_Row]:

@@ -1,5 +1,6 @@
 """`hf:MODEL`: a Hugging Face model or a local folder, run in this process."""
 
+import asyncio
 import re
 import threading
 from collections.abc import Sequence
@@ -16,7 +17,7 @@ from ownbench.core.text import shorten
 from ownbench.core.types import Candidate, Reply, Request
 from ownbench.models.faults import CallError, FatalError
 from ownbench.models.parts import AUDIO, IMAGES, TOOLS, hears_only
-from ownbench.models.provider import BaseProvider
+from ownbench.models.provider import BaseProvider, Deliver
 from ownbench.models.python import in_thread
 
 if TYPE_CHECKING:
@@ -36,7 +37,9 @@ class HuggingFaceProvider(BaseProvider):
     scores_continuations = True
 
     def __init__(self, candidate: Candidate, reference: str, folder: Path) -> None:
-        errors.require("local", "hf: models need torch and transformers.", "torch", "transformers")
+        errors.require(
+            "local", "hf: models need torch and transformers.", "torch", "transformers", "psutil"
+        )
         for name in candidate.params:
             if name not in _PARAMS:
                 raise InputError(f"hf: has no parameter '{name}'.", did_you_mean(name, _PARAMS))
@@ -66,6 +69,7 @@ class HuggingFaceProvider(BaseProvider):
         )
         self.takes |= set() if self._listens else {TOOLS}
         self._has_media = False
+        self._sized_by_device = not candidate.batch_size
 
     def _file(self, name: str) -> str:
         """Return one of the model's small files, or '' if it has none of that name."""
@@ -80,6 +84,8 @@ class HuggingFaceProvider(BaseProvider):
 
     def check(self, requests: Sequence[Request]) -> Sequence[str]:
         self._has_media = self._listens or any(media_in(each.messages) for each in requests)
+        if self._has_media or any(request.continuations for request in requests):
+            self._sized_by_device = False
         offers = any(request.tools for request in requests)
         if offers and (self._has_media or not re.search(r"{[%{][^}]*\btools\b", self._templates())):
             cause = (
@@ -111,8 +117,14 @@ class HuggingFaceProvider(BaseProvider):
             self._engine = None
 
     async def generate(self, requests: Sequence[Request]) -> Sequence[Reply]:
+        loop, deliver = asyncio.get_running_loop(), self.deliver
+
+        def hand_over(index: int, reply: Reply) -> None:
+            if deliver and not reply.error:
+                loop.call_soon_threadsafe(deliver, index, reply)
+
         try:
-            return await in_thread(lambda: self._generate(requests))
+            return await in_thread(lambda: self._generate(requests, hand_over))
         except FatalError:
             raise
         except Exception as error:
@@ -126,12 +138,15 @@ class HuggingFaceProvider(BaseProvider):
 
             kind = Listener if self._listens else Viewer
             return kind(self._source, self._commit, self._params, self._interrupt)
-        return Engine(self._source, self._commit, self._params, self._interrupt)
+        engine = Engine(self._source, self._commit, self._params, self._interrupt)
+        if self._sized_by_device:
+            self.batch_size = engine.batch_size
+        return engine
 
-    def _generate(self, requests: Sequence[Request]) -> list[Reply]:
+    def _generate(self, requests: Sequence[Request], deliver: Deliver) -> list[Reply]:
         with self._busy:
             assert self._engine is not None
-            return self._engine.answer(requests)
+            return self._engine.answer(requests, deliver)
 
 
 def _commit(model: str, revision: str | None) -> str:
