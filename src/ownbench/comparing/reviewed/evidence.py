@@ -88,7 +88,9 @@ class ReviewedEvidence(Evidence):
         items = len(np.unique(lineup.item[counted & (lineup.turn < reach)]))
         in_doubt = self._in_doubt(a, b) if fill != "seen" else lineup.differ((a, b))
         known = np.where(self._in_doubt(a, b) & ~in_doubt, 0.0, 1.0)
-        drawn = lineup.by_cluster(in_doubt.astype(float)).sum() / (lineup.by_cluster(known).sum() or 1)
+        drawn = lineup.by_cluster(in_doubt.astype(float)).sum() / (
+            lineup.by_cluster(known).sum() or 1
+        )
         seen = lineup.by_cluster((in_doubt & counted).astype(float))[read].sum()
         rarity = float(drawn * weights.sum() / seen) if seen else 1.0
         return _Gap(self._census(values, span=2.0), bets, items, rarity)
