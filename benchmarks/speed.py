@@ -30,21 +30,20 @@ print(multipletests(p, method="holm")[1])
 PLAIN_DEMO = """
 import csv, yaml
 from importlib.resources import files
-from transformers import pipeline
+from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 folder = files("ownbench.features.guide") / "demo_files"
 config = yaml.safe_load((folder / "ownbench.yaml").read_text())
-rows = list(csv.DictReader((folder / "tickets.csv").open(encoding="utf-8")))
-labels = ", ".join(sorted({row["reference"] for row in rows}))
-system = config["benchmarks"]["support"]["system"].replace("{{ labels }}", labels)
-for candidate in list(config["candidates"].values())[1:]:
-    chat = [{"role": "system", "content": system}]
-    for request, answer in candidate["examples"].items():
-        chat += [{"role": "user", "content": request}, {"role": "assistant", "content": answer}]
-    model = pipeline("text-generation", candidate["model"][3:], dtype="float32", device="cpu")
-    model.tokenizer.padding_side = "left"
-    chats = [[*chat, {"role": "user", "content": row["input"]}] for row in rows]
-    model(chats, max_new_tokens=8, do_sample=False, batch_size=8)
+rows = list(csv.DictReader((folder / "feedback.csv").open(encoding="utf-8")))
+prompt = config["benchmarks"]["feedback"]["prompt"]
+prompts = [prompt.replace("{{ input }}", r["input"]) for r in rows]
+for name in ("small", "large"):
+    source = config["candidates"][name]["model"][3:]
+    tokenizer = AutoTokenizer.from_pretrained(source)
+    model = AutoModelForSeq2SeqLM.from_pretrained(source, dtype="float32")
+    for start in range(0, len(prompts), 8):
+        batch = tokenizer(prompts[start : start + 8], padding=True, return_tensors="pt")
+        tokenizer.batch_decode(model.generate(**batch, max_new_tokens=8, do_sample=False))
 """
 
 

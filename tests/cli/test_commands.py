@@ -1,10 +1,11 @@
+import csv
 import json
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from support.helpers import cli, cli_json, jsonl, questions, write
+from support.helpers import ROOT, cli, cli_json, jsonl, questions, write
 from support.server import asked, failure
 
 ESTIMATE = {"value", "low", "high", "n", "method"}
@@ -159,14 +160,28 @@ def test_help_imports_nothing_heavy():
 
 
 def test_the_demo_on_an_endpoint_needs_no_torch(serve):
-    server = serve("billing")
+    server = serve("It is positive, I think.")
     assert "torch" not in imported("demo", "-m", server.spec)
-    assert server.calls == 60
-    assert "account, billing, delivery" in server.bodies[0]["messages"][0]["content"]
+    assert server.calls == 346
+    assert "positive or negative" in server.bodies[0]["messages"][0]["content"]
     assert "The winner is keywords" in Path("ownbench-demo/report.html").read_text()
 
 
+def test_the_demo_rehearses_a_review_and_leaves_it_to_the_user(serve):
+    with (ROOT / "src/ownbench/features/guide/demo_files/feedback.csv").open(encoding="utf-8") as f:
+        labels = {row["input"]: row["reference"] for row in csv.DictReader(f)}
+
+    def wordy(body):
+        text = body["messages"][0]["content"].splitlines()[0].removeprefix("Review: ")
+        return f"This review is {labels[text]}."
+
+    assert "(winner: wordy)" in cli("demo", "-m", f"wordy={serve(wordy).spec}").stderr
+    review = cli_json("review", "-o", "next.csv", "--project", "ownbench-demo")["review"]
+    assert (review["read"], review["people"]) == (0, [])
+    assert "how the customer feels" in review["rubric"]
+
+
 def test_the_demo_leaves_a_users_project_alone():
-    write("mine/tickets.csv", "mine")
+    write("mine/feedback.csv", "mine")
     assert "files of your own" in cli("demo", "mine", status=2).stderr
-    assert [path.name for path in Path("mine").iterdir()] == ["tickets.csv"]
+    assert [path.name for path in Path("mine").iterdir()] == ["feedback.csv"]

@@ -16,8 +16,8 @@ PACKAGE = ROOT / "src/ownbench"
 
 
 def tickets():
-    """The demo's model-written requests, as a workbook with a title above its own headings."""
-    with (PACKAGE / "features/guide/demo_files/tickets.csv").open(encoding="utf-8") as file:
+    """Model-written requests, as a workbook with a title above its own headings."""
+    with (ROOT / "tests/inputs/tickets.csv").open(encoding="utf-8") as file:
         rows = [(row["input"], row["reference"]) for row in csv.DictReader(file)]
     book = openpyxl.Workbook()
     for row in (["Tickets in March"], [], ["Question", "Expected answer"], *rows):

@@ -118,22 +118,29 @@ def test_an_encoder_decoder_model(download):
     assert "Haus" in outputs(result)[1]
 
 
-def test_the_demo(small, download):
-    download("HuggingFaceTB/SmolLM2-360M-Instruct")
-    # The demo keeps files that were edited. A sixth of its requests takes a sixth of the time.
+@pytest.mark.parametrize("step", [20, pytest.param(1, marks=pytest.mark.thorough)])
+def test_the_demo(download, step):
+    for model in ("google/flan-t5-small", "google/flan-t5-base"):
+        download(model)
+    # The demo keeps files that were edited, so it can be given fewer requests.
     files = ROOT / "src/ownbench/features/guide/demo_files"
     write("ownbench-demo/ownbench.yaml", (files / "ownbench.yaml").read_bytes())
-    lines = (files / "tickets.csv").read_bytes().splitlines(keepends=True)
-    write("ownbench-demo/tickets.csv", b"".join(lines[::6]))
+    lines = (files / "feedback.csv").read_bytes().splitlines(keepends=True)[::step]
+    write("ownbench-demo/feedback.csv", b"".join(lines))
     done = cli("demo")
     assert "model-written" in done.stderr
     assert "Warning" not in done.stderr
-    assert "This comparison is on the sealed half" in done.stdout
-    result = cli_json("compare", "--project", "ownbench-demo")
+    assert "small differs from the logged replies" in done.stderr
+    result = cli_json("compare", "feedback", "--project", "ownbench-demo")
     assert {row["candidate"]: row["score"]["n"] for row in result["scores"]} == dict.fromkeys(
-        ["keywords", "smollm2-135m", "smollm2-360m"], 10
+        ["keywords", "small", "large"], len(lines) - 1
     )
-    assert result["decision"]["choice"] in done.stdout
+    assert result["scores"][-1]["candidate"] == "keywords"
+    if step == 1:
+        assert (result["decision"]["status"], result["decision"]["choice"]) == (
+            "equivalent",
+            "small",
+        )
     # A quick machine's latency is "<1 ms", which the page escapes.
     page = html.unescape(Path("ownbench-demo/report.html").read_text("utf-8"))
     assert result["decision"]["reason"] in page

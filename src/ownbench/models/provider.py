@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from ownbench.core.errors import InputError
 from ownbench.core.types import Provider, Reply, Request
+from ownbench.project.progress import Progress
 
 if TYPE_CHECKING:
     from ownbench.models.prices import Listing
@@ -45,6 +46,8 @@ class BaseProvider(ABC):
     batches: "BatchApi | None" = None
     deliver: Deliver | None = None
     """Set before a call of several requests. It may be given replies that end before the rest."""
+    progress: Progress = Progress()
+    """Set before `open`, which may tell it of a long wait."""
     texts_read: Callable[[Request], Sequence[str]] | None = None
     """The texts of a request for log-probabilities, if each is billed as a prompt of its own."""
 

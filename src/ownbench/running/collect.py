@@ -194,6 +194,7 @@ class Collector:
             total = round(total / self.share) if plan.role == "judge" else total
             self._progress.start(plan.label, total)
             self._open.add(plan.label)
+            provider.progress = self._progress
             try:
                 await provider.open()
             except FatalError as fault:

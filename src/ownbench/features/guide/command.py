@@ -24,23 +24,22 @@ def demo(
 ) -> None:
     """See it all work, with no key.
 
-    Routes 60 model-written support requests with two small local models and a keyword router.
+    Tags 346 model-written reviews with two small local models and a list of keywords, writes the
+    page for whoever decides, and leaves a review of a raw log for you to try.
     With -m, your own models take the place of the local ones, and torch is not needed.
     """
     from ownbench.console.screen import Screen
+    from ownbench.core.findings import command
 
     screen = Screen()
     with screen.working():
         result = ownbench.demo(folder, models, settings=settings, progress=screen)
     screen.show(result, as_json)
-    if result.complete and not (as_json or models):
-        sealed = ownbench.compare("support", project=folder / "sealed")
-        screen.note("The same requests as a benchmark of your own, on its sealed half:")
-        screen.show(sealed, as_json, verdict_only=True)
+    review = command("review", "traffic", project=folder)
     screen.finish(
         result,
-        f"open {folder / 'report.html'}, then try your own file with "
-        "`ownbench run FILE -m MODEL -m MODEL`.",
+        f"open {folder / 'report.html'}, and do the review yourself with `{review}`. For your own "
+        "log: `ownbench run LOG -m logged -m MODEL`.",
     )
 
 

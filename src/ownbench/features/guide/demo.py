@@ -2,30 +2,31 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from importlib import resources
 from pathlib import Path
 from typing import Any
 
 from ownbench.comparing.results import Comparison
+from ownbench.comparing.reviewed.readings import Marks
 from ownbench.core.errors import InputError
-from ownbench.core.types import Candidate
-from ownbench.features.guide.status import status
+from ownbench.core.outcomes import Outcomes
+from ownbench.core.text import count
 from ownbench.features.report.api import report
+from ownbench.features.review.api import open_review
+from ownbench.features.review.options import ReviewOptions
 from ownbench.features.run.api import run
-from ownbench.features.seal.api import seal
-from ownbench.features.traffic.sample import sample
 from ownbench.project.config import FILE_NAME
-from ownbench.project.folder import Project
 from ownbench.project.privacy import guarded
 from ownbench.project.progress import Progress
 from ownbench.render.page import check_page_path
 from ownbench.running.options import several
 from ownbench.tables.replacing import NEW_FILE
-from ownbench.tables.writer import write_bytes
+from ownbench.tables.writer import write_bytes, write_table
 
-_FILES = (FILE_NAME, "tickets.csv", "router.py")
-_MARK = b"# The ownbench demo"
+_FILES = (FILE_NAME, "feedback.csv", "keywords.py")
+_LOG = "traffic.jsonl"
+_MARK = b"# The ownbench demo: a shop"
+_RUBRIC = "An answer is right if it says how the customer feels: positive or negative."
 
 
 @guarded
@@ -38,62 +39,84 @@ def demo(
 ) -> Comparison:
     """Set up a small project in `folder`, run it, and write its `report.html`.
 
-    `models` take the place of the two local models beside the keyword router. Without them, the
-    folder `sealed` inside it also gets the same requests as a half-sealed benchmark.
+    `models` take the place of the two local models beside the list of keywords. The first is also
+    run on a raw log of the keywords' replies, which is left ready for `ownbench review`.
     """
     root = Path(folder)
     _lay_out(root)
-    for project in (root, root / "sealed"):
-        check_page_path(project / "report.html", comparison=True)
+    check_page_path(root / "report.html", comparison=True)
     progress = Progress() if progress is None else progress
-    progress.note(f"The demo project is in {root}. Its requests and labels are model-written.")
+    progress.note(
+        f"The demo project is in {root}. A shop tags its customers' feedback with a list of "
+        "keywords. Should it use a model, and which? The feedback and its labels are model-written."
+    )
     if not models:
-        progress.note("The two models, 1 GB together, are downloaded once.")
+        progress.note("The prices are made up. The two models, 1.3 GB, are downloaded once.")
     entrants = list(dict.fromkeys([*several(models), "keywords"])) if models else []
-    result = run("support", entrants, settings=settings, project=root, progress=progress)
+    result = run("feedback", entrants, settings=settings, project=root, progress=progress)
     report(result, root / "report.html")
-    # What a user's endpoint has just seen is no secret any more.
-    if result.complete and not models:
-        _sealed_run(root, result.outcomes.candidates, progress)
+    if result.complete:
+        _write_log(root / _LOG, result.outcomes)
+        # The answers are stored, so this makes no calls.
+        first = entrants[0] if entrants else result.outcomes.candidates[0].name
+        run("traffic", ["logged", first], settings=settings, project=root)
+        progress.note(_rehearsed_review(root, result.outcomes))
     return result
 
 
-def _sealed_run(root: Path, candidates: Sequence[Candidate], progress: Progress) -> None:
-    """Seal and run the items in a second project, so that the first report hides none of them."""
-    project = root / "sealed"
-    if not status(project=project).benchmarks:
-        sample(
-            root / "tickets.csv",
-            "support",
-            n=60,
-            by=["language"],
-            columns={"reference": "reference"},
-            project=project,
+def _write_log(path: Path, outcomes: Outcomes) -> None:
+    """Write the keywords' replies as the shop's own system would have logged them."""
+    if path.exists() or outcomes.answers is None:
+        return
+    today = [candidate.name for candidate in outcomes.candidates].index("keywords")
+    rows = [
+        {"request": outcomes.items[item].input, "response": answer.output}
+        for item, by, answer in zip(
+            outcomes.item, outcomes.candidate, outcomes.answers, strict=True
         )
-    seal("support", project=project)
-    progress.note(
-        f"In {project}, half of the requests are sealed. Only controlled candidates see them."
-    )
-    # The router lies one folder up.
-    models = [
-        replace(c, model=f"python:{(root / 'router.py').resolve()}:route")
-        if c.name == "keywords"
-        else c
-        for c in candidates
+        if by == today
     ]
-    system = Project.find(root).config.benchmarks["support"].system
-    result = run(
-        "support", models, system=system, half="sealed", project=project, progress=progress
+    write_table(path, rows, kind=NEW_FILE)
+
+
+def _rehearsed_review(root: Path, labelled: Outcomes) -> str:
+    """Say how the log's review goes if the labels stand in for a person. No grade is stored."""
+    names = [candidate.name for candidate in labelled.candidates]
+    scores = {
+        (names[by], labelled.items[item].input): score
+        for item, by, score in zip(labelled.item, labelled.candidate, labelled.score, strict=True)
+    }
+    with open_review(ReviewOptions("traffic", project=root, rubric=_RUBRIC)) as queue:
+        contest = queue.marksheet().contest
+    lineup = contest.lineup
+    truth = {
+        code: float(scores.get((name, lineup.items[item].input), 0))
+        for name, codes in zip(("keywords", names[0]), lineup.codes.tolist(), strict=True)
+        for item, code in zip(lineup.item, codes, strict=True)
+    }
+    right: dict[int, float] = {}
+    position = contest.given(Marks())
+    while wanted := next(position.for_the_verdict(), None):
+        right = right | {code: truth[code] for code in wanted.unread}
+        position = contest.given(Marks(right))
+    review = position.summary()
+    decision = position.comparison(review, "traffic").decision
+    found = f"{decision.status}: {decision.choice}" if review.settled else "no firm choice"
+    return (
+        f"\nFrom the raw log alone: {names[0]} differs from the logged replies on "
+        f"{review.differ.value or 0:.0%} of {count(len(lineup.items), 'request')}. A review, "
+        f"rehearsed with the labels in place of a person, stops after "
+        f"{count(review.read, 'item')} ({found}).\nFrom all of the labels:"
     )
-    report(result, project / "report.html")
 
 
 def _lay_out(root: Path) -> None:
     """Write the demo's files. Those that the user has edited since an earlier demo are kept."""
     config = root / FILE_NAME
     is_demo = config.is_file() and config.read_bytes().startswith(_MARK)
-    if not is_demo and any((root / name).exists() for name in (*_FILES, "report.html")):
-        raise InputError("it holds files of your own.", "Name a new folder.", where=str(root))
+    if not is_demo and any((root / name).exists() for name in (*_FILES, _LOG, "report.html")):
+        cause = "it holds files of your own, or an earlier release's demo."
+        raise InputError(cause, "Name a new folder.", where=str(root))
     for name in _FILES:
         if not (root / name).exists():
             content = (

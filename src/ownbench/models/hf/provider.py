@@ -16,6 +16,7 @@ from ownbench.core.secrets import describe
 from ownbench.core.text import shorten
 from ownbench.core.types import Candidate, Reply, Request
 from ownbench.models.faults import CallError, FatalError
+from ownbench.models.hf.download import fetch
 from ownbench.models.parts import AUDIO, IMAGES, TOOLS, hears_only
 from ownbench.models.provider import BaseProvider, Deliver
 from ownbench.models.python import in_thread
@@ -104,11 +105,31 @@ class HuggingFaceProvider(BaseProvider):
 
     async def open(self) -> None:
         try:
+            await self._download()
             self._engine = await in_thread(self._load)
         except FatalError:
             raise
         except Exception as error:
             raise FatalError(f"it could not be loaded ({shorten(describe(error), 400)})") from None
+
+    async def _download(self) -> None:
+        if not (commit := self._commit):
+            return
+        loop, come = asyncio.get_running_loop(), dict[str, int]()
+
+        def show(name: str, size: int, done: int) -> None:
+            task = f"{self._name}, MB of {name}"
+            if name not in come:
+                self.progress.start(task, size)
+            self.progress.advance(task, done - come.get(name, 0))
+            come[name] = done
+
+        def watch(name: str, size: int, done: int) -> None:
+            loop.call_soon_threadsafe(show, name, size, done)
+
+        index = parsed(self._file("model.safetensors.index.json")) or {}
+        names = sorted(set(index.get("weight_map", {}).values())) or ["model.safetensors"]
+        await in_thread(lambda: fetch(self._source, commit, names, watch))
 
     async def close(self) -> None:
         # Python aborts if it exits while torch is at work in another thread.

@@ -1,37 +1,28 @@
-# The ownbench demo: route support requests to one of five teams.
-# The requests in tickets.csv and their labels are model-written, not real traffic.
+# The ownbench demo: a shop tags its customers' feedback with a list of words. Should it use a model,
+# and which? The feedback and its labels are model-written, and the prices are made up.
 
 benchmarks:
-  support:
-    data: tickets.csv
-    system: "Route each support request to one team: {{ labels }}. Reply with that one word."
+  feedback:  # with right answers
+    data: feedback.csv
+    prompt: &prompt "Review: {{ input }}\nIs this review positive or negative?"
+  traffic:   # the same requests as a raw log, with the replies of keywords.py
+    data: traffic.jsonl
+    prompt: *prompt
 
 candidates:
-  keywords:
-    model: python:router.py:route
-    controlled: true
-    price: 0  # runs on this machine
-  smollm2-135m: &small
-    model: hf:HuggingFaceTB/SmolLM2-135M-Instruct
+  small:
+    model: hf:google/flan-t5-small
     params: {max_tokens: 8}
-    controlled: true
-    licence: apache-2.0
+    price: {input: 0.10, output: 0.40}  # dollars for a million tokens
+  large:
+    model: hf:google/flan-t5-base
+    params: {max_tokens: 8}
+    price: {input: 0.30, output: 1.20}
+  keywords:
+    model: python:keywords.py:tag
+    prompt: "{{ input }}"
     price: 0
-    examples:  # models this small need to be shown the task
-      There is a fee on my statement that I do not recognise.: billing
-      The courier has not come yet.: delivery
-      I forgot my password.: account
-      I want to send this sweater back.: returns
-      The app closes as soon as I open it.: technical
-      When will my order get here?: delivery
-      Please change the name on my profile.: account
-      The page shows an error and will not load.: technical
-      Why did you charge my card again?: billing
-      These do not fit, can I swap them?: returns
-  smollm2-360m:
-    <<: *small
-    model: hf:HuggingFaceTB/SmolLM2-360M-Instruct
 
 decision:
-  prefer: [cost, latency]  # what breaks a tie
-  margin: 0.03             # a loss of up to 3 points does not matter
+  prefer: [cost, latency]  # what settles a close call
+  margin: 0.05             # a loss of up to 5 points is worth the saving
