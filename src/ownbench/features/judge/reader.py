@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -185,7 +186,7 @@ class Builder:
             table.reading.note(
                 f"{again:,} rows repeat an item and are taken as one cluster with it."
             )
-        absent = ((i, c, 0) for i in dict.fromkeys(self._ids) for c in dict.fromkeys(self._names))
+        absent = product(dict.fromkeys(self._ids), dict.fromkeys(self._names), [0])
         self._keys = {key: row for row, key in enumerate(dict.fromkeys([*keys, *absent]))}
         self._row = np.array([self._keys[key] for key in keys], dtype=np.intp)
 
