@@ -1,7 +1,7 @@
 """Agreement between raters: Cohen's kappa, Krippendorff's alpha and the raw share."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -205,12 +205,21 @@ class _Table:
         return np.asarray(self._sizes * squares - np.bincount(self.item, gaps) ** 2)
 
     @cached_property
-    def _panels(self) -> tuple[Codes, Codes, Codes]:
-        """Each item's panel, or set of raters; all their members in a row; where each starts."""
+    def _given(self) -> "scipy.sparse.csc_array":
+        """A row for each rater and label, with a 1 for each item to which the rater gave it."""
+        places = self.rater * self.labels + self.label, self.item
+        shape = self.raters * self.labels, self.items
+        return scipy.sparse.csc_array((np.ones(len(self.item)), places), shape)
+
+    @cached_property
+    def _panels(self) -> tuple[Codes, "scipy.sparse.csr_array"]:
+        """Each item's panel, or set of raters, and a row for each panel with a 1 for a member."""
         in_order = self.rater[np.lexsort((self.rater, self.item))]
         own = np.split(in_order, np.cumsum(self._sizes)[:-1])
         codes, panels = _codes([tuple(raters.tolist()) for raters in own])
-        return codes, np.concatenate(panels), np.cumsum([0, *map(len, panels[:-1])])
+        members, ends = np.concatenate(panels), np.cumsum([0, *map(len, panels)])
+        shape = len(panels), self.raters
+        return codes, scipy.sparse.csr_array((np.ones(len(members)), members, ends), shape)
 
     def raw(self) -> Estimate:
         return mean(self._equal / self._pairs, clusters=self.clusters)
@@ -224,16 +233,13 @@ class _Table:
 
     def kappa(self, weights: Floats) -> tuple[float, float]:
         """Return the disagreement seen and that by chance, with items counted `weights` times."""
-        cells = self.rater * self.labels + self.label
-        used = np.bincount(cells, weights[self.item], self.raters * self.labels).reshape(
-            self.raters, -1
-        )
+        used = (self._given @ weights).reshape(self.raters, -1)
         shares = used / np.maximum(used.sum(axis=1, keepdims=True), 1)
-        panel, members, starts = self._panels
-        together = np.add.reduceat(shares[members], starts)
+        panel, members = self._panels
+        together = members @ shares
         if self.against is None:
             # Every member with every member, less each with itself, holds each pair twice.
-            alone = np.add.reduceat(self._expected(shares, shares)[members], starts)
+            alone = members @ self._expected(shares, shares)
             chance = (self._expected(together, together) - alone) / 2
         else:
             chance = self._expected(shares[self.against], together - shares[self.against])
@@ -314,12 +320,24 @@ def _discord(labels: Iterable[Any]) -> float:
     return 1 - sum(count * (count - 1) for count in counts) / pairs if pairs else 0.0
 
 
+def _discord_without(labels: Collection[Any]) -> dict[Any, float]:
+    """Return, for each label, the discord among the others once one rater of it is left out."""
+    counts = Counter(labels)
+    pairs = (len(labels) - 1) * (len(labels) - 2)
+    equal = sum(count * (count - 1) for count in counts.values())
+    return {
+        label: 1 - (equal - 2 * (count - 1)) / pairs if pairs else 0.0
+        for label, count in counts.items()
+    }
+
+
 def _settlers(sheets: _LabelsByItem) -> set[Hashable]:
     """Return the raters who add a label mostly where the others disagree.
 
     Their own labels play no part in this, so a rater who is merely bad is never taken for one.
     """
     discord = {item: _discord(given.values()) for item, given in sheets.items()}
+    without = {item: _discord_without(given.values()) for item, given in sheets.items()}
     all_discord, all_labels = sum(discord.values()), sum(map(len, sheets.values()))
     labelled = defaultdict(list)
     for item, given in sheets.items():
@@ -330,7 +348,7 @@ def _settlers(sheets: _LabelsByItem) -> set[Hashable]:
         labels, rest = sum(len(sheets[item]) for item in items), len(sheets) - len(items)
         if not rest or labels / len(items) < (all_labels - labels) / rest + 0.5:
             continue
-        here = sum(_discord(v for k, v in sheets[item].items() if k != rater) for item in items)
+        here = sum(without[item][sheets[item][rater]] for item in items)
         elsewhere = all_discord - sum(discord[item] for item in items)
         if _drawn_to_disputes(here, len(items), elsewhere, rest, len(labelled)):
             found.add(rater)
