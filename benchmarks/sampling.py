@@ -6,10 +6,10 @@ python benchmarks/sampling.py [ROWS ...]
 import json
 import os
 import random
+import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 ENGLISH = "where is my card the transfer failed again I was charged twice for a refund at an atm"
@@ -41,13 +41,12 @@ def write_log(path: Path, rows: int) -> None:
 
 
 def measure(folder: str, *arguments: str) -> tuple[float, float]:
-    """Wall seconds and peak megabytes."""
-    started = time.perf_counter()
+    """CPU seconds and peak megabytes."""
     process = subprocess.Popen([sys.executable, *arguments], cwd=folder, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"{arguments} failed")
-    return time.perf_counter() - started, usage.ru_maxrss / 1024
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 def main(*sizes: str) -> None:
@@ -55,8 +54,11 @@ def main(*sizes: str) -> None:
         with tempfile.TemporaryDirectory() as folder:
             write_log(Path(folder) / "log.jsonl", rows)
             command = ["-m", "ownbench", "sample", "log.jsonl", "--into", "big", "--by", "topic"]
+            # The plain loop is short, so it runs several times, before and after.
+            loops = [measure(folder, "-c", PLAIN, "log.jsonl")[0] for _ in range(2)]
             seconds, memory = measure(folder, *command)
-            plain, _ = measure(folder, "-c", PLAIN, "log.jsonl")
+            loops += [measure(folder, "-c", PLAIN, "log.jsonl")[0] for _ in range(2)]
+        plain = statistics.median(loops)
         print(
             f"{rows:>9,} rows {seconds:6.1f} s {memory:5.0f} MB {seconds / rows * 1e6:5.1f} "
             "µs a row"

@@ -22,7 +22,7 @@ _ENCODER = json.JSONEncoder(sort_keys=True, separators=(",", ":"))
 def message_pairs(messages: Iterable["Message"]) -> tuple[tuple[str, str], ...]:
     """Return the role and the text of each message, in which its other parts are written out."""
     return tuple(
-        (turn.role, turn.written(_TAG) if turn.parts else turn.content) for turn in messages
+        [(turn.role, turn.written(_TAG) if turn.parts else turn.content) for turn in messages]
     )
 
 

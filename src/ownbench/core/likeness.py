@@ -7,9 +7,11 @@ what the ledger knows a text by. Stores hold its fingerprints, so it must not ch
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import takewhile
 
 import regex
 
+from ownbench.core.masking.hints import is_harmless_word
 from ownbench.core.masking.personal import anonymous, masked_turns
 from ownbench.core.text import UNSPACED, fold
 
@@ -29,6 +31,8 @@ _PUNCTUATION = re.compile(
 )
 _INNER_APOSTROPHE = re.compile(r"(?<=[^\W\d])'(?=[^\W\d])")
 _ONLY_WORDS = re.compile("[a-z0-9ء-ي ]*")
+_PLAIN_WORD = re.compile("[A-Za-zء-ي]+(?:'[a-z]+)?[.,?!،؟]?")
+_LONGEST_WORD, _MOST_WORDS = 30, 100_000
 _ASCII_TOKEN = re.compile(r"[a-z0-9]+|\S")
 _TOKEN = regex.compile(rf"(?V1){UNSPACED}|[\w--{UNSPACED}--_]+|\S")
 # 10 mW is not 10 MW.
@@ -49,11 +53,49 @@ def request_key(messages: Sequence[tuple[str, str]]) -> str:
     It drops case, spacing, punctuation, Arabic spelling, stretched letters, courtesies and personal
     details. It keeps numbers and signs, so that C++ is not C and $100 is not €100.
     """
+    if len(messages) == 1 and messages[0][0] != "system":
+        return _key(messages[0][1])
     return " \n ".join(map(_key, masked_turns(messages)))
 
 
 def _key(text: str) -> str:
-    text = anonymous(text)
+    if key := _key_by_words(text):
+        return key
+    masked = anonymous(text)
+    return (masked != text and _key_by_words(masked)) or _text_key(masked)
+
+
+def _key_by_words(text: str) -> str:
+    """Return the key of a text of plain words, which soon are all known, or '' for any other."""
+    words = text.split()
+    keys = list(takewhile(bool, map(_WORD_KEYS.__getitem__, words)))
+    return " ".join(keys) if len(keys) == len(words) else ""
+
+
+class _WordKeys(dict[str, str]):
+    """The keys of the words seen so far. Only plain ones are kept, since others may be huge."""
+
+    def __missing__(self, word: str) -> str:
+        if len(word) > _LONGEST_WORD or not _PLAIN_WORD.fullmatch(word):
+            return ""
+        if len(self) >= _MOST_WORDS:
+            self.clear()
+        key = self[word] = _word_key(word)
+        return key
+
+
+_WORD_KEYS = _WordKeys()
+
+
+def _word_key(word: str) -> str:
+    """Return a word's key, or '' if that may depend on the words around it."""
+    if not is_harmless_word(word):
+        return ""
+    key = _text_key(word)
+    return key if key.isalpha() and key not in COURTESIES else ""
+
+
+def _text_key(text: str) -> str:
     folded = fold(text).replace("ة", "ه")
     found = _tokens(folded)
     if not COURTESIES.isdisjoint(found):

@@ -87,8 +87,9 @@ def media_in(messages: Sequence[Message]) -> list[Media]:
 
 def as_stored(message: Message) -> tuple[Any, ...]:
     """Return a message as JSON data. One of text alone is a pair."""
-    parts = [(_PART_NAMES[type(part)], *part) for part in message.parts]
-    return (*message[:2], parts) if parts else (message.role, message.content)
+    if not message.parts:
+        return message[:2]
+    return (*message[:2], [(_PART_NAMES[type(part)], *part) for part in message.parts])
 
 
 def from_stored(data: Sequence[Any]) -> Message:

@@ -47,8 +47,8 @@ def storable(text: str) -> str:
 
 def tidy(text: str) -> str:
     """Undo what differs between saved copies of one text: line ends, accents, outer space."""
-    if text.isascii() and text.isprintable():
-        return text.strip()
+    if text.isprintable():
+        return (text if text.isascii() else unicodedata.normalize("NFC", text)).strip()
     text = unicodedata.normalize("NFC", storable(text)).replace("\r\n", "\n").replace("\r", "\n")
     body = text.strip()
     if "\n" not in body:

@@ -4,6 +4,7 @@ import codecs
 import io
 import re
 from collections.abc import Generator
+from functools import partial
 from itertools import chain, filterfalse, islice
 from pathlib import Path
 from typing import IO
@@ -92,7 +93,7 @@ def lines(stream: IO[bytes], encoding: str, reading: Reading) -> Generator[str, 
     stream.seek(0)
     text = io.TextIOWrapper(stream, encoding, newline=None)
     try:
-        for number, line in enumerate(iter(lambda: text.readline(records.LINE_CHARACTERS), ""), 1):
+        for number, line in enumerate(iter(partial(text.readline, records.LINE_CHARACTERS), ""), 1):
             if len(line) == records.LINE_CHARACTERS:
                 raise reading.error(
                     f"line {number} is longer than the limit of {len(line):,} characters.",

@@ -7,12 +7,14 @@
 
 import json
 from datetime import date
+from itertools import product
 
 import pytest
 
 from ownbench.core.errors import InputError
 from ownbench.core.types import Message
 from ownbench.features.guide.file_kinds import kind_of
+from ownbench.features.traffic.logs.payloads import Cells, UnusableError, read_request
 from ownbench.features.traffic.logs.reader import Log, LogOptions
 
 ASK, REPLY, BRIEF = "أين بطاقتي؟", "It is on its way.", "Be brief."
@@ -466,3 +468,17 @@ def test_the_shared_stored_completions(shared_data):
 def test_spaces_around_a_kind_do_not_hide_a_model_call():
     rows = [generation(ASK, REPLY, "a"), generation(ASK, REPLY, "b", type=" GENERATION ")]
     assert len(read(rows)[0]) == 2
+
+
+def test_a_chat_of_plain_turns_reads_as_one_with_further_keys():
+    def read(turns):
+        try:
+            return read_request(turns, Cells(are_payloads=False))
+        except UnusableError as reason:
+            return str(reason)
+
+    texts = ["a", " b\r\n", "", "REDACTED", '[{"type": "text", "text": "c"}]']
+    turns = [{"role": r, "content": t} for r in ("system", "user", "assistant") for t in texts]
+    for size in (1, 2, 3):
+        for chat in product(turns, repeat=size):
+            assert read(list(chat)) == read([turn | {"name": "x"} for turn in chat])

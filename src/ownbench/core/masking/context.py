@@ -42,13 +42,26 @@ def plain(text: str) -> str:
         return text
     # For a few kinds of character this is several times quicker than `translate`.
     for found in set(_NOT_PLAIN.findall(text)):
-        text = text.replace(found, found.translate(_PLAIN))
+        text = text.replace(found, chr(_PLAIN[ord(found)]))
     return text
 
 
 def words(pattern: str) -> re.Pattern[str]:
     """Compile a pattern that matches plain text in any case."""
     return re.compile(plain(pattern), re.IGNORECASE)
+
+
+def in_lower_case(pattern: str) -> re.Pattern[str]:
+    """Compile a pattern for `caseless` text. For many words it is twice as quick as `words`."""
+    return re.compile(plain(pattern))
+
+
+def caseless(text: str) -> str:
+    """Return a copy of the same length, in which a pattern finds what it would in any case."""
+    if text.isascii():
+        return text.lower()
+    # A pattern that ignores case takes these two for Latin letters.
+    return lowered(text).replace("\u017f", "s").replace("\u0131", "i")
 
 
 def lowered(text: str) -> str:
@@ -76,7 +89,7 @@ _REFERENCE = (
     r"|بوليص[ةت]|مرجعي?|حجز|بلاغ|شكو[ىا]|معامل[ةت]|عملي[ةت]|حوال[ةت]|إيصال|طرد|منتج|تسلسلي|خطأ"
     r"|رحل[ةت])(?:ي|ك|نا|ات)?"
 )
-_REFERENCE_BEFORE = words(
+_REFERENCE_BEFORE = in_lower_case(
     rf"(?<![a-zء-ي])(?:{_REFERENCE})"
     rf"(?:s?(?:[ _-]?(?:{_NUMBER_WORD})\b|[\s:=#\"'(*]|(?<=no)\.|(?<=ref)\."
     r"|,(?= (?:number|no|#))|(?<=\w) -(?= )|\b(?:is|was|are|it's|with|reads|هو|هي|برقم"
@@ -105,7 +118,7 @@ _UNIT_AFTER = words(
     r"|نقط[ةه]|نسمة|شخص|مرة|مرات|ثانية|دقيقة"
     r"|ساعة|يوم\b|سنة|متر|كيلو|كم\b(?! \w)|بايت|مشاهدة|مستخدم)"
 )
-_AMOUNT_BEFORE = words(
+_AMOUNT_BEFORE = in_lower_case(
     rf"(?:{_CURRENCY})\.? ?$"
     r"|(?:(?<![a-z])(?:amount|balance|total|price|costs?|salary|budget|revenue|profit|income|worth"
     r"|fee|limit|population|distance|size|count|paid|pay|spent|owe|charged|withdr[ae]w|withdrawn"
@@ -140,7 +153,7 @@ def was_typed(before: str) -> bool:
 
 def is_reference(before: str) -> bool:
     """Whether the words introduce the number of an order, an invoice, a ticket or the like."""
-    return bool(_REFERENCE_BEFORE.search(before))
+    return bool(_REFERENCE_BEFORE.search(caseless(before)))
 
 
 def is_quantity(before: str, after: str) -> bool:
@@ -148,7 +161,7 @@ def is_quantity(before: str, after: str) -> bool:
     return bool(
         _UNIT_AFTER.match(after)
         or _OPERATOR_AFTER.match(after)
-        or _AMOUNT_BEFORE.search(before)
+        or _AMOUNT_BEFORE.search(caseless(before))
         or _OPERATOR_BEFORE.search(before)
     )
 

@@ -9,6 +9,7 @@ _LATIN = [*"pas pw psw key token secret phrase memorable creden creds".split(), 
 _ARABIC = "سر مرور باس باص توكن مفتاح".split()
 PASSWORD_HINTS = _LATIN + _ARABIC
 _LATIN_HINTS = [*_LATIN, "basic ", "bearer ", "identified by", "login(", "auth("]
+_FIRST_WORDS = [hint.split()[0] for hint in _LATIN_HINTS if " " in hint]
 
 SPOKEN_DIGIT = (
     r"zero|oh|one|two|three|four|five|six|seven|eight|nine"
@@ -46,6 +47,14 @@ def is_worth_a_look(text: str) -> bool:
         if hint in text:
             return True
     return bool(_LONG_WORD.search(lower)) or has_spoken_code(lower)
+
+
+def is_harmless_word(word: str) -> bool:
+    """Whether no text that is made of such words alone is worth a look."""
+    lower = word.lower()
+    if any(start in lower for start in _FIRST_WORDS) or _NAME_OF_A_CODE.search(lower):
+        return False
+    return not is_worth_a_look(word)
 
 
 def has_spoken_code(lower: str) -> bool:

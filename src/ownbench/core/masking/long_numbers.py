@@ -7,6 +7,8 @@ from itertools import pairwise
 from ownbench.core.masking.context import (
     Span,
     around,
+    caseless,
+    in_lower_case,
     is_mathematics,
     is_quantity,
     is_reference,
@@ -16,6 +18,10 @@ from ownbench.core.masking.context import (
 _IBAN = re.compile(r"(?=([A-Za-z]{2} ?\d\d(?:[ -]?[A-Za-z0-9]){11,30}))", re.ASCII)
 # A pattern that starts with a digit is tried only at digits, and not at every character.
 _IBAN_START = re.compile(r"\d(?:(?<=[A-Z]{2}\d)\d|(?:[ -]?[A-Za-z]){0,8}(?:[ -]?\d){6})", re.ASCII)
+_CHECK_DIGITS = re.compile(
+    r"\d(?:(?<=[A-Za-z]{2}\d)|(?<=[A-Za-z]{2} \d))\d(?:[ -]?[A-Za-z0-9]){11}", re.ASCII
+)
+_COUNTRY = re.compile(r"[A-Z][A-Z]\d\d", re.ASCII)
 _MISTYPED_IBAN = re.compile(r"\b[A-Z]{2}\d\d(?: ?[A-Z]{4})?(?: ?\d){12,28}\b", re.ASCII)
 # Not the decimals of an amount or the middle of a date, but the second of '0501234567,0559876543'.
 _DIGITS = re.compile(
@@ -30,7 +36,7 @@ _CARD_GROUPS = re.compile(r"[3-6]\d{3}(?:[ -]\d{4}){3}")
 _WRITTEN_AS_CARD = re.compile(r"\(?(?:\d+|\d{4}(?:(?:[ .-]+\d{4}){2,3}[ .-]*\d*|[ -]\d{6}[ -]\d+))")
 _NORTH_AMERICAN = re.compile(r"(?:1[ .-])?(?:\([2-9]\d\d\) ?|[2-9]\d\d[ .-])\d{3}[ .-]\d{4}")
 _PHONE_WORDS = r"هاتفي?|جوالي?|موبايلي?|تلي?فوني?|واتس(?:اب)?|رقمي|نمرتي|اتصل"
-_PHONE_WORD = words(
+_PHONE_WORD = in_lower_case(
     r"(?:\b(?:(?:tele)?phone|mobile|cell|tel|call|whatsapp|text me|reach me|my number|contact|ring"
     rf"|dial|fax|landline)|{_PHONE_WORDS}|تواصل(?:وا)?|اتصلوا|كلمو?ني)"
     r"(?:\W+(?:s|me|us|back|at|on|is|no|number|رقم|الرقم|هو|على|بي|معي))*\W*$"
@@ -56,15 +62,17 @@ _MOST_MISSES = 40
 
 
 def find_long_numbers(text: str) -> Iterator[Span]:
-    for found in _IBAN.finditer(text) if _IBAN_START.search(text) else ():
+    may_be_iban = _CHECK_DIGITS.search(text) and _IBAN_START.search(text)
+    for found in _IBAN.finditer(text) if may_be_iban else ():
         if length := _iban_length(found[1]):
             yield Span(found.start(), found.start() + length, "IBAN")
-    if not _SEVEN_DIGITS.search(text):
+    if not (first := _SEVEN_DIGITS.search(text)):
         return
-    for found in _MISTYPED_IBAN.finditer(text):
+    for found in _MISTYPED_IBAN.finditer(text) if _COUNTRY.search(text) else ():
         if not _iban_length(found[0]) and not is_reference(around(text, *found.span())[0]):
             yield Span(*found.span(), "NUMBER")
-    for run in _DIGITS.finditer(text):
+    # A run begins with up to two signs, or else with its seven digits.
+    for run in _DIGITS.finditer(text, max(first.start() - 2, 0)):
         spans = list(_phones_and_cards(text, *run.span()))
         yield from spans
         if not spans:
@@ -103,7 +111,7 @@ def _phones_and_cards(text: str, start: int, end: int) -> Iterator[Span]:
 
 def _phone_or_card(text: str, start: int, end: int, in_table: bool) -> Span | None:
     number = text[start:end]
-    digits = re.sub(r"\D", "", number)
+    digits = number if number.isdecimal() else re.sub(r"\D", "", number)
     if not 7 <= len(digits) <= 19 or _DATE.match(number) or _AMOUNT.fullmatch(number):
         return None
     before, after = around(text, start, end)
@@ -124,7 +132,7 @@ def _phone_or_card(text: str, start: int, end: int, in_table: bool) -> Span | No
         return Span(start, end, "CARD", is_reference(before))
     if len(digits) > 13:
         return None
-    if _PHONE_WORD.search(before) or _PHONE_WORD_AFTER.match(after):
+    if _PHONE_WORD.search(caseless(before)) or _PHONE_WORD_AFTER.match(after):
         return Span(start, end, "PHONE")
     if (digits[0] == "0" and 9 <= len(digits) <= 11) or _NORTH_AMERICAN.fullmatch(number):
         is_table = is_list and not number[:2].isdigit()

@@ -113,7 +113,9 @@ class Masker:
         """Mask from `start` on, and return too the places that only look like something to mask."""
         # Masking one value can uncover the next, as in an address with a number stuck to it.
         for _ in range(_MOST_PASSES):
-            spans = [span for span in self._spans(text) if span.start >= start]
+            if not (found := self._spans(text)):
+                return text, []
+            spans = [span for span in found if span.start >= start]
             secret = [span for span in spans if not span.harmless]
             if not secret:
                 return text, spans
@@ -131,7 +133,7 @@ class Masker:
 
     def _spans(self, text: str) -> list[Span]:
         # A placeholder's own letters and digits must not be read as a name or a value.
-        text = PLACEHOLDER.sub(_blanked, plain(text))
+        text = PLACEHOLDER.sub(_blanked, plain(text)) if "[" in text else plain(text)
         spans = list(self._repeated(text)) if self._secrets else []
         found = _find(text) if is_worth_a_look(text) else []
         # An order's number is still one where it stands again.
@@ -189,6 +191,8 @@ def _find(text: str) -> list[Span]:
     ]
     if "@" in text:
         spans += _addresses(text, spans)
+    if "\0" not in text:
+        return spans
     return [span for span in spans if "\0" * 8 + "]" not in text[span.start : span.end + 1]]
 
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from ownbench.core.masking.context import (
     Span,
     around,
+    caseless,
     is_quantity,
     is_reference,
-    lowered,
     was_typed,
     words,
 )
@@ -126,23 +126,32 @@ def _by_their_place(text: str) -> Iterator[Span]:
             yield Span(*found.span(), "PIN")
 
 
-def _may_name_a_number(text: str) -> bool:
+def _names(text: str) -> list[re.Match[str]]:
+    """Return the names of numbers. Their slow pattern is tried only where a quick one matches."""
     if text.isascii():
-        return bool(_MAY_NAME_IN_ASCII.search(" " + text.lower()))
-    return bool(_MAY_NAME_A_NUMBER.search(lowered(text)))
+        quick, lower = _MAY_NAME_IN_ASCII, " " + text.lower()
+    else:
+        quick, lower = _MAY_NAME_A_NUMBER, caseless(text)
+    names, start = [], 0
+    while found := quick.search(lower, start):
+        start = found.start() + 1
+        if name := NUMBER_NAME.match(text, found.start()):
+            names.append(name)
+            start = name.end()
+    return names
 
 
 def _near_a_name(text: str) -> Iterator[Span]:
-    if not _may_name_a_number(text):
+    if not (names := _names(text)):
         return
-    names = list(NUMBER_NAME.finditer(text))
     for kind, pattern, groups in (
         ("NUMBER", _ID, ("id", "maybe_id")),
         ("PIN", _CODE, ("cvv", "pin", "maybe_pin")),
     ):
-        own = [name for name in names if name.lastgroup in groups]
+        if not (own := [name for name in names if name.lastgroup in groups]):
+            continue
         ends = [name.end() for name in own]
-        for value in pattern.finditer(text) if own else ():
+        for value in pattern.finditer(text):
             at = bisect_right(ends, value.start())
             if (at > 0 and _introduces(own[at - 1], value)) or (
                 at < len(own) and _follows(own[at], value)

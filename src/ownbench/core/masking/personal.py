@@ -33,7 +33,8 @@ def anonymous(text: str) -> str:
     text = _masker().with_lookalikes(text)
     if "[" not in text:
         return text
-    text = _KEY_AND_REST.sub(" KEY ", _PASSWORD_AND_HOST.sub(" EMAIL ", text))
+    if "[KEY" in text:
+        text = _KEY_AND_REST.sub(" KEY ", _PASSWORD_AND_HOST.sub(" EMAIL ", text))
     return PLACEHOLDER.sub(lambda held: f" {_SAME_IN_A_FORM.get(held[1], held[1])} ", text)
 
 

@@ -9,11 +9,12 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from typing import TypeAlias
 
 import numpy as np
 import regex
+import scipy
 from numpy.typing import NDArray
-from scipy import linalg, sparse
 
 from ownbench.core.errors import InputError
 from ownbench.core.text import count, fold_digits, normalise, squeeze, storable
@@ -34,7 +35,7 @@ _PENALTY = 0.3
 _INTERCEPT = 0.1
 _TOKEN = regex.compile(r"\w+|\S")
 
-Matrix = sparse.csr_array
+Matrix: TypeAlias = "scipy.sparse.csr_array"
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
@@ -62,7 +63,9 @@ class Tagger:
         truth = np.array([position[label] for label in labels], dtype=np.intp)
 
         self._rarity = _rarity([*texts, *untagged])
-        rows = sparse.csr_array(sparse.vstack([self._features(part) for part in _chunks(texts)]))
+        rows = scipy.sparse.csr_array(
+            scipy.sparse.vstack([self._features(part) for part in _chunks(texts)])
+        )
         dual, held_out = _ridge(rows, truth, folds)
         # Only n-grams of tagged rows have weights, which keeps many labels affordable.
         self._known = np.unique(rows.indices)
@@ -92,7 +95,7 @@ class Tagger:
             grams.data = rarity[grams.indices]
             norms = np.sqrt(grams.power(2).sum(axis=1))
             grams.data *= length / np.repeat(norms, np.diff(grams.indptr))
-        return sparse.csr_array(sparse.hstack([characters, words]))
+        return scipy.sparse.csr_array(scipy.sparse.hstack([characters, words]))
 
 
 def _thinned(texts: Sequence[str], labels: Sequence[str]) -> tuple[list[str], list[str]]:
@@ -171,7 +174,7 @@ def _hashed(symbols: NDArray[np.uint32], lengths: list[int], longest: int) -> Ma
     ends = np.searchsorted(cells, np.arange(len(lengths) + 1) * _BUCKETS).astype(np.int32)
     columns = (cells & (_BUCKETS - 1)).astype(np.int32)
     ones = np.ones(len(cells), dtype=np.float32)
-    return sparse.csr_array((ones, columns, ends), shape=(len(lengths), _BUCKETS))
+    return scipy.sparse.csr_array((ones, columns, ends), shape=(len(lengths), _BUCKETS))
 
 
 def _rarity(texts: Sequence[str]) -> NDArray[np.float32]:
@@ -192,7 +195,7 @@ def _ridge(rows: Matrix, truth: Indices, folds: Indices) -> tuple[Floats, Floats
         kernel[start : start + _CHUNK] = (rows[start : start + _CHUNK] @ columns).toarray()
     kernel += _INTERCEPT
     kernel[np.diag_indices(size)] += _PENALTY
-    inverse = np.asarray(linalg.inv(kernel, overwrite_a=True, check_finite=False), np.float64)
+    inverse = np.asarray(scipy.linalg.inv(kernel, overwrite_a=True, check_finite=False), np.float64)
     dual = inverse @ targets
 
     members = defaultdict(list)

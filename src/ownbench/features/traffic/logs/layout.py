@@ -74,6 +74,7 @@ class Layout:
         reading: Reading,
     ) -> None:
         self.shape, self._reading = shape, reading
+        self._calls_need_no_kind = bool(shape.calls.match(""))
         self._head = [record for _, record in head]
         self._keys = tuple(dict.fromkeys(key for record in self._head for key in record))
         self.keeps_replies = columns.get("reply") != "none"
@@ -144,9 +145,9 @@ class Layout:
         return self._is_root(cells) if self._takes_roots else self._is_call(cells)
 
     def _is_call(self, cells: dict[str, Any]) -> bool:
-        if "call" in cells and "kind" not in cells:
-            return True
-        return bool(self.shape.calls.match(str(cells.get("kind", "")).strip().lower()))
+        if "kind" not in cells:
+            return "call" in cells or self._calls_need_no_kind
+        return bool(self.shape.calls.match(str(cells["kind"]).strip().lower()))
 
     @staticmethod
     def _is_root(cells: dict[str, Any]) -> bool:

@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import starmap
 from typing import Any, NamedTuple
 
 from ownbench.core.errors import InputError
@@ -126,6 +127,8 @@ class Request(NamedTuple):
 
 
 def read_request(cell: Any, cells: Cells) -> Request:
+    if type(cell) is list and (request := _plain_chat(cell)):
+        return request
     value = _decoded(cell, cells.are_payloads)
     if type(value) is not str:
         if (turns := _turns_in(value, cells.are_payloads)) is not None:
@@ -202,6 +205,27 @@ def _decoded(cell: Any, is_payload: bool) -> Any:
         return python_literal(cell, cell) if spelt and spelt[1] == "'" else value
     except (ValueError, RecursionError):
         return cell
+
+
+def _plain_chat(turns: list[Any]) -> Request | None:
+    """Read the commonest shape in one step: turns of plain text, and then at most one reply.
+
+    Returns None for any other, which `_request` reads.
+    """
+    said: list[tuple[str, str]] = []
+    for turn in turns:
+        if type(turn) is not dict or len(turn) != 2:
+            return None
+        role, text = turn.get("role"), turn.get("content")
+        if type(text) is not str or not (text := tidy(text)) or text[0] == "[":
+            return None
+        if role != "user" and role != "assistant" and (role != "system" or said):
+            return None
+        said.append((role, text))
+    reply = said.pop()[1] if said and said[-1][0] == "assistant" else None
+    if not said or said[-1][0] != "user" or said[-1][1] in _REDACTIONS:
+        return None
+    return Request(tuple(starmap(Message, said)), Reply(reply), 0)
 
 
 def _flat_chat(text: str) -> list[Any] | None:

@@ -94,7 +94,7 @@ class Step(NamedTuple):
     unknown_reply: Any
 
 
-@dataclass
+@dataclass(slots=True)
 class _Held:
     key: int | None
     trace: str
