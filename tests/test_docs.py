@@ -15,12 +15,11 @@ PAGES = {
     page.name: page.read_text("utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
 }
 OWN_PAGE = {
-    "json": "extraction.md",
-    "math": "maths.md",
-    "ifeval": "ifeval.md",
-    "code": "code.md",
-    "patch": "code.md",
-    "likelihood": "log-probabilities.md",
+    "math": "task-scorers.md",
+    "ifeval": "task-scorers.md",
+    "code": "task-scorers.md",
+    "patch": "task-scorers.md",
+    "likelihood": "catalog.md",
 }
 
 
@@ -89,7 +88,7 @@ def test_links_lead_somewhere_and_the_readme_leads_to_every_page():
             path = ROOT / ("docs" if name != "README.md" else "") / (target or name)
             assert path.exists(), (name, target)
             assert not anchor or anchor in anchors(PAGES[path.name]), (name, target, anchor)
-        assert name == "README.md" or f"(docs/{name})" in PAGES["README.md"]
+        assert name == "README.md" or f"(docs/{name}" in PAGES["README.md"]
 
 
 def test_every_exported_name_loads_and_is_documented():

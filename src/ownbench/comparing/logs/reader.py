@@ -166,7 +166,7 @@ def _explaining_errors(source: Source) -> Iterator[None]:
         what = f"{fault} is absent" if isinstance(fault, KeyError) else shorten(str(fault), 100)
         raise InputError(
             f"it looks like a log of {source.tool}, but is not laid out as one ({what}).",
-            "Pass the log as the tool wrote it. docs/import.md lists the versions that are known.",
+            "Pass the log as the tool wrote it. docs/files.md lists the versions that are known.",
             where=str(source.path),
         ) from None
     except OSError as error:

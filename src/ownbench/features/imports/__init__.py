@@ -1,1 +1,1 @@
-"""`import`: the logs of other evaluation tools. docs/import.md describes each."""
+"""`import`: the logs of other evaluation tools. docs/files.md describes each."""
