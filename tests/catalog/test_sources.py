@@ -2,7 +2,10 @@
 
 import hashlib
 import json
+import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -257,3 +260,20 @@ def test_a_pandas_frame_of_nested_rows_is_the_same_as_its_file():
     file = write_hub_copy("arc-easy") / "ARC-Easy/test-00000-of-00001.parquet"
     runs = [ownbench.run("arc-easy", knows, data=data) for data in (file, pd.read_parquet(file))]
     assert runs[0].run.protocol == runs[1].run.protocol
+
+
+def test_a_models_download_is_shown_shard_by_shard(serve):
+    hub, shards = Hub(serve), ["one.safetensors", "two.safetensors"]
+    for size, name in enumerate(shards, 2):
+        write(f"model/{name}", b"x" * size * 1_000_000)
+    hub.publish(NEW, Path("model"))
+    code = (
+        "from ownbench.models.hf.download import fetch;"
+        f"fetch('org/m', '{NEW}', {shards}, print)"
+    )
+    first, again = (
+        subprocess.check_output([sys.executable, "-c", code], env=os.environ | hub.env, text=True)
+        for _ in range(2)
+    )
+    assert {"one.safetensors 2 2", "two.safetensors 3 3"} <= set(first.splitlines())
+    assert again == ""
