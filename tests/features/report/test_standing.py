@@ -61,7 +61,7 @@ def test_a_try_that_measured_nothing_is_no_variant():
     fixed = run("one")
     assert "not compared" not in caveats(fixed)
     assert "2 runs of 2 models on 1 benchmark, with 2 variants" in page(fixed)
-    assert "not compared here: ours as python:bot.py:one" in caveats(run("two"))
+    assert "not compared here: ours (python:bot.py:one)" in caveats(run("two"))
 
 
 def test_the_sealed_half_tells_of_the_absent_the_disputed_and_the_released():

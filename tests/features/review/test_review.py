@@ -211,3 +211,13 @@ def test_there_must_be_two_candidates_to_review():
     assert "run LOG -m logged" in cli("review", status=2).stderr
     ownbench.run([{"input": "a", "reference": "b"}], system("new", 1))
     assert "one candidate" in cli("review", status=2).stderr
+
+
+def test_the_page_offers_only_the_audits_that_a_log_allows():
+    ran()
+    by_sheets(truthfully)
+    page = ownbench.report(ownbench.compare(), "page.md").read_text("utf-8")
+    assert "ownbench audit --run" in page
+    assert "--brittleness" not in page
+    assert "ownbench report" in cli("audit").stderr
+    assert "review --into" in cli("audit", "--brittleness", status=2).stderr

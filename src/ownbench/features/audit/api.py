@@ -241,6 +241,9 @@ def _with_calls(
             more = [finding for each in sure for finding in each.findings]
             result = replace(result, confidence=sure, findings=[*result.findings, *more])
     elif asked:
+        if found.subject.benchmark.scorer["name"] == "review":
+            fix = "Make a benchmark with `ownbench review --into NAME`, and audit that."
+            raise InputError("these checks need right answers, and a log has none.", fix)
         if found.stored and not found.rebuilt:
             target, options = as_it_ran(found.stored, found.subject.benchmark, options, home, log)
         models = models or (models_of(found.stored, home) if found.stored else ())

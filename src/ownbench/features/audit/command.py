@@ -55,6 +55,6 @@ def _next(result: "Audit", options: AuditOptions) -> str:
         return "the same with --dispute, to send the suspects to the adjudicator."
     if result.suspects and not options.suspects:
         return "the same with --suspects suspects.xlsx, for a person to check their references."
-    if not result.candidates and not (result.brittleness or result.confidence):
+    if not (result.candidates or result.run or result.brittleness or result.confidence):
         return f"`{command('run', target, '-m', 'MODEL', '-m', 'MODEL', project=project)}`."
     return f"`{command('report', target, project=project)}`."

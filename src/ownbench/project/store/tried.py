@@ -74,7 +74,7 @@ def tried(db: Database, names: Sequence[str], run: int | None) -> Tried:
     compared = {entry.model for entry in shown}
     taken = {entry.name for entry in shown}
     absent = {
-        f"{e.name} as {e.model}" if e.name in taken else e.name: None
+        f"{e.name} ({e.model})" if e.name in taken else e.name: None
         for each in here
         for e in each.entries
         if e.measured and e.model not in compared

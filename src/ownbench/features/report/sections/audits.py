@@ -26,6 +26,7 @@ _KINDS = {
 }
 _COMMANDS = {"audit": say("audit"), "scan": say("scan"), "probe": say("probe")}
 _OF_MODELS = ("probe", "brittleness", "calibration")
+_NEED_REFERENCES = ("brittleness", "calibration")
 _BRITTLENESS = ("brittleness", "position_bias")
 _MOST_FLAGS = 3
 _MOST_DISPUTES = 20
@@ -206,6 +207,7 @@ def section(result: Comparison, background: Background) -> d.Section:
             ]
         )
         for kind, (title, purpose) in _KINDS.items()
+        if not (result.review and result.run and result.run.from_log and kind in _NEED_REFERENCES)
     ]
     columns = [d.Column(say("Audit")), d.Column(say("Status")), d.Column(say("Command"))]
     blocks: list[d.Block] = [d.Table("audit-list", columns, rows), *_findings(result, background)]
