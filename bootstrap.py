@@ -17,6 +17,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
+# A file's tests stay together, as they share servers and models.
+ALL_CORES = ("-n", "logical", "--dist", "loadfile", "--no-loadscope-reorder")
 
 
 def run(*command: object, cwd: Path | None = None) -> None:
@@ -51,7 +53,9 @@ def main(job: str = "", *arguments: str) -> None:
         run(BIN / "ownbench", "demo", *arguments)
     elif job == "test":
         install("cluster", "local", "litellm", "test")
-        run(BIN / "python", "-m", "pytest", *arguments, cwd=ROOT)
+        # Workers cannot show what a test prints, or stop in the debugger.
+        workers = () if {"-s", "--pdb"} & set(arguments) else ALL_CORES
+        run(BIN / "python", "-m", "pytest", *workers, *arguments, cwd=ROOT)
     elif job == "lint":
         install("cluster", "local", "lint")
         run(BIN / "ruff", "check", ".", cwd=ROOT)

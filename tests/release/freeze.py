@@ -18,10 +18,14 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
+from support.agents import clerk
 from support.foreign import edit, promptfoo_log
 from support.frozen import FOLDER, PASSPHRASE, READINGS, figures, stored_rows
+from support.guides import blocks, commands
 from support.helpers import cli_json, jsonl, write
 from support.judges import saying, strict
+from support.media import picture
+from support.reviews import by_sheets
 from support.server import ChatServer, asked, completion
 from support.traffic import TEAMS, drawn, label, members, requests, sometimes_wrong, truth
 from support.vendors import Batches
@@ -51,7 +55,7 @@ decision:
 def answer(body):
     if body["model"] == "judge":
         return saying(strict)(asked(body))
-    number = int(asked(body).split("zq")[1])
+    number = int(str(body["messages"][-1]).split("zq")[1])
     team = requests(1, number)[0]["team"] if number >= len(ROWS) else ROWS[number]["team"]
     wrong = number % (10 if body["model"] == "careful" else 2) == 0
     return TEAMS[TEAMS.index(team) - wrong]
@@ -89,6 +93,45 @@ def click_through(desk, choose):
         step += 1
 
 
+def reviewed():
+    jsonl(
+        "traffic.jsonl",
+        [{"prompt": row["text"], "response": TEAMS[0]} for row in requests(60, 300)],
+    )
+    ownbench.run("traffic.jsonl", ["logged", "careful"])
+
+    def is_right(row):
+        number = int(row["input"].split("zq")[1])
+        return "yes" if row["answer"] == requests(1, number)[0]["team"] else "no"
+
+    by_sheets(is_right)
+    ownbench.review(into="grown")
+
+
+def whole_systems():
+    """Pictures are kept beside the store, and an agent's steps in it."""
+    rows = [
+        row | {"image": str(picture(f"{k}.png", note=str(k)))}
+        for k, row in enumerate(requests(4, 400))
+    ]
+    jsonl(
+        "pictures.jsonl",
+        [{"input": r["text"], "image": r["image"], "reference": r["team"]} for r in rows],
+    )
+    ownbench.run("pictures.jsonl", ["careful", "hasty"], scorer="exact")
+    ownbench.sample("pictures.jsonl", "seen")
+    for name, code in zip(["shop.py", "checks.py"], blocks("agents.md", "python"), strict=True):
+        write(name, code)
+    write(
+        "tasks.jsonl",
+        "".join(blocks("agents.md", "json")[0].replace("A1", f"A{k}") for k in range(4)),
+    )
+    agent = ChatServer(clerk)
+    (words,) = commands(blocks("agents.md", "sh", {"http://gpu-1:8000/v1": agent.url})[0])
+    cli_json(*words)
+    agent.shutdown()
+
+
 def without_errors(log):
     log["results"]["results"] = [row for row in log["results"]["results"] if not row.get("error")]
 
@@ -118,6 +161,8 @@ def build():
     edit("foreign.json", without_errors)
     ownbench.import_results(["foreign.json"])
     other_project()
+    reviewed()
+    whole_systems()
     ownbench.run("tickets", batch=True)
     ownbench.check("tickets", save=True)
     ownbench.backup("copy.age", passphrase=PASSPHRASE)
