@@ -1,4 +1,4 @@
-"""The correction under simulation. Run with -s to see the figures in docs/calibration.md."""
+"""The correction under simulation. Run with -s to see the figures in docs/judges.md."""
 
 from dataclasses import replace
 

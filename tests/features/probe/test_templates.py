@@ -70,7 +70,7 @@ def test_faults_name_their_template(change, message):
 
 
 def test_the_manuals_template_is_written_out_and_can_be_run():
-    manual = (ROOT / "docs/variants.md").read_text()
+    manual = (ROOT / "docs/contamination.md").read_text()
     write("t.yaml", re.search(r"```yaml title=templates.yaml\n(.*?)```", manual, re.DOTALL)[1])
     write("items.csv", "id,input,reference\nq17,Sara has 40 and buys 3 pens at 2.5 each.,32.5\n")
     made = ownbench.probe("items.csv", templates="t.yaml", per_item=5, write_variants="new.csv")

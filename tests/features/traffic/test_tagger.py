@@ -1,4 +1,4 @@
-"""Run with `pytest -s` to print the figures in docs/strata.md."""
+"""Run with `pytest -s` to print the figures in docs/sampling.md."""
 
 import os
 import subprocess

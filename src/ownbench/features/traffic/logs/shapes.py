@@ -1,4 +1,4 @@
-"""How each logging tool's export is recognised, and where it keeps what. docs/logs.md lists it."""
+"""How each logging tool's export is recognised, and where it keeps what. See docs/sampling.md."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
