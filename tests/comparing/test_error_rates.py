@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support.tables import decide, raced
+from support.tables import decide
 
 
 @pytest.mark.parametrize("design", ["plain", "weighted", "clustered"])
@@ -25,31 +25,6 @@ def test_six_equal_candidates_seldom_have_a_false_winner(design, some_of):
     )
     assert named <= any_pair <= 0.05 * trials
     assert uncorrected > 0.15 * trials
-
-
-@pytest.mark.parametrize(
-    ("design", "size", "trials"),
-    [
-        ("plain", 2, 400),
-        # A third of so few trials could not tell 3% from 5%.
-        *(
-            pytest.param(*case, marks=pytest.mark.thorough)
-            for case in [("weighted", 2, 200), ("clustered", 2, 200), ("plain", 6, 100)]
-        ),
-    ],
-)
-def test_a_race_among_equals_seldom_has_a_false_winner(design, size, trials, some_of):
-    rng, n, trials = np.random.default_rng(0), 500, some_of(trials)
-    clusters = np.arange(n) // (5 if design == "clustered" else 1)
-    any_pair = 0
-    for _ in range(trials):
-        chance = rng.beta(3, 1, (size, n))[:, clusters]
-        weights = rng.choice([1.0, 5.0], n) if design == "weighted" else None
-        scores = dict(zip("ABCDEF", rng.random((size, n)) < chance, strict=False))
-        result = raced(scores, weights=weights, clusters=clusters)
-        any_pair += any(pair.winner for pair in result.pairs)
-    print(f"\nrace of {size}, {design}: any pair {any_pair / trials:.3f}")
-    assert any_pair <= 0.05 * trials
 
 
 def independent(rng, n):

@@ -51,7 +51,7 @@ def test_mmlu_pro(shared_data):
 
 
 @pytest.mark.thorough
-def test_a_race_finds_the_best_of_28_with_3_percent_of_the_calls(shared_data):
+def test_a_race_finds_the_best_of_28_with_few_of_the_calls(shared_data):
     with (shared_data / "results/mmlu_pro/correct.csv").open(newline="") as file:
         header, *rows = csv.reader(file)
     calls = []
@@ -67,8 +67,9 @@ def test_a_race_finds_the_best_of_28_with_3_percent_of_the_calls(shared_data):
     models = {name: replay(column) for column, name in enumerate(header) if column >= 3}
     result = ownbench.run(items, models, until_decided=True)
     print(f"\n{len(calls):,} calls, {len(calls) / result.stopping.full:.2%}")
-    assert (result.decision.status, result.decision.choice) == ("winner", "gemini-1.5-pro-002")
-    assert len(calls) == result.stopping.calls <= 0.03 * 28 * 12_032
+    assert result.decision.choice == "gemini-1.5-pro-002"
+    assert result.decision.status in ("winner", "equivalent")
+    assert len(calls) == result.stopping.calls <= 0.013 * 28 * 12_032
 
 
 def test_llmbar(shared_data):

@@ -87,14 +87,71 @@ def test_a_cluster_is_asked_whole_and_counts_once():
     assert (result.decision.status, result.stopping.saved) == ("provisional", 0)
 
 
-def test_equal_candidates_run_to_the_end_and_can_be_equivalent():
+def test_a_tie_ends_the_race_and_the_cheaper_is_chosen():
     def same(text):
         return Reply("yes" if int(text[1:]) % 5 else "no")
 
     cheap, dear = (Candidate(n, same, price=Price(request=p)) for n, p in (("c", 1), ("d", 2)))
     result = race(600, dear, cheap)
     assert (result.decision.status, result.decision.choice) == ("equivalent", "c")
-    assert result.stopping.saved == 0
+    assert result.stopping.calls < 500
+    assert 0 < result.decision.loss_bound <= 0.03
+    assert "stopped once c was shown to be within the margin" in result.decision.reason
+    assert cli_json("compare")["decision"] == result.to_dict()["decision"]
+    stricter = ownbench.compare(decision={"margin": 0.01}).decision
+    assert (stricter.status, "The race stopped before" in stricter.reason) == ("provisional", True)
+    assert race(600, dear, cheap, decision={"margin": 0}).stopping.saved == 0
+
+
+def worse_on(every):
+    return lambda text: "yes" if int(text[1:]) % every else "no"
+
+
+def test_a_cheaper_rival_that_is_beaten_by_less_than_the_margin_is_still_chosen():
+    dear = Candidate("dear", lambda text: "yes", price=Price(request=2))
+    cheap = Candidate("cheap", worse_on(25), price=Price(request=1))
+    decision = race(2000, dear, cheap, decision={"margin": 0.08}).decision
+    assert (decision.status, decision.choice, decision.beaten_by) == ("equivalent", "cheap", "dear")
+    assert race(2000, dear, cheap, reuse=True, decision={"margin": 0.01}).decision.choice == "dear"
+
+
+def test_a_winner_among_many_wins_its_pairs_in_the_table():
+    result = race(600, model("best", 0.9), *(model(f"m{k}", 0.55) for k in range(11)))
+    own = [pair for pair in result.pairs if pair.a == "best"]
+    assert (result.decision.status, result.scores[0].rank) == ("winner", (1, 1))
+    assert all(p.winner == "best" and p.p_adjusted <= 0.05 and p.difference.low > 0 for p in own)
+    # Correcting for all 66 pairs would have taken more calls.
+    assert max(pair.p for pair in own) * 55 > 0.05
+
+
+def test_a_rival_that_the_race_put_out_is_not_called_tied():
+    same = worse_on(10)
+    rivals = (model(f"m{k}", 0.55) for k in range(10))
+    result = race(600, Candidate("a", same), Candidate("b", same), *rivals)
+    assert (result.decision.status, result.decision.tied_with) == ("equivalent", ["b"])
+    assert len(result.stopping.beaten) == 10
+    shown = cli("compare").stdout
+    assert (shown.count("  tie"), "  out of the race" in shown) == (1, True)
+
+
+def test_the_race_allows_for_the_luck_of_earlier_tries_as_its_verdict_does(serve):
+    def shared(body):
+        return "yes" if int(asked(body)[1:]) % 50 or "last" in str(body) else "no"
+
+    server = serve(shared)
+    ours = f"ours=openai:m@{server.url}"
+    ownbench.run(questions(1000), [ours], system="first")
+    rival = Candidate("rival", lambda text: "yes")
+    result = race(1000, ours, rival, system="last", decision={"prefer": "quality"})
+    assert result.outcomes.luck["ours"].elsewhere
+    assert (result.decision.status, result.decision.choice) == ("equivalent", "ours")
+
+
+def test_a_second_race_between_variants_of_one_model_is_free(serve):
+    server = serve(lambda b: "yes" if int(asked(b)[1:]) % 50 or "last" in str(b) else "no")
+    models = [Candidate(n, "openai:m", base_url=server.url, system=n) for n in ("first", "last")]
+    calls = race(1000, *models).stopping.calls
+    assert race(1000, *models).stopping.calls == calls == server.calls < 1000
 
 
 @pytest.mark.parametrize(
@@ -128,6 +185,15 @@ def test_rare_dear_calls_are_seen_before_a_limit_on_cost_counts_as_met():
 
     cheap = model("cheap", 0.4, price=Price(request=0.0001))
     assert race(1000, tail, cheap, decision={"require": {"cost": 1}}).decision.choice == "cheap"
+
+
+def test_a_leader_whose_cost_stays_unknown_leaves_the_others_to_settle_it():
+    def gappy(text):
+        return Reply("yes", cost=None if int(text[1:]) % 3 else 0.0002)
+
+    rivals = (model(n, s, price=Price(request=0.0001)) for n, s in (("b", 0.5), ("c", 0.3)))
+    decision = race(1000, gappy, *rivals, decision={"require": {"cost": 1}}).decision
+    assert (decision.status, decision.choice) == ("winner", "b")
 
 
 def test_a_few_early_answers_with_no_cost_do_not_rule_a_candidate_out():

@@ -5,11 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from ownbench.comparing.compare import compare_outcomes
-from ownbench.comparing.raced import contenders
 from ownbench.core.outcomes import STATUS_CODE, Outcomes
 from ownbench.core.rules import Rules
 from ownbench.core.types import Candidate, Item, Status
-from ownbench.running.plan import rounds
+from ownbench.running.race import Race
 
 COLUMNS = ("item", "candidate", "repeat", "status", "score", "cost", "latency")
 
@@ -21,16 +20,17 @@ def right(k, n):
 def table(
     scores, *, cost=None, latency=None, facts=None, weights=None, clusters=None, factors=None
 ):
-    """`scores` maps names to per-item scores; `cost` and `latency` map some of them to values."""
+    """`scores` maps names to per-item scores; `cost` and `latency` map some of them to values.
+
+    Scores may have a row for each repeat.
+    """
     names = list(scores)
-    matrix = np.array([scores[name] for name in names], dtype=float)
-    k, n = matrix.shape
+    matrix = np.array([np.atleast_2d(scores[name]) for name in names], dtype=float)
+    k, repeats, n = matrix.shape
 
     def column(per_name):
-        return (
-            np.concatenate([np.broadcast_to((per_name or {}).get(c, np.nan), n) for c in names])
-            * 1.0
-        )
+        own = [np.broadcast_to((per_name or {}).get(c, np.nan), (repeats, n)) for c in names]
+        return np.array(own, dtype=float).ravel()
 
     items = [
         Item(
@@ -44,9 +44,9 @@ def table(
     return Outcomes(
         items=items,
         candidates=[Candidate(name, **(facts or {}).get(name, {})) for name in names],
-        item=np.tile(np.arange(n), k),
-        candidate=np.repeat(np.arange(k), n),
-        repeat=np.zeros(k * n, dtype=int),
+        item=np.tile(np.arange(n), k * repeats),
+        candidate=np.repeat(np.arange(k), repeats * n),
+        repeat=np.tile(np.repeat(np.arange(repeats), n), k),
         status=np.where(
             np.isnan(matrix.ravel()), STATUS_CODE[Status.ERROR], STATUS_CODE[Status.SCORED]
         ),
@@ -63,14 +63,13 @@ def decide(scores, **options):
 
 def raced(scores, **options):
     """Replays the scores through the real order of rounds and the real referee."""
-    whole, rules = table(scores, **options), Rules()
-    asked, running = np.zeros((len(scores), len(whole.items)), dtype=bool), range(len(scores))
-    so_far = []
-    for part in rounds(whole.items):
-        so_far += part
-        asked[np.ix_(running, so_far)] = True
-        kept = {name: getattr(whole, name)[asked.ravel()] for name in COLUMNS}
-        outcomes = replace(whole, raced=True, **kept)
-        if not (running := contenders(outcomes, [], rules.require)):
-            break
+    given = {name: options.pop(name) for name in Rules.model_fields if name in options}
+    whole, rules = table(scores, **options), Rules.model_validate(given)
+    asked = np.zeros((len(whole.candidates), len(whole.items)), dtype=bool)
+    race = Race(whole.items, len(whole.candidates), rules)
+    for positions, candidates in race:
+        asked[np.ix_(candidates, positions)] = True
+        rows = asked[whole.candidate, whole.item]
+        outcomes = replace(whole, raced=True, **{n: getattr(whole, n)[rows] for n in COLUMNS})
+        race.look(outcomes)
     return compare_outcomes(outcomes, rules, "test")

@@ -164,7 +164,7 @@ def stopping(result: Comparison) -> str:
         )
     if not race.saved:
         return say("No candidate could be stopped early, so the race saved no calls.")
-    return say(
+    said = say(
         "The race used {calls:,} of the {full:,} calls of a full run ({share:.1%}) and saved "
         "{saved:,}. Each score is on the items that its candidate was asked; intervals and tests "
         "allow for stopping early.",
@@ -173,6 +173,22 @@ def stopping(result: Comparison) -> str:
         share=race.calls / race.full,
         saved=race.saved,
     )
+    if result.judge or any(figure.judge for figure in result.measures):
+        said += say(" Only those answers were judged.")
+    if any(_is_out(pair, result) for pair in result.pairs):
+        said += say(
+            " A rival that is out of the race is not the best. Ranks are corrected for every "
+            "pair, which the race did not need to settle, so they are wider."
+        )
+    return said
+
+
+def _is_out(pair: Pair, result: Comparison | None) -> bool:
+    """Whether a race showed that its choice wins this pair, though the table of all does not."""
+    if result is None or result.stopping is None or pair.winner:
+        return False
+    names = {pair.a, pair.b}
+    return result.decision.choice in names and not names.isdisjoint(result.stopping.beaten)
 
 
 def spending(result: Comparison) -> str:
@@ -345,7 +361,10 @@ def p_value(p: float | None) -> str:
     return "" if p is None else figures.p_value(p)
 
 
-def outcome(pair: Pair) -> str:
+def outcome(pair: Pair, result: Comparison | None = None) -> str:
+    """Word how a pair came out. `result` is for a pair by the deciding metric."""
+    if _is_out(pair, result):
+        return say("out of the race")
     if pair.p is None and pair.winner is None:
         return say("no shared items")
     word = (

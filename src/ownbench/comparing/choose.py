@@ -86,7 +86,7 @@ def choose(
     if grader.blind:
         return Finding("none", eligible, ineligible, None, obstacle="shared words")
     preferences = Preferences(rules.prefer, candidates, scores, cache(evidence.costs_differ))
-    chooser = _Chooser(evidence, outcomes, preferences, eligible, rules)
+    chooser = Chooser(evidence, outcomes, preferences, eligible, rules)
     finding = replace(chooser.finding(scores), ineligible=ineligible)
     if finding.tie_break is None:
         return finding
@@ -98,7 +98,7 @@ def choose(
             return Finding("none", eligible, ineligible, None, obstacle="length", longer=longer)
         finding = replace(finding, status="provisional")
     for doubt in doubts if finding.status != "provisional" else ():
-        turned = _Chooser(doubt.against(choice), outcomes, preferences, eligible, rules)
+        turned = Chooser(doubt.against(choice), outcomes, preferences, eligible, rules)
         if _FIRMNESS[turned.status_of(choice)] < _FIRMNESS[finding.status]:
             finding = replace(finding, status="provisional", doubt=doubt)
             break
@@ -106,7 +106,7 @@ def choose(
         rival: limits
         for rival, limits in enumerate(missed)
         if limits and not terms[rival] and all(each.state != "failed" for each in limits)
-        if _Chooser(evidence, outcomes, preferences, [choice, rival], rules).status_of(choice)
+        if Chooser(evidence, outcomes, preferences, [choice, rival], rules).status_of(choice)
         == "provisional"
     }
     return _held_back(finding, [own for own in held[choice] if own.state != "met"], may_qualify)
@@ -127,7 +127,7 @@ def _held_back(
     )
 
 
-class _Chooser:
+class Chooser:
     """Makes the choice, taking every grade at its word."""
 
     def __init__(
@@ -143,7 +143,7 @@ class _Chooser:
         self._preferences = preferences
         self._eligible = eligible
         span = evidence.scale[1] - evidence.scale[0]
-        self._margin = rules.margin * span / outcomes.points_per_score
+        self.margin = rules.margin * span / outcomes.points_per_score
         self._alpha = ALPHA if evidence.at_any_look else _ALPHA_PER_LOOK
 
     def finding(self, scores: Sequence[Score]) -> Finding:
@@ -152,7 +152,7 @@ class _Chooser:
         measured = [index for index in eligible if scores[index].score.value is not None]
         by_name = sorted(measured, key=self._names.__getitem__)
         leader = max(by_name, key=standing.means.__getitem__, default=None)
-        tie_break = self._pick(SEEN)
+        tie_break = self.pick(SEEN)
         obstacle = self._obstacle(standing, measured, tie_break)
         if obstacle or tie_break is None:
             return Finding("none", eligible, {}, leader, obstacle=obstacle)
@@ -199,12 +199,12 @@ class _Chooser:
             gap = gap_at_equal_length(gaps, lengths[choice], lengths[rival], evidence.weights)
             # One that was chosen for its price need only stay within the margin.
             favoured = self._preferences.favours(choice, rival)
-            if gap is None or gap < (-self._margin if favoured else 0.0):
+            if gap is None or gap < (-self.margin if favoured else 0.0):
                 return rival
         return None
 
     def _standing(self, scenario: Scenario) -> Standing:
-        standing = self._evidence.standing(scenario)
+        standing = self._evidence.standing_for_choice(scenario)
         if self._alpha == ALPHA:
             return standing
         p = standing.p_adjusted
@@ -215,7 +215,7 @@ class _Chooser:
         """List the rivals that beat a candidate. Only an eligible one can put another out."""
         return [rival for rival in self._eligible if (rival, candidate) in standing.wins]
 
-    def _running(self, scenario: Scenario) -> list[int]:
+    def running(self, scenario: Scenario) -> list[int]:
         """List the candidates among which the preferences may choose.
 
         Each is less than the margin behind the best: at just the margin, no number of items
@@ -224,19 +224,20 @@ class _Chooser:
         standing, rivals = self._standing(scenario), len(self._eligible) - 1
         unbeaten = [c for c in self._eligible if not self._beating(c, standing)]
         best = max((standing.means[c] for c in unbeaten), default=math.inf)
-        lowest = min(best, best - self._margin + _ROUNDING)
+        lowest = min(best, best - self.margin + _ROUNDING)
         return [
             candidate
             for candidate in self._eligible
             if standing.means[candidate] >= lowest
             and all(
-                self._evidence.most_lost(candidate, rival, scenario, rivals) <= self._margin
+                self._evidence.most_lost(candidate, rival, scenario, rivals) <= self.margin
                 for rival in self._beating(candidate, standing)
             )
         ]
 
-    def _pick(self, scenario: Scenario) -> TieBreak | None:
-        running = self._running(scenario)
+    def pick(self, scenario: Scenario) -> TieBreak | None:
+        """Return the one that the preferences take of those in the running, if there are any."""
+        running = self.running(scenario)
         if not running:
             return None
         return self._preferences.break_tie(running, self._standing(scenario).means)
@@ -250,7 +251,7 @@ class _Chooser:
             if c != choice and (means[c] > means[choice] or not self._beating(c, standing))
         ]
         favourite = self._preferences.break_tie([choice, *others], means).choice
-        if favourite in self._running(SEEN):
+        if favourite in self.running(SEEN):
             return None
         ahead = self._beating(favourite, standing) or self._eligible
         return favourite, max(ahead, key=means.__getitem__)
@@ -281,7 +282,7 @@ class _Chooser:
         scenarios = [self._against(choice)]
         for rival in (rival for rival in self._eligible if rival != choice):
             scenarios.append({c: "best" if c == rival else "worst" for c in self._eligible})
-        return any(pick is None or pick.choice != choice for pick in map(self._pick, scenarios))
+        return any(pick is None or pick.choice != choice for pick in map(self.pick, scenarios))
 
     def _loss_bounds(self, choice: int, scenario: Scenario) -> dict[int, float]:
         """Bound how much worse the choice could be than each rival that it does not safely beat."""
@@ -292,7 +293,7 @@ class _Chooser:
         def is_safe(rival: int) -> bool:
             """Whether a win holds against unseen failures, as one that ended a race does."""
             raced = not evidence.finished(choice, rival)
-            return raced or evidence.most_lost(choice, rival, scenario, 1) <= self._margin
+            return raced or evidence.most_lost(choice, rival, scenario, 1) <= self.margin
 
         # On partial credit, being a little better on every item seen passes the test, though a
         # few unseen total failures would outweigh it. Such a win is not yet safe.
@@ -305,7 +306,7 @@ class _Chooser:
     def _status(self, loss_bounds: list[float]) -> DecisionStatus:
         if not loss_bounds:
             return "winner"
-        return "equivalent" if max(loss_bounds) <= self._margin else "provisional"
+        return "equivalent" if max(loss_bounds) <= self.margin else "provisional"
 
     def _more_items(self, choice: int, rivals: list[int], standing: Standing) -> int | None:
         """Forecast how many more items would make the status firm, for whichever is then chosen."""
@@ -324,7 +325,7 @@ class _Chooser:
             np.array([standing.means[c] for c in contenders]),
             errors / critical_value(evidence.level, math.inf),
             np.array([[self._preferences.favours(a, b) for b in contenders] for a in contenders]),
-            margin=self._margin,
+            margin=self.margin,
             to_win=self._alpha / math.comb(evidence.size, 2),
             to_bound=(1 - evidence.level) / (len(self._eligible) - 1),
         )

@@ -7,7 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ownbench.comparing.choose import choose
+from ownbench import stats
+from ownbench.comparing.choose import Finding, choose
 from ownbench.comparing.evidence import Evidence, PooledEvidence
 from ownbench.comparing.figures import GradingOf, Metrics, with_required
 from ownbench.comparing.grader import SURE, Doubt, Grader, Grading, turned_against
@@ -81,10 +82,15 @@ def compare_outcomes(
     if lengths is None and grader.model and outcomes.answers:
         lengths = outcomes.per_item(np.array([float(len(a.output)) for a in outcomes.answers]))
     if not grader.checked:
-        doubts = [*doubts, *_guess_doubts(outcomes, grader)]
+        doubts = [*doubts, *guess_doubts(outcomes, grader)]
     scores = scores_of(outcomes, evidence, standing)
-    pairs = pairs_of(outcomes, evidence, standing)
     finding = choose(evidence, outcomes, scores, rules, grader, doubts, lengths, metrics.held)
+    if isinstance(evidence, RacedEvidence) and finding.tie_break and finding.by_grades == "winner":
+        winner = finding.tie_break.choice
+        standing = evidence.with_winner(standing, winner, set(finding.eligible) - {winner})
+        ranks = stats.rank_ranges(evidence.size, standing.wins)
+        scores = [replace(score, rank=rank) for score, rank in zip(scores, ranks, strict=True)]
+    pairs = pairs_of(outcomes, evidence, standing)
     margin = rules.margin * (outcomes.scale[1] - outcomes.scale[0])
     order = sorted(range(len(scores)), key=lambda c: (-standing.means[c], scores[c].candidate))
     decision = Wording(finding, outcomes, scores, pairs, margin, grader, judge).decision()
@@ -109,13 +115,13 @@ def compare_outcomes(
         grader=grader,
         measures=[*metrics.figures(), *published_figures(outcomes, run.method if run else {})],
         breakdowns=Lazy(lambda: breakdowns(outcomes)),
-        stopping=_stopping(outcomes, evidence, finding.by_grades == "winner")
+        stopping=_stopping(outcomes, evidence, finding)
         if isinstance(evidence, RacedEvidence)
         else None,
     )
 
 
-def _guess_doubts(outcomes: Outcomes, grader: Grader) -> Iterator[Doubt]:
+def guess_doubts(outcomes: Outcomes, grader: Grader) -> Iterator[Doubt]:
     """Yield a doubt about the grades for which the scorer had to guess the answer."""
     guessed = outcomes.guessed
     if guessed is None or not guessed.any():
@@ -139,14 +145,22 @@ def _guess_doubts(outcomes: Outcomes, grader: Grader) -> Iterator[Doubt]:
     )
 
 
-def _stopping(outcomes: Outcomes, evidence: RacedEvidence, decided: bool) -> Stopping:
+def _stopping(outcomes: Outcomes, evidence: RacedEvidence, finding: Finding) -> Stopping:
     calls = len(outcomes.item)
     further = int((outcomes.repeat >= outcomes.repeats).sum())
     full = len(outcomes.items) * evidence.size * outcomes.repeats + further
     items = {c.name: n for c, n in zip(outcomes.candidates, evidence.asked, strict=True)}
     # A race that faults or a budget ended has not saved the calls that it still needs.
-    broke_off = not decided and bool(np.isnan(outcomes.score).any())
-    return Stopping("until-decided", calls, full, 0 if broke_off else full - calls, items)
+    decided = finding.by_grades in ("winner", "equivalent") and not finding.unproven
+    graded = (outcomes.by(name) for name, measure in outcomes.measures.items() if measure.main)
+    broke_off = not decided and any((np.isnan(o.score) & o.applies).any() for o in graded)
+    choice = finding.tie_break.choice if finding.tie_break else None
+    beaten = [
+        candidate.name
+        for rival, candidate in enumerate(outcomes.candidates)
+        if choice not in (None, rival) and evidence.beats(choice or 0, rival)
+    ]
+    return Stopping("until-decided", calls, full, 0 if broke_off else full - calls, items, beaten)
 
 
 def caveats(outcomes: Outcomes, scores: Sequence[Score], run: RunInfo | None) -> Iterator[str]:

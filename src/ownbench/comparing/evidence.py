@@ -111,6 +111,10 @@ class Evidence:
         )
         return Standing([self.mean(c, scenario) for c in range(self.size)], p, adjusted, wins)
 
+    def standing_for_choice(self, scenario: Scenario) -> Standing:
+        """Return who beats whom, as far as the choice and its status rest on that."""
+        return self.standing(scenario)
+
     def finished(self, *candidates: int) -> bool:
         """Whether these were asked every item."""
         return True

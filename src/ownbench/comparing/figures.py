@@ -47,22 +47,22 @@ class Metrics:
         self._outcomes = outcomes
         self._grading = cache(lambda name: grading_of(outcomes.by(name)))
         self._names = [candidate.name for candidate in outcomes.candidates]
-        self._bounds: dict[str, Bound] = {}
+        self.bounds: dict[str, Bound] = {}
         absent = []
         for wanted, bound in require.bounds.items():
             try:
-                self._bounds[with_metric(outcomes, wanted)[1]] = bound
+                self.bounds[with_metric(outcomes, wanted)[1]] = bound
             except InputError:
                 absent.append(not_measured(wanted))
         self._check()
         self.held: list[list[Held]] = [
-            [*(self._hold(name, candidate) for name in self._bounds), *absent]
+            [*(self._hold(name, candidate) for name in self.bounds), *absent]
             for candidate in range(len(self._names))
         ]
 
     def _check(self) -> None:
         outcomes = self._outcomes
-        for name, bound in self._bounds.items():
+        for name, bound in self.bounds.items():
             check_scale(name, bound, outcomes.measures[name])
         deciding = outcomes.measures.get(outcomes.metric)
         if deciding and not deciding.pooled and self._falls(outcomes.metric):
@@ -73,20 +73,23 @@ class Metrics:
 
     def _falls(self, name: str) -> bool:
         """Whether less is better, as an upper limit shows."""
-        bound = self._bounds.get(name)
+        bound = self.bounds.get(name)
         return self._outcomes.measures[name].falling or bool(bound and not bound.at_least)
 
     def _hold(self, name: str, candidate: int) -> Held:
-        if self._outcomes.raced and name != self._outcomes.metric:
+        if name != self._outcomes.metric and not self._holds(name):
             why = say("the run stopped early, so it shows nothing of {name}", name=name)
             return Held(name, "unproven", why, say("run it without --until-decided"))
         measure = self._outcomes.measures[name]
-        return hold(name, self._bounds[name], measure, self._grading(name), candidate)
+        return hold(name, self.bounds[name], measure, self._grading(name), candidate)
+
+    def _holds(self, name: str) -> bool:
+        """Whether a metric has intervals. After an early stop, the ordinary ones do not hold."""
+        return self._outcomes.measures[name].bounded_by_item or not self._outcomes.raced
 
     def _listed(self) -> list[str]:
-        # After an early stop, ordinary intervals do not hold.
-        measures = {} if self._outcomes.raced else self._outcomes.measures
-        return [name for name, measure in measures.items() if measure.listed]
+        measures = self._outcomes.measures
+        return [name for name, measure in measures.items() if measure.listed and self._holds(name)]
 
     def figures(self) -> Iterator[Figure]:
         return map(self._figure, self._listed())
@@ -115,7 +118,7 @@ class Metrics:
             parts = slices_of(outcomes, evidence.uncorrected)
             return (replace(part, scores=shown(part.scores)) for part in parts)
 
-        bound, place = self._bounds.get(name), {own: c for c, own in enumerate(self._names)}
+        bound, place = self.bounds.get(name), {own: c for c, own in enumerate(self._names)}
         gaps = np.isnan(outcomes.score) & outcomes.applies
         unmeasured = np.bincount(outcomes.candidate[gaps], minlength=len(place)).tolist()
         return Figure(

@@ -160,11 +160,19 @@ def decided_by(outcomes: Outcomes, wanted: str | None) -> Outcomes:
     if measure.open_ended:
         fix = f"Have it run from 0 to 1, or limit it: --require '{name}<=LIMIT'."
         raise InputError(f"'{name}' has no scale, so it cannot decide.", fix)
-    if outcomes.raced and name != outcomes.metric:
-        cause = f"this run stopped candidates early, by {outcomes.metric}."
+    if outcomes.raced and name != outcomes.metric and not measure.bounded_by_item:
+        cause = f"a race needs a bounded score for each item, and {name} has none."
         raise InputError(cause, "Run it without --until-decided, which reuses its answers.")
     measures = {n: replace(m, listed=m.listed or m.main) for n, m in outcomes.measures.items()}
     return replace(outcomes, measures=measures).by(name)
+
+
+def decided_if_graded(outcomes: Outcomes, wanted: str | None) -> Outcomes:
+    """Make a run's metric the score, unless it is unknown because no answer has been graded."""
+    # A function has then not shown its values, and the cause matters more.
+    if wanted and wanted not in outcomes.measures and np.isnan(outcomes.score).all():
+        return outcomes
+    return decided_by(outcomes, wanted)
 
 
 def with_losses(outcomes: Outcomes) -> Outcomes:

@@ -277,16 +277,12 @@ def _unmet_terms(candidate: Candidate, require: Requirements) -> Iterator[str]:
             )
 
 
-def surely_meets(
-    candidate: Candidate, require: Requirements, measure: Callable[[], Expense]
-) -> bool | None:
+def surely_meets(candidate: Candidate, require: Requirements, expense: Expense) -> bool | None:
     """Whether a candidate meets the requirements. None while a limit lies inside its interval."""
     if any(_unmet_terms(candidate, require)):
         return False
-    if (require.p50_latency, require.p95_latency, require.cost) == (None, None, None):
-        return True
     sides = []
-    for _, measured, limit, _ in _limits(measure(), require):
+    for _, measured, limit, _ in _limits(expense, require):
         limit *= 1 + 1e-9
         # A figure that is known for some answers may yet be known for enough.
         if not measured.n or (measured.low or 0) > limit:

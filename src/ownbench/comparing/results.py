@@ -183,13 +183,17 @@ class Reliability:
 
 @dataclass(frozen=True)
 class Stopping:
-    """A race used `calls` answers where a full run needs `full`. `items` is by candidate."""
+    """A race used `calls` answers where a full run needs `full`. `items` is by candidate.
+
+    `beaten` has the rivals that the race showed to be worse than its choice.
+    """
 
     rule: str
     calls: int
     full: int
     saved: int
     items: Mapping[str, int]
+    beaten: Sequence[str]
 
 
 @dataclass(frozen=True)

@@ -298,12 +298,19 @@ class Wording:
         if not finding.tied_with or (firm and not finding.loss_bound):
             rest = "" if firm else say(", but they are too few to rule out rare, large failures")
             return say("on {items}, {name} is ahead{rest}.", items=items, name=name, rest=rest)
+        if firm and self._cut_short():
+            return say(
+                "the race stopped once {name} was shown to be within the margin, before it could "
+                "tell {tied} apart.",
+                name=name,
+                tied=tied,
+            )
         if not firm:
             return say("{items} cannot tell {tied} apart.", items=items, tied=tied)
         return say("on {items}, {tied} are tied.", items=items, tied=tied)
 
     def _cut_short(self) -> bool:
-        """Whether a race stopped asking one of the tied, as when the rules have since changed."""
+        """Whether a race stopped asking one of the tied before the items ran out."""
         finding, outcomes = self.finding, self.outcomes
         assert finding.tie_break is not None
         tied = [finding.tie_break.choice, *finding.tied_with]

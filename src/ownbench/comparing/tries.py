@@ -54,7 +54,11 @@ def gaps_by_score(
         own, design = evidence.scores(index), evidence.design_of(index, index)
         sampled = ~np.isnan(own) & [not item.certain for item in outcomes.items]
         for other in others.get(candidate.name, ()):
-            scores = np.array([other.scores.get(item.id, np.nan) for item in outcomes.items])
+            if other.in_this_run and not other.scores:
+                # Those of a race that is under way are not stored yet.
+                scores = evidence.scores(other.candidate)
+            else:
+                scores = np.array([other.scores.get(item.id, np.nan) for item in outcomes.items])
             if (sampled & ~np.isnan(scores)).sum() <= SHARED * sampled.sum():
                 continue
             scores = np.clip(scores, *outcomes.scale)

@@ -198,7 +198,7 @@ def pairs(result: Comparison) -> Iterator[d.Block]:
         "Gap": [cells.gap(pair, scale) for pair in shown],
         "95% interval": [cells.interval(pair.difference, scale, signed=True) for pair in shown],
         "p (Holm)": [cells.p_value(pair.p_adjusted) for pair in shown],
-        "Result": [cells.outcome(pair) for pair in shown],
+        "Result": [cells.outcome(pair, result) for pair in shown],
     }
     yield d.table(columns, ["Item by item"])
     if any(map(cells.looks_otherwise, shown)):

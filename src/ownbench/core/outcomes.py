@@ -136,6 +136,11 @@ class Measure:
     """Of a metric of retrieval, 1 where a relevant passage was not retrieved."""
     warnings: Sequence[str] = ()
 
+    @property
+    def bounded_by_item(self) -> bool:
+        """Whether it is a mean of scores on a known scale, which is what a race can bet on."""
+        return not (self.counts or self.pooled or self.open_ended)
+
 
 _OF_A_MEASURE = "score status answers scale parts pooled counts guessed win_rates judged_by".split()
 

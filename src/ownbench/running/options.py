@@ -199,7 +199,7 @@ class RunOptions:
         ),
     ] = False
     until_decided: Annotated[
-        bool, switch("--until-decided", "Stop asking a candidate once it is beaten.")
+        bool, switch("--until-decided", "Ask only until the choice is firm.")
     ] = False
     batch: Annotated[
         bool, switch("--batch", "Use OpenAI's and Anthropic's batch APIs: half price, up to a day.")

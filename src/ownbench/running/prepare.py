@@ -1,18 +1,19 @@
 """From what a user asked for to a run that is ready to start. Nothing is bought here."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
 from ownbench.comparing.metrics import STEPS, with_metric
-from ownbench.comparing.raced import contenders
+from ownbench.comparing.referee import WITHOUT_A_RACE, check_limits
 from ownbench.comparing.requirements import check_scale
 from ownbench.core.errors import InputError
 from ownbench.core.keys import fingerprint
 from ownbench.core.messages import media_in
 from ownbench.core.rules import Rules
-from ownbench.core.types import FROM_ITEMS, LOGGED, Benchmark, Candidate, Request
+from ownbench.core.types import FROM_ITEMS, LOGGED, Benchmark, Candidate, Request, Scorer
 from ownbench.models.logged import LoggedProvider, Replies
 from ownbench.models.parts import check_parts
 from ownbench.models.prices import check_window
@@ -29,7 +30,7 @@ from ownbench.project.store.run_record import OwnHalf, RunRecord
 from ownbench.running import kept_labels, recipe, reuse
 from ownbench.running.agents.setup import Agent, agent_of
 from ownbench.running.candidates import Models, ResolvedCandidate, advise, check_method, resolve
-from ownbench.running.judges.panel import Panel, make_panel
+from ownbench.running.judges.panel import make_panel
 from ownbench.running.kept_labels import KeptLabels
 from ownbench.running.money import Allowance, check_batch, check_budget
 from ownbench.running.options import Options
@@ -46,7 +47,6 @@ from ownbench.scoring.judges.base import ModelJudge
 from ownbench.scoring.judges.kinds import Pairwise
 from ownbench.scoring.overlap import Overlap
 from ownbench.scoring.registry import metric_name
-from ownbench.scoring.retrieval import Retrieval
 from ownbench.scoring.votes import MOST_READ, ByReview, Votes
 from ownbench.tables.reader import file_fingerprint
 from ownbench.tables.records import ReadOptions
@@ -102,7 +102,7 @@ def prepare(target: Any, models: Models, options: Options, home: Project) -> Pre
         benchmark = replace(benchmark, scorer=panel.identity)
     panels = [each.panel for each in others if each.panel]
     if options.until_decided:
-        _check_race(built, panel, rules)
+        _check_race(built, rules)
     jurors = juror_plans_of([panel, *panels] if panel else panels)
     _check_jurors_take_media(jurors, benchmark)
     callers = [*plans, *jurors, *(agent.callers if agent else ())]
@@ -143,7 +143,7 @@ def prepare(target: Any, models: Models, options: Options, home: Project) -> Pre
         record,
         allowance,
         options.batch,
-        partial(contenders, require=rules.require) if options.until_decided else None,
+        rules if options.until_decided else None,
         panel,
         kept,
         others,
@@ -218,8 +218,7 @@ def _check_metrics(built: BuiltBenchmark, options: Options, rules: Rules, log: P
     """Refuse a metric that the run will not have, before any answer is paid for."""
     if options.purpose:
         return
-    scorers = {built.scorer_name or metric_name(built.benchmark.scorer): built.scorer}
-    scorers |= dict(built.others)
+    scorers = _scorers(built)
     if built.others and built.benchmark.delivery.continuations:
         cause = "answers that are picked by log-probability have no text for other scorers."
         raise InputError(cause, "Keep one scorer, or use --mode generate.")
@@ -245,18 +244,31 @@ def _check_metrics(built: BuiltBenchmark, options: Options, rules: Rules, log: P
             check_scale(name, bound, found.measures[known_as])
 
 
-def _check_race(built: BuiltBenchmark, panel: Panel | None, rules: Rules) -> None:
-    fix = "Leave out --until-decided; --limit and --budget keep a run small."
-    of_the_set = getattr(built.scorer, "formula", None) or isinstance(built.scorer, Retrieval)
-    if built.others or built.metric or rules.require.bounds or of_the_set:
-        raise InputError("a race decides by one score for every item, and no other metric.", fix)
-    if panel:
-        cause = "a race would drop candidates on a judge's word, before people could correct it."
-        raise InputError(cause, fix)
+def _check_race(built: BuiltBenchmark, rules: Rules) -> None:
     if built.inferred and isinstance(built.scorer, Overlap):
-        raise InputError("a race would drop candidates by shared words, which show no truth.", fix)
-    if isinstance(built.scorer, ErrorRate):
-        raise InputError("a race needs bounded scores, and one clip can have any WER or CER.", fix)
+        cause = "a race would drop candidates by shared words, which show no truth."
+        raise InputError(cause, WITHOUT_A_RACE)
+    scorers = _scorers(built)
+    if any(isinstance(each, ErrorRate) for each in scorers.values()):
+        cause = "a race needs bounded scores, and one clip can have any WER or CER."
+        raise InputError(cause, WITHOUT_A_RACE)
+    wanted = [*filter(None, [built.metric]), *rules.require.bounds]
+    if STEPS in wanted:
+        cause = "a race needs bounded scores, and a trial can take any number of steps."
+        raise InputError(cause, WITHOUT_A_RACE)
+    blank = unanswered(built.benchmark, {n: own.identity for n, own in scorers.items()}, wanted)
+    names = list(scorers)
+    for name in wanted:
+        # What a function returns is not known until it is called.
+        with suppress(InputError):
+            blank, known_as = with_metric(blank, name)
+            names.append(known_as)
+    check_limits(blank, names)
+
+
+def _scorers(built: BuiltBenchmark) -> dict[str, Scorer]:
+    first = built.scorer_name or metric_name(built.benchmark.scorer)
+    return {first: built.scorer, **dict(built.others)}
 
 
 def _check_racers(options: Options, candidates: Sequence[Candidate]) -> None:

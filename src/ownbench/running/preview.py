@@ -164,7 +164,7 @@ def _notes(spec: RunSpec, forecasts: Sequence[Forecast], ordered: int) -> Iterat
         )
     for each in (each for each in paid if each.cost.value is not None and each.cost.high is None):
         yield f"{each.candidate} has no ceiling: {each.cost.reason}."
-    if spec.stopping_rule:
+    if spec.race:
         yield "These are the calls of a full run. --until-decided makes as many or fewer."
     for plan, each in zip([*spec.plans, *spec.jurors], forecasts, strict=True):
         if each.calls and (missing := plan.provider.unready):

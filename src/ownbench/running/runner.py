@@ -1,7 +1,7 @@
 """One run, from its plan to its stored outcomes."""
 
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -9,8 +9,8 @@ from ownbench.core.concurrency import run_blocking
 from ownbench.core.figures import age_range
 from ownbench.core.json_data import plain
 from ownbench.core.keys import fingerprint
-from ownbench.core.outcomes import Outcomes
 from ownbench.core.provenance import operator
+from ownbench.core.rules import Rules
 from ownbench.core.types import Benchmark, Candidate, Item, Request, Response, Scorer
 from ownbench.core.version import __version__
 from ownbench.models.gate import Gate, Recipient
@@ -32,14 +32,11 @@ from ownbench.running.judges.panel import Panel
 from ownbench.running.kept_labels import KeptLabels
 from ownbench.running.money import Allowance, check_batch_budget
 from ownbench.running.plan import Plan, rounds
+from ownbench.running.race import RULE, Race, Scoreboard
 from ownbench.running.reuse import Attempt
-from ownbench.running.stored.history import OutcomesBuilder
+from ownbench.running.stored.other_tries import OtherTries
 from ownbench.scoring.custom import FunctionScorer
-
-StoppingRule = Callable[[Outcomes, Collection[int]], Sequence[int]]
-"""From the outcomes so far and the candidates that cannot go on, to those that should."""
-
-_STOPPING = {"rule": "until-decided", "version": 1}
+from ownbench.scoring.registry import metric_name
 
 
 @dataclass(frozen=True)
@@ -109,26 +106,30 @@ class Schedule:
             parts = [[position for part in parts for position in part]]
         yield from ([plan.at(part) for plan in self.plans] for part in parts)
 
-    async def race(self, grader: Grader, stopping_rule: StoppingRule) -> list[Link]:
-        parts, links = rounds(self.items), []
-        table = OutcomesBuilder(self.items, [plan.candidate for plan in self.plans], raced=True)
-        done = dict.fromkeys(range(len(self.plans)), 0)
-        running: Sequence[int] = list(done)
+    async def race(
+        self,
+        race: Race,
+        board: Scoreboard,
+        graders: Sequence[Grader | Judging],
+        jurors: Sequence[Plan],
+    ) -> list[list[Link]]:
+        """Ask and grade round by round, until nobody is left in the race."""
+        links: list[list[Link]] = [[] for _ in graders]
         async with self.collector as collector:
-            while behind := [c for c in running if done[c] < len(parts)]:
-                # One that is back in the race catches up with the others.
-                goal = min(min(done[c] for c in behind) + 1, len(parts))
-                shares = {c: self.plans[c].at(parts[goal - 1]) for c in behind if done[c] < goal}
-                await self._ask(list(shares.values()), more=True)
-                for index, share in shares.items():
-                    done[index] = goal
-                    for graded in grader.grade(share):
-                        links.append(link := self._link(index, graded))
-                        table.add(*link[:3], graded.response.reply, graded.judgment)
-                if collector.budget and collector.budget.reached:
+            for positions, asked in race:
+                shares = [plan.at(positions) for plan in self.plans]
+                collector.share = len(shares[0].jobs) / len(self.plans[0].jobs)
+                await self._ask([shares[c] for c in asked], more=True)
+                grades = [await _graded(grader, shares, asked) for grader in graders]
+                for answer in zip(*grades, strict=True):
+                    board.add(answer[0][0], [graded for _, graded in answer])
+                    for own, each in zip(links, answer, strict=True):
+                        own.append(self._link(*each))
+                out_of_money = collector.budget and collector.budget.reached
+                if out_of_money or any(map(collector.stopped, jurors)):
                     break
-                failed = [c for c in done if collector.stopped(self.plans[c])]
-                running = stopping_rule(table.outcomes(), failed)
+                failed = [c for c, plan in enumerate(self.plans) if collector.stopped(plan)]
+                race.look(board.outcomes(), failed)
         return links
 
     def _link(self, candidate: int, graded: Graded) -> Link:
@@ -137,6 +138,15 @@ class Schedule:
         return Link(
             candidate, job.position, job.slot[1], graded.response.id, graded.judgment_id, reused
         )
+
+
+async def _graded(
+    grader: Grader | Judging, plans: Sequence[Plan], only: Sequence[int]
+) -> list[tuple[int, Graded]]:
+    """Return the grades of some candidates' answers, each after the position of its candidate."""
+    if isinstance(grader, Judging):
+        return await grader.judge(plans, only)
+    return [(index, graded) for index in only for graded in grader.grade(plans[index])]
 
 
 class Scoring(NamedTuple):
@@ -167,7 +177,8 @@ class RunSpec:
     record: RunRecord
     allowance: Allowance
     batch: bool = False
-    stopping_rule: StoppingRule | None = None
+    race: Rules | None = None
+    """The rules by which a race is decided, if this is one."""
     panel: Panel | None = None
     kept_labels: KeptLabels | None = None
     others: Sequence[Scoring] = ()
@@ -309,15 +320,17 @@ def _links(
         too_old = spec.attempt.grades if isinstance(scorer, FunctionScorer) else None
         return Grader(db, scorer, item_ids, answers, progress, too_old or 0, spec.kept_labels)
 
-    if spec.stopping_rule:
-        return [run_blocking(schedule.race(grader(spec.scorer), spec.stopping_rule))]
     judgings = {
         place: Judging(each.panel, spec.benchmark, item_ids, collector, spec.kept_labels)
         for place, each in enumerate(scorings)
         if each.panel
     }
     judged = {}
-    if judgings:
+    if spec.race:
+        graders = [judgings.get(n) or grader(each.scorer) for n, each in enumerate(scorings)]
+        race, board = _race(db, run, spec, spec.race)
+        judged = dict(enumerate(run_blocking(schedule.race(race, board, graders, spec.jurors))))
+    elif judgings:
         remote = any(plan.provider.remote for plan in spec.jurors)
         links = run_blocking(schedule.judge_all(list(judgings.values()), remote=remote))
         judged = dict(zip(judgings, links, strict=True))
@@ -333,6 +346,17 @@ def _links(
     ]
 
 
+def _race(db: Database, run: int, spec: RunSpec, rules: Rules) -> tuple[Race, Scoreboard]:
+    benchmark, candidates = spec.benchmark, [plan.candidate for plan in spec.plans]
+    baselines = {panel.baseline for panel in spec.panels if panel.baseline is not None}
+    scorers = {own.name or metric_name(benchmark.scorer): own.identity for own in spec.scorings}
+    tries = OtherTries(db, benchmark.name, run, scorers)
+    return (
+        Race(benchmark.items, len(candidates), rules, baselines),
+        Scoreboard(benchmark.items, candidates, scorers, spec.record, rules.require.bounds, tries),
+    )
+
+
 def _record(spec: RunSpec, gate: Gate) -> RunRecord:
     return replace(
         spec.record,
@@ -341,7 +365,7 @@ def _record(spec: RunSpec, gate: Gate) -> RunRecord:
         judges=spec.scorings[0].judges,
         baseline=spec.panel.baseline if spec.panel else None,
         repeats=spec.repeats,
-        stopping=_STOPPING if spec.stopping_rule else None,
+        stopping=RULE if spec.race else None,
         batch=spec.batch,
         budget=spec.allowance.limit,
         other_scorers=[

@@ -458,7 +458,7 @@ def _adds_checks(
     task: Task, made: Sequence[Made], wanted: Sequence[Wanted], items: Sequence[Item]
 ) -> bool:
     """Whether the items have checks of their own that no scorer yet grades."""
-    if task.options.purpose or task.options.keep_faults or task.options.until_decided:
+    if task.options.purpose or task.options.keep_faults:
         return False
     taken = any(each.name == "checks" for each in wanted)
     return not (taken or any(isinstance(s, Checks | Votes) for s in made)) and have_checks(items)
@@ -468,7 +468,7 @@ def _adds_trajectory(
     task: Task, made: Sequence[Made], wanted: Sequence[Wanted], items: Sequence[Item]
 ) -> bool:
     """Whether the items name the calls that are wanted, and the user has named no scorer."""
-    if task.options.purpose or task.options.keep_faults or task.options.until_decided or wanted:
+    if task.options.purpose or task.options.keep_faults or wanted:
         return False
     return not any(isinstance(each, Calls) for each in made) and have_expected_calls(items)
 

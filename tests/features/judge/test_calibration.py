@@ -376,3 +376,11 @@ def test_the_report_says_how_to_take_the_grades_along():
     grade()
     said = ownbench.report(output="r.md").read_text("utf-8")
     assert "`ownbench restore` carry them to another folder" in said
+
+
+def test_grades_from_a_full_run_do_not_correct_a_race():
+    run()
+    grade()
+    result = run(until_decided=True)
+    assert (result.judge.corrected, result.decision.status) == (False, "provisional")
+    assert "people's grades correct no scores in a race" in result.decision.reason

@@ -397,7 +397,6 @@ def test_judges_in_the_config_are_not_candidates(judge_at):
             {"scorer": "pairwise", "judges": echo, "scorer_options": {"baseline": "c"}},
             "not a candidate",
         ),
-        ({"judges": echo, "until_decided": True}, "a judge's word"),
         ({"judges": echo, "scorer_options": {"method": "logprob"}}, "only hf: models can"),
     ],
 )

@@ -139,8 +139,8 @@
   "تقريبي، من طلبات قليلة"
 "The result is incomplete: {outcomes} could not be measured.":
   "النتيجة غير مكتملة: تعذّر القياس في {outcomes}."
-"Beaten candidates were stopped early, so their scores rest on fewer items.":
-  "أُوقف المرشحون المغلوبون مبكرًا، فدرجاتهم مبنية على عناصر أقل."
+"Candidates were stopped early, so their scores rest on fewer items.":
+  "أُوقف مرشحون مبكرًا، فدرجاتهم مبنية على عناصر أقل."
 "This is the open half, on which a prompt or a model may have been tuned.":
   "هذا هو النصف المفتوح، وربما ضُبط عليه موجّه أو نموذج."
 "This is not the latest run of {name}; that is run {later}.":
@@ -445,8 +445,8 @@
   "أُرسلت إلى مزوّديهم إعدادات مختلفة."
 "What {own} does with a request is set in its own service.":
   "ما يفعله {own} بالطلب مضبوط في خدمته نفسها."
-"Beaten candidates were asked fewer items.":
-  "سُئل المرشحون المغلوبون عن عناصر أقل."
+"Some candidates were asked fewer items.":
+  "سُئل بعض المرشحين عن عناصر أقل."
 "Some outcomes are missing for {lacking}.":
   "بعض النتائج ناقصة لدى {lacking}."
 "A parameter was refused for {refused}.":
@@ -555,8 +555,8 @@
   "لا أثر له في القرار"
 "No candidate can be chosen. In {decided:,} of {pairs} the gap is larger than the noise.":
   "لا يمكن اختيار أي مرشح. الفارق أكبر من أثر الصدفة في {decided:,} من {pairs}."
-"Items were asked in a seeded random order, and each candidate only until it was beaten. Half of the 5% error rate goes to betting tests and intervals, which hold whenever a run stops; the other half goes to the usual ones, for candidates that were asked every item.":
-  "طُرحت العناصر بترتيب عشوائي قابل للتكرار، وسُئل كل مرشح حتى غُلب. نصف معدل الخطأ (5٪) لاختبارات وفترات تصح متى توقف التشغيل، والنصف الآخر للاختبارات المعتادة، للمرشحين الذين سُئلوا عن كل العناصر."
+"Items were asked in a seeded random order, and each candidate only while it could change the verdict. At least half of the 5% error rate goes to betting tests and intervals, which hold whenever a run stops; the rest goes to the usual ones, for candidates that were asked every item. The verdict is corrected for the number of candidates, and the table for the number of pairs.":
+  "طُرحت العناصر بترتيب عشوائي قابل للتكرار، وسُئل كل مرشح ما دام قد يغيّر الحكم. نصف معدل الخطأ (5٪) على الأقل لاختبارات وفترات تصح متى توقف التشغيل، والباقي للاختبارات المعتادة، للمرشحين الذين سُئلوا عن كل العناصر. الحكم معدَّل بحسب عدد المرشحين، والجدول بحسب عدد الأزواج."
 "grades of which some are in doubt":
   "درجات بعضها موضع شك"
 "No gap":

@@ -205,6 +205,16 @@
   "المقياس"
 "Other measures":
   "مقاييس أخرى"
+" Only those answers were judged.":
+  " ولم تُحكَّم إلا تلك الإجابات."
+" A rival that is out of the race is not the best. Ranks are corrected for every pair, which the race did not need to settle, so they are wider.":
+  " المنافس الذي خرج من السباق ليس الأفضل. أما المراتب فمعدَّلة بحسب الأزواج كلها، ولم يحتج السباق إلى حسمها، ولذلك جاءت أوسع."
+"out of the race":
+  "خرج من السباق"
+"the race stopped once {name} was shown to be within the margin, before it could tell {tied} apart.":
+  "توقف السباق حين ثبت أن {name} ضمن الهامش، قبل أن يميّز بين {tied}."
+"people's grades correct no scores in a race":
+  "التصحيح البشري لا يعدّل الدرجات في السباق"
 "The race broke off undecided, {share:.1%} of the way through.":
   "انقطع السباق دون حسم بعد {share:.1%} من طريقه."
 "No candidate could be stopped early, so the race saved no calls.":

@@ -12,7 +12,7 @@ from ownbench.core.text import listing
 from ownbench.features.check.baseline import Baseline
 from ownbench.features.check.regression import MOST_WORSE, SAVE_AGAIN
 from ownbench.features.check.result import Finding, Standing
-from ownbench.running.stored.comparison import scorer_of
+from ownbench.running.stored.other_tries import scorer_of
 
 _STANDINGS: dict[str, Standing] = {"met": "passed", "unproven": "inconclusive"}
 

@@ -22,7 +22,7 @@ from ownbench.features.diff import edits
 from ownbench.features.diff.result import Change, Diff, Direction, Edit, Example, MetricChange, Side
 from ownbench.project.store.runs import StoredRun
 from ownbench.render.page import excerpt
-from ownbench.running.stored.comparison import grade_alike, scorer_of
+from ownbench.running.stored.other_tries import grade_alike, scorer_of
 from ownbench.stats.intervals import complement
 from ownbench.stats.sample import ROUNDING
 

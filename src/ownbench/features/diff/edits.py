@@ -11,7 +11,7 @@ from ownbench.core.text import listing
 from ownbench.core.types import FROM_ITEMS, Candidate
 from ownbench.features.diff.result import Edit
 from ownbench.project.store.runs import StoredRun
-from ownbench.running.stored.comparison import scorer_of
+from ownbench.running.stored.other_tries import scorer_of
 
 # These follow from the items, which are told of apart.
 _OF_THE_ITEMS = (

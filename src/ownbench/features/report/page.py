@@ -109,7 +109,7 @@ def caveats(result: Comparison, background: Background) -> Iterator[str]:
     yield from (text for text in result.warnings if topic_of(text) not in _NO_CAVEATS)
     yield from _selection(result, background)
     if result.stopping and result.stopping.saved:
-        yield say("Beaten candidates were stopped early, so their scores rest on fewer items.")
+        yield say("Candidates were stopped early, so their scores rest on fewer items.")
     if result.benchmark and result.benchmark.half == "open":
         yield say("This is the open half, on which a prompt or a model may have been tuned.")
     if doubt := traffic.caveat(result, background):

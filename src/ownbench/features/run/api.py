@@ -44,7 +44,7 @@ def run(arguments: RunArguments) -> Comparison:
             again unless it declares a `version`.
         budget: US dollars. No call is made that could pass it.
         batch: Use vendors' batch APIs, at half the price, and wait for them.
-        until_decided: Stop asking a candidate once it is beaten.
+        until_decided: Ask only until the choice is firm.
         scheduler: Test generated code on this Dask cluster: an address, or a name from the config.
         half: Of an own benchmark: `open`, the default, or `sealed`.
         override: Why to run although the raters' kappa is too low. Every report shows it.

@@ -119,7 +119,8 @@ def other_tries(db: Database, name: str, run: int) -> dict[str, list[OtherTry]]:
             (entry.model, entry.variant, each.part): (each.id, place)
             for each in [*every, shown]
             for place, entry in enumerate(each.entries)
-            if entry.measured and is_rival(entry, own)
+            # A race asks before its outcomes are stored.
+            if (entry.measured or (each is shown and not shown.finished)) and is_rival(entry, own)
         }
         places = sorted(latest.values())[-_MOST_TRIES:]
         found[own.name] = [OtherTry(scores(*place), place[0] == run, *place) for place in places]

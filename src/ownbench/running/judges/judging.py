@@ -76,9 +76,16 @@ class AnswerToJudge:
 
 
 def answers_to_judge(
-    panel: Panel, benchmark: Benchmark, plans: Sequence[Plan], replies: Mapping[Slot, Reply]
+    panel: Panel,
+    benchmark: Benchmark,
+    plans: Sequence[Plan],
+    replies: Mapping[Slot, Reply],
+    only: Sequence[int] | None = None,
 ) -> Iterator[AnswerToJudge]:
-    """Yield each answer with its requests. The plans must cover the same items in order."""
+    """Yield each answer, or those of `only` some candidates, with its requests.
+
+    The plans must cover the same items in order.
+    """
     kind = panel.kind
 
     def answers(index: int, place: int) -> list[str] | Judgment:
@@ -87,8 +94,8 @@ def answers_to_judge(
             return Judgment(status=Status.ERROR)
         return answers_in(kind, reply, stop_sequences(plans[index].candidate.params))
 
-    for index, plan in enumerate(plans):
-        for place, job in enumerate(plan.jobs):
+    for index in range(len(plans)) if only is None else only:
+        for place, job in enumerate(plans[index].jobs):
             own, item = answers(index, place), job.request.item
             if isinstance(own, Judgment) and not own.status.measured:
                 yield AnswerToJudge(index, job, None)
@@ -134,11 +141,14 @@ class Judging:
         self._author = f"{panel.kind.name}@{fingerprint(panel.identity)}"
         self._used: dict[str, dict[Slot, bool]] = defaultdict(dict)
 
-    async def judge(self, plans: Sequence[Plan]) -> list[tuple[int, Graded]]:
-        """Each answer's grade, after the position of its candidate."""
+    async def judge(
+        self, plans: Sequence[Plan], only: Sequence[int] | None = None
+    ) -> list[tuple[int, Graded]]:
+        """Grade each answer, or those of `only` some candidates, and pair it with its candidate."""
         answers = self._collector.answers
-        replies = {job.slot: answers[job.slot].reply for plan in plans for job in plan.jobs}
-        every = list(answers_to_judge(self._panel, self._benchmark, plans, replies))
+        slots = (job.slot for plan in plans for job in plan.jobs)
+        replies = {slot: answers[slot].reply for slot in slots if slot in answers}
+        every = list(answers_to_judge(self._panel, self._benchmark, plans, replies, only))
         requests = [request for answer in every for request in answer.requests]
         await self._ask(requests)
         again = [request for request in requests if request.unreadable]

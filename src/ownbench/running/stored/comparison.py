@@ -2,24 +2,18 @@
 
 import re
 import shlex
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
-from typing import Any
-
-import numpy as np
 
 from ownbench.comparing.compare import compare_outcomes, evidence_of
 from ownbench.comparing.figures import with_required
 from ownbench.comparing.grader import SURE, Grader, Grading
 from ownbench.comparing.judged.compare import cautions, compare_judged, judged_grading
-from ownbench.comparing.metrics import decided_by
-from ownbench.comparing.pairing import by_id, paired
+from ownbench.comparing.metrics import decided_if_graded
 from ownbench.comparing.results import Comparison
 from ownbench.comparing.rows import PAIRWISE
 from ownbench.comparing.suite import Part, Suite
-from ownbench.comparing.tries import CLEARLY, SHARED, Gap, gaps_by_score, with_luck
-from ownbench.core.background import OtherTry, Source
+from ownbench.core.background import Source
 from ownbench.core.errors import IncompleteError, InputError, did_you_mean, topic_of
 from ownbench.core.keys import fingerprint
 from ownbench.core.language import say
@@ -27,21 +21,19 @@ from ownbench.core.outcomes import Outcomes
 from ownbench.core.provenance import RunInfo
 from ownbench.core.rules import Rules
 from ownbench.core.text import listing, name_key
-from ownbench.core.types import FROM_ITEMS, HIDDEN, Benchmark, Candidate, Grounds, Item
+from ownbench.core.types import HIDDEN, Benchmark, Candidate, Grounds, Item
 from ownbench.project.sealing.redaction import is_hidden, redact, redact_run
 from ownbench.project.store import benchmarks, runs, seals
 from ownbench.project.store.database import Database, root_of
 from ownbench.project.store.runs import StoredRun
-from ownbench.project.store.tried import other_tries
 from ownbench.running.stored.history import by_scorer, load_run, summed
 from ownbench.running.stored.judged import JudgedRun
+from ownbench.running.stored.other_tries import OtherTries, scorer_of
 from ownbench.running.stored.own_runs import describe
 from ownbench.running.stored.reviewed import ReviewedRun, is_under_review
 from ownbench.scoring.inference import infer_scorer
 from ownbench.scoring.registry import BUILT_IN
 from ownbench.tables.table import as_label
-
-_MOST_RUNS_READ = 20
 
 
 def grader_of(run: StoredRun, benchmark: Benchmark, *, in_suite: bool = False) -> Grader:
@@ -165,12 +157,13 @@ def _compare_run(
     outcomes, info = load_run(db, stored, candidates, benchmark, wanted)
     own, caveats = describe(db, info.benchmark, stored, outcomes)
     first = outcomes.metric
+    scorers = info.scorers or {first: info.scorer}
     # A class may be named here that is hidden once the outcomes are redacted.
-    outcomes = with_required(_decided(outcomes, metric), rules.require)
+    outcomes = with_required(decided_if_graded(outcomes, metric), rules.require)
     info = _deciding(info, outcomes, first)
     if own and (outcomes.metric != first or outcomes.counts):
         own = replace(own, links=[])
-    outcomes = with_luck(outcomes, _other_tries(db, stored, outcomes, info, first))
+    outcomes = OtherTries(db, info.benchmark, stored.id, scorers).with_luck(outcomes)
     outcomes, info = redact_run(outcomes, info, seals.load(db))
     if by:
         outcomes = sliced(outcomes, [name for name in by if name != "none"])
@@ -198,13 +191,6 @@ def _compare_run(
     )
 
 
-def _decided(outcomes: Outcomes, metric: str | None) -> Outcomes:
-    # With no answer graded, a function has not shown its values, and the cause matters more.
-    if metric and metric not in outcomes.measures and np.isnan(outcomes.score).all():
-        return outcomes
-    return decided_by(outcomes, metric)
-
-
 def _deciding(info: RunInfo, outcomes: Outcomes, first: str) -> RunInfo:
     """Give a run the scorer and the protocol of the metric that decides."""
     if outcomes.metric == first:
@@ -212,49 +198,6 @@ def _deciding(info: RunInfo, outcomes: Outcomes, first: str) -> RunInfo:
     scorer = scorer_of(info, outcomes, outcomes.metric)
     protocol = fingerprint([info.protocol, outcomes.metric, scorer])
     return replace(info, scorer=scorer, protocol=protocol)
-
-
-def scorer_of(info: RunInfo, outcomes: Outcomes, metric: str) -> Mapping[str, Any]:
-    """Return the identity of the scorer that a metric comes from."""
-    return info.scorers.get(outcomes.measures[metric].scorer, info.scorer)
-
-
-def grade_alike(first: Mapping[str, Any], second: Mapping[str, Any]) -> bool:
-    """Whether two scorers are the same, but for what follows from their items."""
-    return all(first.get(k) == second.get(k) for k in {*first, *second}.difference(FROM_ITEMS))
-
-
-def _other_tries(
-    db: Database, stored: StoredRun, outcomes: Outcomes, info: RunInfo, first: str
-) -> Mapping[str, Iterable[Gap]]:
-    """Set each candidate against the other variants that were tried, by the deciding metric."""
-    others = other_tries(db, info.benchmark, stored.id)
-    if outcomes.metric == first and not outcomes.counts:
-        return gaps_by_score(outcomes, others)
-
-    # The store can add up only the first scorer's scores, so these runs must be read.
-    @cache
-    def earlier(id_: int) -> Outcomes | None:
-        run = runs.latest(db, id_=id_)
-        assert run is not None
-        loaded, own = load_run(db, run, run.candidates, wanted=[outcomes.metric])
-        try:
-            loaded = decided_by(loaded, outcomes.metric)
-        except InputError:
-            return None
-        return loaded if grade_alike(scorer_of(own, loaded, loaded.metric), info.scorer) else None
-
-    def gaps(index: int, tries: Sequence[OtherTry]) -> Iterator[Gap]:
-        for other in (each for each in tries if each.run in latest):
-            if theirs := outcomes if other.in_this_run else earlier(other.run):
-                own, rival = by_id(outcomes, index, theirs, other.candidate)
-                if len(own.positions) > SHARED * len(outcomes.items):
-                    evidence = evidence_of(paired(own, rival))
-                    evidence.level = CLEARLY
-                    yield evidence.difference(0, 1), other.in_this_run
-
-    latest = sorted({each.run for own in others.values() for each in own})[-_MOST_RUNS_READ:]
-    return {c.name: gaps(n, others.get(c.name, ())) for n, c in enumerate(outcomes.candidates)}
 
 
 class Gradings:

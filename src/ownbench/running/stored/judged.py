@@ -111,6 +111,11 @@ class JudgedRun:
 
     @property
     def sample_size(self) -> int:
+        # Their correction assumes a sample of a set size, and a race's depends on its grades.
+        return 0 if self.run.record.stopping else self._calibrated_on
+
+    @property
+    def _calibrated_on(self) -> int:
         return grades.calibrations(self.db, self.name).get(self.fingerprint, 0)
 
     @property
@@ -145,6 +150,8 @@ class JudgedRun:
         return None
 
     def why_uncalibrated(self) -> str:
+        if self.run.record.stopping and self._calibrated_on:
+            return say("people's grades correct no scores in a race")
         # Among several scorers, people's grades may be for another.
         alone = not (self.run.record.other_scorers or self.run.other is not None)
         if alone and not self.sample_size and grades.standing(self.db, self.name):

@@ -102,7 +102,7 @@ def _own_ways(result: Comparison) -> Iterator[str]:
 
 def _gaps(result: Comparison) -> Iterator[str]:
     if result.stopping and len(set(result.stopping.items.values())) > 1:
-        yield say("Beaten candidates were asked fewer items.")
+        yield say("Some candidates were asked fewer items.")
     if lacking := [row.candidate for row in result.scores if row.unmeasured]:
         yield say("Some outcomes are missing for {lacking}.", lacking=listing(lacking, 3))
 

@@ -173,7 +173,7 @@ def _table(result: Comparison, pairs: list[Pair]) -> d.Table:
             [
                 [d.name(pair.a), d.note(say("against {b}", b=pair.b))],
                 common.changed(pair.difference, result.outcomes.scale),
-                d.strong(cells.outcome(pair)) if pair.winner else cells.outcome(pair),
+                d.strong(cells.outcome(pair)) if pair.winner else cells.outcome(pair, result),
                 cells.p_value(pair.p),
                 cells.p_value(pair.p_adjusted),
             ],
@@ -196,10 +196,11 @@ def _methods(result: Comparison) -> str:
         )
     elif result.stopping:
         how = say(
-            "Items were asked in a seeded random order, and each candidate only until it was "
-            "beaten. Half of the 5% error rate goes to betting tests and intervals, which hold "
-            "whenever a run stops; the other half goes to the usual ones, for candidates that "
-            "were asked every item."
+            "Items were asked in a seeded random order, and each candidate only while it could "
+            "change the verdict. At least half of the 5% error rate goes to betting tests and "
+            "intervals, which hold whenever a run stops; the rest goes to the usual ones, for "
+            "candidates that were asked every item. The verdict is corrected for the number of "
+            "candidates, and the table for the number of pairs."
         )
     elif result.judge and result.judge.corrected:
         how = say(
