@@ -154,3 +154,25 @@ def test_the_references_show_the_order_of_day_and_month():
 def test_a_heading_need_not_be_spelt_as_the_key():
     found = judge("json", '{"Due Date": "x"}', '{"due_date": "x"}')
     assert (found.score, found.values["guessed"]) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("serial", "right", "wrong"),
+    [
+        (45731, "2025-03-15", "2025-03-16"),
+        ("45731", "15 March 2025", "March 2025"),
+        (45731.0, "15/03/2025", "15/03/2024"),
+        (21916, "1960-01-01", "1960-01-02"),
+        (45731.3958333333, "2025-03-15T09:30:00", "2025-03-15T09:31:00"),
+    ],
+)
+def test_a_spreadsheets_number_of_a_day_is_that_date(serial, right, wrong):
+    assert [score({"x": serial}, {"x": said}) for said in (right, wrong, serial)] == [1, 0, 1]
+    assert score({"x": serial}, {"x": right}, as_text=["x"]) == 0
+
+
+def test_date_serials_in_a_csv_are_dates_and_amounts_are_not():
+    path = write("invoices.csv", "input,date,total\nfirst,45731,12\nsecond,$45731,12\n")
+    model = {"m": lambda text: '{"date": "2025-03-15", "total": 12}'}
+    result = ownbench.run(path, model, scorer="json", columns={"reference": "date,total"})
+    assert result.outcomes.score.tolist() == [1, 0]

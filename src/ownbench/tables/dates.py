@@ -13,7 +13,7 @@ from ownbench.core.text import fold_digits
 Days = tuple[date, date]
 
 _UNIX_START = date(1970, 1, 1).toordinal()
-_SPREADSHEET_START = date(1899, 12, 30)
+SPREADSHEET_START = date(1899, 12, 30)
 # The days from 1982 to 2064, as a spreadsheet counts them.
 _SERIALS = range(30_000, 60_000)
 _SERIAL = re.compile(r"(\d{5})(?:[.,٫]\d+)?")
@@ -144,7 +144,7 @@ def _typed(cell: Any) -> date | None:
         return _utc(cell)
     if isinstance(cell, int | float | Decimal):
         if int(cell) in _SERIALS:
-            return _SPREADSHEET_START + timedelta(days=int(cell))
+            return SPREADSHEET_START + timedelta(days=int(cell))
         return _epoch(float(cell)) if cell > 99_999_999 else _iso(f"{cell:.0f}")
     return cell if isinstance(cell, date) else None
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
 from enum import IntEnum
 from fractions import Fraction
 from functools import lru_cache
@@ -13,11 +13,14 @@ from ownbench.core.text import fold, fold_digits
 from ownbench.scoring.reading.dates import Date, dates
 from ownbench.scoring.reading.envelopes import Written
 from ownbench.scoring.reading.phrases import comparable
+from ownbench.tables.dates import SPREADSHEET_START
 
 DateOrder = Literal["dmy", "mdy"] | None
 DecimalMark = Literal[".", ","] | None
 
 _LONGEST = 60
+# Spreadsheets agree on the number of each day from March 1900 to the year 9999.
+_FIRST_SERIAL, _LAST_SERIAL = 61, 2_958_465
 _WEEKDAY = re.compile(r"\A(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tue|wed|thu|fri),? ")
 _IN_FIGURES = re.compile(r"(\d\d?)[/.-](\d\d?)[/.-]\d{4}")
 _AMOUNT = re.compile(
@@ -88,13 +91,21 @@ def match(given: Any, wanted: Any, style: Style, *, as_text: bool = False) -> Ma
     # In Python, True equals 1.
     if as_text or isinstance(given, bool) or isinstance(wanted, bool):
         return _sure(_text(given) == _text(wanted))
+    return _by_value(given, wanted, style)
+
+
+def _by_value(given: Any, wanted: Any, style: Style) -> Match:
+    """Compare two texts or numbers as dates or amounts, if they are that."""
     if isinstance(given, str) and isinstance(wanted, str):
         if given == wanted:
             return Match.YES
         if (when := _moment(wanted)) and (other := _moment(given)):
             return _same_moment(other, when, style.dates)
-    if (amount := _amount(wanted, style.decimal)) and (own := _amount(given, style.decimal)):
-        return _same_amount(own, amount)
+    if amount := _amount(wanted, style.decimal):
+        if own := _amount(given, style.decimal):
+            return _same_amount(own, amount)
+        if isinstance(given, str) and (other := _moment(given)):
+            return _same_as_serial(other, amount, style.dates)
     return _sure(_text(given) == _text(wanted))
 
 
@@ -193,6 +204,17 @@ def decimal_mark(values: Iterable[Any]) -> DecimalMark:
     found = (_AMOUNT.fullmatch(fold_digits(text).strip()) for text in texts)
     marks = list(decimal_marks(each["number"] for each in found if each))
     return "." if marks == ["."] else "," if marks == [","] else None
+
+
+def _same_as_serial(given: Date | datetime, serial: _Amount, order: DateOrder) -> Match:
+    """Compare a date with a spreadsheet's count of days, which a CSV may have in its place."""
+    days = serial.readings[0]
+    if serial.unit or not _FIRST_SERIAL <= days < _LAST_SERIAL:
+        return Match.NO
+    wanted = datetime.combine(SPREADSHEET_START, time()) + timedelta(seconds=round(days * 86_400))
+    if wanted.time() != time():
+        return _sure(given == wanted)
+    return _same_moment(given, Date(0, 0, wanted.year, wanted.month, wanted.day, False), order)
 
 
 def _same_amount(given: _Amount, wanted: _Amount) -> Match:
