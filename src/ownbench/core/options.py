@@ -34,6 +34,8 @@ class Flag:
     _: KW_ONLY
     parse: Callable[[Any], Any] | None = None
     """Turns what was typed into the option's value. A flag that is left out is not parsed."""
+    accept: Callable[[Any], Any] | None = None
+    """Turns what a Python caller gave by keyword into the option's value, or refuses it."""
     min: float | None = None
     max: float | None = None
     heading: str | None = None
@@ -94,6 +96,8 @@ def takes(
     ]
     if rest:
         shown.append(inspect.Parameter("options", inspect.Parameter.VAR_KEYWORD, annotation=Any))
+    flags = {field.name: flag_in(field.type) for field in fields(declared)}  # type: ignore[arg-type]
+    accepts = {name: f.accept for name, f in flags.items() if isinstance(f, Flag) and f.accept}
 
     def decorate(function: Callable[[Declared], Result]) -> Callable[Fields, Result]:
         @wraps(function)
@@ -101,6 +105,9 @@ def takes(
             for name in (name for name in kwargs if name not in every):
                 cause = f"{function.__name__} has no option '{name}'."
                 raise InputError(cause, did_you_mean(name, list(every)))
+            for name, accept in accepts.items():
+                if kwargs.get(name) is not None:
+                    kwargs[name] = accept(kwargs[name])
             return function(declared(*args, **kwargs))
 
         returns = function.__annotations__["return"]

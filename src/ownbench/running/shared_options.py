@@ -218,8 +218,26 @@ DATA = Flag("--data", "PATH", "The items of the benchmark that TARGET names.", r
 
 # Scores
 
+_LAST_RUN = 10**12
+
+
+def run_number(given: Any) -> int:
+    """Return the number of a run that is given as that, or as a result's `run`."""
+    from ownbench.core.provenance import RunInfo
+
+    number = str(given.id if isinstance(given, RunInfo) else given)
+    if not re.fullmatch(r"[0-9]{1,13}", number) or not 1 <= int(number) <= _LAST_RUN:
+        raise InputError(
+            "`run` is no run's number.", "Give a number from 1 up, or a result's `run`."
+        )
+    return int(number)
+
+
 Run = Annotated[
-    int | None, Flag("--run", "N", "The number of an earlier run.", int, min=1, max=10**12)
+    int | None,
+    Flag(
+        "--run", "N", "The number of an earlier run.", int, accept=run_number, min=1, max=_LAST_RUN
+    ),
 ]
 Scale = Annotated[
     tuple[float, float] | None,

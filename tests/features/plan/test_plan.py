@@ -184,3 +184,16 @@ def test_the_page_has_both_charts_and_names_stay_text():
     assert page.count("<svg") == 2
     assert "&lt;b&gt;نموذج" in page
     assert "with 20 clusters" in done.stdout
+
+
+def test_a_run_may_be_named_by_a_results_run_wherever_its_number_is_taken():
+    models = {"a": lambda text: "yes", "b": lambda text: "yes" if len(text) < 3 else "no"}
+    first, second = (ownbench.run(questions(n), models) for n in (20, 30))
+    assert ownbench.plan(run=first.run).to_dict() == ownbench.plan(run=1).to_dict()
+    assert ownbench.plan(run=first.run).to_dict() != ownbench.plan(run=second.run).to_dict()
+    assert ownbench.compare(run=first.run).scores[0].score.n == 20
+    assert ownbench.diff(first.run, second.run).changes == ownbench.diff(1, 2).changes
+    for call in (ownbench.plan, ownbench.compare, ownbench.audit, ownbench.judge):
+        for wrong in (first, [1], True, 1.5, 10**30):
+            with pytest.raises(InputError, match="no run's number"):
+                call(run=wrong)

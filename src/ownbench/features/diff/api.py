@@ -8,6 +8,7 @@ from ownbench.comparing.results import Comparison
 from ownbench.core.errors import InputError, did_you_mean
 from ownbench.core.language import say
 from ownbench.core.options import takes
+from ownbench.core.provenance import RunInfo
 from ownbench.core.rules import Requirements, Rules
 from ownbench.features.diff.analysis import Differ, Run
 from ownbench.features.diff.options import DiffOptions
@@ -114,7 +115,8 @@ def before(db: Database, name: str, run: StoredRun) -> StoredRun | None:
 
 
 def _numbered(db: Database, given: Any, names: Mapping[int, str]) -> StoredRun:
-    number = given.run.id if isinstance(given, Comparison) and given.run else given
+    run = given.run if isinstance(given, Comparison) and given.run else given
+    number = run.id if isinstance(run, RunInfo) else run
     if isinstance(number, Comparison) or not str(number).isdecimal():
         fix = (
             "Name two runs by their numbers. For files of scores, use `ownbench check --baseline`."
