@@ -138,6 +138,11 @@ def scores_file(name, columns, low=0.5):
         ["rouge1", "rouge2"],
         ["recall@1", "recall@5"],
         ["adherence_score", "code_quality_score"],
+        ["tone_ok", "on_brand", "policy_followed"],
+        ["politeness", "actionability"],
+        ["empathy_score", "upsell_score"],
+        ["has_greeting", "is_signed"],
+        ["اللباقة", "الإيجاز"],
     ],
 )
 def test_no_choice_is_made_among_metrics(columns):
@@ -150,6 +155,22 @@ def test_no_choice_is_made_among_metrics(columns):
     both = ownbench.compare([old, new], columns=picked, progress=notes)
     assert values(both) == pytest.approx({"old": 0.525, "new": 0.725})
     assert f"score: {columns[0]}" in notes
+
+
+@pytest.mark.parametrize(
+    ("columns", "warned"),
+    [
+        (["upsell", "greeting"], True),
+        (["alpha_tone", "beta_tone"], True),
+        (["polite_prompt", "concise_prompt"], False),
+        (["gpt-4o", "brand"], False),
+        (["v1", "v2"], False),
+    ],
+)
+def test_columns_that_may_be_either_are_candidates_with_a_warning(columns, warned):
+    result = ownbench.compare(scores_file("f.jsonl", columns))
+    assert len(result.scores) == 2
+    assert ("If they are metrics of one system" in " ".join(result.warnings)) is warned
 
 
 def test_numbers_beside_one_systems_outputs_are_metrics_unless_the_user_says():

@@ -235,6 +235,21 @@ _METRICS = set(
     quality readability recall relevance relevancy rouge rougel rougelsum safety sensitivity
     similarity toxicity truthfulness verbosity wer الدقة الطلاقة الصلة الوضوح الاكتمال""".split()
 )
+# What a team's own metric is called, although a candidate might be too.
+_QUALITIES = set(
+    """accurate actionable appropriate brand brevity citation citations clear coherent complete
+    compliance compliant concise courtesy coverage creativity depth empathetic empathy engagement
+    escalation factual faithful fluent followed following format formatting friendly grammar
+    harmless helpful honest honesty ok pii policy polite professional professionalism refusal
+    relevant resolution resolved safe satisfaction sentiment spelling structure style tone toxic
+    useful valid الأسلوب الاسلوب النبرة اللباقة التعاطف الإيجاز الايجاز السلامة الجودة""".split()
+)
+_OF_A_QUALITY = re.compile(r"\w{3,}(?:ness|[ai]lity|[ai]rity|icity|idity)")
+_OF_A_SYSTEM = set(
+    """agent after base before bot candidate challenger champion control current finetuned large
+    local new old ours prod production prompt rag small system treatment tuned variant with
+    without""".split()
+)
 _SCORE_WORDS = {"score", "scores", "correct", "pass", "passed", "acc", "grade", "rating", "metric"}
 _COST_WORDS = set("latency cost tokens duration seconds ms confidence logprob".split())
 _OUTPUT_WORDS = set(
@@ -291,6 +306,21 @@ def names_a_model(heading: str) -> bool:
 
 def names_a_candidate(heading: str) -> bool:
     return names_a_model(heading) or bool(set(words_of(heading)) & {"model", "llm", "baseline"})
+
+
+def names_a_system(heading: str) -> bool:
+    """Say whether a heading is such as `gpt-4o`, `old`, `prompt_b`, `B` or `v2`."""
+    words = words_of(heading)
+    is_code = any(re.fullmatch(r"[^\W_]|[^\W\d_]\d+", word) for word in words)
+    return names_a_candidate(heading) or is_code or not _OF_A_SYSTEM.isdisjoint(words)
+
+
+def quality_in(heading: str) -> str:
+    """Return what reads as a quality of an answer in a heading such as `tone_ok`, or ''."""
+    words = words_of(heading)
+    if words[1:] and words[0] in ("is", "has"):
+        return " ".join(words[1:])
+    return " ".join(w for w in words if w in _QUALITIES or _OF_A_QUALITY.fullmatch(w))
 
 
 def names_scores(heading: str) -> bool:

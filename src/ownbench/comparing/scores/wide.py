@@ -15,8 +15,10 @@ from ownbench.tables.roles import (
     metric_in,
     names_a_candidate,
     names_a_model,
+    names_a_system,
     names_a_time,
     names_scores,
+    quality_in,
     words_of,
 )
 from ownbench.tables.table import Table
@@ -88,12 +90,21 @@ def check_not_metrics(table: Table, scores: Sequence[str]) -> None:
         and name not in scores
     ]
     named = sum(map(names_a_candidate, scores)) > 1
-    if len(metrics) > 1 or any(map(is_only_a_metric, scores)) or (outputs and not named):
+    known = len(metrics) > 1 or any(map(is_only_a_metric, scores))
+    any_system = any(map(names_a_system, scores))
+    # alpha_tone and beta_tone are two systems on one metric.
+    qualities = not any_system and len(set(map(quality_in, scores))) > 1
+    if known or qualities or (outputs and not named):
         raise table.reading.error(
             f"{listing([repr(name) for name in scores], 10)} look like metrics, and no choice can "
             "be made among those. Which one is to decide?",
             "Name it with --metric COLUMN, and pass a file for each system; or drop the others "
             "with --ignore. If each column is a candidate, pass --candidate none.",
+        )
+    if not any_system:
+        table.reading.note_layout(
+            "each column of scores is taken for a candidate. If they are metrics of one system, "
+            "the ranking means nothing: name one with --metric, and pass a file for each system."
         )
 
 
