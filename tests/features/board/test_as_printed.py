@@ -223,3 +223,24 @@ def test_headings_that_name_models_turn_the_table():
 def test_the_files_average_is_checked_on_the_scale_that_was_given(sign):
     text = "model,average,x,y\na,15_,20_,10_\nb,25_,36_,14_\n".replace("_", sign)
     assert board(text, scale=(100, 0)).reproduced[0].matched == 2
+
+
+def beside_known(heading, cells, decimals=".5"):
+    rows = (f"m{k},{60 - k}{decimals},{50 - k}{decimals},{own}\n" for k, own in enumerate(cells))
+    return f"model,MMLU,GSM8K,{heading}\n{''.join(rows)}"
+
+
+@pytest.mark.parametrize(
+    "heading", ["parameters", "year", "yr", "Release", "Training data (T)", "Embedding (M)", "dim"]
+)
+def test_a_fact_about_the_model_is_no_benchmark(heading):
+    result = board(beside_known(heading, [7.5, 24, 70]))
+    assert [own.name for own in result.benchmarks] == ["MMLU", "GSM8K"]
+
+
+def test_whole_numbers_under_an_unknown_name_never_count_silently_beside_known_benchmarks():
+    with pytest.raises(InputError, match="'Heads' may be counts"):
+        board(beside_known("Heads", [16, 32, 64]))
+    whole = beside_known("Heads", [16, 32, 64], "")
+    assert "pass --ignore 'Heads'" in " ".join(board(whole).warnings)
+    assert "--ignore" not in " ".join(board(whole, scale={"Heads": (0, 100)}).warnings)

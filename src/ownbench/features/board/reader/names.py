@@ -75,6 +75,7 @@ _PERHAPS_METADATA = set(
     "gpus len ctx p50 p90 p95 p99 req requests weight weights diff difference gap change gain "
     "improvement margin err sem moe experts words chars characters calls attempts trials "
     "steps turns examples tasks pricing lower upper الوقت وقت طول السياق عدد سنة "
+    "yr release released cutoff vocab vocabulary dim dims dimensions nparams "
     "السنة الوزن الفرق".split()
 )
 # Each is as often a skill as a fact about the model.
@@ -118,6 +119,8 @@ _NEVER_SCORES = set(
     "التكلفة تكلفة السعر سعر زمن المعاملات".split()
 )
 _LETTERS = set("bmkts")
+# No score is in trillions, hours or watts.
+_UNIT = re.compile(r"[(\[](?:[bmkt]|bn|[mbt]r?illions?|tb|hrs?|hours|days|years|watts|kg)[)\]]")
 _PREFIXES = r"(?:evaluations?|evals?|results?|scores?|metrics?|benchmarks?)[_./]"
 _PARTS = {
     "normalised": r"norm(?:ali[sz]ed)(?:[ _.]score)?",
@@ -153,6 +156,8 @@ def is_metadata(name: str) -> bool:
         words -= {"seed", "se", "ci", "ms"}
         return bool(words & _METADATA)
     if {"standard", "error"} <= words or {"std", "error"} <= words:
+        return True
+    if _UNIT.search(fold(name)):
         return True
     if not tokens(name) or words & (_METADATA | set("$€£")):
         return True

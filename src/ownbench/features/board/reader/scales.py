@@ -15,6 +15,8 @@ from ownbench.tables.table import Table
 
 # With fewer rows, a column of scores may well hold only whole numbers.
 _ROWS_FOR_WHOLE = 8
+# A name that is not known, beside benchmarks that are, needs less to be doubted.
+_ROWS_BESIDE_KNOWN = 3
 _MOST_ITEMS = 500_000
 
 
@@ -61,11 +63,20 @@ def why_doubted(series: Series, layout: Layout, is_known: Callable[[str], bool])
         return None
     if names.is_skill_or_fact(series.name):
         return "may describe the model rather than score it"
-    scores = series.scores
-    only_whole = len(scores) >= _ROWS_FOR_WHOLE and _whole(scores) and scores.any()
-    if only_whole and 2 * sum(not _whole(own.scores) for own in others) > len(others):
-        return "may be counts, being whole numbers beside fractional scores"
+    scores, known = series.scores, [own for own in others if is_known(own.name)]
+    for beside, rows in ((others, _ROWS_FOR_WHOLE), (known, _ROWS_BESIDE_KNOWN)):
+        only_whole = len(scores) >= rows and _whole(scores) and scores.any()
+        if only_whole and 2 * sum(not _whole(own.scores) for own in beside) > len(beside):
+            return "may be counts, being whole numbers beside fractional scores"
     return None
+
+
+def may_be_a_count(series: Series, layout: Layout, is_known: Callable[[str], bool]) -> bool:
+    """Whether a column of whole numbers has an unknown name, beside benchmarks that are known."""
+    if layout.kind != "wide" or series.percent or is_known(series.name):
+        return False
+    whole = _whole(series.scores) and bool(series.scores.any())
+    return whole and any(is_known(own.name) for own in layout.series)
 
 
 def _are_ticks(scores: Floats, others: Sequence[Series]) -> bool:

@@ -32,6 +32,7 @@ from ownbench.features.board.reader.layouts import (
 from ownbench.features.board.reader.names import stated_items
 from ownbench.features.board.reader.scales import (
     is_lower_better,
+    may_be_a_count,
     mean_of_others,
     scale_doubts,
     to_shares,
@@ -427,6 +428,11 @@ def _settle_doubts(
         why, to_ask = on_scale.get(own.name, ("", False))
         if not options.benchmarks and (doubt := why_doubted(own, layout, options.is_known)):
             why, to_ask = doubt, True
+        if not (why or options.benchmarks) and may_be_a_count(own, layout, options.is_known):
+            layout.warnings.append(
+                f"{own.name} is no known benchmark and has only whole numbers, but counts as one. "
+                f"If it describes the model, pass --ignore '{own.name}'."
+            )
         if to_ask and options.asks:
             about[why].append(own.name)
         elif why:
