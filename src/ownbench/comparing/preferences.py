@@ -214,16 +214,17 @@ def _priced_alike(a: Candidate, b: Candidate) -> bool:
 
 def _faster(a: Score, b: Score) -> bool:
     """Whether `a` is clearly faster at p95. Few requests cannot bound that, so medians count."""
-    if not _matters(a.latency_p95, b.latency_p95):
+    if not latency_matters(a.latency_p95, b.latency_p95):
         return False
     if a.latency_p50.high is None or b.latency_p50.low is None:
         return (b.latency_p50.value or 0) >= 2 * (a.latency_p95.value or 0)
     return _apart(a.latency_p95, b.latency_p95) or (
-        _matters(a.latency_p50, b.latency_p50) and _apart(a.latency_p50, b.latency_p50)
+        latency_matters(a.latency_p50, b.latency_p50) and _apart(a.latency_p50, b.latency_p50)
     )
 
 
-def _matters(fast: Estimate, slow: Estimate) -> bool:
+def latency_matters(fast: Estimate, slow: Estimate) -> bool:
+    """Whether a lead in latency is large enough to count: 5%, and 10 ms."""
     time = fast.value or 0
     return (slow.value or 0) > max(time * 1.05, time + 0.01)
 

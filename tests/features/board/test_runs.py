@@ -8,7 +8,7 @@ from support.judges import saying, strict
 from support.takers import guesses, knows
 
 import ownbench
-from ownbench import Candidate, InputError, Price
+from ownbench import Candidate, InputError, Price, Reply
 
 
 def right_on(name, items, **terms):
@@ -87,3 +87,26 @@ def test_what_was_not_measured_is_no_score():
     )
     assert by_name(ownbench.board())["c"].missing == ["law"]
     assert "could not be measured" in cli("board", status=3).stderr
+
+
+@pytest.mark.parametrize(
+    ("seconds", "said"),
+    [
+        ({"a": (1.1, 1), "b": (1, 1)}, []),
+        ({"a": (0.002, 0), "b": (0.001, 0)}, []),
+        ({"a": (3, 1), "b": (1, 1)}, ["the fastest of 2 at or near the top"]),
+        ({"a": (3, 1), "b": (1, 1), "c": (1.1, 1)}, ["faster than a, and near the top"]),
+    ],
+)
+def test_a_candidate_is_the_fastest_only_beyond_noise(seconds, said):
+    def timed(name, least, spread):
+        def answer(prompt):
+            k = int(prompt.removeprefix("q"))
+            right = k < 40 + (name == "a")
+            return Reply("yes" if right else "no", latency=least + spread * k / 30)
+
+        return Candidate(name, answer)
+
+    run("law", *(timed(name, *own) for name, own in seconds.items()))
+    reasons = "; ".join(pick.reason for pick in ownbench.board().shortlist).split("; ")
+    assert [reason for reason in reasons if "fast" in reason] == said

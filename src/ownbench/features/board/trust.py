@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from itertools import combinations
@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ownbench.comparing.preferences import latency_matters
 from ownbench.core.estimate import Estimate
 from ownbench.core.text import count, fold, listing
 from ownbench.features.board.grid import Grid, Standing, totals
@@ -323,11 +324,8 @@ def _reasons(
             behind = f"{(top - _value(row.score)) * 100:.1f} points behind the leader"
             tied = ", and could be first" if row.rank and row.rank[0] == 1 else ""
             yield row.candidate, "the highest score" if row.place == 1 else behind + tied
-    for measure, word in (("cost", "cheapest"), ("latency", "fastest")):
-        known = [row for row in near if getattr(row, measure).value is not None]
-        if len({getattr(row, measure).value for row in known}) > 1:
-            least = min(known, key=lambda row: _value(getattr(row, measure)))
-            yield least.candidate, f"the {word} of {len(known):,} at or near the top"
+    yield from _least({row.candidate: row.cost for row in near}, _cheaper, "cheapest", "cheaper")
+    yield from _least({row.candidate: row.latency for row in near}, _faster, "fastest", "faster")
     leads = defaultdict(list)
     for own in counted if len(counted) > 1 else ():
         scores = [_value(row.cells[own.name].score) for row in ranked]
@@ -335,6 +333,40 @@ def _reasons(
             leads[scores.index(max(scores))].append(own.name)
     for at in sorted(leads):
         yield ranked[at].candidate, f"the highest of those ranked on {listing(leads[at])}"
+
+
+def _least(
+    expenses: Mapping[str, Estimate],
+    is_below: Callable[[Estimate, Estimate], bool],
+    most: str,
+    more: str,
+) -> Iterator[tuple[str, str]]:
+    """Yield the one with the least expense, if it is clearly below all or the highest ranked."""
+    known = {name: own for name, own in expenses.items() if own.value is not None}
+    if len(known) < 2:
+        return
+    least = min(known, key=lambda name: _value(known[name]))
+    above = [name for name in known if is_below(known[least], known[name])]
+    if len(above) == len(known) - 1:
+        yield least, f"the {most} of {len(known):,} at or near the top"
+    elif (first := next(iter(known))) in above:
+        yield least, f"{more} than {first}, and near the top"
+
+
+def _cheaper(a: Estimate, b: Estimate) -> bool:
+    return _value(a) < _value(b) and _beyond_noise(a, b)
+
+
+def _faster(a: Estimate, b: Estimate) -> bool:
+    return latency_matters(a, b) and _beyond_noise(a, b)
+
+
+def _beyond_noise(less: Estimate, more: Estimate) -> bool:
+    """Whether a gap is more than chance. A file's figures, which have no n, are taken as given."""
+    if not (less.n or more.n):
+        return True
+    gap = unpaired_difference(more, less)
+    return _value(more) >= 2 * _value(less) if gap.low is None else gap.low > 0
 
 
 def contrasts(ranked: Sequence[Row], counted: Sequence[Health]) -> list[str]:
