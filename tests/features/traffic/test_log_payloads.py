@@ -482,3 +482,41 @@ def test_a_chat_of_plain_turns_reads_as_one_with_further_keys():
     for size in (1, 2, 3):
         for chat in product(turns, repeat=size):
             assert read(list(chat)) == read([turn | {"name": "x"} for turn in chat])
+
+
+TEMPLATED = [
+    f"<s>[INST] <<SYS>>\n{BRIEF}\n<</SYS>>\n\n{ASK} [/INST]",
+    f"<s>[SYSTEM_PROMPT]{BRIEF}[/SYSTEM_PROMPT][INST]{ASK}[/INST]",
+    f"<|im_start|>system\n{BRIEF}<|im_end|>\n<|im_start|>user\n{ASK}<|im_end|>\n",
+    f"<|system|>\n{BRIEF}</s>\n<|user|>\n{ASK}</s>\n<|assistant|>\n",
+]
+
+
+def asked_in(record):
+    (found,), _ = read([record])
+    return found.messages
+
+
+@pytest.mark.parametrize("prompt", TEMPLATED)
+def test_a_request_is_taken_out_of_a_models_template_in_any_log(prompt):
+    assert asked_in({"prompt": prompt, "response": REPLY}) == ASKED
+    assert asked_in(generation(prompt, REPLY)) == ASKED
+    assert asked_in(generation({"prompt": prompt, "max_tokens": 9}, REPLY)) == ASKED
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        f"[INST] Hello [/INST] Hi. </s><s>[INST] {ASK} [/INST]",
+        "<bos><start_of_turn>user\nHello<end_of_turn>\n<start_of_turn>model\nHi.<end_of_turn>\n"
+        f"<start_of_turn>user\n{ASK}<end_of_turn>\n<start_of_turn>model\n",
+    ],
+)
+def test_earlier_turns_in_a_template_are_kept(prompt):
+    turns = Message("user", "Hello"), Message("assistant", "Hi."), Message("user", ASK)
+    assert asked_in({"prompt": prompt}) == turns
+
+
+@pytest.mark.parametrize("text", ["What does [INST] hi [/INST] mean?", "[INST] is a tag, no?"])
+def test_a_request_that_speaks_of_a_template_stays_whole(text):
+    assert asked_in({"prompt": text}) == (Message("user", text),)

@@ -15,6 +15,7 @@ from ownbench.core.errors import InputError
 from ownbench.core.media import Media
 from ownbench.core.text import tidy
 from ownbench.core.types import Message
+from ownbench.features.traffic.logs.flat_chats import spoken_turns, templated_turns
 from ownbench.features.traffic.logs.paths import value_at
 from ownbench.features.traffic.logs.turns import (
     ROLES,
@@ -70,17 +71,6 @@ _REDACTIONS = {"redacted-by-litellm", "__REDACTED__", "[REDACTED]", "<redacted>"
 _SPELT_TURNS = re.compile(r"""\s*[\[{].{0,200}?(["'])(?:role|messages)\1\s*:""", re.DOTALL)
 _SPELT_OBJECT = re.compile(r"""[\s\[]*\{\s*(["'])[^"'\n]{1,80}\1\s*:""")
 _PRINTED_OBJECT = re.compile(r"\[*[A-Z]\w+\(\w+=.*\)\]*$|<[\w.]+ object .*>$", re.DOTALL)
-# A chat as one text: OpenLIT's, that of LangChain and of Anthropic's older API, and the templates
-# of Llama 3 and ChatML, in which Bedrock takes a chat for those models.
-_FLAT_CHATS = (
-    re.compile(r"^(system|developer|user|assistant|tool):(?: |$)", re.MULTILINE),
-    re.compile(r"^(System|Human|User|AI|Assistant|Tool):(?: |$)", re.MULTILINE),
-    re.compile(
-        r"(?:<\|(?:begin_of_text|eot_id)\|>\s*)?"
-        r"<\|start_header_id\|>(system|user|assistant)<\|end_header_id\|>"
-    ),
-    re.compile(r"(?:<\|im_end\|>\s*)?<\|im_start\|>(system|user|assistant)\b"),
-)
 
 
 class UnusableError(Exception):
@@ -143,7 +133,8 @@ def read_request(cell: Any, cells: Cells) -> Request:
             raise UnusableError(DAMAGED)
         if not cells.keep_json and _is_unread_object(text):
             raise UnknownShapeError
-        if cells.are_payloads and (turns := _flat_chat(text)):
+        # A person may paste a dialogue, but nobody types a model's template.
+        if turns := templated_turns(text) or (spoken_turns(text) if cells.are_payloads else None):
             return _request(turns, cells.files)
     return Request((Message("user", text),))
 
@@ -228,20 +219,6 @@ def _plain_chat(turns: list[Any]) -> Request | None:
     return Request(tuple(starmap(Message, said)), Reply(reply), 0)
 
 
-def _flat_chat(text: str) -> list[Any] | None:
-    """Split a text whose first line and later ones begin with who speaks."""
-    text = text.strip()
-    for speaker in _FLAT_CHATS:
-        if speaker.match(text):
-            pieces = speaker.split(text)
-            turns = [
-                {"role": role, "content": said}
-                for role, said in zip(pieces[1::2], pieces[2::2], strict=True)
-            ]
-            return turns if "user" in map(role_of, turns) else None
-    return None
-
-
 def _turns_in(value: Any, is_payload: bool) -> list[Any] | None:
     """Return the turns of a known request, and None for any other value."""
     if type(value) is list:
@@ -277,7 +254,7 @@ def _argument(cell: Any, is_payload: bool) -> list[Any] | None:
     """Return the turns of the argument that holds a call's request."""
     turns = _turns_in(_decoded(cell, False), is_payload)
     if turns is None and is_payload and type(cell) is str and not _SPELT_TURNS.match(cell):
-        return _flat_chat(cell) or [{"role": "user", "content": cell}]
+        return templated_turns(cell) or spoken_turns(cell) or [{"role": "user", "content": cell}]
     return turns
 
 
