@@ -29,6 +29,8 @@ class BaseProvider(ABC):
     """Whether it can answer a request for log-probabilities."""
     takes: frozenset[str] = frozenset()
     """The formats of media that it can be sent, and "tools" if it can be offered any."""
+    files_only: bool = False
+    """Whether it gets a request's files and none of its text. Known once it has been checked."""
     how_to_take: str = "Leave it out of this run."
     """The fix for an item that has something else."""
     max_output: int | None = None

@@ -108,6 +108,8 @@ class PythonProvider(BaseProvider):
         takes += [IMAGES | AUDIO] if "messages" in accepted else []
         takes += [frozenset([TOOLS])] if accepted.keys() & {"tools", "fields"} else []
         self.takes = frozenset().union(*takes)
+        sees_text = self._text_to is not None or {"messages", "system"} & accepted.keys()
+        self.files_only = bool(self._for_files) and not sees_text
         self._check_call(accepted, reference)
 
     def identity(self, request: Request) -> object:

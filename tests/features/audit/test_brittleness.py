@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.helpers import Notes, write
 from support.hub_rows import write_hub_copy
-from support.server import asked, failure
+from support.media import clip
+from support.server import Raw, asked, failure
 from support.traffic import drawn, markers, members, requests
 
 import ownbench
@@ -235,3 +236,20 @@ def test_a_server_with_only_a_chat_api_is_skipped_and_one_that_is_down_is_not(
     assert result.complete == complete
     assert ("--mode generate" in str(result.brittleness.notes)) == complete
     assert ("--confidence stated" in str(result.findings)) == complete
+
+
+def test_a_transcriber_is_not_asked_again_under_wordings_that_it_never_gets(serve):
+    server, sent, heard, prompts = serve(""), [], [], []
+    server.other = lambda method, path, raw: sent.append(path) or Raw(body={"text": "good day"})
+    items = [{"audio": clip(f"{k}.wav", str(k)), "reference": "good day"} for k in range(4)]
+    alone = {
+        "served": f"transcribe:m@{server.url}",
+        "own": lambda audio: heard.append(audio) or "day",
+    }
+    notes = Notes()
+    ownbench.audit(items, models=alone, brittleness=True, progress=notes)
+    assert (len(sent), len(heard)) == (4, 4)
+    assert "for served and own: it changes none of the requests" in notes
+    chatty = {"chat": lambda text, audio: prompts.append(text) or "good day"}
+    ownbench.audit(items, models=alone | chatty, brittleness=True)
+    assert (len(sent), len(set(prompts)) > 2) == (4, True)

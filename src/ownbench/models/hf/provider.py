@@ -97,8 +97,8 @@ class HuggingFaceProvider(BaseProvider):
             return ()
         errors.require("local", "speech and vision models need more.", "soundfile", "PIL")
         self.batch_size = 1
-        chats = not self._listens and re.search("{%", self._templates())
-        return () if chats else hears_only(self._name, requests)
+        self.files_only = self._listens or not re.search("{%", self._templates())
+        return hears_only(self._name, requests) if self.files_only else ()
 
     def identity(self, request: Request) -> object:
         return ["hf", self._weights]

@@ -23,6 +23,7 @@ class TranscriptionProvider(EndpointProvider):
     remote = True
     batch_size = 1
     concurrency = 8
+    files_only = True
     takes = frozenset(name for name, mime in TYPES.items() if mime.startswith("audio"))
 
     def __init__(self, candidate: Candidate, model: str, folder: Path) -> None:

@@ -9,8 +9,9 @@ import numpy as np
 
 from ownbench.core.errors import InputError
 from ownbench.core.keys import fingerprint
+from ownbench.core.messages import media_in
 from ownbench.core.text import count, listing, shorten
-from ownbench.core.types import Benchmark, Status
+from ownbench.core.types import Benchmark, Message, Status
 from ownbench.features.audit.answers import item_scores, picked, score_of
 from ownbench.features.audit.brittleness import grid as grids
 from ownbench.features.audit.brittleness.grid import (
@@ -29,7 +30,7 @@ from ownbench.models.caller import cannot_score
 from ownbench.models.registry import split_model
 from ownbench.project.config import GridConfig
 from ownbench.project.store.runs import StoredOutcome
-from ownbench.running.plan import Plan, check_prompt
+from ownbench.running.plan import Job, Plan, check_prompt, response_key
 from ownbench.running.prepare import PreparedRun
 from ownbench.stats.sample import Floats
 from ownbench.tables.validation import validated
@@ -194,7 +195,17 @@ def _declared(runs: Runs, given: Mapping[str, Any], noise: bool, standing: bool)
 
 
 def _requests(plan: Plan) -> str:
-    return fingerprint([job.slot for job in plan.jobs])
+    """Fingerprint what a candidate is really sent."""
+    return fingerprint([_sent(plan, job) for job in plan.jobs])
+
+
+def _sent(plan: Plan, job: Job) -> object:
+    files = media_in(job.request.messages)
+    if not (plan.provider.files_only and files):
+        return job.slot
+    # The key of a stored answer covers the text too, though such a candidate never gets it.
+    bare = replace(job.request, messages=(Message("user", "", tuple(files)),))
+    return response_key(plan.candidate, plan.provider, bare), job.slot[1]
 
 
 def _picks(rows: Sequence[StoredOutcome], benchmark: Benchmark) -> Floats:
