@@ -24,6 +24,7 @@ from support.frozen import FOLDER, PASSPHRASE, READINGS, figures, stored_rows
 from support.guides import blocks, commands
 from support.helpers import cli_json, jsonl, write
 from support.judges import saying, strict
+from support.logs import number_in
 from support.media import picture
 from support.reviews import by_sheets
 from support.server import ChatServer, asked, completion
@@ -35,6 +36,7 @@ from ownbench.features.judge.api import calibrating
 from ownbench.web.annotation.grading import GradingPage
 from ownbench.web.annotation.voting import voting_page
 
+NEWER_READINGS = ("compare traffic", "compare pictures", "compare tasks")
 ROWS = requests(40)
 for row in ROWS[::4]:
     row["text"] += " أين طلبي؟"
@@ -55,7 +57,7 @@ decision:
 def answer(body):
     if body["model"] == "judge":
         return saying(strict)(asked(body))
-    number = int(str(body["messages"][-1]).split("zq")[1])
+    number = number_in(asked(body))
     team = requests(1, number)[0]["team"] if number >= len(ROWS) else ROWS[number]["team"]
     wrong = number % (10 if body["model"] == "careful" else 2) == 0
     return TEAMS[TEAMS.index(team) - wrong]
@@ -98,10 +100,10 @@ def reviewed():
         "traffic.jsonl",
         [{"prompt": row["text"], "response": TEAMS[0]} for row in requests(60, 300)],
     )
-    ownbench.run("traffic.jsonl", ["logged", "careful"])
+    ownbench.run("traffic.jsonl", ["logged", "careful", "hasty"])
 
     def is_right(row):
-        number = int(row["input"].split("zq")[1])
+        number = number_in(row["input"])
         return "yes" if row["answer"] == requests(1, number)[0]["team"] else "no"
 
     by_sheets(is_right)
@@ -177,7 +179,7 @@ def pack(target):
     # Claims last only as long as their process.
     del rows["claims"]
     assert all(rows.values()), rows
-    read = {line: figures(cli_json(*line.split())) for line in READINGS}
+    read = {line: figures(cli_json(*line.split())) for line in (*READINGS, *NEWER_READINGS)}
     kept[Path("expected.json")] = json.dumps({"rows": rows, "figures": read}, indent=1).encode()
     with zipfile.ZipFile(target, "x", zipfile.ZIP_DEFLATED) as archive:
         for path, content in kept.items():

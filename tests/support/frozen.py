@@ -16,9 +16,6 @@ READINGS = (
     "agreement support",
     "judge replies",
     "rank replies",
-    "compare traffic",
-    "compare pictures",
-    "compare tasks",
     "ledger",
 )
 # Counts, point values and choices. Wording and intervals may improve.
