@@ -241,7 +241,9 @@ class Evidence:
         return self._tests[key]
 
     def _average(self, values: NDArray[np.float64]) -> float | None:
-        known = ~np.isnan(values) & (True if self.weights is None else self.weights > 0)
+        known = ~np.isnan(values)
+        if self.weights is not None:
+            known &= self.weights > 0
         if not known.any():
             return None
         if self.factors is None:

@@ -37,7 +37,8 @@ def differences(
         check_bounds(first, bounds)
         check_bounds(second, bounds)
     gaps = first - second
-    gaps[np.abs(gaps) <= ROUNDING * np.abs(first)] = 0.0
+    # Gaps of exactly 0 are left alone: setting a scattered half of the items is slow.
+    gaps[(np.abs(gaps) <= ROUNDING * np.abs(first)) & (gaps != 0)] = 0.0
     return Split.of(gaps, weights, clusters, census)
 
 
@@ -86,7 +87,7 @@ def _flip_test(split: Split) -> float:
     sample = split.rest
     totals: Floats = sample.by_cluster(sample.shares * sample.values)
     gross = sample.by_cluster(sample.shares * np.abs(sample.values))
-    totals = totals[np.abs(totals) > ROUNDING * gross]
+    totals = totals.compress(np.abs(totals) > ROUNDING * gross)
     if len(totals) == 0 or np.ptp(np.abs(totals)) == 0:
         return mcnemar(int((totals > 0).sum()), int((totals < 0).sum()))
     return _sign_flip(totals)

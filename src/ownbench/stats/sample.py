@@ -80,7 +80,7 @@ class Sample:
     def of(cls, values: Floats, weights: ArrayLike | None, clusters: ArrayLike | None) -> Self:
         keep = ~np.isnan(values)
         if weights is None:
-            shares = np.ones(int(keep.sum()))
+            shares = np.ones(np.count_nonzero(keep))
         else:
             given = aligned(weights, len(values), "weights").astype(np.float64)
             if not (np.isfinite(given) & (given >= 0)).all():
@@ -92,7 +92,7 @@ class Sample:
             kept = aligned(clusters, len(values), "clusters")[keep]
             labels, codes = np.unique(kept, return_inverse=True)
             codes = codes if len(labels) < len(kept) else None
-        weighted = len(shares) > 0 and bool(np.ptp(shares) > 0)
+        weighted = weights is not None and len(shares) > 0 and bool(np.ptp(shares) > 0)
         return cls(values[keep], shares / (shares.sum() or 1.0), codes, weighted)
 
     @property
