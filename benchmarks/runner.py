@@ -171,7 +171,7 @@ def compare(port: str, peers: Path, only: str | None) -> list[bool]:
         met.append(report("CPU over the best peer's", own.cpu / min(p.cpu for p in others), 0.2))
     if only in (None, "bare"):
         own, bare = side_by_side([(OWNBENCH, 20_000), (BARE, 20_000)], quick, 5)
-        met.append(report("CPU over the bare loop's", own.cpu / bare.cpu, 2.5))
+        met.append(report("CPU over the bare loop's", own.cpu / bare.cpu, 1.6))
     if only in (None, "scorers"):
         one, five = side_by_side([(OWNBENCH, 20_000), (FIVE_SCORERS, 20_000)], quick, 5)
         met.append(report("CPU of five scorers over that of one", five.cpu / one.cpu, 1.5))

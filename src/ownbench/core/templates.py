@@ -2,33 +2,43 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
-from typing import Any, NamedTuple
-
-import jinja2
-from jinja2 import meta
-from jinja2.sandbox import ImmutableSandboxedEnvironment
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ownbench.core.errors import InputError, did_you_mean
 from ownbench.core.text import name_key, shorten, storable
 
-_JINJA = ImmutableSandboxedEnvironment(undefined=jinja2.StrictUndefined, autoescape=False)
-_JINJA.policies["json.dumps_kwargs"] = {"ensure_ascii": False}
+if TYPE_CHECKING:
+    import jinja2
+
 _LONE_VARIABLE = re.compile(r"\{\{\s*(\w+)((?:\.\w+)*)\s*\}\}")
 
 
 class Compiled(NamedTuple):
-    template: jinja2.Template
+    template: "jinja2.Template"
     names: frozenset[str]
+
+
+@cache
+def _sandbox() -> "jinja2.Environment":
+    # Jinja is loaded on first use, since many runs have no template.
+    from jinja2 import StrictUndefined
+    from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+    sandbox = ImmutableSandboxedEnvironment(undefined=StrictUndefined, autoescape=False)
+    sandbox.policies["json.dumps_kwargs"] = {"ensure_ascii": False}
+    return sandbox
 
 
 @lru_cache(maxsize=256)
 def compiled(source: str) -> Compiled:
     """Compile a template, and find the variables that it uses."""
+    from jinja2 import TemplateSyntaxError, meta
+
     try:
-        names = meta.find_undeclared_variables(_JINJA.parse(source))
-        return Compiled(_JINJA.from_string(source), frozenset(names))
-    except jinja2.TemplateSyntaxError as error:
+        names = meta.find_undeclared_variables(_sandbox().parse(source))
+        return Compiled(_sandbox().from_string(source), frozenset(names))
+    except TemplateSyntaxError as error:
         raise InputError(
             f"the template '{shorten(source)}' is not valid on line {error.lineno} "
             f"({error.message}).",
@@ -51,11 +61,13 @@ def variables_in(data: Any) -> set[str]:
 
 def fill(source: str, known: Mapping[str, Any], item: str, others: Sequence[str] = ()) -> str:
     """Render a template for an item. `others` are names to suggest beside the known ones."""
+    from jinja2 import TemplateError
+
     template, names = compiled(source)
     values = {name: _lookup(name, known, item, others) for name in sorted(names)}
     try:
         return storable(template.render(values))
-    except (jinja2.TemplateError, ArithmeticError, LookupError, TypeError, ValueError) as error:
+    except (TemplateError, ArithmeticError, LookupError, TypeError, ValueError) as error:
         raise InputError(
             f"the template fails on item '{item}' ({error}).", "Correct the template."
         ) from None

@@ -59,6 +59,8 @@ def render(
 
     `seen` keeps one candidate's rendered examples, which thousands of items may share.
     """
+    if _is_asked_as_it_is(benchmark, candidate, item):
+        return item.messages
     messages = list(item.messages)
     messages[item.asked_at] = _question(benchmark, candidate, item)
     first_turn = int(messages[0].role == "system")
@@ -73,6 +75,21 @@ def render(
             parts.append(messages.pop(0).content)
         messages.insert(0, Message("system", "\n\n".join(parts)))
     return (_as_one_text(messages),) if benchmark.delivery.plain else tuple(messages)
+
+
+def _is_asked_as_it_is(benchmark: Benchmark, candidate: Candidate, item: Item) -> bool:
+    """Whether nothing is added to an item of text alone."""
+    return not (
+        benchmark.prompt
+        or benchmark.system
+        or benchmark.delivery.shots
+        or benchmark.delivery.plain
+        or candidate.prompt
+        or candidate.system
+        or candidate.examples
+        or item.choices
+        or item.messages[item.asked_at].parts
+    )
 
 
 def _shots(

@@ -188,6 +188,6 @@ def _judged(scorer: Scorer, item: Item, answer: str, reply: Reply) -> Judgment:
         judgment: Judgment = with_reply(scorer, item, answer, reply)
     else:
         judgment = scorer.judge(item, answer)
-    if judgment.score is not None and not 0 <= judgment.score <= 1:
-        raise ValueError(f"the score {judgment.score} is not from 0 to 1")
+    if (score := judgment.score) is not None and not 0 <= score <= 1:
+        raise ValueError(f"the score {score} is not from 0 to 1")
     return judgment

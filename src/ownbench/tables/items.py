@@ -351,6 +351,8 @@ def _take_media(
 def _media(
     table: Table, files: Attachments, columns: Sequence[str], options: ItemOptions
 ) -> list[list[Media]]:
+    if not columns:
+        return [[] for _ in table.rows]
     try:
         return [
             [

@@ -64,8 +64,12 @@ class Reading:
     is_a_file: bool = True
 
     def where(self, row: int | None = None, column: str | None = None) -> str:
-        parts = [self.name, row and f"{self.unit} {row}", column and f"column '{column}'"]
-        return ", ".join(part for part in parts if part)
+        parts = [self.name] if self.name else []
+        if row:
+            parts.append(f"{self.unit} {row}")
+        if column:
+            parts.append(f"column '{column}'")
+        return ", ".join(parts)
 
     def error(
         self,

@@ -147,8 +147,9 @@ def read_references(
     """Return each row's accepted answers."""
     result = []
     for index, row in enumerate(table.rows):
-        cells = [table.columns[column][index] for column in columns]
-        texts = (text for cell in cells for text in _split(cell, separator, whole_lists))
+        texts = []
+        for column in columns:
+            texts += _split(table.columns[column][index], separator, whole_lists)
         accepted = tuple(dict.fromkeys(texts))
         for text in filter(_SHEET_ERROR.fullmatch, accepted):
             fix = "Mend the formula or remove the row."
@@ -171,7 +172,7 @@ def _split(cell: Any, separator: str | None, whole_lists: bool) -> list[str]:
     # As text, [2, 3] is likelier an interval or a sequence than two right answers.
     if entries is None or (isinstance(cell, str) and not all(type(e) is str for e in entries)):
         entries = as_text(cell).split(separator) if separator else [cell]
-    return [text for text in map(as_text, entries) if text]
+    return list(filter(None, map(as_text, entries)))
 
 
 def assertion_columns(table: Table, chosen: Mapping[str, str]) -> list[str]:
