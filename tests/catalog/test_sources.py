@@ -267,10 +267,7 @@ def test_a_models_download_is_shown_shard_by_shard(serve):
     for size, name in enumerate(shards, 2):
         write(f"model/{name}", b"x" * size * 1_000_000)
     hub.publish(NEW, Path("model"))
-    code = (
-        "from ownbench.models.hf.download import fetch;"
-        f"fetch('org/m', '{NEW}', {shards}, print)"
-    )
+    code = f"from ownbench.models.hf.download import fetch;fetch('org/m', '{NEW}', {shards}, print)"
     first, again = (
         subprocess.check_output([sys.executable, "-c", code], env=os.environ | hub.env, text=True)
         for _ in range(2)

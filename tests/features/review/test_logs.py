@@ -244,3 +244,11 @@ def test_gaps_are_never_taken_for_scores():
         ["claim", "--score", "90", "-m", "new", "--on", "log"],
     ):
         assert "no score for each item" in cli(*words, status=2).stderr
+
+
+@pytest.mark.parametrize("cost", ["0.002", "0,002", "$0.002"])
+def test_the_logs_own_cost_is_read(cost):
+    lines = [f"{row['prompt']};{row['response']};{cost}" for row in rows(20)]
+    write("log.csv", "\n".join(["prompt;response;cost", *lines]))
+    result = ownbench.run("log.csv", ["logged", system("new", 0.9)])
+    assert by_name(result)["logged"].cost_per_1000.value == pytest.approx(2)

@@ -250,7 +250,9 @@ def _replies(survey: Survey, request: Request, member: Member) -> list[Reply]:
 
 def _cost(row: Logged) -> float | None:
     texts = (row.fields[name].strip("$ ") for name in _COSTS if row.fields.get(name))
-    cost = plain_number(next(texts, ""), ".")
+    text = next(texts, "")
+    # No request costs a thousand dollars, so a comma can only be the decimal mark.
+    cost = plain_number(text, "," if "," in text else ".")
     return None if cost is None or float(cost) < 0 else float(cost)
 
 

@@ -59,7 +59,7 @@ class ReviewOptions(Listening):
         float | None,
         Flag(
             "--budget",
-            "USD",
+            "DOLLARS",
             "The most to spend on further items. Default: what is left of the run's budget.",
             float,
             min=0,
