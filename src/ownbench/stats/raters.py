@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ _FALSE_ALARMS = 0.01
 _LEAST_ODDS = 5
 
 _RESAMPLES = 1000
+_CELLS_AT_ONCE = 200_000
 # Half a unit, as in Jeffreys's interval, covers only 93% with six conversations.
 _ADDED_UNITS = 0.75
 _NO_OVERLAP = "no item has labels from two raters"
@@ -225,43 +227,46 @@ class _Table:
         return mean(self._equal / self._pairs, clusters=self.clusters)
 
     def _expected(self, a: Floats, b: Floats) -> Floats:
-        """Return, row by row, the sum of distances between the labels counted in `a` and in `b`."""
-        in_a, in_b, x = a.sum(axis=-1), b.sum(axis=-1), self.numbers
-        if x is None:
-            return np.asarray(in_a * in_b - (a * b).sum(axis=-1))
-        return np.asarray((a @ x**2) * in_b + in_a * (b @ x**2) - 2 * (a @ x) * (b @ x))
+        """Return the sum of distances between the labels counted in `a` and in `b`.
 
-    def kappa(self, weights: Floats) -> tuple[float, float]:
-        """Return the disagreement seen and that by chance, with items counted `weights` times."""
-        used = (self._given @ weights).reshape(self.raters, -1)
+        Each ends in a row for each label and a column for each resample.
+        """
+        in_a, in_b, x = a.sum(axis=-2), b.sum(axis=-2), self.numbers
+        if x is None:
+            return np.asarray(in_a * in_b - (a * b).sum(axis=-2))
+        return np.asarray((x**2 @ a) * in_b + in_a * (x**2 @ b) - 2 * (x @ a) * (x @ b))
+
+    def kappa(self, weights: Floats) -> tuple[Floats, Floats]:
+        """Return the disagreement seen and that by chance, for each column of items' `weights`."""
+        used = (self._given @ weights).reshape(self.raters, self.labels, -1)
         shares = used / np.maximum(used.sum(axis=1, keepdims=True), 1)
         panel, members = self._panels
-        together = members @ shares
+        together = (members @ shares.reshape(self.raters, -1)).reshape(-1, *shares.shape[1:])
         if self.against is None:
             # Every member with every member, less each with itself, holds each pair twice.
             alone = members @ self._expected(shares, shares)
             chance = (self._expected(together, together) - alone) / 2
         else:
             chance = self._expected(shares[self.against], together - shares[self.against])
-        pairs = (weights * self._pairs).sum()
-        seen, by_chance = (weights * self._distances).sum(), (weights * chance[panel]).sum()
-        return float(seen / pairs), float(by_chance / pairs)
+        pairs = self._pairs @ weights
+        return self._distances @ weights / pairs, (weights * chance[panel]).sum(axis=0) / pairs
 
-    def alpha(self, weights: Floats) -> tuple[float, float]:
+    def alpha(self, weights: Floats) -> tuple[Floats, Floats]:
         item, label, counts = self._tallies
-        used = np.bincount(label, weights[item] * counts, self.labels).astype(np.float64)
-        total = used.sum()
-        seen = (2 * weights * self._distances / (self._sizes - 1)).sum()
-        return float(seen / total), float(self._expected(used, used) / (total * (total - 1)))
+        given = scipy.sparse.csr_array((counts, (label, item)), (self.labels, self.items))
+        used = np.reshape(given @ weights, (self.labels, -1))
+        total = used.sum(axis=0)
+        seen = (2 * self._distances / (self._sizes - 1)) @ weights
+        return seen / total, self._expected(used, used) / (total * (total - 1))
 
     def even_chance(self) -> float:
         """Return the disagreement by chance if every label were as common as the others."""
-        even = np.full(self.labels, 1 / self.labels)
-        return float(self._expected(even, even))
+        even = np.full((self.labels, 1), 1 / self.labels)
+        return float(self._expected(even, even)[0])
 
 
 def _bootstrapped(
-    measure: Callable[[Floats], tuple[float, float]], table: _Table, method: str, resamples: int
+    measure: Callable[[Floats], tuple[Floats, Floats]], table: _Table, method: str, resamples: int
 ) -> Estimate:
     """Estimate one less the disagreement seen over that by chance, with a percentile interval.
 
@@ -270,7 +275,7 @@ def _bootstrapped(
     lower end and agree for the upper. For a plain share, a whole one gives Clopper and Pearson's
     interval.
     """
-    seen, chance = measure(np.ones(table.items))
+    seen, chance = (float(each[0]) for each in measure(np.ones((table.items, 1))))
     if chance < 1e-12:
         return Estimate.undefined(_ONE_LABEL, table.items)
     rng, sizes = np.random.default_rng(0), np.bincount(table.units)
@@ -278,19 +283,23 @@ def _bootstrapped(
         np.bincount(rng.integers(len(sizes), size=len(sizes)), minlength=len(sizes))
         for _ in range(resamples)
     )
-    draws = np.array([measure(times[table.units].astype(np.float64)) for times in counts])
+    at_once = max(_CELLS_AT_ONCE // (max(table.items, table.raters) * table.labels), 1)
+    parts = []
+    while some := list(islice(counts, at_once)):
+        parts.append(np.column_stack(measure(np.array(some, dtype=np.float64).T[table.units])))
+    draws = np.concatenate(parts)
     # The share of the items that the unit of a random item holds.
     unit = np.square(sizes / table.items).sum()
     added = rng.gamma(_ADDED_UNITS, unit, resamples) * table.even_chance()
     apart = added / (1 - 1 / table.labels)
-    low = np.quantile(1 - (draws[:, 0] + apart) / (draws[:, 1] + added), 0.025)
-    high = np.quantile(1 - draws[:, 0] / (draws[:, 1] + added), 0.975)
+    low = float(np.quantile(1 - (draws[:, 0] + apart) / (draws[:, 1] + added), 0.025))
+    high = float(np.quantile(1 - draws[:, 0] / (draws[:, 1] + added), 0.975))
     value = 1 - seen / chance
     if len(sizes) == 1:
         low, high = -1.0, 1.0
     method += ", bootstrap" if table.clusters is None else ", bootstrap, clustered"
-    low = min(max(float(low), -1.0), value)
-    return Estimate(value, low, max(float(high), value), table.items, method)
+    low = min(max(low, -1.0), value)
+    return Estimate(value, low, max(high, value), table.items, method)
 
 
 # Labels that were asked for because other raters disagreed.

@@ -123,8 +123,11 @@ def _of_labels(
         for (x, of_x), (y, of_y) in combinations(Counter(sheet.values()).items(), 2):
             confused[min(x, y), max(x, y)] += of_x * of_y
     pairs = []
-    for (a, b), _ in sorted(_meetings(sheets).most_common(_MOST_PAIRS)):
-        own = agreement([r for r in ratings if r[1] in (a, b)], resamples=_QUICK_RESAMPLES)
+    met = sorted(pair for pair, _ in _meetings(sheets).most_common(_MOST_PAIRS))
+    paired = {rater for pair in met for rater in pair}
+    theirs = [rating for rating in ratings if rating[1] in paired]
+    for a, b in met:
+        own = agreement([r for r in theirs if r[1] in (a, b)], resamples=_QUICK_RESAMPLES)
         pairs.append(PairAgreement(a, b, own.kappa, own.raw))
     groups = defaultdict(list)
     for rating in ratings:
