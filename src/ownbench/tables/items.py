@@ -48,7 +48,7 @@ from ownbench.tables.values import (
     readable_share,
 )
 
-_CHOICE_COLUMN = re.compile(r"(?:choice|option|الخيار)([a-zابجدهو]|\d{1,2})|([a-jابجدهو])")
+CHOICE_COLUMN = re.compile(r"(?:choice|option|الخيار)([a-zابجدهو]|\d{1,2})|([a-jابجدهو])")
 _NO_TEXT = "(no text)"
 
 ROLES = (
@@ -100,7 +100,7 @@ def _choice_columns(table: Table) -> list[str]:
     """Take columns named A, B, C or choice_1, choice_2, in the order of their names."""
     places = {}
     for name in table.free():
-        if found := _CHOICE_COLUMN.fullmatch(name_key(name)):
+        if found := CHOICE_COLUMN.fullmatch(name_key(name)):
             mark = found[1] or found[2]
             places[name] = int(mark) if mark.isdigit() else ord(mark)
     marks = set(places.values())

@@ -72,3 +72,23 @@ def test_a_value_is_masked_alike_in_the_request_the_state_and_the_calls():
     assert "Tr0ub4dor" not in placeholder
     assert kept["expected_calls"][0]["arguments"]["password"] == placeholder
     assert members("s")[0].item.input == f"Try {placeholder} for me."
+
+
+@pytest.mark.parametrize(
+    "choices",
+    [
+        {"choices": ["red", "blue"]},
+        {"options": "red | blue"},
+        {"A": "red", "B": "blue", "C": "tan"},
+    ],
+)
+def test_a_question_never_loses_its_choices_in_silence(choices):
+    jsonl("log.jsonl", [{"question": f"Which colour is {thing}?", **choices} for thing in "xyz"])
+    assert "would lose their choices" in cli("sample", "log.jsonl", "--into", "s", status=2).stderr
+    assert fields(columns={"choices": "none"}) == [{}] * 3
+
+
+@pytest.mark.parametrize("other", [{"options": {"temperature": 0}}, {"A": "Yes.", "B": "No."}])
+def test_settings_and_two_answers_are_no_choices(other):
+    jsonl("log.jsonl", [{"prompt": "Is it open?", **other}])
+    assert fields() == [{}]

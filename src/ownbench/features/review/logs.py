@@ -101,7 +101,7 @@ class LogTarget:
         if self._reference() or self._is_piped:
             return False
         columns = {role: name for role, name in self._chosen.items() if role != "reference"}
-        log = Log(self._source, LogOptions(columns), self._read)
+        log = Log(self._source, LogOptions(columns | {"choices": "none"}), self._read)
         try:
             first = next(iter(log))
         except InputError:

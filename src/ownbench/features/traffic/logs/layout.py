@@ -17,15 +17,16 @@ from ownbench.tables import roles
 from ownbench.tables.attachments import Attachments, are_clips, media_columns
 from ownbench.tables.formats.json_text import embedded
 from ownbench.tables.formats.workbook import stored
+from ownbench.tables.items import CHOICE_COLUMN
 from ownbench.tables.nested import name_key, routes, unpacked
 from ownbench.tables.records import Reading, Record
 from ownbench.tables.table import Role, Table, as_text
-from ownbench.tables.values import WEIGHTS, NumberReader
+from ownbench.tables.values import WEIGHTS, NumberReader, as_list
 
 _OF_THE_TASK = (*roles.OF_THE_SCENE, *roles.FOR_SCORERS)
 _ROLE_NAMES_OF_THE_TASK = tuple(role.name for role in _OF_THE_TASK)
 _ROLE_NAMES = (
-    *("id", "input", "reply", "reference", "cluster", "time", "weight", "system"),
+    *("id", "input", "reply", "reference", "cluster", "time", "weight", "system", "choices"),
     *_ROLE_NAMES_OF_THE_TASK,
 )
 _FLAG = re.compile(r"[01]|yes|no|true|false|passed|failed|ok", re.IGNORECASE)
@@ -62,6 +63,14 @@ def _field_slot(name: str) -> str:
     return f"field {name}"
 
 
+def _are_choices(cell: Any) -> bool:
+    """Whether it is a list of texts, and not a request's settings or a provider's replies."""
+    value = embedded(cell)
+    if isinstance(value, dict):
+        return isinstance(value.get("text"), list) or {"A", "B"} <= value.keys()
+    return len(as_list(cell) or ()) > 1 or (isinstance(value, str) and "|" in value)
+
+
 class Layout:
     """How to read a log, decided from its first records. Keys of later ones are still found."""
 
@@ -83,6 +92,8 @@ class Layout:
         )
         self.files, self.media = Attachments(reading), list[str]()
         self._chosen = self._choices(columns)
+        if shape is shapes.TABLE and columns.get("choices") != "none":
+            self._refuse_lost_choices({*fields, *self._chosen.values()})
         self.is_weighted = "weight" in self._chosen
         self.fields = [(name, _field_slot(name)) for name in fields]
         self._paths = self._role_paths(columns) | {
@@ -106,6 +117,23 @@ class Layout:
         self.sources: dict[str, str] = {}
         for at in requests:
             self.sources = self.picker.sources(self._head[at]) | self.sources
+
+    def _refuse_lost_choices(self, used: Collection[str]) -> None:
+        """Refuse questions with choices. A sample would drop them, and so ask something else."""
+        keys = [key for key in self._keys if key not in used]
+        lists = [
+            key
+            for key in keys
+            if roles.CHOICES.has(key) and any(_are_choices(row.get(key)) for row in self._head)
+        ]
+        # Two columns A and B are as likely to be two systems' answers.
+        columns = [key for key in keys if CHOICE_COLUMN.fullmatch(name_key(key))]
+        if found := lists or (columns if len(columns) > 2 else []):
+            raise self._reading.error(
+                f"its questions would lose their choices ({listing(found, 4, 'and')}).",
+                "Write the choices into each request, or give the file to `ownbench run` with its "
+                "right answers. If the requests stand alone, pass --column choices=none.",
+            )
 
     def _cells(self, role: str) -> Cells:
         """Decide for a whole column whether JSON of no known shape is text."""
