@@ -254,7 +254,7 @@ class _Table:
     def alpha(self, weights: Floats) -> tuple[Floats, Floats]:
         item, label, counts = self._tallies
         given = scipy.sparse.csr_array((counts, (label, item)), (self.labels, self.items))
-        used = np.reshape(given @ weights, (self.labels, -1))
+        used = np.asarray(given @ weights)
         total = used.sum(axis=0)
         seen = (2 * self._distances / (self._sizes - 1)) @ weights
         return seen / total, self._expected(used, used) / (total * (total - 1))
