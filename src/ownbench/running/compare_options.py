@@ -11,6 +11,8 @@ from ownbench.running.shared_options import MANY
 
 @dataclass(frozen=True)
 class CompareOptions:
+    """What `compare` takes."""
+
     target: Annotated[
         Any,
         argument(

@@ -12,6 +12,8 @@ from ownbench.running.shared_options import MANY
 
 @dataclass(frozen=True)
 class ServeOptions(Listening):
+    """What `serve` takes."""
+
     name: Annotated[
         str | None,
         argument("name", "An own benchmark to label, or a benchmark or file that was run."),

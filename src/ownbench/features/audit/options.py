@@ -111,6 +111,8 @@ class AskingOptions:
 
 @dataclass(frozen=True)
 class AuditOptions(AskingOptions, RunOptions):
+    """What `audit` takes."""
+
     NO_FLAG: ClassVar = ("batch", "until_decided", "scheduler", "decision")
     IN_HELP: ClassVar = (*RunOptions.IN_HELP, "--suspects --by --model --fresh --reuse --repeats")
 

@@ -27,6 +27,8 @@ def _slice(text: str) -> tuple[str, str | None]:
 
 @dataclass(frozen=True)
 class CheckOptions:
+    """What `check` takes."""
+
     target: Annotated[
         Any,
         argument(

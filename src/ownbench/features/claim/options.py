@@ -68,6 +68,8 @@ class StatedOptions:
 
 @dataclass(frozen=True)
 class ClaimOptions(StatedOptions):
+    """What `claim` takes."""
+
     IN_HELP: ClassVar = ("--variants-tried --on",)
 
     claims: Annotated[

@@ -11,6 +11,8 @@ from ownbench.running.shared_options import MANY
 
 @dataclass(frozen=True)
 class DiffOptions:
+    """What `diff` takes."""
+
     old: Annotated[
         Any,
         argument(

@@ -13,6 +13,8 @@ ENDPOINT = Flags(dict, base_url=o.BASE_URL, api_key_env=o.API_KEY_ENV)
 
 @dataclass(frozen=True)
 class InitOptions:
+    """What `init` takes."""
+
     IN_HELP: ClassVar = ("--reference --separator",)
 
     file: Annotated[

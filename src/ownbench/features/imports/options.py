@@ -12,6 +12,8 @@ from ownbench.running.shared_options import MANY
 
 @dataclass(frozen=True)
 class ImportOptions:
+    """What `import` takes."""
+
     paths: Annotated[
         o.FilePath | Sequence[o.FilePath],
         argument(

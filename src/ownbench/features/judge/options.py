@@ -22,6 +22,8 @@ _COLUMNS = o.columns(
 
 @dataclass(frozen=True)
 class JudgeOptions:
+    """What `judge` takes."""
+
     target: Annotated[
         Any,
         argument(

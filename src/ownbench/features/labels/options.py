@@ -58,6 +58,8 @@ _COLUMNS = o.columns(
 
 @dataclass(frozen=True)
 class AgreementOptions:
+    """What `agreement` takes."""
+
     target: Annotated[
         Any,
         argument(

@@ -13,6 +13,8 @@ Share = float | str
 
 @dataclass(frozen=True)
 class PlanOptions:
+    """What `plan` takes."""
+
     pilot: Annotated[
         Any,
         argument(

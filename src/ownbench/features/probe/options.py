@@ -94,6 +94,8 @@ class ProbingOptions:
 
 @dataclass(frozen=True)
 class ProbeOptions(ProbingOptions, RunOptions):
+    """What `probe` takes."""
+
     NO_FLAG: ClassVar = ("repeats", "by", "batch", "until_decided", "scheduler", "decision")
     IN_HELP: ClassVar = (*RunOptions.IN_HELP, "--reuse --item --candidate --score --scale --ignore")
 

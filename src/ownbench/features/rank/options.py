@@ -36,6 +36,8 @@ def _tried(entry: str) -> tuple[str, int]:
 
 @dataclass(frozen=True)
 class RankOptions:
+    """What `rank` takes."""
+
     target: Annotated[
         Any,
         argument(

@@ -14,6 +14,8 @@ from ownbench.running.shared_options import MANY
 
 @dataclass(frozen=True)
 class ReviewOptions(Listening):
+    """What `review` takes."""
+
     name: Annotated[
         Any, argument("name", "A log or a benchmark that was run. Default: the latest.")
     ] = None

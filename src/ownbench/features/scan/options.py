@@ -13,6 +13,8 @@ from ownbench.running.shared_options import MANY
 
 @dataclass(frozen=True)
 class ScanOptions:
+    """What `scan` takes."""
+
     target: Annotated[
         Any, argument("target", "A file of items, or a benchmark: your own or a public one.")
     ]

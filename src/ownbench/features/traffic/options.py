@@ -43,6 +43,8 @@ def _asked(entries: Sequence[str]) -> dict[str, list[str]]:
 
 @dataclass(frozen=True)
 class SampleOptions:
+    """What `sample` takes."""
+
     IN_HELP: ClassVar = ("--reference --id --input",)
 
     log: Log
@@ -129,6 +131,8 @@ class SampleOptions:
 
 @dataclass(frozen=True)
 class DriftOptions:
+    """What `drift` takes."""
+
     name: o.OwnBenchmark
     log: Log
     _: KW_ONLY
@@ -141,6 +145,8 @@ class DriftOptions:
 
 @dataclass(frozen=True)
 class RefreshOptions:
+    """What `refresh` takes."""
+
     name: o.OwnBenchmark
     log: Log
     _: KW_ONLY
