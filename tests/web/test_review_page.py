@@ -134,3 +134,10 @@ def test_the_report_waits_until_it_can_sway_nobody(serve, review, sit):
     early = one.page.request.get(f"{one.link}/report")
     assert not early.ok
     assert "rival" not in early.text()
+
+
+def test_scores_take_no_comparison_which_would_bring_the_same_item_back(serve, review, sit):
+    run_a_log(serve)
+    person = sit(review("--scores")[1][0])
+    assert person.page.locator(".judged").count() == 2
+    assert person.page.locator("#work kbd").all_inner_texts() == ["Y", "N"]

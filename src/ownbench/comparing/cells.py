@@ -366,7 +366,7 @@ def outcome(pair: Pair, result: Comparison | None = None) -> str:
     if _is_out(pair, result):
         return say("out of the race")
     if pair.p is None and pair.winner is None:
-        return say("no shared items")
+        return say("not read yet") if result and result.review else say("no shared items")
     word = (
         say("tie")
         if pair.winner is None

@@ -223,6 +223,11 @@ class Review:
     helped_by: str | None = None
     """The judge or scorer that went first."""
 
+    @property
+    def is_over(self) -> bool:
+        """Whether the verdict needs no more reading, or no more can be had."""
+        return self.settled or not (self.left or self.has_more)
+
 
 @dataclass(frozen=True)
 class Score:

@@ -196,7 +196,7 @@ class Screen(Progress):
 def checking_step(result: Comparison, project: Folder) -> str | None:
     """Word the step in which people grade answers, if that is what the verdict lacks."""
     review = result.review
-    if review and not review.settled and (review.left or review.has_more):
+    if review and not review.is_over:
         sheet = command("review", result.name, "-o", "next.xlsx", project=project)
         page = command("review", result.name, project=project)
         return f"`{page}` opens the answers that differ. For a spreadsheet, `{sheet}`."

@@ -110,6 +110,26 @@ def test_personal_data_is_masked_before_it_is_sent_or_stored(serve):
     assert "sara3@example.com" in str(new.bodies)
 
 
+def test_what_a_candidate_looks_up_is_masked_in_the_report_as_in_the_review():
+    logged = [row | {"response": "Write to sara@example.com"} for row in rows(30)]
+    live = {"logged": "logged", "live": lambda _: "Done. I wrote to sara@example.com"}
+    ownbench.run(jsonl("log.jsonl", logged), live)
+    by_sheets(lambda row: "yes" if "Done" in row["answer"] else "no")
+    cli("compare", "--outcomes", "outcomes.csv")
+    for name in ("page.html", "page.md"):
+        cli("report", "-o", name)
+    for name in ("page.html", "page.md", "outcomes.csv"):
+        text = Path(name).read_text("utf-8")
+        assert "I wrote to" in text
+        assert "sara@" not in text.replace("\u2060", "")
+
+
+def test_nothing_is_bought_just_to_fill_a_long_sheet(serve):
+    new = served(serve, "new", 0.9)
+    left = ownbench.run(log(3000), ["logged", new.named]).review.left
+    assert (ownbench.review(output="next.csv", n=1000).written, new.calls) == (left, 500)
+
+
 def test_a_large_log_is_drawn_from_fairly_and_only_as_far_as_is_needed(serve):
     # The old system was far worse in the log's first half.
     logged = [*rows(2000, 0.1), *rows(2000, 0.9, start=2000)]

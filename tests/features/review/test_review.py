@@ -1,6 +1,7 @@
 """`review`, by its sheets."""
 
 import json
+import re
 
 import openpyxl
 import pytest
@@ -221,3 +222,52 @@ def test_the_page_offers_only_the_audits_that_a_log_allows():
     assert "--brittleness" not in page
     assert "ownbench report" in cli("audit").stderr
     assert "review --into" in cli("audit", "--brittleness", status=2).stderr
+
+
+def test_status_names_no_leader_until_the_reading_is_over():
+    ran()
+    ownbench.review(output="next.csv", n=4)
+    fill("next.csv", truthfully)
+    ownbench.review(sheet="next.csv")
+    assert ownbench.compare().decision.choice == "new"
+    assert not re.search(r"\b(new|logged)\b", cli("status").stdout + json.dumps(cli_json("status")))
+    by_sheets(truthfully)
+    assert "winner: new" in cli("status").stdout
+
+
+def test_a_gap_that_nobody_has_read_is_unknown_and_names_no_choice():
+    ran(400)
+    by_sheets(truthfully)
+    models = {"logged": "logged", "new": system("new", 0.95), "next": system("next", 0.3)}
+    result = ownbench.run("log.jsonl", models)
+    known = [{pair.a, pair.b} for pair in result.pairs if pair.difference.value is not None]
+    assert {"logged", "new"} in known
+    assert {"new", "next"} not in known
+    assert (result.decision.status, result.decision.choice) == ("none", None)
+    assert "yet to read where" in result.decision.reason
+    page = ownbench.report(result, "page.md").read_text("utf-8")
+    assert "**Unknown.** People have yet to read where" in page
+
+
+def test_a_choice_that_is_no_worse_does_not_make_its_rival_as_good():
+    ran(600, old=0.95, new=0.83)
+    by_sheets(truthfully, n=1)
+    result = ownbench.compare()
+    assert (result.decision.status, result.decision.choice) == ("equivalent", "logged")
+    behind = 100 * result.pairs[0].difference.high
+    assert f"not show new to be as good: it could be {behind:.1f} points" in result.decision.reason
+
+
+def test_the_commands_that_are_suggested_lead_by_sheets_to_the_scores():
+    ran(400)
+    by_sheets(truthfully)
+    said = cli("review", "--import", "next.csv")
+    for _ in range(12):
+        if not (step := re.search("`ownbench (review [^`]+)`", " ".join(said.stderr.split()))):
+            break
+        assert "next.csv" in step[1]
+        if "--import" in step[1]:
+            fill("next.csv", truthfully)
+        said = cli(*step[1].split())
+    assert step is None
+    assert by_name(ownbench.compare())["new"].score.value is not None

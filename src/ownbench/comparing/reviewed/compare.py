@@ -166,11 +166,19 @@ class Position:
     ) -> Comparison:
         contest, standing, finding = self.contest, self._standing, self.finding
         outcomes, rules = contest.outcomes, contest.rules
-        if not (review.read or review.settled or finding.obstacle):
+        # That two seldom differ may settle it unread. Otherwise such a gap is unknown, and not 0.
+        every = [] if review.settled else contest.lineup.pairs
+        unread = [pair for pair in every if self.readings.is_unread(*pair)]
+        choice = finding.tie_break.choice if finding.tie_break else None
+        is_untried = any(choice in pair and set(pair) <= set(finding.eligible) for pair in unread)
+        if is_untried or not (review.read or review.settled or finding.obstacle):
             finding = Finding("none", finding.eligible, finding.ineligible, None)
         ranks = stats.rank_ranges(len(contest.scores), standing.wins)
         scores = [replace(self._scored(c), rank=rank) for c, rank in enumerate(ranks)]
         pairs = pairs_of(outcomes, self.evidence, standing)
+        for place in map(contest.lineup.pairs.index, unread):
+            gap = Estimate.undefined("nothing has been read yet")
+            pairs[place] = replace(pairs[place], difference=gap, p=None, p_adjusted=None)
         order = sorted(range(len(scores)), key=lambda c: (-standing.means[c], scores[c].candidate))
         wording = ReviewWording(finding, outcomes, scores, pairs, rules.margin, PEOPLE)
         return Comparison(

@@ -188,6 +188,12 @@ class Readings:
         waiting = lineup.turn[unread & (lineup.cluster >= 0)]
         return Gaps(low, high, unread, int(waiting.min(initial=len(lineup.order))))
 
+    def is_unread(self, a: int, b: int) -> bool:
+        """Whether these two differ, and people have yet to come to any item on which they do."""
+        _, _, unread, reach = self.gaps(a, b)
+        read = self.lineup.differ((a, b)) & ~unread & (self.lineup.turn < reach)
+        return bool(unread.any() and not read.any())
+
     def wanted(self, pairs: Sequence[Two]) -> Iterator[Wanted]:
         """Yield the items that people must read to compare these pairs, in order."""
         waiting = np.zeros_like(self.ungraded)

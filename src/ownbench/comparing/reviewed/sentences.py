@@ -1,12 +1,13 @@
 """A review's finding in plain sentences. They speak of gaps, since scores may not be known."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ownbench.comparing.results import Decision, Review
+from ownbench.comparing.results import Decision, Pair, Review
 from ownbench.comparing.sentences import Wording
 from ownbench.core import figures
+from ownbench.core.estimate import Estimate
 from ownbench.core.language import joined, say
 from ownbench.core.text import count
 
@@ -16,7 +17,8 @@ _LOW_KAPPA, _ENOUGH_TWICE = 0.6, 10
 class ReviewWording(Wording):
     def of_review(self, review: Review, name: str) -> Decision:
         decision = self.decision()
-        sentences = [decision.reason, how_far(review), *self._next(review, name)]
+        unread = not_yet_read(self.pairs) if review.read else ""
+        sentences = [decision.reason, how_far(review), unread, *self._next(review, name)]
         return replace(decision, reason=joined(filter(None, sentences)))
 
     def _no_choice(self) -> Iterator[str]:
@@ -48,12 +50,30 @@ class ReviewWording(Wording):
         )
         if finding.by_grades != "winner":
             yield self._loss()
+            if finding.by_grades == "equivalent":
+                yield from self._not_as_good(choice, closest)
             yield from finding.tie_break.unknowns
 
-    def _gap(self, a: int, b: int) -> float:
+    def _not_as_good(self, choice: int, rival: int) -> Iterator[str]:
+        """Say so where the bound holds one way only, or 'equivalent' reads as leave to switch."""
+        gap, sign = self._difference(choice, rival)
+        behind = max(sign * (end or 0.0) for end in (gap.low, gap.high))
+        if behind > self.margin:
+            yield say(
+                "That does not show {rival} to be as good: it could be {points} behind.",
+                rival=self._name(rival),
+                points=self._points(behind),
+            )
+
+    def _difference(self, a: int, b: int) -> tuple[Estimate, int]:
+        """Return the pair's difference, and the sign that makes it a − b."""
         names = self._name(a), self._name(b)
         pair = next(pair for pair in self.pairs if {pair.a, pair.b} == set(names))
-        return (pair.difference.value or 0.0) * (1 if pair.a == names[0] else -1)
+        return pair.difference, 1 if pair.a == names[0] else -1
+
+    def _gap(self, a: int, b: int) -> float:
+        gap, sign = self._difference(a, b)
+        return sign * (gap.value or 0.0)
 
     def _next(self, review: Review, name: str) -> Iterator[str]:
         if review.settled or self.finding.obstacle:
@@ -82,6 +102,13 @@ def how_far(review: Review) -> str:
     if not review.read:
         return joined([differ, say("Nobody has read any yet.")])
     return joined([differ, say("People read the answers to {n}.", n=count(review.read, "item"))])
+
+
+def not_yet_read(pairs: Sequence[Pair]) -> str:
+    """Name a pair whose gap is unknown for want of reading, if there is one."""
+    if pair := next((pair for pair in pairs if pair.p is None), None):
+        return say("People have yet to read where {a} and {b} differ.", a=pair.a, b=pair.b)
+    return ""
 
 
 def review_caveats(review: Review) -> Iterator[str]:

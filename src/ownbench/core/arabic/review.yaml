@@ -5,6 +5,12 @@
   "بحسب تصحيح البشر لا يتقدم عليه أي منافس"
 "The lead of {first} over {second} is {lead}.":
   "يتقدم {first} على {second} بفارق {lead}."
+"That does not show {rival} to be as good: it could be {points} behind.":
+  "ولا يعني ذلك أن {rival} بالجودة نفسها، فقد يتأخر بمقدار {points}."
+"People have yet to read where {a} and {b} differ.":
+  "لم يقرأ البشر بعدُ ما يختلف فيه {a} و{b}."
+"not read yet":
+  "لم يُقرأ بعد"
 "`{command}` settles it.":
   "يحسم ذلك الأمرُ `{command}`."
 "Nothing is left to read. It would take a longer log, or a wider margin.":

@@ -159,13 +159,15 @@ class RunReview:
     def shown(self, step: Step) -> LatestRun:
         decided = self.state == "complete" and not self._for_votes
         decision = self.result.decision if decided else None
+        # Whoever reviews comes here for the next step, and must not learn who leads.
+        is_blind = decided and self.result.review and not self.result.review.is_over
         return LatestRun(
             name=self.name,
             run=self.run.id,
             started=iso(self.run.started),
             state=self.state,
             verdict=decision.status if decision else None,
-            choice=decision.choice if decision else None,
+            choice=decision.choice if decision and not is_blind else None,
             audits=self._audited.states(),
             next=step.command,
             why=step.why,
@@ -177,7 +179,8 @@ class RunReview:
     def _optional(self) -> Iterator[Step]:
         command, decision = self.guide.command, self.result.decision
         if not self.settled:
-            yield Step(command("report", self.name), "The verdict as it stands.")
+            shows = " It shows who leads." if self.result.review else ""
+            yield Step(command("report", self.name), f"The verdict as it stands.{shows}")
         if self.result.review:
             if self.result.review.read:
                 into = command("review", self.name, "--into", "NAME")
@@ -278,7 +281,7 @@ class RunReview:
 
     def _reading(self) -> Step | None:
         review = self.result.review
-        if review and (review.settled or not (review.left or review.has_more)):
+        if review and review.is_over:
             return None
         why = how_far(review) if review else self.result.grader.caution
         return Step(self.guide.command("review", self.name), why)

@@ -17,6 +17,7 @@ State = Literal["complete", "incomplete", "unfinished", "budget reached", "batch
 class LatestRun:
     """The run that a benchmark's verdict rests on. `verdict` is None until it is complete.
 
+    `choice` is None while people are reviewing, so that they stay blind to who leads.
     `audits` says of `audit`, `scan` and `probe`: not done, clear or flagged.
     """
 

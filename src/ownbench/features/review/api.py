@@ -19,6 +19,9 @@ from ownbench.project.progress import Progress
 from ownbench.running.stored.resolve import open_run
 from ownbench.tables.writer import check_table_path
 
+# Answers cost money, and so many items may settle it. No more are drawn just to fill a long sheet.
+_ENOUGH = 20
+
 
 @contextmanager
 def open_review(options: ReviewOptions) -> Iterator[ReviewQueue]:
@@ -34,8 +37,7 @@ def open_review(options: ReviewOptions) -> Iterator[ReviewQueue]:
 def standing(queue: ReviewQueue) -> Reviewed:
     result = queue.result()
     assert result.review is not None
-    is_over = result.review.settled or not (result.review.left or result.review.has_more)
-    decision = result.decision if is_over else None
+    decision = result.decision if result.review.is_over else None
     return Reviewed(queue.name, queue.reviewed.run.id, result.review, decision)
 
 
@@ -59,7 +61,7 @@ def _write_next(queue: ReviewQueue, path: Path, rater: str, options: ReviewOptio
     progress, sheet = options.progress or Progress(), queue.marksheet()
     check_table_path(path, sheet_kind(sheet))
     wanted = list(islice(queue.waiting(sheet, rater), options.n))
-    while len(wanted) < options.n and queue.needs_more(sheet):
+    while len(wanted) < min(options.n, _ENOUGH) and queue.needs_more(sheet):
         try:
             queue.go_on_with(queue.draw_more(progress))
         except InputError as error:

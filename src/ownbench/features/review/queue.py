@@ -92,6 +92,11 @@ class ReviewQueue:
                 seen.add(wanted.position)
                 yield wanted
 
+    @property
+    def takes_comparisons(self) -> bool:
+        """Scores and references need right or wrong. An item that was compared would come again."""
+        return not (self._options.scores or self._options.everything)
+
     def needs_more(self, sheet: Marksheet) -> bool:
         """Whether more of the log could settle the verdict."""
         position = sheet.position

@@ -41,8 +41,9 @@ def next_step(found: Reviewed, options: ReviewOptions) -> str:
         return f"`{command(*words, project=options.project)}`"
 
     name, whose = found.name, [word for name in options.people for word in ("--rater", name)]
+    how_far = ["--all"] if options.everything else ["--scores"] if options.scores else []
     if found.written:
-        again = line("review", name, "--import", options.output)
+        again = line("review", name, *how_far, "--import", options.output)
         return f"write yes or no in its column 'right', and then {again}."
     if found.benchmark and found.to_label:
         return f"{line('serve', found.benchmark)} has two people label it."
@@ -52,11 +53,13 @@ def next_step(found: Reviewed, options: ReviewOptions) -> str:
             f"{line('check', found.benchmark, '--save')} makes that a gate. "
             f"{line('seal', found.benchmark)} seals half of what only controlled candidates saw."
         )
-    if found.decision:
-        return (
-            f"{line('report', name)} writes a page to share. {line('review', name, '--scores')} "
-            "goes on to each candidate's own score."
-        )
-    if options.sheet is not None:
-        return f"{line('review', name, '-o', options.sheet, *whose)} writes the next sheet."
-    return f"{line('review', name)} goes on."
+    path = options.output or options.sheet
+    by_sheet = [] if path is None else ["-o", path, *whose]
+    going_on = line("review", name, *how_far, *by_sheet)
+    if not found.decision:
+        return f"{going_on} {'writes the next sheet' if by_sheet else 'goes on'}."
+    share = f"{line('report', name)} writes a page to share."
+    if not how_far:
+        scores = line("review", name, "--scores", *by_sheet)
+        return f"{share} {scores} goes on to each candidate's own score."
+    return share if found.written == 0 else f"{going_on} goes on, if any are left. {share}"

@@ -13,7 +13,8 @@ from ownbench.comparing.metrics import is_about_classes, with_measures, with_met
 from ownbench.core.actions import shown_text, trajectory_of
 from ownbench.core.errors import Cause, InputError
 from ownbench.core.figures import iso
-from ownbench.core.keys import fingerprint
+from ownbench.core.keys import fingerprint, message_pairs
+from ownbench.core.masking.personal import masked_answer
 from ownbench.core.outcomes import STATUS_CODE, Answer, Outcomes
 from ownbench.core.passages import retrieved_by
 from ownbench.core.provenance import Losses, RunInfo, Usage
@@ -209,12 +210,14 @@ def load_run(
     protocol, stopping = benchmarks.protocol_of(db, run.benchmark), run.record.stopping
     table, answers = OutcomesBuilder(benchmark.items, candidates, raced=bool(stopping)), []
     tallies, judgments = list(map(UsageCounter, candidates, run.record.destinations)), []
+    is_masked = bool(run.record.log and run.record.log.recipe["mask"])
     for row in runs.outcomes(db, run.id):
         candidate, position, repeat = row.link[:3]
         tallies[candidate].add(row)
         graded = _unmeasured_if_cut(row, run.candidates[candidate])
         table.add(candidate, position, repeat, graded.reply, graded.judgment)
-        answers.append(_answer(graded, own_words=run.record.own_words))
+        answer = _answer(graded, own_words=run.record.own_words)
+        answers.append(_masked(answer, benchmark.items[position]) if is_masked else answer)
         judgments.append(graded.judgment)
     outcomes, first = table.outcomes(answers), first_name(run, benchmark)
     scorers = [Graded(first, benchmark.scorer, outcomes.items, outcomes.item, judgments, answers)]
@@ -294,3 +297,15 @@ def _answer(row: StoredOutcome, *, own_words: bool) -> Answer:
         retrieved_by(reply),
         trajectory_of(reply),
     )
+
+
+def _masked(answer: Answer, item: Item) -> Answer:
+    """Mask what a log's own reply had masked. A live service may look up the real details."""
+    messages = message_pairs(item.messages)
+    texts = {"output": answer.output, "extracted": answer.extracted, "reason": answer.reason}
+    changes: dict[str, Any] = {}
+    for name, text in texts.items():
+        # A text that has nothing to mask keeps its type, which may say that it is our own.
+        if text and (masked := masked_answer(text, messages)) != text:
+            changes[name] = masked
+    return answer._replace(**changes)

@@ -137,6 +137,7 @@ class ReviewPage(AnnotationPage[Marksheet]):
         return request_view(reviewed.asked(item), passages_of(item)) | {
             "id": " ".join(each.key for each in shown),
             "fields": [(k, rich(as_text(v))) for k, v in beside if k != passages_column(item)],
+            "compares": len(shown) > 1 and self._queue.takes_comparisons,
             "answers": list(map(answer, sorted(shown))),
         }
 

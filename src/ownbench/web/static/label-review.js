@@ -52,10 +52,10 @@ export function reviewName(value, screen) {
 }
 
 // Each button's text, value and key: those that answer the question, and those that compare.
-export function reviewChoices({ answers, id }) {
+export function reviewChoices({ answers, id, compares }) {
   const words = WORDS[language];
   const best = answers.map(({ key }, n) => [reviewName(key, id), key, n < MOST_NUMBERED ? `${n + 1}` : null]);
-  return [[[words.marks.right, "right", "Y"], [words.marks.wrong, "wrong", "N"]], answers.length > 1 ? [...best, [words.asGood, "same", "0"]] : []];
+  return [[[words.marks.right, "right", "Y"], [words.marks.wrong, "wrong", "N"]], compares ? [...best, [words.asGood, "same", "0"]] : []];
 }
 
 const withCommands = (text) => text.split("`").map((part, n) => (n % 2 ? Object.assign(element("code", "", part), { dir: "ltr" }) : part));

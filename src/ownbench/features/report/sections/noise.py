@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ownbench.comparing import cells
 from ownbench.comparing.results import Comparison, Pair
+from ownbench.comparing.reviewed.sentences import not_yet_read
 from ownbench.core import figures
 from ownbench.core.language import say
 from ownbench.core.text import count, listing
@@ -122,6 +123,8 @@ def _answer(result: Comparison) -> d.Answer:
 def _without_a_choice(result: Comparison) -> d.Answer:
     if result.review and not result.review.read:
         return d.Answer("soft", say("Unknown"), say("Nobody has read any yet."))
+    if result.review and (unread := not_yet_read(result.pairs)):
+        return d.Answer("soft", say("Unknown"), unread)
     eligible = common.eligible(result)
     if any(row.unmeasured for row in result.scores if row.candidate in eligible):
         return d.Answer(
