@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ownbench.web.markdown import rich
+from ownbench.render.rich_text import rich
 
 
 def flat(node):

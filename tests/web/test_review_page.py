@@ -10,7 +10,10 @@ import pytest
 from playwright.sync_api import expect
 from support.helpers import OWNBENCH, cli, cli_json, jsonl
 from support.pages import fits
+from support.reviews import by_sheets
 from support.server import asked
+
+import ownbench
 
 CITIES = ["الرياض", "جدة", "الدمام", "أبها"]
 PHONE = {"viewport": {"width": 390, "height": 844}}
@@ -141,3 +144,24 @@ def test_scores_take_no_comparison_which_would_bring_the_same_item_back(serve, r
     person = sit(review("--scores")[1][0])
     assert person.page.locator(".judged").count() == 2
     assert person.page.locator("#work kbd").all_inner_texts() == ["Y", "N"]
+
+
+def test_the_report_lays_an_arabic_answer_out_as_the_review_does(browser):
+    text = (
+        "**الرسوم** <img src=x>\n\n1. افتح التطبيق\n2. App Store ثم اطلب 800 123 456\n\n"
+        "| البند | درهم |\n|---|---|\n| Visa | 5 |"
+    )
+    logged = ({"prompt": f"ما رسوم الطلب {n}؟", "response": "لا أعرف"} for n in range(30))
+    ownbench.run(jsonl("log.jsonl", logged), {"logged": "logged", "b": lambda _: text}, mask=False)
+    by_sheets(lambda row: "yes" if "Visa" in row["answer"] else "no")
+    with browser.new_page(**PHONE) as page:
+        page.goto(ownbench.report(ownbench.compare(), "page.html").resolve().as_uri())
+        answer = page.locator(".markdown").first
+        assert answer.locator("strong").inner_text() == "الرسوم"
+        assert "<img src=x>" in answer.inner_text()
+        sides = "(nodes) => nodes.map((node) => getComputedStyle(node).direction)"
+        assert answer.locator("li, tr").evaluate_all(sides) == ["rtl"] * 4
+        assert answer.locator("bdo[dir=ltr]").inner_text() == "800 123 456"
+        head, cell = (answer.locator(tag).first.bounding_box() for tag in ("th", "td"))
+        assert head["x"] == cell["x"]
+        assert fits(page)

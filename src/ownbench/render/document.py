@@ -15,6 +15,7 @@ Tone = Literal["good", "wait", "bad", "soft", ""]
 # Every tone has a sign as well as a colour.
 SIGNS = {"good": "✓", "wait": "!", "bad": "✗", "soft": "?", "": "i"}
 UNKNOWN = say("unknown")
+MARKDOWN = "markdown"
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,11 @@ def name(text: str) -> Span:
 def quote(text: str) -> Span:
     """Mark a user's long text, which keeps its lines too."""
     return Span("quote", text)
+
+
+def answer(text: str) -> Span:
+    """Mark a model's text, whose Markdown a page lays out. It stands in a cell, not a paragraph."""
+    return Span("quote", text, value=MARKDOWN)
 
 
 def code(text: str) -> Span:

@@ -16,6 +16,7 @@ from ownbench.render import findings
 from ownbench.render.document import SIGNS, Document, Line, Note, Span, plain, resolved, spans
 from ownbench.render.shared_words import marked
 from ownbench.render.translation import arabic_pieces, in_arabic, shown_in, shown_text
+from ownbench.render.user_text import as_written, laid_out
 from ownbench.tables.replacing import Kind, check_output, opening
 
 _RTL = r"[\p{bc=R}\p{bc=AL}]"
@@ -28,7 +29,6 @@ _LONGEST_TEXT = 1500
 _COMMAND = regex.compile(r"`([^`\n]+)`")
 _ELEMENTS = {
     "name": "<bdi>{text}</bdi>",
-    "quote": '<span class="text" dir="auto">{text}</span>',
     "code": "<code>{text}</code>",
     "tag": '<span class="tag {tone}">{text}</span>',
     "strong": '<strong class="{tone}">{text}</strong>',
@@ -99,7 +99,9 @@ def _element(span: Span | Note, names: Sequence[str]) -> Markup:
             return Markup("<bdi>{}</bdi>").format(as_html(span.text, names))
     if span.kind == "words":
         return escape(inert(span.text))
-    if span.kind in ("name", "quote"):
+    if span.kind == "quote":
+        return (laid_out if span.value == d.MARKDOWN else as_written)(shown_text(span.text))
+    if span.kind == "name":
         text = escape(shown_text(span.text))
     else:
         text = isolated(span.text, names) if span.kind == "code" else as_html(span.text, names)

@@ -7,9 +7,9 @@ from ownbench.core.messages import Message, as_shown
 from ownbench.core.passages import Passage, passages_in
 from ownbench.core.text import name_key
 from ownbench.core.types import Item
+from ownbench.render.rich_text import rich
 from ownbench.scoring.judges.base import as_lines, column
 from ownbench.scoring.judges.kinds import PASSAGES
-from ownbench.web.markdown import rich
 
 
 def request_view(messages: Sequence[Message], passages: Iterable[Passage] = ()) -> dict[str, Any]:

@@ -196,4 +196,6 @@ def _answer(entry: Entry) -> d.Line:
     why: list[d.Line] = [d.name(excerpt(answer.reason))] if answer.reason else []
     if why and answer.extracted and answer.extracted != answer.output:
         why = [say("Read as "), d.name(excerpt(answer.extracted)), "; ", *why]
-    return [d.quote(excerpt(visible(answer.output).text or answer.output)), d.note(why)]
+    text = excerpt(visible(answer.output).text or answer.output)
+    # A scorer that has something to say has read the answer as it is written.
+    return [d.quote(text) if answer.extracted and why else d.answer(text), d.note(why)]

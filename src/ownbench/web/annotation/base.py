@@ -19,7 +19,7 @@ from ownbench.features.labels.queue import Person
 from ownbench.project.own.labelling import LONGEST_LABEL
 from ownbench.project.store import raters
 from ownbench.project.store.database import Database, transaction
-from ownbench.web.markdown import rich
+from ownbench.render.rich_text import rich
 
 _USUAL_NAMES = {"adjudicator": ["adjudicator"], "reviewer": [user()]}
 _USUAL_PAIR = ["rater-1", "rater-2"]

@@ -14,6 +14,7 @@ from ownbench.core.types import transcript
 from ownbench.features.labels.queue import LEASE_SECONDS, Person
 from ownbench.project.store import events, grades, seals
 from ownbench.project.store.grades import Grade
+from ownbench.render.rich_text import rich
 from ownbench.running.stored.gradebook import (
     Gradebook,
     GradingQuestion,
@@ -25,7 +26,6 @@ from ownbench.scoring.judges.base import Case, ModelJudge, Questionnaire, conver
 from ownbench.scoring.judges.kinds import PASSAGES, Grounded, Pairwise
 from ownbench.web.annotation.base import AnnotationPage, Click, Roster, State
 from ownbench.web.conversation import passages_of, request_view, turns_view
-from ownbench.web.markdown import rich
 
 
 class GradingPage(AnnotationPage[Gradebook]):

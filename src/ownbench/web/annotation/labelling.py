@@ -11,9 +11,9 @@ from ownbench.features.labels.queue import Person, Queue
 from ownbench.project.own.labelling import Labelling
 from ownbench.project.own.workbench import Workbench
 from ownbench.project.store import events, labels, sets
+from ownbench.render.rich_text import rich
 from ownbench.web.annotation.base import AnnotationPage, Click, Roster, State
 from ownbench.web.conversation import passages_column, passages_of, request_view
-from ownbench.web.markdown import rich
 
 
 class LabellingPage(AnnotationPage[Labelling]):

@@ -22,12 +22,12 @@ from ownbench.project.progress import Progress
 from ownbench.project.store import events, grades, seals
 from ownbench.project.store.grades import Grade
 from ownbench.render.page import as_page
+from ownbench.render.rich_text import rich
 from ownbench.render.translation import shown_in, shown_text
 from ownbench.running.stored.reviewed import RIGHT, SAME, SHARED, WRONG, DistinctAnswer, Marksheet
 from ownbench.tables.table import as_text
 from ownbench.web.annotation.base import AnnotationPage, Click, Roster, State
 from ownbench.web.conversation import passages_column, passages_of, request_view, turns_view
-from ownbench.web.markdown import rich
 
 
 class _Drawing:

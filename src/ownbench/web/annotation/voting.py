@@ -21,12 +21,12 @@ from ownbench.project.store import benchmarks, events, seals, sets, votes
 from ownbench.project.store.database import Database, transaction
 from ownbench.project.store.runs import StoredRun
 from ownbench.project.store.votes import Ballot, Pairing
+from ownbench.render.rich_text import rich
 from ownbench.running.stored.resolve import open_run
 from ownbench.stats.bradley_terry import Contests, fit
 from ownbench.stats.rating_ranks import telling_pairs
 from ownbench.web.annotation.base import AnnotationPage, Click, Roster, State
 from ownbench.web.conversation import passages_of, passages_view, request_view
-from ownbench.web.markdown import rich
 
 # Favouring close pairs leaves a gap that luck has widened uncorrected. So none is favoured until
 # every candidate and every pair has been dealt this often, and half the draws stay even.

@@ -17,12 +17,12 @@ from ownbench.project.store import benchmarks, grades, runs, seals
 from ownbench.project.store.database import Database
 from ownbench.project.store.runs import StoredRun
 from ownbench.project.store.tried import stamp
+from ownbench.render.rich_text import rich
 from ownbench.running.compare import compare
 from ownbench.web.browser import items
 from ownbench.web.browser.changes import Changes, Settings
 from ownbench.web.browser.items import Disputes, Json
 from ownbench.web.browser.sheet import Query, Rows, Selection, Sheet
-from ownbench.web.markdown import rich
 
 RUNS_A_PAGE, ITEMS_A_PAGE, CHANGES_A_PAGE = 20, 50, 20
 _RUNS_IN_MEMORY = 2

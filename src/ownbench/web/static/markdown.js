@@ -1,4 +1,4 @@
-// A text as `rich` in web/markdown.py sends it: a string, or the `text` with its `blocks`.
+// A text as `rich` in render/rich_text.py sends it: a string, or the `text` with its `blocks`.
 // Nodes are made from the tags listed here and from text, so no text is ever markup.
 import { directed, direction, element, inline, language, lines } from "./page.js";
 import { WORDS } from "./words.js";

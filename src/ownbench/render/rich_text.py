@@ -1,4 +1,4 @@
-"""A text's Markdown as a tree of tags, which static/markdown.js turns into nodes.
+"""A text's Markdown as a tree of tags, for user_text.py and the web app's markdown.js.
 
 Only layout is read. HTML, links, images, entities and backslashes stay as they are written, so
 nothing is hidden and nothing can be fetched. What is not clearly Markdown is left as it is.
