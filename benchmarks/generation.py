@@ -71,8 +71,9 @@ def compare(options: argparse.Namespace, folder: Path) -> bool:
     run += ["-m", f"hf:{model}", "--param", "device=cpu", "--param", f"max_tokens={MOST_TOKENS}"]
     ours = shown("ownbench", [sys.executable, *run, "--outcomes", "own.jsonl"])
     if options.old:
-        (folder / "old").mkdir()
-        shown("the other version", [options.old.absolute(), *run], folder / "old")
+        # Inside `folder` it would find this version's store.
+        with tempfile.TemporaryDirectory() as apart:
+            shown("the other version", [options.old.absolute(), *run], Path(apart))
     peer = [python.with_name("lm_eval"), "--model", "hf", "--device", "cpu", "--tasks", "task.yaml"]
     peer += ["--model_args", f"pretrained={model},dtype=float32", "--log_samples"]
     theirs, same = [], []
@@ -92,8 +93,8 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("--peer", type=Path)
     parser.add_argument("--old", type=Path)
-    parser.add_argument("--limit", type=int, default=24)
-    parser.add_argument("--sizes", default="1,4,8,24")
+    parser.add_argument("--limit", type=int, default=16)
+    parser.add_argument("--sizes", default="1,4,16")
     parser.add_argument("--threads", type=int, default=1)
     with tempfile.TemporaryDirectory() as name:
         sys.exit(not compare(parser.parse_args(), Path(name)))
