@@ -1,6 +1,8 @@
 """How well `scan --semantic` finds rewrites and translations, and how often it is wrong.
 
-    python benchmarks/paraphrase.py ../shared/data [mmlu gsm8k humaneval arabic buried]
+    python benchmarks/paraphrase.py ../shared/data [PART ...]
+
+The parts are speed, mmlu, gsm8k, humaneval, arabic, traffic, buried and passages.
 
 Everything goes through SemanticIndex with its defaults. Results stand in docs/scan-semantic.md.
 """
@@ -13,18 +15,23 @@ import re
 import sys
 import textwrap
 import time
-from functools import cache
+from functools import cache, partial
+from itertools import cycle
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
+import torch
+import yaml
 
 from ownbench.core.types import Item, Message
 from ownbench.features.scan.corpus.text import Document
-from ownbench.features.scan.semantic import sentences
-from ownbench.features.scan.semantic.search import SemanticIndex
+from ownbench.features.scan.semantic import embedding, questions
+from ownbench.features.scan.semantic.search import EMBEDDER, SemanticIndex
 
+PASSAGES = Path(__file__).parent / "paraphrase_parts" / "passages.yaml"
 VECTORS = {}
-EMBED = sentences.embed
+EMBED = embedding.embed
 
 
 def remembered(name, texts):
@@ -150,19 +157,98 @@ def buried(data):
     print(f"the middle third of a long item: {hits}/100 found, {len(pairs) - hits} false alarms")
 
 
+LAYOUTS = (
+    "{passage} {question}",
+    "{passage}\n\n{question}",
+    "Read the text and answer.\n\nPassage: {passage}\nQuestion: {question}\nAnswer:",
+    "{question}\n\n{passage}",
+    "{wrapped}\n{question}\nA. The first of them\nB. The second of them\nC. Neither of them",
+)
+
+
+def laid_out(passages, questions):
+    return [
+        layout.format(passage=passage, wrapped=textwrap.fill(passage, 72), question=question)
+        for layout, passage, question in zip(cycle(LAYOUTS), passages, questions, strict=False)
+    ]
+
+
+def questions_alone(name, items, rewrites, others, filler):
+    """Print what is found of the rewrites and of `others`, with and without the rule for it."""
+    rng = random.Random(0)
+    amid = [" ".join([*rng.sample(filler, 3), text, *rng.sample(filler, 3)]) for text in rewrites]
+    for rule, finder in (
+        ("with", questions.questions),
+        ("without", lambda _, own: [None] * len(own)),
+    ):
+        with patch.object(questions, "questions", finder):
+            pairs, buried = found(items, rewrites + others), found(items, amid)
+        hits = sum(i == j for i, j in pairs)
+        print(
+            f"{name}, {rule} the rule: {hits}/{len(items)} found, "
+            f"{sum(i == j for i, j in buried)} amid other text; false alarms: "
+            f"{sum(i != j < len(rewrites) for i, j in pairs)} on other items' rewrites, "
+            f"{sum(j >= len(rewrites) for _, j in pairs)} on {len(others)} other texts"
+        )
+
+
+def passages(data):
+    """An item is a passage and a question, and the corpus has only the question, reworded."""
+    tatoeba = rows(data / "arabic/tatoeba_egyptian_msa.csv")
+    filler = sorted(
+        {row["english"] for row in tatoeba if re.fullmatch(r".{40,}\.", row["english"])}
+    )
+    train = [r["question"] for r in rows(data / "contamination/gsm8k_train_questions.jsonl.gz")]
+    mmlu = rows(data / "contamination/mmlu_rephrased.jsonl")
+    sociology = [row for row in mmlu if row["subject"] == "sociology" and row["rephrased_english"]]
+    others = train[:2000] + [row["question"] for row in mmlu]
+    written = yaml.safe_load(PASSAGES.read_text("utf-8"))
+    for part, languages in written.items():
+        for language, own in languages.items():
+            cases = [(each["passage"], *pair) for each in own for pair in each["questions"]]
+            texts, asked, rewrites = map(list, zip(*cases, strict=True))
+            questions_alone(f"{language}, {part}", laid_out(texts, asked), rewrites, others, filler)
+    with gzip.open(data / "rag/mtrag/reference_subset_with_human_evaluations.json.gz") as file:
+        articles = [" ".join(each["text"].split()) for each in json.load(file)["documents"]]
+    # Whole sentences of real prose, on subjects that have nothing to do with the questions.
+    prose = [m[0] for text in articles if (m := re.match(r"[A-Z].{450,650}[a-z]{4}\.(?= )", text))]
+    first, second = sociology[: len(sociology) // 2], sociology[len(sociology) // 2 :]
+    for part, own, rest in (("tuning", first, second), ("held out", second, first)):
+        texts = prose[: len(own)]
+        items = laid_out(texts, [row["question"] for row in own])
+        rewrites = [question_of(row["rephrased_english"]) for row in own]
+        others = train[:2000] + [row["question"] for row in rest]
+        questions_alone(f"sociology, {part}", items, rewrites, others, filler)
+
+
 def speed(data):
-    tests = rows(data / "contamination/gsm8k_rephrased.jsonl")
+    """Bytes for each second of CPU on one thread, in turn with the model's own arithmetic."""
+    torch.set_num_threads(1)
+    tests = rows(data / "contamination/gsm8k_rephrased.jsonl")[:200]
+    train = rows(data / "contamination/gsm8k_train_questions.jsonl.gz")[:120]
+    requests = rows(data / "traffic/banking77/train.csv")[:600]
+    corpora = {
+        "another subject": ["\n".join(row["text"] for row in requests)],
+        "the items' subject": [row["question"] for row in train],
+    }
     items = [Item(str(i), (Message("user", row["question"]),)) for i, row in enumerate(tests)]
-    index = SemanticIndex(items).prepare()
-    texts = [row["text"] for row in rows(data / "traffic/banking77/train.csv")[:2000]]
-    start = time.process_time()
-    list(index.matches([Document("corpus", "", "\n".join(texts))]))
-    print(f"{sum(map(len, texts)) / (time.process_time() - start) / 1000:.0f} kB a second of CPU")
+    index, usual = SemanticIndex(items).prepare(), embedding.load(EMBEDDER)
+    plain = usual._replace(run=partial(embedding._run_padded, usual.model))
+    for name, texts in corpora.items():
+        rates = []
+        for embedder in (usual, plain):
+            with patch.multiple(embedding, embed=EMBED, load=lambda _, own=embedder: own):
+                start = time.process_time()
+                list(index.matches(Document("corpus", "", text) for text in texts))
+                rates.append(len("".join(texts).encode()) / (time.process_time() - start) / 1000)
+        print(f"{name}: {rates[0]:.1f} kB a second, {rates[1]:.1f} without 8 bits")
 
 
 def main():
-    sentences.embed = remembered
-    parts = {f.__name__: f for f in (speed, mmlu, gsm8k, humaneval, arabic, traffic, buried)}
+    embedding.embed = remembered
+    parts = {
+        f.__name__: f for f in (speed, mmlu, gsm8k, humaneval, arabic, traffic, buried, passages)
+    }
     for name in sys.argv[2:] or parts:
         parts[name](Path(sys.argv[1]))
 

@@ -1,6 +1,8 @@
 import json
 import pickle
+import textwrap
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,6 +10,8 @@ from hypothesis import strategies as st
 from ownbench import InputError
 from ownbench.core.types import Item, Message
 from ownbench.features.scan.corpus.text import Document
+from ownbench.features.scan.semantic import embedding
+from ownbench.features.scan.semantic.questions import questions
 from ownbench.features.scan.semantic.search import EMBEDDER, SemanticIndex, SemanticSettings
 from ownbench.features.scan.semantic.sentences import (
     agreement,
@@ -31,6 +35,15 @@ ARABIC = (
 )
 ANOTHER = "A baker sells 15 loaves each morning at $4 each. How much does she earn in 7 days?"
 FILLER = [f"Lighthouse number {n} was painted again after the storm." for n in range(9)]
+CANAL = (
+    "The Velden canal was dug between 1823 and 1831 to carry coal from the hills to the mills. "
+    "Most of the labourers were farmers who had lost their land in the floods. Did it pay? It "
+    "climbs ninety metres through a flight of twenty locks. Trade fell away when the railway "
+    "came, and the last barge passed in 1934. Volunteers have since cleared the weeds, and "
+    "pleasure boats now fill the basin all summer."
+)
+WHY = "Why did trade on the Velden canal decline?"
+WHY_REWORDED = "What caused the fall in commerce along the Velden canal?"
 
 
 def items(*texts, choices=()):
@@ -136,3 +149,112 @@ def test_published_rewrites_are_found_however_the_corpus_is_split(settings, shar
     copy = pickle.loads(pickle.dumps(index))
     again = [m for part in (corpus[22:25], corpus[25:36]) for m in copy.matches(part)]
     assert again == [m for m in whole if 22 <= int(m.place) < 36] != []
+
+
+def asked(*texts):
+    found = questions(texts, own_sentences(items(*texts)))
+    return [each and " ".join(each.asked) for each in found]
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "{passage} {question}",
+        "{passage}\n\n{question}",
+        "{question}\n{passage}",
+        "{question} {passage}",
+        "Passage: {passage}\nQuestion: {question}\nAnswer:",
+        "## Question:\n{question}\n## Text:\n{passage}",
+        "{passage}\n{question}\nA. The railway took it over\nB. The locks fell into ruin",
+        "{passage}\n{question}\nGive your answer in a single sentence.",
+        "{wrapped}",
+    ],
+)
+def test_a_question_is_told_from_its_passage(layout):
+    wrapped = textwrap.fill(f"{CANAL} {WHY}", 30)
+    assert asked(layout.format(passage=CANAL, question=WHY, wrapped=wrapped)) == [WHY]
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Trade on the canal declined because of:",
+        "Explain why trade declined.",
+        "لماذا تراجعت التجارة؟",
+    ],
+)
+def test_a_question_needs_no_question_mark_and_no_english(question):
+    assert asked(f"{CANAL} {question}") == [question]
+
+
+def test_a_word_problem_a_plain_text_and_a_question_put_to_two_passages_have_none():
+    assert asked(BAKER, CANAL) == [None, None]
+    assert asked(f"{CANAL} {WHY}", " ".join([*FILLER, WHY])) == [None, None]
+    assert asked(f"{CANAL} {WHY}", f"{CANAL} {WHY}") == [WHY, WHY]
+
+
+def test_a_reworded_question_is_found_without_its_passage(settings):
+    index = SemanticIndex(items(f"{CANAL} {WHY}"), settings)
+    texts = [WHY_REWORDED, " ".join([*FILLER, WHY_REWORDED, *FILLER]), "Who dug the canal?", BAKER]
+    found = [(m.place, m.text, m.passage) for m in index.matches(documents(texts))]
+    assert found == [(place, f"… {WHY} …", WHY_REWORDED) for place in "01"]
+
+
+def test_a_question_about_another_name_or_a_sister_question_is_no_match(settings):
+    sister = "What goods were traded on the Velden canal?"
+    index = SemanticIndex(items(f"{CANAL} {WHY}"), settings)
+    assert pairs(index, [WHY_REWORDED, WHY_REWORDED.replace("Velden", "Marlow")]) == {(0, 0)}
+    index = SemanticIndex(items(f"{CANAL} {WHY}", f"{CANAL} {sister}"), settings)
+    assert pairs(index, [WHY_REWORDED]) == {(0, 0)}
+
+
+def test_a_word_problems_question_counts_only_with_no_story_beside_it(settings):
+    problem = f"{' '.join(FILLER[:5])} {BAKER}"
+    question = "How many loaves remain for the afternoon?"
+    texts = [question, f"Omar has a small van. {question}"]
+    assert pairs(SemanticIndex(items(problem), settings), texts) == {(0, 0)}
+
+
+def test_a_stock_question_is_not_sought_alone(settings):
+    stock = "What would be the best title for this passage?"
+    assert pairs(SemanticIndex(items(f"{CANAL} {stock}"), settings), [stock]) == set()
+
+
+def test_a_like_question_about_another_passage_is_no_match_even_where_blocks_meet(settings):
+    index = SemanticIndex(items(f"{CANAL} Why did the trade fall away?"), settings)
+    question = "Why did the trade drop off?"
+    other = f"The trade in furs dropped off after the war. {question}"
+    texts = [question, other, " ".join([*(FILLER * 30)[:255], other, *FILLER * 3])]
+    assert pairs(index, texts) == {(0, 0)}
+
+
+def test_8_bits_give_the_models_vectors_in_any_batch_and_on_any_threads(settings):
+    import torch
+
+    from ownbench.features.scan.semantic.quantized import QuantizedBert, suits
+
+    model, run = embedding.load(settings.embedder)
+    if not suits(model):
+        pytest.skip("this processor has no AVX-512 VNNI")
+    assert isinstance(run, QuantizedBert)
+    texts = [CANAL * 2, ARABIC, "a", "他来了。", *FILLER, BAKER]
+    together = embedding.embed(settings.embedder, texts)
+    assert (together * model.encode(texts, normalize_embeddings=True)).sum(axis=1).min() > 0.998
+    threads = torch.get_num_threads()
+    torch.set_num_threads(threads % 2 + 1)
+    try:
+        alone = [embedding.embed(settings.embedder, [text])[0] for text in texts[:5]]
+    finally:
+        torch.set_num_threads(threads)
+    assert np.array_equal(together[:5], alone)
+
+
+def test_an_embedder_that_8_bits_would_change_runs_as_it_is(settings, monkeypatch):
+    from sentence_transformers import SentenceTransformer
+
+    model = SentenceTransformer(settings.embedder, device="cpu")
+    model[1] = type(model[1])(384, "max")
+    monkeypatch.setattr(embedding, "_open", lambda _: model)
+    texts = [BAKER, WHY, ARABIC]
+    found = embedding.embed("pooled by the largest", texts)
+    assert (found * model.encode(texts, normalize_embeddings=True)).sum(axis=1).min() > 0.99

@@ -42,7 +42,7 @@ from ownbench.tables.writer import check_table_path
 PIECE_BYTES, SEMANTIC_PIECE_BYTES = 32 << 20, 256 << 10
 _SEMANTIC_STRIPES = 64
 # Raise it with any change to what is found, or older results would be reused.
-_METHOD = 2
+_METHOD = 3
 
 
 def result_of(

@@ -18,15 +18,14 @@ from ownbench.core.errors import InputError
 from ownbench.core.types import Item
 from ownbench.features.scan.corpus.text import Document
 from ownbench.features.scan.result import Match
+from ownbench.features.scan.semantic import embedding, questions
 from ownbench.features.scan.semantic import sentences as semantic_sentences
+from ownbench.features.scan.semantic.embedding import Vectors
 from ownbench.features.scan.semantic.sentences import (
     EmbeddedItems,
     Span,
     Stretch,
-    Vectors,
-    check_installed,
     crowding,
-    embed,
     length,
     nearest,
     numbers,
@@ -62,12 +61,14 @@ class SemanticSettings:
 
 
 class _Lead(NamedTuple):
-    """A passage that comes near a stretch of item `k`. `vectors` are of its sentences."""
+    """A passage that comes near a stretch of entry `k`. `vectors` are of its sentences."""
 
+    among: EmbeddedItems
     k: int
     stretch: Stretch
     passage: str
     vectors: Vectors
+    doubt: float
     score: float
 
 
@@ -75,6 +76,8 @@ class _Piece(NamedTuple):
     number: int
     document: Document
     spans: list[Span]
+    first: int
+    """The sentences before this one are only context; the piece before has their runs."""
 
     @property
     def texts(self) -> list[str]:
@@ -88,12 +91,14 @@ class SemanticIndex:
     """
 
     def __init__(self, items: Sequence[Item], settings: SemanticSettings | None = None) -> None:
-        check_installed()
+        embedding.check_installed()
         self.settings = settings or SemanticSettings()
         self._ids = [item.id for item in items]
         self._texts = list(map(semantic_sentences.request, items))
         self._sentences = semantic_sentences.own_sentences(items)
         self.unsearched = [i for i, own in zip(self._ids, self._sentences, strict=True) if not own]
+        self._questions = questions.questions(self._texts, self._sentences)
+        self._known: dict[str, Vectors] = {}
         # A rewording may split sentences, and so do wrapped lines.
         lines = (len(own) + sum(map(length, own)) // _LINE for own in self._sentences)
         self._widest = min(max(lines, default=0), semantic_sentences.MOST_SENTENCES) + 2
@@ -101,7 +106,7 @@ class SemanticIndex:
     def prepare(self) -> Self:
         """Embed the items now, so that copies sent to workers need not each do it."""
         if any(self._sentences):
-            _ = self._embedded
+            _ = self._embedded, self._asked
         return self
 
     def matches(self, documents: Iterable[Document]) -> Iterator[Match]:
@@ -115,21 +120,38 @@ class SemanticIndex:
 
     @cached_property
     def _embedded(self) -> EmbeddedItems:
-        return semantic_sentences.embed_items(self._sentences, self._embed)
+        return semantic_sentences.embed_items(self._sentences, self._embed_own)
+
+    @cached_property
+    def _asked(self) -> questions.EmbeddedQuestions | None:
+        return questions.embed_questions(self._questions, self._embed_own)
+
+    def _embed_own(self, texts: Sequence[str]) -> Vectors:
+        return self._embed_new(texts, self._known)
 
     def _embed(self, texts: Sequence[str]) -> Vectors:
-        return embed(self.settings.embedder, texts)
+        return embedding.embed(self.settings.embedder, texts)
+
+    def _embed_new(self, texts: Sequence[str], known: dict[str, Vectors]) -> Vectors:
+        """Return the texts' vectors, embedding only those not `known` and adding them to it."""
+        if new := [text for text in texts if text not in known]:
+            known.update(zip(new, self._embed(new), strict=True))
+        return np.stack([known[text] for text in texts])
 
     def _pieces(self, documents: Iterable[Document]) -> Iterator[_Piece]:
         """Cut documents into blocks that overlap by the widest run, so that none is cut in two."""
         for number, document in enumerate(documents):
             if spans := list(sentences(document.text)):
                 for start in range(0, max(len(spans) - self._widest, 1), _BLOCK):
-                    yield _Piece(number, document, spans[start : start + _BLOCK + self._widest])
+                    first = min(start, questions.CONTEXT)
+                    own = spans[start - first : start + _BLOCK + self._widest]
+                    yield _Piece(number, document, own, first)
 
     def _in(self, batch: list[_Piece]) -> Iterator[tuple[int, Match]]:
         ends = np.cumsum([len(piece.spans) for piece in batch])
-        rows = np.split(self._embed([text for piece in batch for text in piece.texts]), ends[:-1])
+        known: dict[str, Vectors] = {}
+        texts = [text for piece in batch for text in piece.texts]
+        rows = np.split(self._embed_new(texts, known), ends[:-1])
         leads = [
             (piece, lead)
             for piece, vectors in zip(batch, rows, strict=True)
@@ -137,52 +159,72 @@ class SemanticIndex:
         ]
         if not leads:
             return
-        wholes = self._embed([lead.passage for _, lead in leads])
-        owns = self._embed([lead.stretch.text for _, lead in leads])
+        wholes = self._embed_new([lead.passage for _, lead in leads], known)
+        owns = self._embed_own([lead.stretch.text for _, lead in leads])
         for (piece, lead), whole, own in zip(leads, wholes, owns, strict=True):
             if (score := self._score(lead, whole, own)) >= self.settings.threshold:
                 yield piece.number, self._match(lead, piece.document, score)
 
     def _leads(self, piece: _Piece, vectors: Vectors) -> list[_Lead]:
-        """Each item's best run, by the means of the sentences."""
-        embedded, least = self._embedded, self.settings.threshold - _SLACK
+        """The best run for each item, and for each question that is also sought alone."""
+        leads = self._best_runs(piece, vectors, self._embedded, None)
+        if self._asked:
+            leads += self._best_runs(piece, vectors, *self._asked)
+        return leads
+
+    def _best_runs(
+        self,
+        piece: _Piece,
+        units: Vectors,
+        among: EmbeddedItems,
+        passages: list[questions.Passage] | None,
+    ) -> list[_Lead]:
+        """Each entry's best run, by the means of the sentences. Questions have `passages`."""
+        least, texts = self.settings.threshold - _SLACK, piece.texts
         best: dict[int, _Lead] = {}
-        lengths = np.array(list(map(length, piece.texts)), dtype=np.float32)
-        vectors = vectors * lengths[:, None]
-        for run, cosines in self._runs(vectors, lengths):
-            by_item = embedded.by_item(cosines)
-            if not (near := nearest(by_item, least)):
+        lengths = np.array(list(map(length, texts)), dtype=np.float32)
+        vectors = units * lengths[:, None]
+        for run, cosines in self._runs(vectors, lengths, among, least):
+            by_item = among.by_item(cosines)
+            if run.start < piece.first or not (near := nearest(by_item, least)):
                 continue
             passage = piece.document.text[piece.spans[run.start][0] : piece.spans[run.stop - 1][1]]
             stated = numbers(passage)
             for k, cost in near:
-                own = embedded.stretches[embedded.best_stretch(cosines, k)]
-                score = similarity(own, vectors[run], stated, float(by_item[k]), cost)
+                own, doubt = among.stretches[among.best_stretch(cosines, k)], 0.0
+                if passages:
+                    # Questions on one passage are alike, so a run counts for the nearest only.
+                    if among.wholes[k] @ among.wholes[near[0][0]] < _VARIANT:
+                        continue
+                    doubt = questions.doubt(own.sentences, passages[k], texts, units, run)
+                score = similarity(own, vectors[run], stated, float(by_item[k]), cost + doubt)
                 if score > (best[k].score if k in best else least):
-                    best[k] = _Lead(k, own, passage, vectors[run], score)
+                    best[k] = _Lead(among, k, own, passage, vectors[run], doubt, score)
         return list(best.values())
 
     def _score(self, lead: _Lead, whole: Vectors, own: Vectors) -> float:
-        wholes = self._embedded.wholes
+        wholes = lead.among.wholes
         variants = np.flatnonzero(wholes @ wholes[lead.k] >= _VARIANT)
-        cost, stated = crowding(wholes @ whole, variants), numbers(lead.passage)
+        cost, stated = crowding(wholes @ whole, variants) + lead.doubt, numbers(lead.passage)
         return round(similarity(lead.stretch, lead.vectors, stated, float(own @ whole), cost), 3)
 
-    def _runs(self, weighted: Vectors, lengths: Vectors) -> Iterator[tuple[slice, Vectors]]:
-        """Every run of sentences, with its cosine to each stretch that it is long enough for."""
-        embedded = self._embedded
-        singles = weighted @ embedded.means.T
+    def _runs(
+        self, weighted: Vectors, lengths: Vectors, among: EmbeddedItems, least: float
+    ) -> Iterator[tuple[slice, Vectors]]:
+        """Each run that reaches `least`, with its cosine to each stretch it is long enough for."""
+        singles = weighted @ among.means.T
         sums, dots, totals = weighted, singles, lengths
         for width in range(1, min(self._widest, len(lengths)) + 1):
             cosines = dots / np.linalg.norm(sums, axis=1, keepdims=True)
-            cosines[totals[:, None] < _LEAST_LENGTH * embedded.lengths] = 0
-            yield from ((slice(start, start + width), row) for start, row in enumerate(cosines))
+            cosines[totals[:, None] < _LEAST_LENGTH * among.lengths] = 0
+            for start in np.flatnonzero(cosines.max(axis=1) >= least).tolist():
+                yield slice(start, start + width), cosines[start]
             sums, dots = sums[:-1] + weighted[width:], dots[:-1] + singles[width:]
             totals = totals[:-1] + lengths[width:]
 
     def _match(self, lead: _Lead, document: Document, score: float) -> Match:
-        owner, own = self._embedded.owners[lead.k], lead.stretch
-        whole = len(own.sentences) == len(self._sentences[owner])
+        owner, own = lead.among.owners[lead.k], lead.stretch
+        whole = lead.among is self._embedded and len(own.sentences) == len(self._sentences[owner])
         return Match(
             item=self._ids[owner],
             source=document.source,
