@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from ownbench.core.masking.hints import KINDS, PLACEHOLDER, is_worth_a_look
@@ -48,8 +48,12 @@ def masked_turns(messages: Sequence[tuple[str, str]]) -> list[str]:
 
 def masked_answer(text: str, messages: Sequence[tuple[str, str]]) -> str:
     """Mask an answer as a log's own reply to these messages would be."""
-    if not is_worth_a_look(text):
-        return text
+    return _masked_answer(text, tuple(messages)) if is_worth_a_look(text) else text
+
+
+# A run's answers are masked for its outcomes and again for its review, and many are the same.
+@lru_cache(maxsize=2**16)
+def _masked_answer(text: str, messages: tuple[tuple[str, str], ...]) -> str:
     masker = _masker()
     masker.conversation(messages)
     return masker.answer(text)
