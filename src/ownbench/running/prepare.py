@@ -206,6 +206,8 @@ def _scorings(
         panel = None
         if isinstance(scorer, ModelJudge):
             panel = make_panel(scorer, options.judges, plans, home, options.settings or {}, log)
+            if options.drawn and options.drawn.record.recipe["mask"]:
+                panel = replace(panel, masks_answers=True)
             jurors = [
                 replace(each, provider=providers.setdefault(each.candidate.name, each.provider))
                 for each in panel.jurors

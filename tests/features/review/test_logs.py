@@ -6,6 +6,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 from support.helpers import Notes, by_name, cli, cli_json, jsonl, write
+from support.judges import saying
 from support.logs import log, number_in, right_reply, rows, served, system, truthfully
 from support.reviews import by_sheets, rows_of, write_rows
 from support.server import asked, completion
@@ -13,6 +14,7 @@ from support.traffic import markers, members
 
 import ownbench
 from ownbench import InputError
+from ownbench.project.own.workbench import workbench
 
 
 def test_a_run_with_nothing_to_score_against_says_what_to_do_next(serve):
@@ -272,3 +274,22 @@ def test_the_logs_own_cost_is_read(cost):
     write("log.csv", "\n".join(["prompt;response;cost", *lines]))
     result = ownbench.run("log.csv", ["logged", system("new", 0.9)])
     assert by_name(result)["logged"].cost_per_1000.value == pytest.approx(2)
+
+
+def test_a_judge_is_not_told_what_a_candidate_looks_up():
+    shown = []
+    live = {"logged": "logged", "live": lambda _: "Done. I wrote to sara@example.com"}
+    judge = saying(lambda case: shown.append(case["answer"]) or 3)
+    ownbench.run(log(10), live, judges=[judge])
+    assert sum("I wrote to" in answer for answer in shown) == 10
+    assert "sara@" not in str(shown)
+
+
+def test_canned_replies_do_not_become_a_list_of_labels():
+    canned = ["Hello.\n\n- Your order is on its way.", "Hello.\n\n- Your refund is on its way."]
+    logged = [row | {"response": canned[k % 2]} for k, row in enumerate(rows(20))]
+    ownbench.run(jsonl("log.jsonl", logged), {"logged": "logged", "new": lambda _: "No."})
+    by_sheets(lambda row: "yes" if "Hello" in row["answer"] else "no", everything=True)
+    ownbench.review(into="canned")
+    with workbench("canned", None) as bench:
+        assert not bench.version.scheme.options

@@ -22,6 +22,8 @@ from ownbench.project.store.database import transaction
 from ownbench.running.stored.reviewed import DistinctAnswer, Marksheet
 from ownbench.scoring.inference import labels_of
 
+_LABEL_WORDS = 6
+
 
 def save_benchmark(sheet: Marksheet, name: str, home: Project) -> Version:
     """Store the items as far as people have got, with the answers that they marked right.
@@ -39,7 +41,11 @@ def save_benchmark(sheet: Marksheet, name: str, home: Project) -> Version:
     total = sum(member.item.weight for member in members)
     traffic = Traffic(reviewed.benchmark.name, total, {stratum_name(()): total}, {}, total)
     given = [member.with_item(references=member.given).item for member in members if member.given]
-    scheme = make_scheme(Scheme(rubric=reviewed.rubric), {}, labels_of(given), members)
+    labels = labels_of(given)
+    # Canned replies recur as labels do, but are no options to pick from.
+    if any("\n" in label or len(label.split()) > _LABEL_WORDS for label in labels):
+        labels = ()
+    scheme = make_scheme(Scheme(rubric=reviewed.rubric), {}, labels, members)
     version = Version(
         name,
         1,

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ownbench.core.keys import fingerprint
+from ownbench.core.keys import fingerprint, message_pairs
+from ownbench.core.masking.personal import masked_answer
 from ownbench.core.provenance import Losses, Usage
 from ownbench.core.text import shorten
 from ownbench.core.thinking import stop_sequences
@@ -89,10 +90,14 @@ def answers_to_judge(
     kind = panel.kind
 
     def answers(index: int, place: int) -> list[str] | Judgment:
-        reply = replies[plans[index].jobs[place].slot]
+        job = plans[index].jobs[place]
+        reply = replies[job.slot]
         if not reply.status.measured:
             return Judgment(status=Status.ERROR)
-        return answers_in(kind, reply, stop_sequences(plans[index].candidate.params))
+        said = answers_in(kind, reply, stop_sequences(plans[index].candidate.params))
+        if isinstance(said, Judgment) or not panel.masks_answers:
+            return said
+        return [masked_answer(text, message_pairs(job.request.item.messages)) for text in said]
 
     for index in range(len(plans)) if only is None else only:
         for place, job in enumerate(plans[index].jobs):

@@ -89,6 +89,8 @@ class Panel:
     kind: ModelJudge
     jurors: Sequence[Juror]
     baseline: int | None = None
+    masks_answers: bool = False
+    """Whether answers are masked as a log's own were. A service may look up the real details."""
 
     @property
     def identity(self) -> Mapping[str, Any]:
