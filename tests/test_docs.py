@@ -63,7 +63,8 @@ def test_flags_in_the_manual_exist():
     named = {
         flag for text in PAGES.values() for flag in re.findall(r"(?<![\w#-])--[a-z][a-z-]+", text)
     }
-    assert named - known == {"--help", "--thorough"}
+    # The last two are of the tests and of a benchmark.
+    assert named - known == {"--help", "--thorough", "--sizes"}
 
 
 def test_every_scorer_option_and_candidate_key_is_documented():

@@ -219,10 +219,10 @@ def test_what_cannot_be_voted_on_says_why():
             project_votes(None, None, who)
 
 
-def test_a_file_of_prompts_alone_leads_to_voting():
+def test_a_file_of_prompts_alone_leads_to_a_review_or_to_voting():
     jsonl("prompts.jsonl", prompts(2))
     models = [f"-m{spec}" for spec in recorded(2, one=says("a"), two=lambda k: "").values()]
-    assert "--scorer votes" in cli("run", "prompts.jsonl", *models, status=2).stderr
+    assert "ownbench review prompts" in cli("run", "prompts.jsonl", *models).stderr
     done = cli("run", "prompts.jsonl", *models, "--scorer", "votes")
     assert "ownbench serve prompts --vote" in done.stderr
     assert "Warning" not in done.stderr

@@ -17,7 +17,7 @@ from ownbench.core.errors import OwnbenchError
 SCORERS = (
     "exact label fact final number choice contains regex json f1 rouge chrf wer cer math code "
     "patch ifeval likelihood votes assertions checks bleu recall mrr ndcg tool_calls "
-    "trajectory judge rubric scale pairwise grounded 3c3h"
+    "trajectory review judge rubric scale pairwise grounded 3c3h"
 )
 _WORDS = {
     "--scorer": SCORERS,

@@ -9,7 +9,7 @@ const WORD = /[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu;
 const MOST_MARKED = 0.6;
 const MOST_NUMBERED = 9;
 
-const letter = (n) => WORDS[language].letters[n] ?? `${n + 1}`;
+const letter = (n) => WORDS[language].letters.split(" ")[n] ?? `${n + 1}`;
 const asked = (item) => item.answers.findIndex(({ key }) => item.id.startsWith(key));
 const wordsOf = ({ turns, steps }) => [...turns, ...steps.map(({ content }) => content)].map(textOf).join(" ").toLowerCase().match(WORD) ?? [];
 
