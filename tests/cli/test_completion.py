@@ -54,7 +54,7 @@ def test_what_is_offered_and_that_nothing_is_written(offered):
         "labels e": ["export"],
         "run --bud": ["--budget"],
         "run --half ": ["open", "sealed"],
-        "run --scorer re": ["recall", "regex"],
+        "run --scorer re": ["recall", "regex", "review"],
         "run x -m ": ["ours", "today"],
         "run --judge g": ["grader"],
         "run mmlu": ["mmlu", "mmlu-notes.csv", "mmlu-pro"],
