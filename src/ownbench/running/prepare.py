@@ -206,7 +206,7 @@ def _scorings(
         panel = None
         if isinstance(scorer, ModelJudge):
             panel = make_panel(scorer, options.judges, plans, home, options.settings or {}, log)
-            if options.drawn and options.drawn.record.recipe["mask"]:
+            if options.drawn and options.drawn.record.is_masked:
                 panel = replace(panel, masks_answers=True)
             jurors = [
                 replace(each, provider=providers.setdefault(each.candidate.name, each.provider))

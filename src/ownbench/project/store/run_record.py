@@ -67,6 +67,10 @@ class LogDraw:
     call: Mapping[str, Any] | None = None
     folder: str = "."
 
+    @property
+    def is_masked(self) -> bool:
+        return bool(self.recipe["mask"])
+
 
 @dataclass(frozen=True)
 class OtherScorer:

@@ -210,7 +210,7 @@ def load_run(
     protocol, stopping = benchmarks.protocol_of(db, run.benchmark), run.record.stopping
     table, answers = OutcomesBuilder(benchmark.items, candidates, raced=bool(stopping)), []
     tallies, judgments = list(map(UsageCounter, candidates, run.record.destinations)), []
-    is_masked = bool(run.record.log and run.record.log.recipe["mask"])
+    is_masked = bool(run.record.log and run.record.log.is_masked)
     for row in runs.outcomes(db, run.id):
         candidate, position, repeat = row.link[:3]
         tallies[candidate].add(row)

@@ -189,7 +189,7 @@ class ReviewedRun:
 
     def _masked(self, turns: list[str], item: Item) -> list[str]:
         """Mask what the log's replies had masked, or those would differ from all and be known."""
-        if not ((log := self.run.record.log) and log.recipe["mask"]):
+        if not ((log := self.run.record.log) and log.is_masked):
             return turns
         return [masked_answer(text, message_pairs(item.messages)) for text in turns]
 

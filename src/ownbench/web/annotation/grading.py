@@ -24,11 +24,12 @@ from ownbench.running.stored.gradebook import (
 from ownbench.running.stored.judged import JudgedRun, as_seen
 from ownbench.scoring.judges.base import Case, ModelJudge, Questionnaire, conversation
 from ownbench.scoring.judges.kinds import PASSAGES, Grounded, Pairwise
-from ownbench.web.annotation.base import AnnotationPage, Click, Roster, State
+from ownbench.web.annotation.base import Click, Roster, State
+from ownbench.web.annotation.graded import GradesPage
 from ownbench.web.conversation import passages_of, request_view, turns_view
 
 
-class GradingPage(AnnotationPage[Gradebook]):
+class GradingPage(GradesPage[Gradebook]):
     """Collects people's grades. An item here is one question about one answer."""
 
     def __init__(self, judged: JudgedRun, raters: Sequence[str], *, new_links: bool) -> None:
@@ -70,26 +71,12 @@ class GradingPage(AnnotationPage[Gradebook]):
             return click._replace(value="")
         return click._replace(value=checked_grade(stored.asks[click.item][1].question, click.value))
 
-    def _clicks(self, stored: Gradebook, person: Person) -> list[Click]:
-        return [
-            Click(g.question, g.rater, "label" if g.value else "skip", g.value, g.note, g.id)
-            for g in stored.grades
-            if g.rater == person.name
-        ]
-
-    def _answer(self, stored: Gradebook, person: Person, item: str) -> Click | None:
-        own = [click for click in self._clicks(stored, person) if click.item == item]
-        return own[-1] if own and own[-1].value else None
-
     def _revision(self, stored: Gradebook, person: Person, item: str) -> int:
         return grades.changes(self._db, self._name, item, person.name)
 
     def _add(self, stored: Gradebook, person: Person, click: Click) -> None:
         grade = Grade(click.item, click.who, click.value, click.note)
         grades.add(self._db, self._name, [grade], "web")
-
-    def _take_back(self, stored: Gradebook, person: Person, click: Click) -> None:
-        grades.undo(self._db, click.id)
 
     def _next(
         self, waiting: Sequence[tuple[SampledAnswer, GradingQuestion, int]], rater: str

@@ -26,7 +26,8 @@ from ownbench.render.rich_text import rich
 from ownbench.render.translation import shown_in, shown_text
 from ownbench.running.stored.reviewed import RIGHT, SAME, SHARED, WRONG, DistinctAnswer, Marksheet
 from ownbench.tables.table import as_text
-from ownbench.web.annotation.base import AnnotationPage, Click, Roster, State
+from ownbench.web.annotation.base import Click, Roster, State
+from ownbench.web.annotation.graded import GradesPage
 from ownbench.web.conversation import passages_column, passages_of, request_view, turns_view
 
 
@@ -50,7 +51,7 @@ class _Drawing:
             )
 
 
-class ReviewPage(AnnotationPage[Marksheet]):
+class ReviewPage(GradesPage[Marksheet]):
     def __init__(
         self, queue: ReviewQueue, people: Sequence[str], progress: Progress, *, new_links: bool
     ) -> None:
@@ -170,25 +171,11 @@ class ReviewPage(AnnotationPage[Marksheet]):
             raise InputError(say("this link cannot do that."), say("Reload the page."))
         return click._replace(value="") if click.action == "skip" else click
 
-    def _clicks(self, stored: Marksheet, person: Person) -> list[Click]:
-        return [
-            Click(g.question, g.rater, "label" if g.value else "skip", g.value, g.note, g.id)
-            for g in stored.grades
-            if g.rater == person.name
-        ]
-
-    def _answer(self, stored: Marksheet, person: Person, item: str) -> Click | None:
-        own = [click for click in self._clicks(stored, person) if click.item == item]
-        return own[-1] if own and own[-1].value else None
-
     def _revision(self, stored: Marksheet, person: Person, item: str) -> int:
         return grades.changes(self._db, SHARED, item, person.name)
 
     def _add(self, stored: Marksheet, person: Person, click: Click) -> None:
         grades.add(self._db, SHARED, [Grade(click.item, click.who, click.value, click.note)], "web")
-
-    def _take_back(self, stored: Marksheet, person: Person, click: Click) -> None:
-        grades.undo(self._db, click.id)
 
 
 def _in_each_language(text: str) -> dict[str, str]:
