@@ -4,7 +4,7 @@
 
 The parts are speed, mmlu, gsm8k, humaneval, arabic, traffic, buried and passages.
 
-Everything goes through SemanticIndex with its defaults. Results stand in docs/scan-semantic.md.
+Everything goes through SemanticIndex with its defaults. Results stand in docs/contamination.md.
 """
 
 import csv
