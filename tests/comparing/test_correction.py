@@ -1,4 +1,4 @@
-"""The correction under simulation. Run with -s to see the figures in docs/judges.md."""
+"""The correction under simulation. Run with -s to see the figures in docs/statistics.md."""
 
 from dataclasses import replace
 
