@@ -116,3 +116,32 @@ def test_a_backup_holds_the_files(monkeypatch):
     cli("backup", "copy.age")
     cli("restore", "copy.age", "--project", "restored")
     assert [path.read_bytes() for path in Path("restored/.ownbench/media").iterdir()] == [data]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        r'["scans\001.png", "scans\new.png"]',
+        r"['scans\001.png', 'scans\new.png']",
+        r'["scans\\001.png", "scans\\n\u0065w.png"]',
+    ],
+)
+@pytest.mark.parametrize("column", ["image", "screenshots"])
+def test_a_list_may_hold_windows_paths(cell, column):
+    files = [picture("scans/001.png"), picture("scans/new.png", "blue")]
+    quoted = cell.replace('"', '""')
+    items = write("items.csv", f'{column},input,reference\n"{quoted}",Colour?,red\n')
+    sent = []
+
+    def model(text, images):
+        sent.extend(Path(path).read_bytes() for path in images)
+        return "red"
+
+    ownbench.run(items, model)
+    assert sent == [file.read_bytes() for file in files]
+
+
+def test_several_paths_in_plain_text_are_told_how_to_be_a_list():
+    picture("data/a.png")
+    with pytest.raises(InputError, match="as a list"):
+        ownbench.run(listing("a.png; a.png"), lambda text, images: "red")

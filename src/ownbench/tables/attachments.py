@@ -28,6 +28,8 @@ _SUFFIX = re.compile(
 _PART_KEYS = ("image_url", "input_audio", "image", "audio", "source", "inline_data", "inlineData")
 _VALUE_KEYS = ("bytes", "data", "url", "path")
 _PART_TYPES = ("image", "image_url", "input_image", "audio", "input_audio", None)
+_LIST_OF_TEXTS = re.compile(r"""\s*\[\s*['"]""")
+_BACKSLASH = re.compile(r"""(?P<escape>\\[\\/'"]|\\u[0-9a-fA-F]{4})|\\""")
 
 
 class Attachments:
@@ -44,8 +46,7 @@ class Attachments:
 
     def in_cell(self, cell: Any, where: str) -> list[Media]:
         """Read a cell: a path, a data URL, bytes, an object that has one, or a list of them."""
-        value = [] if is_blank(cell) else unpacked(cell)
-        return [self._one(each, where) for each in (value if isinstance(value, list) else [value])]
+        return [self._one(each, where) for each in _entries(cell)]
 
     def in_part(self, part: Any, where: str) -> Media | None:
         """Read a message's part in OpenAI's, Anthropic's or Inspect's form. None if it is none."""
@@ -83,20 +84,36 @@ class Attachments:
             )
         if not path.is_file():
             fix = f"Paths start at {self._folder}. If it is not to be sent, rename its column."
+            if re.search(r"\.\w{3,4} ?[,;|\n]", text):
+                fix = 'Write several files as a list: ["front.png", "back.png"].'
             raise InputError(f"there is no file '{shorten(text)}'.", fix, where=where)
         if path not in self._known:
             self._known[path] = media.from_file(path)
         return self._known[path]
 
     def exists(self, cell: Any) -> bool:
+        """Whether a cell is the path of a file, or a list that starts with one."""
+        cell = _first(cell)
         if not isinstance(cell, str | Path) or len(str(cell).encode()) > 250:
             return False
         return (self._folder / str(cell).strip().replace("\\", "/")).is_file()
 
 
+def _entries(cell: Any) -> list[Any]:
+    """Return what a cell lists, or else the cell alone."""
+    if isinstance(cell, str) and _LIST_OF_TEXTS.match(cell):
+        # In a Windows path that someone typed, the \n of scans\new.png is no line break.
+        cell = _BACKSLASH.sub(lambda found: found["escape"] or "/", cell)
+    value = [] if is_blank(cell) else unpacked(cell)
+    return value if isinstance(value, list) else [value]
+
+
+def _first(cell: Any) -> Any:
+    return next(iter(_entries(cell)), None)
+
+
 def is_attachment(cell: Any) -> bool:
-    value = unpacked(cell)
-    value = value[0] if isinstance(value, list) and value else value
+    value = _first(cell)
     if isinstance(value, Mapping):
         return any(is_attachment(value.get(key)) for key in _VALUE_KEYS)
     text = str(value)[-2000:] if isinstance(value, str | Path) else ""
@@ -133,6 +150,6 @@ def are_clips(table: Table, columns: list[str]) -> bool:
     sounds = tuple(f".{name}" for name, mime in media.TYPES.items() if mime.startswith("audio"))
     return any(
         name_key(name).startswith(_AUDIO)
-        or str(table.columns[name][0])[-6:].lower().endswith(sounds)
+        or str(_first(table.columns[name][0]))[-6:].lower().endswith(sounds)
         for name in columns
     )
