@@ -246,3 +246,12 @@ def test_a_rating_is_no_fraction():
     for reply in ("4/5", "I would rate it 4 out of 5.", "On a scale of 1 to 5: 4"):
         assert judge("number", "4", reply, others=steps).values == {"score": 1}
     assert judge("number", "4", "4/5").score == 0
+
+
+@pytest.mark.parametrize("scorer", ["number", "fact"])
+@pytest.mark.parametrize(
+    ("reply", "score"),
+    [("2024-03-15", 1), ("It left on 15 March 2024.", 1), ("45366", 1), ("16 March 2024", 0)],
+)
+def test_a_reference_may_be_a_spreadsheets_date_serial(scorer, reply, score):
+    assert judge(scorer, "45366", reply).score == score

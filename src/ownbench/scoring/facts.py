@@ -20,6 +20,7 @@ from ownbench.scoring.reading.numerals import in_digits, numerals
 from ownbench.scoring.reading.phrases import NOT_JOINED, comparable
 from ownbench.scoring.reading.picks import Picker
 from ownbench.scoring.reading.reply import Reading, declines, read, sentences
+from ownbench.tables.dates import serial_day
 from ownbench.tables.formats.json_text import python_literal
 
 _LETTERS = rf"[\w--{UNSPACED}--_]"
@@ -298,6 +299,8 @@ def _orders(keys: list[str]) -> list[list[str]]:
 
 
 def _as_a_date(reply: _Text, form: _Text, question: _Text) -> Iterator[range]:
+    if day := serial_day(form.text):
+        form = _Text(day.isoformat())
     if len(own := list(dates(form.text))) != 1:
         return
     wanted = own[0]

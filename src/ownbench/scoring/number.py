@@ -18,6 +18,7 @@ from ownbench.scoring.reading.markers import SHORT_MARKER, final_answer
 from ownbench.scoring.reading.numerals import Numeral, clean, numerals
 from ownbench.scoring.reading.phrases import comparable
 from ownbench.scoring.reading.reply import read
+from ownbench.tables.dates import serial_day
 
 _FEW_STEPS = 11
 _LONGEST_DATE = 60
@@ -79,7 +80,7 @@ class Number(BuiltIn):
                 comparable, [answer, reading.stated]
             ):
                 return verdict(True, reading.stated, "")
-            if _is_the_date(reading.stated, reference):
+            if _is_the_date(reading.stated, reference) or _is_the_serial(reading.stated, reference):
                 return verdict(True, reading.stated, "")
         found = final_number(reading, self.decimal, item.input, rating=self.rating)
         # Where the reference is no number, the reply may have given it in a sentence.
@@ -135,6 +136,14 @@ def _is_the_date(stated: str, reference: str) -> bool:
         text = _WEEKDAY.sub("", text).strip(" .*")
         found += [date for date in dates(text) if (date.start, date.end) == (0, len(text))]
     return len(found) == 2 and found[0].gives(found[1])
+
+
+def _is_the_serial(stated: str, reference: str) -> bool:
+    """Whether the one date in an answer is the day that a spreadsheet writes as the reference."""
+    if (day := serial_day(reference)) is None:
+        return False
+    found = list(dates(fold_spelling(stated)))
+    return len(found) == 1 and found[0].gives(next(dates(day.isoformat())))
 
 
 def _is_a_time(numeral: Numeral) -> bool:

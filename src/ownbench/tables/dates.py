@@ -139,6 +139,13 @@ def _clock(text: str) -> str:
     return f"T{hour:0>2}{rest}{zone}" if zone else ""
 
 
+def serial_day(text: str) -> date | None:
+    """Return the day that a whole number may stand for, where a spreadsheet has lost its format."""
+    return (
+        _typed(int(text)) if len(text) == 5 and text.isdecimal() and int(text) in _SERIALS else None
+    )
+
+
 def _typed(cell: Any) -> date | None:
     if isinstance(cell, datetime):
         return _utc(cell)
