@@ -274,3 +274,19 @@ def test_a_models_download_is_shown_shard_by_shard(serve):
     )
     assert {"one.safetensors 2 2", "two.safetensors 3 3"} <= set(first.splitlines())
     assert again == ""
+
+
+def test_a_local_copy_in_the_config_keeps_the_public_protocol():
+    jsonl("rows.jsonl", [{"question": "2 + 2?", "answer": "It is 4.\n#### 4"}])
+    jsonl("ours.jsonl", [{"input": "2 + 2?", "reference": "4"}])
+    asked = []
+
+    def model(text):
+        asked.append(text)
+        return "4"
+
+    ownbench.run("gsm8k", model, data="rows.jsonl", protocol={"shots": 0})
+    write("ownbench.yaml", "benchmarks:\n  gsm8k: {data: rows.jsonl}\n  math: {data: ours.jsonl}\n")
+    ownbench.run("gsm8k", model, protocol={"shots": 0})
+    ownbench.run("math", model)
+    assert asked[0] == asked[1] != asked[2] == "2 + 2?"

@@ -42,6 +42,10 @@ from ownbench.scoring.judges.base import ModelJudge
 from ownbench.scoring.likelihood import Likelihood
 from ownbench.scoring.registry import ScorerSpec, make_scorer
 from ownbench.tables.reader import is_path
+from ownbench.tables.records import ReadOptions
+
+# Names in the catalog that a team may well give to a benchmark of its own.
+_EVERYDAY_NAMES = ("math", "exams", "record", "cb")
 
 
 class PublicBenchmark(NamedTuple):
@@ -62,14 +66,30 @@ def find_public(target: Any, home: Project) -> PublicBenchmark | None:
     name, path = str(target), Path(target)
     if name in configured and not path.is_file():
         config = configured[name]
-        return (
-            PublicBenchmark(name, Catalog(home.root).get(config.catalog), config)
-            if config.catalog
-            else None
-        )
+        if config.catalog:
+            return PublicBenchmark(name, Catalog(home.root).get(config.catalog), config)
+        return _public_copy(name, config, home)
     if (path.is_file() and path.suffix.lower() not in (".yaml", ".yml")) or is_own(target, home):
         return None
     return in_catalog(name, home)
+
+
+def _public_copy(name: str, config: BenchmarkConfig, home: Project) -> PublicBenchmark | None:
+    """Return the public benchmark of this name, if the config only says where its rows are."""
+    given = config.model_dump(exclude_defaults=True).keys()
+    if config.data is None or given - {"data", "protocol", "by", "read"}:
+        return None
+    found = None if name.lower() in _EVERYDAY_NAMES else Catalog(home.root).find(name)
+    if found is None or is_own(name, home):
+        return None
+    try:
+        load(
+            found, home.root / config.data, config.protocol, ReadOptions(**config.read.model_dump())
+        )
+    except InputError:
+        # The team's own columns, under a borrowed name.
+        return None
+    return PublicBenchmark(name, found, config.model_copy(update={"catalog": name}))
 
 
 def in_catalog(name: str, home: Project) -> PublicBenchmark | None:
