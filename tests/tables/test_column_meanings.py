@@ -284,3 +284,10 @@ def test_a_column_that_a_candidate_reads_is_no_slice():
     path = jsonl("f.jsonl", rows)
     assert not ownbench.run(path, [f"file:{path}#ours"]).slices
     assert not ownbench.init(path, [f"file:{path}#ours"]).slices
+
+
+def test_a_quality_beside_several_systems_is_a_question():
+    path = scores_file("f.jsonl", ["gpt-4o", "claude", "is_hard"])
+    with pytest.raises(InputError, match="--ignore is_hard"):
+        ownbench.compare(path)
+    assert len(ownbench.compare(path, columns={"candidate": "none"}).scores) == 3

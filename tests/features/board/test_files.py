@@ -175,3 +175,19 @@ def test_dates_that_could_be_read_two_ways_give_no_frontier():
 def test_bad_input_names_its_cause(text, options, words):
     with pytest.raises(InputError, match=words):
         board(text, **options)
+
+
+@pytest.mark.parametrize(
+    ("text", "scale"),
+    [
+        ("model,mmlu,gsm8k,sparsity\na,70.5,80.5,0.1\nb,60.5,70.5,0.9\n", (0, 1)),
+        ("model,law,code,sparsity\na,70.5,80.5,0.1\nb,60.5,70.5,0.9\n", (0, 1)),
+        ("model,mmlu,gsm8k,sparsity\na,0.705,0.805,10.5\nb,0.605,0.705,90.5\n", (0, 100)),
+    ],
+)
+def test_an_unknown_column_on_another_scale_counts_only_if_named(text, scale):
+    result = board(text)
+    assert result.scores[0].candidate == "a"
+    assert "sparsity" not in [own.name for own in result.benchmarks]
+    assert "sparsity is left out" in said(result)
+    assert board(text, scale={"sparsity": scale}).scores[0].candidate == "b"

@@ -101,6 +101,13 @@ def check_not_metrics(table: Table, scores: Sequence[str]) -> None:
             "Name it with --metric COLUMN, and pass a file for each system; or drop the others "
             "with --ignore. If each column is a candidate, pass --candidate none.",
         )
+    strays = [name for name in scores if quality_in(name) and not names_a_system(name)]
+    if strays and sum(map(names_a_system, scores)) > 1:
+        raise table.reading.error(
+            f"is '{strays[0]}' a candidate like the other columns, or a fact about the items?",
+            f"Leave it out with --ignore {shlex.quote(strays[0])}. If each column is a candidate, "
+            "pass --candidate none.",
+        )
     if not any_system:
         table.reading.note_layout(
             "each column of scores is taken for a candidate. If they are metrics of one system, "

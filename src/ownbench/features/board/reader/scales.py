@@ -37,9 +37,11 @@ def why_no_benchmark(
         return f"its numbers lie outside 0 to 100. To count it, pass --scale '{name}=LOW:HIGH'"
     if parts := _averaged(series, layout):
         return f"it is the mean of {listing(parts)}, which would count twice"
-    if scale or layout.kind != "wide" or series.percent or not _whole(scores):
+    if scale or layout.kind != "wide" or series.percent:
         return None
     others = [own for own in layout.series if own is not series]
+    if not _whole(scores):
+        return _why_off_scale(series, others, is_known)
     if set(scores.tolist()) <= {0, 1} and scores.any() and _are_ticks(scores, others):
         return f"it holds only 0 and 1, like a yes or no. To count it, pass --scale '{name}=0:1'"
     beside_shares = scores.max() > 1 and _mostly_shares(others) and not is_known(name)
@@ -47,6 +49,30 @@ def why_no_benchmark(
         return (
             "it holds only whole numbers, unlike the scores. To count it, pass "
             f"--scale '{name}=0:100'"
+        )
+    return None
+
+
+def _why_off_scale(
+    series: Series, others: Sequence[Series], is_known: Callable[[str], bool]
+) -> str | None:
+    """Return why an unknown column, such as a sparsity of 0.5 beside percentages, is no score."""
+    name, known = series.name, [own for own in others if is_known(own.name)]
+    if is_known(name) or names.stated_scale(name) or set(name) & set("%٪") or series.main != "raw":
+        return None
+    beside = [
+        own for own in known or others if not own.percent and set(own.scores.tolist()) - {0, 1}
+    ]
+    # Two columns of unknown names say nothing of which is the odd one.
+    if len(beside) < (1 if known else 2):
+        return None
+    if series.scores.max() <= 1 and all(own.scores.max() > 10 for own in beside):
+        return (
+            f"it has no number above 1, unlike the scores. To count it, pass --scale '{name}=0:1'"
+        )
+    if np.median(series.scores) > 1 and all(own.scores.max() <= 1 for own in beside):
+        return (
+            f"it has numbers above 1, unlike the scores. To count it, pass --scale '{name}=0:100'"
         )
     return None
 
