@@ -10,7 +10,7 @@ from ownbench.catalog.arrange import Material, arrange
 from ownbench.catalog.entry import Entry
 from ownbench.catalog.index import Catalog
 from ownbench.catalog.rows import Problem
-from ownbench.core.errors import InputError, did_you_mean, nearest_name
+from ownbench.core.errors import InputError, NoReferencesError, did_you_mean, nearest_name
 from ownbench.core.keys import fingerprint
 from ownbench.core.messages import media_in
 from ownbench.core.provenance import Origin
@@ -22,6 +22,7 @@ from ownbench.models.registry import SERVED, split_model
 from ownbench.project.config import AgentConfig, BenchmarkConfig, ProtocolConfig
 from ownbench.project.folder import Project
 from ownbench.project.own.halves import thinned
+from ownbench.project.own.workbench import says_what_is_right
 from ownbench.project.progress import Progress
 from ownbench.project.store.earlier_runs import ShownReferences
 from ownbench.project.store.run_record import LogDraw
@@ -355,7 +356,7 @@ def build(
     )
     against_log = not (made or task.judged) and any(c.model == LOGGED for c in candidates)
     needs = None if isinstance(chosen, Votes) or against_log else options.needs_reference
-    half, drawn = task.own(needs, None) if task.own else None, task.options.drawn
+    half, drawn = _own_half(task, needs, named=bool(made)), task.options.drawn
     source = half or drawn
     file = source.file if source else read_items(task.data, options, task.read_options(entry))
     if drawn and made and options.needs_reference and not all(i.references for i in file.items):
@@ -371,7 +372,7 @@ def build(
     progress.note(file.summary)
     inferred = chosen is None
     if chosen is None:
-        kind, why = _inferred(file, half, task, acts=task.acts(entry))
+        kind, why = _inferred(file, half, task, candidates, acts=task.acts(entry))
         progress.note(f"Scorer: {kind}, because {why}. Change it with --scorer.")
         chosen = make_scorer(kind, folder, task.scorer_options)
     chosen = _for_own(chosen, half)
@@ -416,6 +417,21 @@ def build(
     for warning in context.warnings:
         progress.warn(warning)
     return built
+
+
+def _own_half(task: Task, needs_reference: bool | None, *, named: bool) -> Half | None:
+    """Open the team's own benchmark. Unless a scorer is `named`, wanted calls or checks will do."""
+    if task.own is None:
+        return None
+    try:
+        return task.own(needs_reference, None)
+    except NoReferencesError:
+        if named:
+            raise
+        half = task.own(None, None)
+        if not all(says_what_is_right(item) and not item.references for item in half.file.items):
+            raise
+        return half
 
 
 def recorded_columns(candidates: Sequence[Candidate]) -> list[str]:
@@ -503,10 +519,13 @@ def _named_scorers(wanted: Sequence[Wanted], task: Task) -> list[Made]:
     return [each.make() for each in wanted]
 
 
-def _inferred(file: ItemFile, half: Half | None, task: Task, *, acts: bool) -> tuple[str, str]:
+def _inferred(
+    file: ItemFile, half: Half | None, task: Task, candidates: Sequence[Candidate], *, acts: bool
+) -> tuple[str, str]:
     if task.judged:
         return infer_kind(file.items, task.scorer_options)
-    if kind := scorer_of_calls(file.items, acts=acts):
+    only_models = bool(candidates) and not may_retrieve(candidates)
+    if kind := scorer_of_calls(file.items, acts=acts, only_models=only_models):
         return kind, "the items say which tools should be called"
     unlabelled = not all(item.references or have_checks([item]) for item in file.items)
     if unlabelled and (half or task.options.drawn):

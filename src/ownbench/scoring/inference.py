@@ -12,7 +12,7 @@ from ownbench.scoring.base import field_of
 from ownbench.scoring.facts import is_literal
 from ownbench.scoring.number import wording_around
 from ownbench.scoring.reading.picks import entries_of, letter_position
-from ownbench.scoring.tools.scorers import have_expected_calls
+from ownbench.scoring.tools.scorers import have_expected_calls, name_their_tools
 from ownbench.scoring.turns import each_turn
 from ownbench.tables.formats.json_text import embedded
 from ownbench.tables.items import ItemFile
@@ -34,15 +34,26 @@ def scorer_for(file: ItemFile) -> tuple[str, str]:
     return infer_scorer(file.items)
 
 
-def scorer_of_calls(items: Sequence[Item], *, acts: bool) -> str | None:
-    """Name the scorer for items whose right answer is calls. `acts` says that the tools are run."""
+def scorer_of_calls(items: Sequence[Item], *, acts: bool, only_models: bool = False) -> str | None:
+    """Name the scorer for items whose right answer is calls.
+
+    `acts` says that the tools are run, and `only_models` that no candidate could run them itself.
+    """
     acts |= any(field_of(item.fields, "tool_results") for item in items if item.fields)
     references = [text for item in items for text in item.references]
     if not references and have_expected_calls(items):
         return "trajectory" if acts or not any(item.tools for item in items) else "tool_calls"
+    # A model's turn ends with its call. By its text, the one that skips the call would win.
+    if (
+        only_models
+        and not acts
+        and all(item.tools for item in items)
+        and have_expected_calls(items)
+    ):
+        return "tool_calls"
     if not (references and (acts or any(item.tools for item in items))):
         return None
-    if any(map(calls_in_text, references)) or set(references) == {"[]"}:
+    if any(map(calls_in_text, references)) or set(references) == {"[]"} or name_their_tools(items):
         return "trajectory" if acts else "tool_calls"
     return None
 

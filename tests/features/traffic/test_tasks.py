@@ -92,3 +92,36 @@ def test_a_question_never_loses_its_choices_in_silence(choices):
 def test_settings_and_two_answers_are_no_choices(other):
     jsonl("log.jsonl", [{"prompt": "Is it open?", **other}])
     assert fields() == [{}]
+
+
+def test_a_task_keeps_its_later_turns_and_their_references():
+    row = {"input": "Cancel it.", "reference": ["Sure?", "Done"]}
+    jsonl("log.jsonl", [{**row, "follow_up": [later]} for later in ("Yes.", "Do, me@example.com")])
+    cli("sample", "log.jsonl", "--into", "s", "--reference", "reference")
+    items = [member.item for member in members("s")]
+    assert [item.earlier_references for item in items] == [("Sure?",)] * 2
+    assert "me@example.com" not in str(items)
+
+    def model(messages):
+        return "Done" if messages[-1]["content"] == "Yes." else "Sure?"
+
+    before = ownbench.run("s", model, scorer="exact").outcomes.score.tolist()
+    assert sorted(before)[0] < sorted(before)[1] == 1
+    cli("export", "s", "-o", "out.jsonl")
+    after = ownbench.run("out.jsonl", model, scorer="exact").outcomes.score.tolist()
+    assert sorted(after) == sorted(before)
+
+
+@pytest.mark.parametrize("note", ["yes", "Call back on Monday", ["Call back"]])
+def test_a_tickets_follow_up_is_no_later_turn(note):
+    jsonl("log.jsonl", [{"input": "Where is my order?", "response": "Here.", "follow_up": note}])
+    assert fields() == [{}]
+
+
+def test_a_sample_with_wanted_calls_needs_no_labels_and_no_scorer():
+    wanted = {"Where is A1?": "find_order", "Thanks.": []}
+    jsonl(
+        "log.jsonl", [{"input": k, "tools": TOOLS, "expected_calls": v} for k, v in wanted.items()]
+    )
+    assert ownbench.sample("log.jsonl", "s").to_label == 0
+    assert ownbench.run("s", lambda text, tools: "Hello.").scores[0].score.value == 0.5

@@ -135,3 +135,24 @@ def test_files_as_teams_write_them(shared_data, serve):
     assert "100.0%" in cli("run", inputs / "tool-turns.jsonl", "-m", server.spec).stdout
     turns = json.loads((inputs / "tool-turns.jsonl").read_text())["messages"]
     assert server.bodies[0]["messages"] == turns
+
+
+@pytest.mark.parametrize("column", ["expected_calls", "reference"])
+def test_a_tools_name_alone_accepts_any_arguments(column):
+    wanted = {"a": "weather", "b": "maps.find", "c": "none"}
+    items = [{"input": text, "tools": TOOLS, column: name} for text, name in wanted.items()]
+    result = ownbench.run(items, lambda text, tools: {"tool_calls": [ROME]})
+    assert result.outcomes.score.tolist() == [1, 0, 0]
+
+
+@pytest.mark.parametrize("wanted", [{"expected_calls": ["wether"]}, {"reference": "Paris"}])
+def test_a_name_that_is_not_offered_is_refused(wanted):
+    items = [{"input": "q", "tools": TOOLS, **wanted}]
+    with pytest.raises(InputError, match="nor a tool of this item"):
+        ownbench.run(items, lambda text, tools: "", scorer="tool_calls")
+
+
+def test_a_model_that_skips_the_wanted_call_does_not_win_by_its_text(serve):
+    item = {"input": "q", "tools": TOOLS, "reference": "Rain", "expected_calls": [PARIS]}
+    models = {"calls": serve(lambda body: calling(PARIS)).spec, "guesses": serve("Rain").spec}
+    assert values(ownbench.run([item], models)) == {"calls": 1, "guesses": 0}

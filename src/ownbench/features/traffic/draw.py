@@ -25,6 +25,7 @@ from ownbench.project.sealing.sealed import Sealed
 from ownbench.tables.formats.json_text import embedded
 from ownbench.tables.items import input_id
 from ownbench.tables.table import as_text
+from ownbench.tables.values import as_list
 
 _REDRAWS = 5
 # Longer requests are not typed twice. Those that are alike still share a half.
@@ -214,6 +215,12 @@ def _member(
     messages = tuple(row.messages)
     fields = {name: row.fields[column] for name, column in survey.recipe.keep.items()}
     fields |= row.task
+    follow_ups = tuple(row.task.get("follow_up", ()))
+    for_each_turn = as_list(row.reference) or []
+    if follow_ups and len(for_each_turn) == len(follow_ups) + 1:
+        *earlier, reference = map(as_text, for_each_turn)
+    else:
+        earlier, reference = [], row.reference or ""
     # An id may be a customer's address or number, and ids are shown even for sealed items.
     # Called a UUID, a random one is not taken for a key.
     named = f"uuid {row.id}"
@@ -226,11 +233,13 @@ def _member(
         cluster=row.cluster and fingerprint(row.cluster)[:12],
         frequency=drawn.frequency,
         chance=drawn.chance,
+        follow_ups=follow_ups,
+        earlier_references=tuple(earlier),
     )
     return Member(
         item,
         stratum_name(survey.strata[survey.stratum[drawn.group]]),
-        given=(row.reference,) if row.reference else (),
+        given=(reference,) if reference else (),
         suggestion=row.reply or None,
         twins=tuple(
             request_form(message_pairs(survey.census[twin].messages)) for twin in drawn.twins

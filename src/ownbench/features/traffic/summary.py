@@ -9,6 +9,7 @@ from ownbench.core.masking.hints import KINDS
 from ownbench.core.sets import Version
 from ownbench.core.text import count, count_with_verb, listing
 from ownbench.features.traffic.survey import BLANK, Survey
+from ownbench.project.own.workbench import says_what_is_right
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def summarise(version: Version, survey: Survey, masked: Counter[str]) -> Sampled
         distinct=len(survey.census),
         skipped=dict(survey.log.skipped),
         items=len(version.members),
-        to_label=sum(not member.given for member in version.members),
+        to_label=sum(not (m.given or says_what_is_right(m.item)) for m in version.members),
         kind=version.scheme.kind,
         shares=list(_shares(version)),
         filled=[Filled(name, t.accuracy, t.recall) for name, t in survey.taggers.items()],

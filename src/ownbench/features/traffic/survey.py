@@ -62,7 +62,8 @@ def scene_of(row: Logged) -> str:
     """Return what, beside its words, makes a request another one: its tools, state and so on."""
     if not row.task:
         return ""
-    return json.dumps([row.task.get(role.name) for role in roles.OF_THE_SCENE], sort_keys=True)
+    telling = (*roles.OF_THE_SCENE, roles.FOLLOW_UP)
+    return json.dumps([row.task.get(role.name) for role in telling], sort_keys=True)
 
 
 class Spelling:

@@ -221,7 +221,12 @@ class Workbench:
 
 def _is_a_task(item: Item) -> bool:
     """Whether it is checked by its calls, its own checks or its final state, and no reference."""
-    return any(item.fields.get(role.name) for role in (EXPECTED_CALLS, CHECKS, STATE))
+    return says_what_is_right(item) or bool(item.fields.get(STATE.name))
+
+
+def says_what_is_right(item: Item) -> bool:
+    """Whether it has checks or wanted calls. An empty list says that no call is wanted."""
+    return EXPECTED_CALLS.name in item.fields or bool(item.fields.get(CHECKS.name))
 
 
 @contextmanager
@@ -246,6 +251,8 @@ def item_row(item: Item) -> Row:
     """Return an item as a row, in the columns that `run` reads."""
     turns = list(map(as_openai, item.messages))
     references = list(item.references)
+    if item.earlier_references and len(references) == 1:
+        references = [*item.earlier_references, *references]
     own: Row = {
         "id": item.id,
         "input": item.input if len(turns) == 1 and not item.messages[0].parts else turns,

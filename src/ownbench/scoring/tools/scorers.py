@@ -29,7 +29,7 @@ def wanted_in(cell: Any) -> tuple[ToolCall, ...] | None:
     if value is None or (isinstance(value, str) and NO_CALL.fullmatch(value)):
         return ()
     if isinstance(value, str):
-        return calls_in(parsed(value), by_key=True) or _written(value)
+        return calls_in(parsed(value), by_key=True) or _named_or_written(value.strip())
     found = [
         _named_or_written(each) if isinstance(each, str) else calls_in(each, by_key=True)
         for each in (value if isinstance(value, list) else [value])
@@ -43,6 +43,19 @@ def _written(text: str) -> tuple[ToolCall, ...] | None:
 
 def _named_or_written(text: str) -> tuple[ToolCall, ...] | None:
     return (ToolCall(text, _ANY),) if re.fullmatch(r"[\w.-]+", text) else _written(text)
+
+
+def name_their_tools(items: Sequence[Item]) -> bool:
+    """Whether the references are just the names of tools that their items offer."""
+    wanted = [(item, wanted_in(text)) for item in items for text in item.references]
+    return any(calls for _, calls in wanted) and all(
+        calls is not None and all(_is_offered(call, item) for call in calls)
+        for item, calls in wanted
+    )
+
+
+def _is_offered(call: ToolCall, item: Item) -> bool:
+    return wire_name(call.name) in (wire_name(tool["name"]) for tool in item.tools)
 
 
 def have_expected_calls(items: Sequence[Item]) -> bool:
@@ -78,7 +91,15 @@ class Calls(BuiltIn):
                 calls = wanted_in(cell)
                 if calls is None or any(c.arguments != _ANY and c.given is None for c in calls):
                     raise context.error(item, f"'{shorten(str(cell))}' is no tool call.", fix)
+                for call in calls:
+                    if call.arguments == _ANY and not scorer._may_be_a_name(call, item, cell):
+                        cause = f"'{shorten(call.name)}' is no tool call, nor a tool of this item."
+                        raise context.error(item, cause, fix)
         return scorer
+
+    def _may_be_a_name(self, call: ToolCall, item: Item, cell: Any) -> bool:
+        """Whether a bare word can be a tool's name. A lone reference may be an answer instead."""
+        return _is_offered(call, item) or bool(self.column) or isinstance(unpacked(cell), list)
 
     def _cells(self, item: Item) -> Sequence[Any]:
         return [field_of(item.fields, self.column)] if self.column else item.references or [None]
@@ -159,6 +180,10 @@ class ToolCalls(Calls):
     def parts(cls, measure: str, item: Item) -> float:
         cell = field_of(item.fields, *EXPECTED_CALLS.names) or next(iter(item.references), None)
         return float((measure == "functions") == (wanted_in(cell) != ()))
+
+    def _may_be_a_name(self, call: ToolCall, item: Item, cell: Any) -> bool:
+        # No candidate could call a tool that it is not offered.
+        return _is_offered(call, item) if item.tools else super()._may_be_a_name(call, item, cell)
 
     def _why_not(
         self, made: Sequence[ToolCall], wanted: Sequence[ToolCall], faults: list[list[str | None]]

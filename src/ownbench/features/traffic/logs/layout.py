@@ -23,7 +23,7 @@ from ownbench.tables.records import Reading, Record
 from ownbench.tables.table import Role, Table, as_text
 from ownbench.tables.values import WEIGHTS, NumberReader, as_list
 
-_OF_THE_TASK = (*roles.OF_THE_SCENE, *roles.FOR_SCORERS)
+_OF_THE_TASK = (*roles.OF_THE_SCENE, *roles.FOR_SCORERS, roles.FOLLOW_UP)
 _ROLE_NAMES_OF_THE_TASK = tuple(role.name for role in _OF_THE_TASK)
 _ROLE_NAMES = (
     *("id", "input", "reply", "reference", "cluster", "time", "weight", "system", "choices"),
@@ -266,19 +266,29 @@ class Layout:
         return {name for name, slot in self.fields if slot in self.picker.found}
 
     def task(self, cells: dict[str, Any]) -> dict[str, Any]:
-        """Return a record's tools, an agent's scene and what scorers check, by role."""
+        """Return a record's tools, an agent's scene, its later turns and what scorers check."""
         if cells.keys().isdisjoint(_ROLE_NAMES_OF_THE_TASK):
             return {}
         found = {name: unpacked(cells[name]) for name in _ROLE_NAMES_OF_THE_TASK if name in cells}
         # In an ordinary log these names mean a ticket's state, a system prompt or a yes or no.
         if "tools" in found and not tools_in(found["tools"]):
             del found["tools"]
+        later = found.pop("follow_up", None)
         for name in found.keys() - self._chosen.keys() - {"instructions", "expected_calls"}:
             if type(found[name]) not in (dict, list) and not self._is_written_out(name, found):
                 del found[name]
         if not found.keys() - {"instructions", "tools"} and "instructions" not in self._chosen:
             found.pop("instructions", None)
+        if self._are_later_turns(later, cells, is_a_task=bool(found.keys() - {"tools"})):
+            found["follow_up"] = list(filter(None, map(as_text, as_list(later) or [later])))
         return {name: embedded(as_text(value)) for name, value in found.items()}
+
+    def _are_later_turns(self, cell: Any, cells: Mapping[str, Any], *, is_a_task: bool) -> bool:
+        """Whether a follow-up is to be asked. In a log of answered requests, it is a note."""
+        if not cell or _FLAG.fullmatch(as_text(cell)):
+            return False
+        is_listed = type(cell) is list and "reply" not in cells
+        return "follow_up" in self._chosen or is_a_task or is_listed or "reference" in cells
 
     @staticmethod
     def _is_written_out(name: str, found: Mapping[str, Any]) -> bool:

@@ -54,7 +54,8 @@ class Picker:
                     if (cell := find(cell, rest, opened)) is MISSING:
                         continue
                     self.found.add(slot)
-                if cell not in _UNSET:
+                # An empty list of wanted calls says that none is wanted.
+                if cell not in _UNSET or (slot == "expected_calls" and cell == []):
                     cells[slot] = cell
         return cells
 
