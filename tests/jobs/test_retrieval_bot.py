@@ -78,11 +78,13 @@ def test_from_a_first_run_to_a_gate(shared_data, serve):
     for words in first:
         cli(*words)
     assert "Failures to find, and failures to answer" in Path("report.html").read_text()
+    assert "jurors" not in Path("report.html").read_text()
     assert as_a_test().returncode == 0
 
     change_the_prompt()
-    shown = [cli(*words).stdout for words in second][-1]
-    assert "better in places and worse in others" in shown
+    shown = [cli(*words) for words in second][-1]
+    assert "better in places and worse in others" in shown.stdout
+    assert "Next: undo the change." in shown.stderr
     assert "say whom to contact" in Path("comment.md").read_text()
     moved = {m["metric"]: m["direction"] for m in cli_json("diff")["changes"][0]["measures"]}
     assert moved == {"correct": "better", "found": "same", "grounded": "worse"} | {

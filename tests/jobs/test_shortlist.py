@@ -53,10 +53,8 @@ def test_from_a_board_to_a_failed_build(shared_data, serve):
     jsonl("fine-tuning.jsonl", [{"text": " ".join(row)} for row in rows[::20]])
     ours, rival = (serve(student(rows, share(percent))) for percent in (85, 50))
     replaced = {"http://gpu-1:8000/v1": ours.url, "http://gpu-2:8000/v1": rival.url}
-    replaced |= {
-        f"{verb} arabicmmlu": f"{verb} arabicmmlu --data {data}" for verb in ("run", "scan")
-    }
-    write("ownbench.yaml", *blocks("shortlist.md", "yaml", replaced))
+    replaced["ArabicMMLU.csv"] = str(data)
+    write("ownbench.yaml", "".join(blocks("shortlist.md", "yaml", replaced)))
     *setting_up, in_ci = blocks("shortlist.md", "sh", replaced)
 
     for block in setting_up:
@@ -66,6 +64,9 @@ def test_from_a_board_to_a_failed_build(shared_data, serve):
             assert (ours.calls > calls) == (words[-1] in ("200", "--brittleness"))
     decision = cli_json("compare")["decision"]
     assert (decision["status"], decision["choice"]) == ("winner", "ours")
+    printed = cli("compare").stdout
+    assert "a sample of its 2,487 items" in printed
+    assert "with no level" in printed
     assert "shortlist of 6" in Path("board.html").read_text()
 
     # CI has what was committed, and no store.

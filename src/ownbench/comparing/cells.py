@@ -35,7 +35,7 @@ GAPS_ONLY = say(
 )
 MEETS = {
     "met": say("met"),
-    "unproven": say("not shown"),
+    "unproven": say("unproven"),
     "probably failed": say("missed"),
     "failed": say("missed"),
 }
@@ -247,7 +247,9 @@ def _brief_interval(estimate: Estimate, scale: Scale) -> str:
         return ""
     if scale != (0, 1):
         return f"({interval(estimate, scale)})"
-    return f"({estimate.low * 100:.0f}–{estimate.high * 100:.0f})"
+    low, high = round(estimate.low * 100), round(estimate.high * 100)
+    # After a minus sign, a dash would read as another.
+    return f"({say('{low} to {high}', low=low, high=high)})" if low < 0 else f"({low}–{high})"
 
 
 def brief(estimate: Estimate, scale: Scale = (0, 1)) -> str:

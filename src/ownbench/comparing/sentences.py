@@ -32,7 +32,7 @@ class Wording:
         deciding = self.outcomes.measures.get(self.outcomes.metric)
         if deciding and deciding.listed and not deciding.pooled:
             sentences.append(
-                say("The metric that decides is {metric}.", metric=self.outcomes.metric)
+                say("The metric that decides is '{metric}'.", metric=self.outcomes.metric)
             )
         if self.judge:
             sentences.append(self.judge.summary)
@@ -241,6 +241,14 @@ class Wording:
         finding = self.finding
         loss = self._points(finding.loss_bound or 0)
         margin = figures.points(self.margin, self.outcomes.scale)
+        if (
+            finding.by_grades != "equivalent"
+            and loss == margin
+            and (finding.loss_bound or 0) > self.margin
+        ):
+            return say(
+                "It could be just over your margin of {margin} worse than the best.", margin=margin
+            )
         if finding.by_grades != "equivalent":
             return say(
                 "It could be up to {loss} worse than the best, and your margin is {margin}.",

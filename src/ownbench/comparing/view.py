@@ -227,6 +227,8 @@ def _slices(result: Comparison) -> Iterator[d.Block]:
         yield d.table(columns, [title for title in columns if title != "Items"])
         if result.stopping or any(part.thin for part in parts):
             yield from d.notes(f"* thin: under {THIN} independent items.")
+        if blank := sum(by not in item.slices for item in result.outcomes.items):
+            yield from d.notes(f"Not listed: {count(blank, 'item')} with no {by}.")
         if len(every) > len(parts) or len(result.scores) > len(top):
             yield from d.notes(_REST)
 

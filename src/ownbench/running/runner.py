@@ -224,7 +224,7 @@ class RunSpec:
         notes = buying_again.on_request(db, self.attempt, [*self.plans, *others], benchmark.name)
         notes += buying_again.after_changes(db, benchmark, self.plans, purpose)
         if self.panels and notes:
-            notes.append("The new answers are then judged anew.")
+            notes.append("Answers that come out differently are then judged anew.")
         for each in (each for each in self.scorings if each.panel):
             assert each.panel is not None
             own = replace(benchmark, scorer=each.identity)

@@ -6,7 +6,7 @@ A set's rate is its total errors over its total length, so each judgment keeps w
 import re
 from typing import ClassVar
 
-from ownbench.core.text import normalise, shorten, words
+from ownbench.core.text import count, normalise, shorten, words
 from ownbench.core.types import Item, Judgment, Status
 from ownbench.scoring.base import BuiltIn
 from ownbench.scoring.reading.envelopes import transcript_in
@@ -51,7 +51,11 @@ class ErrorRate(BuiltIn):
         size = self.size(item)
         errors = min(self._errors(text, answer) for text in item.references or [""])
         rate = errors / max(size, 1.0)
-        reason = f"{errors:,} wrong for {size:,.0f} {self.unit} of the reference" if rate else None
+        reason = (
+            f"{count(errors, 'error')} for {count(round(size), self.unit)} of the reference"
+            if rate
+            else None
+        )
         values = {"score": max(0.0, 1.0 - rate), self.name: rate}
         return Judgment(values, Status.SCORED, shorten(answer, 200), reason)
 
@@ -60,7 +64,7 @@ class Wer(ErrorRate):
     """1 − the word error rate of the whole set, so that higher is better as everywhere else."""
 
     name: ClassVar[str] = "wer"
-    unit: ClassVar[str] = "words"
+    unit: ClassVar[str] = "word"
 
     @classmethod
     def units(cls, text: str) -> list[str]:
@@ -71,7 +75,7 @@ class Cer(ErrorRate):
     """1 − the character error rate of the whole set."""
 
     name: ClassVar[str] = "cer"
-    unit: ClassVar[str] = "characters"
+    unit: ClassVar[str] = "character"
 
     @classmethod
     def units(cls, text: str) -> list[str]:

@@ -59,7 +59,7 @@
   "يُرجَّح أن يُحسم الأمر بعناصر إضافية{where} عددها نحو {more:,}{also}."
 "Measuring the rest may settle it.":
   "قد يُحسم الأمر بقياس الباقي."
-"The metric that decides is {metric}.":
+"The metric that decides is '{metric}'.":
   "المقياس الحاسم هو {metric}."
 "Meanwhile, --judge MODEL gives a provisional choice.":
   "وإلى ذلك الحين، يعطي `--judge MODEL` اختيارًا مبدئيًا."
@@ -73,6 +73,8 @@
   "درجته {score}، ويتفوق على {beaten} بفارق لا تفسّره الصدفة"
 "{names} could be better, and may yet meet the limit on {metrics}":
   "قد تكون الأفضلية لـ{names}، مع احتمال استيفاء الحد المطلوب في {metrics}"
+"It could be just over your margin of {margin} worse than the best.":
+  "قد يقل عن الأفضل بما يزيد قليلًا على هامشك البالغ {margin}."
 "It could be up to {loss} worse than the best, and your margin is {margin}.":
   "قد يقل عن الأفضل بما يصل إلى {loss}، وهامشك بمقدار {margin}."
 " in {clusters}":
@@ -147,7 +149,7 @@
   "الفوارق محسوبة في معدل الفوز. ويسري الهامش على فارق الفوز والخسارة، وهو ضعف ذلك."
 "met":
   "مستوفى"
-"not shown":
+"unproven":
   "لم يثبت"
 "missed":
   "غير مستوفى"

@@ -30,9 +30,14 @@ def assert_no_regression(options: CheckOptions) -> Check:
 
 def _explained(found: Check, result: Comparison) -> str:
     lines = [f"{headline(found)}.", *found.stale]
+    shown = set()
     for finding in found.findings:
         if finding.status == "failed" or (finding.status != "passed" and found.status != "failed"):
-            lines += [f"{title(finding)}: {finding.reason}", *_items(finding, result)]
+            lines.append(f"{title(finding)}: {finding.reason}")
+            # A drop and a missed limit of one metric often have the same items.
+            if (items := tuple(_items(finding, result))) not in shown:
+                shown.add(items)
+                lines += items
     return "\n".join(lines)
 
 

@@ -367,6 +367,8 @@ def as_graded(finding: Finding, result: Comparison, margin: float, *, vouched: b
     # A stand-in's alarm is worth a look, so a failure stays one, unless it can tell no truth.
     failed = finding.status == "failed" and not grader.blind
     reason = f"As graded, {finding.reason[0].lower()}{finding.reason[1:]}"
+    if finding.status == "passed":
+        reason += " It is inconclusive only because the grades are in doubt."
     return replace(
         finding, status="failed" if failed else "inconclusive", reason=reason, doubt=doubt
     )

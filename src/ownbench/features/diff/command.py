@@ -27,4 +27,9 @@ def diff(
     if output:
         screen.note(f"Wrote {ownbench.report(result, output)}.")
     save = command("check", result.name, "--save", project=options.project)
-    screen.note(f"Next: to keep the change, `{save}` makes the latest run the baseline.")
+    keep = (
+        "undo the change. To keep it all the same,"
+        if view.verdict(result).status == "none"
+        else "to keep the change,"
+    )
+    screen.note(f"Next: {keep} `{save}` makes the latest run the baseline.")

@@ -124,7 +124,7 @@ def card(card: Mapping[str, Any]) -> d.Document:
         "Origin": card["origin"],
         "Variety": card["variety"],
         "Items": card["items"] and f"{card['items']:,}",
-        "Chance": _chance(card) or "not one figure",
+        "Chance": _chance(card) or "differs by item, or does not apply",
         "Standard": card["standard"],
         "Benchmarks": ", ".join(card["members"]),
         "Hub": card["hub"],

@@ -38,7 +38,7 @@ const en = {
 
   metric: "Metric", everyMetric: "Every metric, with its 95% interval", decidedBy: "decided by", decides: "decides", gradedBy: "Right and wrong by",
   limit: "must be", lessIsBetter: "less is better", notApplicable: "Does not apply",
-  meets: { met: "met", unproven: "not shown", "probably failed": "missed", failed: "missed" },
+  meets: { met: "met", unproven: "unproven", "probably failed": "missed", failed: "missed" },
   confusion: "Which classes are confused", otherClass: "other",
   confusionNote: "Each row is a right answer, and each column what was given. A number leads to its items.",
   someClasses: (shown, all) => `These are the ${shown} of ${number(all)} classes in the commonest mistakes.`,

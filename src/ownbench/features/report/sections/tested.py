@@ -149,7 +149,8 @@ def _task(result: Comparison) -> Iterator[tuple[str, d.Line]]:
 
 
 def _scorer(scorer: Mapping[str, Any]) -> d.Line:
-    options = {k: v for k, v in scorer.items() if k not in ("name", "version")}
+    # `jurors` holds only the judges' fingerprints.
+    options = {k: v for k, v in scorer.items() if k not in ("name", "version", "jurors")}
     version = say(", version {number}", number=scorer["version"]) if "version" in scorer else ""
     listed = "; ".join(
         f"{key}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
