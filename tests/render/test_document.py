@@ -65,3 +65,12 @@ def test_a_comment_stays_within_what_a_pull_request_takes():
     verdict = d.Verdict("none", "", "failed", blocks=[d.Bullets(rows)])
     shown = comment(d.Document(conclusion=[verdict], sections=[d.part(d.table({"Name": rows}))]))
     assert (shown.count("row"), "4,940 more" in shown) == (120, True)
+
+
+def test_figures_wrap_before_words_are_broken():
+    words = {"Result": ["inconclusive"], "Candidate": ["bot"], "Metric": ["no_email"]}
+    figures = {name: ["-23.3 (-31.7 to -16.7)"] for name in ("Before", "After", "Gap", "Limit")}
+    table = d.table(words | figures, list(words))
+    lines = terminal(d.Document("t", sections=[d.Section("s", "", [table])])).splitlines()
+    assert {"inconclusive", "no_email", "Candidate", "-16.7)"} <= set(" ".join(lines).split())
+    assert max(map(len, lines)) <= 100

@@ -7,6 +7,7 @@ import json
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -161,7 +162,8 @@ class PythonProvider(BaseProvider):
         named: dict[str, Any] = {
             "system": system or None,
             "choices": list(request.item.choices),
-            "fields": dict(request.item.fields),
+            # An agent changes its task's state, which the next trial must get afresh.
+            "fields": deepcopy(dict(request.item.fields)) if "fields" in self._named else {},
             "repeat": request.repeat,
             "continuations": [each._asdict() for each in request.continuations],
             "tools": as_offered(request.tools),

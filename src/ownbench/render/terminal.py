@@ -3,10 +3,12 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from rich import box
-from rich.console import Console, Group, RenderableType
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
+from rich.measure import measure_renderables
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
@@ -18,7 +20,7 @@ from ownbench.render import findings
 _TONES = {"good": "green", "wait": "yellow", "bad": "red", "soft": "dim", "": ""}
 _VERDICTS = {"winner": "green", "equivalent": "green", "provisional": "yellow", "none": "red"}
 _FINDINGS = {"flagged": "bold red", "clear": "green", "skipped": "dim"}
-_LONGEST_PASSAGE = 320
+_LONGEST_PASSAGE, _LONGEST_WORD = 320, 16
 _UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -140,8 +142,8 @@ def _passages(block: d.Passages) -> Table:
     return grid
 
 
-def _table(block: d.Table) -> Table:
-    """Words wrap; figures never do."""
+def _table(block: d.Table) -> RenderableType:
+    """Words wrap; figures do only where words would otherwise be broken."""
     if block.texts:
         return _texts(block)
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
@@ -151,7 +153,39 @@ def _table(block: d.Table) -> Table:
         )
     for row in block.rows:
         grid.add_row(*(_line(cell, cell=True) for cell in row.cells))
-    return grid
+    return _WholeWords(grid)
+
+
+@dataclass(frozen=True)
+class _WholeWords:
+    """A table whose figures give up room in a narrow terminal, such as a CI log's 80 columns."""
+
+    grid: Table
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        columns = self.grid.columns
+        sizes = [measure_renderables(console, options, [c.header, *c.cells]) for c in columns]
+        whole = [size.maximum for size in sizes]
+        least = [min(size.minimum, _LONGEST_WORD) for size in sizes]
+        # A space of padding and a blank rule stand between two columns.
+        gaps = len(columns) - 1
+        room = options.max_width - 2 * gaps
+        # Rich cuts all columns of words to one width, whatever their words need.
+        word = max((own for own, c in zip(least, columns, strict=True) if not c.no_wrap), default=0)
+        if (
+            sum(n if c.no_wrap else min(n, word) for n, c in zip(whole, columns, strict=True))
+            > room
+        ):
+            spare = room - sum(least)
+            if spare < 0:
+                self.grid.padding, spare = 0, max(spare + gaps, 0)
+            for at in sorted(
+                range(len(columns)), key=lambda n: (not columns[n].no_wrap, whole[n] - least[n])
+            ):
+                column, more = columns[at], whole[at] - least[at]
+                given = 0 if column.no_wrap and more > spare else min(more, spare)
+                column.no_wrap, column.width, spare = False, least[at] + given, spare - given
+        yield self.grid
 
 
 def _texts(block: d.Table) -> Table:

@@ -5,6 +5,7 @@ import inspect
 import math
 import numbers
 from collections.abc import Awaitable, Callable, Mapping
+from copy import deepcopy
 from typing import Any, NamedTuple
 
 from ownbench.core import callables
@@ -111,7 +112,7 @@ class _Call(NamedTuple):
 
     @property
     def fields(self) -> dict[str, Any]:
-        return dict(self.item.fields)
+        return deepcopy(dict(self.item.fields))
 
     @property
     def retrieved(self) -> Any:

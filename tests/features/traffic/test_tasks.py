@@ -124,4 +124,5 @@ def test_a_sample_with_wanted_calls_needs_no_labels_and_no_scorer():
         "log.jsonl", [{"input": k, "tools": TOOLS, "expected_calls": v} for k, v in wanted.items()]
     )
     assert ownbench.sample("log.jsonl", "s").to_label == 0
+    assert "to label" not in cli("status").stdout
     assert ownbench.run("s", lambda text, tools: "Hello.").scores[0].score.value == 0.5

@@ -192,3 +192,16 @@ def test_tau_bench_gives_its_published_figures(shared_data):
     assert [round(figures[k]["value"], 3) for k in "1234"] == [0.42, 0.273, 0.22, 0.2]
     assert all(own["low"] < own["value"] < own["high"] for own in figures.values())
     assert json.dumps(figures["4"]["n"]) == "50"
+
+
+def test_a_teams_own_agent_gets_the_state_afresh():
+    seen = []
+
+    def agent(text, fields):
+        seen.append(fields["state"]["A1"])
+        fields["state"]["A1"] = "cancelled"
+        return {"answer": "Done.", "state": fields["state"]}
+
+    task = {"input": "Cancel A1.", "state": {"A1": "paid"}, "reference": "Done."}
+    ownbench.run([task], agent, repeats=3)
+    assert seen == ["paid"] * 3

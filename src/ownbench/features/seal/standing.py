@@ -14,7 +14,7 @@ from ownbench.core.sets import Version
 from ownbench.core.text import count
 from ownbench.project.config import FILE_NAME
 from ownbench.project.folder import Folder, Project
-from ownbench.project.own.workbench import Workbench
+from ownbench.project.own.workbench import Workbench, says_what_is_right
 from ownbench.project.store import events, sets
 
 
@@ -116,6 +116,7 @@ def _labelling_due(bench: Workbench) -> tuple[str, str] | None:
     if disputed := bench.labelling.awaiting_ruling():
         return "serve", f"The adjudicator has {count(len(disputed), 'item')} to rule on."
     unsettled = [m for m in version.members if not m.given and sheets[m.item.id].final is None]
+    unsettled = [member for member in unsettled if not says_what_is_right(member.item)]
     if unsettled and not version.sealed:
         return "serve", f"Two people are to label {count(len(unsettled), 'more item')}."
     if not version.sealed:

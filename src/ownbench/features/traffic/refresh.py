@@ -33,7 +33,7 @@ from ownbench.features.traffic.summary import Sampled, summarise
 from ownbench.features.traffic.survey import Recipe, Survey, surveyed
 from ownbench.project.folder import Project
 from ownbench.project.own.halves import common, weighted
-from ownbench.project.own.workbench import Workbench, item_row, workbench
+from ownbench.project.own.workbench import Workbench, item_row, says_what_is_right, workbench
 from ownbench.project.privacy import guarded
 from ownbench.project.store import events, seals, sets
 from ownbench.stats.intervals import proportion, unpaired_difference
@@ -261,7 +261,9 @@ def refresh(options: RefreshOptions) -> Sampled:
         return replace(
             summarise(version, survey, masked),
             kept=sum(member.item.id in known for member in members),
-            to_label=sum(not m.given and m.item.id not in settled for m in members),
+            to_label=sum(
+                not (m.given or m.item.id in settled or says_what_is_right(m.item)) for m in members
+            ),
             published=len(outgoing),
         )
 
