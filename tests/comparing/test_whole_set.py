@@ -12,6 +12,8 @@ from support.pages import Page
 
 import ownbench
 from ownbench import InputError
+from ownbench.comparing.cells import brief
+from ownbench.core.estimate import Estimate
 
 
 @pytest.fixture
@@ -142,3 +144,7 @@ def test_translations_score_as_sacrebleu_scores_the_set(metric):
     )
     with pytest.raises(InputError, match="until-decided"):
         ownbench.run(items, models, scorer=metric, until_decided=True)
+
+
+def test_an_interval_below_zero_has_no_dash_beside_its_minus():
+    assert brief(Estimate(0.25, -1.13, 0.82, 4, "delta"), (0, 1)) == "25.0% (-113 to 82)"

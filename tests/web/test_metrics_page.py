@@ -1,6 +1,7 @@
 """Several metrics, the confusion matrix and what changed, in Chromium."""
 
 from playwright.sync_api import expect
+from support.judges import saying
 from support.pages import fits
 
 import ownbench
@@ -43,6 +44,16 @@ def test_metrics_filter_the_items_and_cells_lead_to_theirs(start, visit):
     page.click(".passages summary")
     page.get_by_role("button", name="As written").click()
     expect(page.locator(".passages .text")).to_have_text(HOSTILE)
+
+
+def test_a_judge_among_the_metrics_is_marked(start, visit):
+    def bot(text):
+        return {"answer": "billing", "retrieved": [{"id": "p0", "text": "It is billing."}]}
+
+    scorers, judge = {"correct": "label", "grounded": "grounded"}, saying(lambda shown: "pass")
+    ownbench.run(ITEMS, [bot], scorers=scorers, judges=[judge])
+    page = visit(start()[0].owner + "?run=1")
+    expect(page.locator(".metrics tr", has_text="grounded").first).to_contain_text("uncalibrated")
 
 
 def test_what_changed(start, visit):

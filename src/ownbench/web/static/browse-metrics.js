@@ -23,7 +23,7 @@ export function metricTable(verdict, shown) {
       element("small", "", joined([
         own.name === verdict.metric && w.decides,
         own.limit ? element("span", "", w.limit, " ", set(element("bdi", "", own.limit), { dir: "ltr" })) : own.falling && w.lessIsBetter,
-        own.grader && isolated(w.judgeLabel(own.grader)),
+        own.grader && isolated(own.grader),
       ])),
     ], "", "row"),
     shown.map((row) => figure(own.scores[verdict.scores.indexOf(row)])));
