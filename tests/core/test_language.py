@@ -29,6 +29,7 @@ from ownbench.core.language import (
     unpacked,
 )
 from ownbench.core.text import count, listing
+from ownbench.features.traffic import language
 
 SOURCE = Path(ownbench.__file__).parent
 SEPARATORS = {", ", "; ", " and ", " or "}
@@ -54,8 +55,17 @@ def trees():
     return {path: ast.parse(text) for path, text in texts.items() if re.search(r"\bsay\(", text)}
 
 
+def detected_words():
+    """The names of the slices that a log is given, and all that they can hold."""
+    by_model = (name for own in language._MODEL_LANGUAGES.values() for name in own.values())
+    scripts = [*language._SCRIPTS, *filter(None, language._SCRIPTS.values())]
+    others = "yes no none mixed other".split()
+    return {*language.Detected._fields, *language.OWNER.values(), *by_model, *scripts, *others}
+
+
 def templates() -> Iterator[tuple[Path, str]]:
     """Yield each template, and each noun that is counted in a module that has templates."""
+    yield from ((Path(language.__file__), n) for n in detected_words())
     for path, tree in trees().items():
         if not re.search(r"core\.language import [^\n]*\bsay\b", path.read_text("utf-8")):
             continue

@@ -11,6 +11,7 @@ from support.foreign import promptfoo_log
 from support.helpers import jsonl, questions, write
 from support.hub_rows import write_hub_copy
 from support.judges import parts
+from support.logs import log, system
 from support.pages import content
 from support.takers import knows
 from support.traffic import TEAMS, drawn, markers, members, oracle, requests
@@ -406,3 +407,11 @@ def test_the_history_says_what_was_changed(ask):
     ]
     assert third["edits"][-1] == {"what": "items", "values": ["4", "5"]}
     assert "edits" not in first
+
+
+def test_a_larger_draw_of_a_log_is_comparable_and_a_review_offers_no_changes_by_item(ask):
+    models = ["logged", system("new", 1)]
+    for options in ({"limit": 20}, {"limit": 40}, {"limit": 40, "system": "Be brief."}):
+        ownbench.run(log(100), models, **options)
+    assert [run.get("unlike") for run in ask("history")["runs"]] == [2, None, None]
+    assert ask("run", run=2)["since"] is None

@@ -85,7 +85,7 @@ def read_to_the_end(person):
     return pressed
 
 
-def test_from_an_arabic_log_to_its_report_with_a_killed_server(serve, review, sit):
+def test_from_an_arabic_log_to_its_report_with_a_killed_server(serve, review, sit, capfd):
     new = run_a_log(serve, "--limit", "10")
     process, [link] = review()
     person = sit(link, locale="ar", **PHONE)
@@ -112,6 +112,7 @@ def test_from_an_arabic_log_to_its_report_with_a_killed_server(serve, review, si
     assert (result["decision"]["status"], result["decision"]["choice"]) == ("winner", "rival")
     assert 10 < new.calls < 300
     person.sees("#finished", "بحسب تصحيح البشر")
+    assert capfd.readouterr().err.count("Nothing more needs reading") == 1
     person.page.click("a.report")
     expect(person.page.locator("html")).to_have_attribute("lang", "ar")
     person.sees("main", "بحسب تصحيح البشر")

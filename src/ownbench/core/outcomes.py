@@ -162,7 +162,8 @@ class Outcomes:
 
     `item` and `candidate` index `items` and `candidates`; `status` indexes `STATUSES`. Every
     candidate has at least one row for every item, unless they were `raced`: each then has rows
-    for the items that it was asked before it was stopped.
+    for the items that it was asked before it was stopped. So has one that a review had beaten when
+    it drew more of a log.
     """
 
     items: Sequence[Item]

@@ -13,7 +13,11 @@ Replies = Mapping[str, Sequence[Reply]]
 
 
 def logged_replies(
-    item: Item, text: str | None, calls: Sequence[Mapping[str, Any]], cost: float | None = None
+    item: Item,
+    text: str | None,
+    calls: Sequence[Mapping[str, Any]],
+    cost: float | None = None,
+    latency: float | None = None,
 ) -> list[Reply]:
     """Return what the log has for an item, if anything.
 
@@ -21,8 +25,8 @@ def logged_replies(
     and not against what was said once they had been run.
     """
     if calls and (item.tools or not text):
-        return [Reply(cost=cost, details={"tool_calls": list(calls)})]
-    return [Reply(text, cost=cost)] if text else []
+        return [Reply(cost=cost, latency=latency, details={"tool_calls": list(calls)})]
+    return [Reply(text, cost=cost, latency=latency)] if text else []
 
 
 class LoggedProvider(BaseProvider):
@@ -37,7 +41,14 @@ class LoggedProvider(BaseProvider):
 
     def identity(self, request: Request) -> object:
         replies = self._replies.get(request.item.id, ())
-        return [self.destination, [[each.text, each.cost, each.details] for each in replies]]
+        said = [[each.text, each.cost, each.details] for each in replies]
+        times = [each.latency for each in replies if each.latency is not None]
+        return [self.destination, said, *times]
+
+    def text_for(self, item: Item) -> str:
+        """Return what was replied to an item, with any calls."""
+        replies = self._replies.get(item.id, ())[:1]
+        return "".join(f"{each.text}{each.details.get('tool_calls', '')}" for each in replies)
 
     async def open(self) -> None:
         """The log has been read already."""

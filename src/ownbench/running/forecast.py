@@ -10,6 +10,7 @@ from ownbench.core.estimate import Estimate
 from ownbench.core.text import count
 from ownbench.core.types import Message, Reply, Request, Response
 from ownbench.models import prices
+from ownbench.models.logged import LoggedProvider
 from ownbench.models.prices import BATCH_SHARE, Tariff
 from ownbench.project.store.responses import Slot
 from ownbench.render import document as d
@@ -21,6 +22,7 @@ _VERDICT_TOKENS = 150
 
 FROM_STORED = "from stored answers"
 """The method of a forecast that goes by the answers so far."""
+FROM_THE_LOG = "as long as the log's replies"
 
 
 @dataclass(frozen=True)
@@ -49,15 +51,22 @@ class Preview:
 
 
 def forecast(
-    plan: Plan, answers: Mapping[Slot, Response], counted: set[Slot], batch: bool
+    plan: Plan,
+    answers: Mapping[Slot, Response],
+    counted: set[Slot],
+    batch: bool,
+    log: LoggedProvider | None = None,
 ) -> Forecast:
     """Forecast one candidate's new calls.
 
-    `counted` holds the requests that will not be asked, and gains this candidate's.
+    `counted` holds the requests that will not be asked, and gains this candidate's. The replies of
+    a `log` stand in for answers that are yet to come.
     """
     tariff, jobs = Tariff(plan.candidate, plan.provider), {j.slot: j.request for j in plan.jobs}
     new = [request for slot, request in jobs.items() if slot not in counted]
     counted.update(jobs)
+    if isinstance(plan.provider, LoggedProvider):
+        new = []
     reused = len(jobs) - len(new)
     if plan.role != "judge":
         new = [turn for request in new for turn in _turns(request, tariff)]
@@ -68,7 +77,7 @@ def forecast(
         for request, reply in seen
         if reply.input_tokens and not reply.details.get("earlier")
     ]
-    prompt, output = _input(tariff, new, seen), _output(tariff, new, seen)
+    prompt, output = _input(tariff, new, seen), _output(tariff, new, seen, log)
     share = BATCH_SHARE if batch and plan.provider.batches else 1.0
     cost = _cost(tariff, prompt, output, share)
     return Forecast(plan.label, plan.provider.destination, len(new), reused, prompt, output, cost)
@@ -107,7 +116,10 @@ def _input(
 
 
 def _output(
-    tariff: Tariff, new: Sequence[Request], seen: Sequence[tuple[Request, Reply]]
+    tariff: Tariff,
+    new: Sequence[Request],
+    seen: Sequence[tuple[Request, Reply]],
+    log: LoggedProvider | None,
 ) -> Estimate:
     if new and all(request.continuations for request in new):
         written = sum(map(tariff.written_in_scoring, new))
@@ -118,9 +130,10 @@ def _output(
     elif new and (new[0].schema or new[0].options):
         likely, method = len(new) * (_VERDICT_TOKENS if new[0].schema else 1), "a usual verdict"
     else:
-        references = (next(iter(request.item.references), "") for request in new)
-        likely = sum(prices.likely_tokens([Message("assistant", said)]) for said in references)
-        method = "as long as the references"
+        items = (request.item for request in new)
+        texts = (log.text_for(item) if log else next(iter(item.references), "") for item in items)
+        likely = sum(prices.likely_tokens([Message("assistant", said)]) for said in texts)
+        method = FROM_THE_LOG if log else "as long as the references"
     high = len(new) * (tariff.max_output or 0) if tariff.max_output or not new else None
     likely = likely if high is None else min(likely, high)
     return Estimate(likely, 0, high, len(new), method, _why_open(high))

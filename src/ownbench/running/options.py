@@ -1,7 +1,7 @@
 """The options of a run, which `ownbench.run` explains. `audit` and `probe` share them."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
@@ -267,3 +267,5 @@ class Options(RunOptions):
     """The earlier list of labels that all runs of an audit or a probe are to show, if any."""
     drawn: "Drawn | None" = None
     """The items, if the target is a log."""
+    only_items: Mapping[str, Collection[str]] | None = None
+    """For the candidates that a review needs no more of, the ids of the items that they keep."""

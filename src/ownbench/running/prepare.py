@@ -96,6 +96,7 @@ def prepare(target: Any, models: Models, options: Options, home: Project) -> Pre
         paired = any(isinstance(each, Pairwise) for each in (judge, *dict(built.others).values()))
         by_people = isinstance(judge, ByReview) or options.drawn is not None
         plans = _with_census_repeats(plans, paired, MOST_READ if by_people else None, log)
+    plans = [_narrowed(each, options) for each in plans]
     advise(benchmark, candidates, log)
     first, *others = _scorings(built, options, plans, home, log)
     if panel := first.panel:
@@ -347,6 +348,12 @@ def _planned(
         for warning in each.provider.check([job.request for job in each.jobs]):
             log.warn(warning)
     return plans
+
+
+def _narrowed(whole: Plan, options: Options) -> Plan:
+    if (ids := (options.only_items or {}).get(whole.candidate.name)) is None:
+        return whole
+    return replace(whole, jobs=[job for job in whole.jobs if job.request.item.id in ids])
 
 
 def _with_census_repeats(

@@ -8,13 +8,14 @@ from ownbench.core.estimate import Estimate
 from ownbench.core.text import listing
 from ownbench.core.types import Reply, Response
 from ownbench.models.gate import gate_of
+from ownbench.models.logged import LoggedProvider
 from ownbench.project.folder import Project
 from ownbench.project.store.database import store_or_empty
 from ownbench.project.store.responses import Slot
 from ownbench.running.batching import Batcher
 from ownbench.running.candidates import Models
 from ownbench.running.cluster import check_cluster
-from ownbench.running.forecast import FROM_STORED, Forecast, Preview, forecast
+from ownbench.running.forecast import FROM_STORED, FROM_THE_LOG, Forecast, Preview, forecast
 from ownbench.running.judges.judging import answers_to_judge, juror_plans
 from ownbench.running.options import Options
 from ownbench.running.own_halves import exposure_warnings
@@ -63,7 +64,8 @@ def forecast_run(
     # Answers that are asked again still tell how long the new ones will be.
     usable = spec.attempt.usable(spec.plans, answers)
     counted |= ordered | usable.keys()
-    forecasts = [forecast(plan, answers, counted, spec.batch) for plan in spec.plans]
+    log = next((p.provider for p in spec.plans if isinstance(p.provider, LoggedProvider)), None)
+    forecasts = [forecast(plan, answers, counted, spec.batch, log) for plan in spec.plans]
     forecasts += _judging(ready, usable, counted)
     notes = spec.attempt.notes([*spec.plans, *spec.jurors])
     if spec.agent:
@@ -158,8 +160,10 @@ def _notes(spec: RunSpec, forecasts: Sequence[Forecast], ordered: int) -> Iterat
     if spec.record.purpose != "audit":
         yield from unknown_prices(forecasts)
     if any(each.output_tokens.method != FROM_STORED for each in paid):
+        by_log = any(each.output_tokens.method == FROM_THE_LOG for each in paid)
+        like = "the log's replies" if by_log else "the references"
         yield (
-            "Answers are taken to be as short as the references. A model that reasons or explains "
+            f"Answers are taken to be as short as {like}. A model that reasons or explains "
             "costs far more: run with --limit 20 first, and the preview will go by those answers."
         )
     for each in (each for each in paid if each.cost.value is not None and each.cost.high is None):

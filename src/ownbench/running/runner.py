@@ -73,7 +73,7 @@ class Schedule:
             parts[:1] = self._with_trial(parts[0])
         async with self.collector as collector:
             for plans in parts:
-                collector.share = len(plans[0].jobs) / len(self.plans[0].jobs)
+                collector.share = _jobs_in(plans) / _jobs_in(self.plans)
                 await self._ask(plans, more=budgeted or plans is not parts[-1])
                 for judging, own in zip(judgings, links, strict=True):
                     own += [self._link(*graded) for graded in await judging.judge(plans)]
@@ -90,7 +90,8 @@ class Schedule:
         tried = self.reused | responses.failures(self.collector.journal.db).keys()
         paid = (job for plan in plans if plan.provider.remote for job in plan.jobs)
         first = next((job.position for job in paid if job.slot not in tried), None)
-        rest = list(dict.fromkeys(j.position for j in plans[0].jobs if j.position != first))
+        positions = (job.position for plan in plans for job in plan.jobs)
+        rest = list(dict.fromkeys(position for position in positions if position != first))
         loaded = sum(split_model(plan.candidate)[0] == "hf" for plan in plans)
         if first is None or not rest or loaded > 1 or self.collector.batch:
             return [plans]
@@ -138,6 +139,10 @@ class Schedule:
         return Link(
             candidate, job.position, job.slot[1], graded.response.id, graded.judgment_id, reused
         )
+
+
+def _jobs_in(plans: Sequence[Plan]) -> int:
+    return sum(len(plan.jobs) for plan in plans)
 
 
 async def _graded(

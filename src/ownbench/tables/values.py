@@ -67,7 +67,7 @@ _MILLISECONDS = re.compile(
 _WITH_UNIT = re.compile(r"(us\$|usd|\$|%|) ?(.*?) ?(%|\$|usd|ms|sec|seconds|s|)", re.DOTALL)
 
 
-def _in_milliseconds(heading: str) -> bool:
+def in_milliseconds(heading: str) -> bool:
     return bool(_MILLISECONDS.search(re.sub(r"(?<=[a-z])(?=M)", " ", heading)))
 
 
@@ -118,7 +118,7 @@ class NumberReader:
         `owner` is a candidate's name at one end of the heading. The ms of 'ms-phi' is no unit.
         """
         heading = column[len(owner) :] if column.startswith(owner) else column.removesuffix(owner)
-        milli = kind is SECONDS and _in_milliseconds(heading)
+        milli = kind is SECONDS and in_milliseconds(heading)
         known: dict[str, float] = {}
         bare: dict[int, float] = {}
         numbers = []
@@ -166,7 +166,7 @@ class NumberReader:
             return with_point if "." in self._marks else with_comma
         # 1.210 ms is likelier a European thousand than a request that took no time.
         european = reading.delimiter == ";" or (
-            _in_milliseconds(column) and reading.delimiter != ","
+            in_milliseconds(column) and reading.delimiter != ","
         )
         if "." in digits and not self._marks and not european:
             return with_point

@@ -181,7 +181,7 @@ def test_an_own_benchmark_from_the_log_to_the_refresh():
     write("bots.py", BOTS)
     jsonl("support.jsonl", ROWS)
     follow("ownbench init support.jsonl")
-    follow("ownbench sample support.jsonl --into support")
+    follow("ownbench sample support.jsonl --into support --by language")
     write("ownbench.yaml", OURS)
     known = {row["text"]: row["team"] for row in ROWS}
 

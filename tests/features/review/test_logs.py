@@ -15,6 +15,8 @@ from support.traffic import markers, members
 import ownbench
 from ownbench import InputError
 from ownbench.project.own.workbench import workbench
+from ownbench.project.store.database import open_store
+from ownbench.project.store.tried import tried
 
 
 def test_a_run_with_nothing_to_score_against_says_what_to_do_next(serve):
@@ -293,3 +295,100 @@ def test_canned_replies_do_not_become_a_list_of_labels():
     ownbench.review(into="canned")
     with workbench("canned", None) as bench:
         assert not bench.version.scheme.options
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "seconds"),
+    [
+        ("latency_ms", "850", 0.85),
+        ("Latency (ms)", "1250", 1.25),
+        ("latency_s", "2", 2),
+        ("latency", "0.85", 0.85),
+        ("latency", "0,85", 0.85),
+        ("latency", "850 ms", 0.85),
+        ("latency", "850.5", None),
+        ("latency", "40", None),
+        ("latency", "slow", None),
+    ],
+)
+def test_the_logs_own_latency_is_read_unless_its_unit_is_in_doubt(column, cell, seconds):
+    lines = [f"{row['prompt']};{row['response']};{cell}" for row in rows(20)]
+    write("log.csv", "\n".join([f"prompt;response;{column}", *lines]))
+    result = ownbench.run("log.csv", ["logged", system("new", 0.9)])
+    assert by_name(result)["logged"].latency_p50.value == pytest.approx(seconds)
+    assert any("latency is not read" in text for text in result.warnings) == (seconds is None)
+
+
+def test_a_column_of_latencies_can_be_named_or_left_out():
+    jsonl("log.jsonl", (row | {"took_ms": 300, "latency_ms": 900} for row in rows(20)))
+    for named, seconds in (("took_ms", 0.3), ("none", None), ("absent", None)):
+        result = ownbench.run("log.jsonl", ["logged", system("a", 1)], columns={"latency": named})
+        assert by_name(result)["logged"].latency_p50.value == seconds
+        assert any("no 'absent'" in text for text in result.warnings) == (named == "absent")
+
+
+def test_a_dry_run_counts_no_call_for_the_log_and_goes_by_the_length_of_its_replies(serve):
+    jsonl("log.jsonl", (row | {"response": "word " * 400} for row in rows(20)))
+    found = ownbench.preview("log.jsonl", ["logged", served(serve, "new", 1).named])
+    assert found.calls == 20
+    assert found.candidates[1].output_tokens.value == pytest.approx(20 * 500, rel=0.05)
+    assert "references" not in " ".join(found.notes)
+
+
+@pytest.mark.parametrize("judged", [False, True])
+def test_a_beaten_candidate_is_not_asked_more_and_stays_in_the_verdict(serve, judged):
+    weak, new = served(serve, "weak", 0.3), served(serve, "new", 0.97)
+    verdict = json.dumps({"reason": "So.", "rating": 3})
+    judges = [serve(lambda _: verdict).spec] if judged else []
+    ownbench.run(log(1500, 0.9), [weak.named, "logged", new.named], limit=120, judges=judges)
+    by_sheets(truthfully, n=10)
+    result = ownbench.compare()
+    assert weak.calls == 120 < new.calls
+    assert (result.review.settled, result.decision.choice, result.complete) == (True, "new", True)
+    assert not result.warnings
+    gap = next(pair for pair in result.pairs if (pair.a, pair.b) == ("weak", "new"))
+    assert gap.p_adjusted < 0.05
+    assert gap.difference.low < -0.67 < gap.difference.high
+    assert gap.difference.value == pytest.approx(-0.67, abs=0.15)
+    assert result.review.differ.low < 1 - 0.3 * 0.9 * 0.97 < result.review.differ.high
+    by_sheets(truthfully, scores=True)
+    for name, truth in (("weak", 0.3), ("logged", 0.9), ("new", 0.97)):
+        score = by_name(ownbench.compare())[name].score
+        assert score.low < truth < score.high
+        assert score.value == pytest.approx(truth, abs=0.15)
+    for words in (["report"], ["status"], ["audit"], ["compare", "--outcomes", "outcomes.csv"]):
+        cli(*words)
+    assert "3 candidates on up to" in Path("report.html").read_text("utf-8")
+    assert ownbench.review(into="desks").items > 120
+
+
+def test_a_review_that_was_stopped_while_it_drew_more_goes_on(serve):
+    class Stopping(Notes):
+        def start(self, task, total):
+            raise KeyboardInterrupt
+
+    new = served(serve, "new", 1)
+    ownbench.run(log(600, accuracy=0.8), ["logged", new.named], limit=10)
+    with pytest.raises(KeyboardInterrupt):
+        ownbench.review(output="next.csv", progress=Stopping())
+    by_sheets(truthfully)
+    assert ownbench.compare().decision.choice == "new"
+    assert 10 < new.calls == len(markers(new.bodies))
+
+
+def test_a_candidate_that_matters_again_is_asked_what_it_was_spared(serve):
+    weak, new = served(serve, "weak", 0.3), served(serve, "new", 0.95)
+    ownbench.run(log(200, 0.95), ["logged", new.named, weak.named], limit=100)
+    by_sheets(truthfully, n=10)
+    assert (weak.calls, new.calls) == (100, 200)
+    # Under the new rubric every answer is right, so nobody is beaten.
+    by_sheets(lambda _: "yes", n=100, rubric="Any reply will do.")
+    assert (weak.calls, new.calls) == (200, 200)
+
+
+def test_to_draw_more_of_a_log_is_no_change_of_protocol(serve):
+    new = served(serve, "new", 1)
+    for options in ({"limit": 20}, {"limit": 40}, {"limit": 40, "system": "Be brief."}):
+        ownbench.run(log(100), ["logged", new.named], **options)
+    with open_store(Path.cwd()) as db:
+        assert tried(db, ["log"], 3).benchmarks[0].protocols == 2

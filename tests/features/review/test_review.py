@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -13,6 +14,9 @@ from support.traffic import members
 
 import ownbench
 from ownbench import InputError
+from ownbench.core.sets import Label
+from ownbench.features.labels.queue import Person, Queue
+from ownbench.project.own.workbench import workbench
 
 
 def ran(n=200, old=0.6, new=0.95, **options):
@@ -271,3 +275,85 @@ def test_the_commands_that_are_suggested_lead_by_sheets_to_the_scores():
         said = cli(*step[1].split())
     assert step is None
     assert by_name(ownbench.compare())["new"].score.value is not None
+
+
+def items_in(path):
+    return {row["item"] for row in rows_of(path)}
+
+
+def test_sheets_that_are_out_at_once_share_the_work():
+    ran(400, old=0.7, new=0.7)
+    cli("review", "-o", "a.csv", "-n", "6")
+    first = items_in("a.csv")
+    assert "Left out the 6 items in a.csv" in cli("review", "-o", "b.csv", "-n", "6").stderr
+    assert len(first | items_in("b.csv")) == 12
+    # A lost sheet is written again, but one file name may serve several people.
+    ownbench.review(output="a.csv", n=6)
+    assert items_in("a.csv") == first
+    ownbench.review(output="a.csv", n=6, raters=["omar"])
+    assert len(first | items_in("a.csv") | items_in("b.csv")) == 18
+    fill("b.csv", truthfully)
+    assert "a.csv has not come back" in cli("review", "--import", "b.csv").stderr
+
+
+def test_what_a_sheet_comes_back_without_is_given_out_again():
+    ran(400, old=0.7, new=0.7)
+    ownbench.review(output="a.csv", n=6)
+    done = rows_of("a.csv")[0]["item"]
+    fill("a.csv", lambda row: truthfully(row) if row["item"] == done else "")
+    ownbench.review(sheet="a.csv", output="b.csv", n=5)
+    assert items_in("b.csv") == items_in("a.csv") - {done}
+
+
+def test_no_sheet_is_written_and_nothing_is_bought_while_all_is_out(serve):
+    new = served(serve, "new", 0.7)
+    ownbench.run(log(900), ["logged", new.named], limit=100)
+    assert ownbench.review(output="a.csv", n=1000).written > 20
+    with pytest.raises(InputError, match=r"all that needs reading now is out in a\.csv"):
+        ownbench.review(output="b.csv")
+    assert new.calls == 100
+
+
+def test_the_share_that_is_done_never_falls_and_starts_anew_with_another_model():
+    ran(500, old=0.8, new=0.8)
+    shown, guessed = [], []
+    for _ in range(15):
+        ownbench.review(output="next.csv", n=3)
+        fill("next.csv", truthfully)
+        shown.append(ownbench.review(sheet="next.csv").review.progress)
+        guessed.append(ownbench.compare().review.progress)
+    assert guessed != sorted(guessed)
+    assert shown == sorted(shown)
+    assert 0 < shown[4] < shown[-1] < 1
+    assert not ownbench.ledger().events
+    models = {"logged": "logged", "new": system("new", 0.8), "next": system("next", 0.8)}
+    ownbench.run("log.jsonl", models)
+    anew = ownbench.review(output="next.csv").review.progress
+    assert anew == ownbench.compare().review.progress != shown[-1]
+
+
+def test_raters_come_first_to_the_items_that_the_review_gave_no_reference():
+    ran(old=0.5)
+    by_sheets(truthfully)
+    made = ownbench.review(into="desks")
+    lacking = {member.item.id for member in members("desks") if not member.given}
+    why = ownbench.status("desks").why
+    assert f"label {len(lacking)} more items" in why
+    assert f"also counts {made.items - len(lacking)} items with a reference" in why
+    queue, amal = Queue(), Person("amal", adjudicates=False)
+    with workbench("desks", None) as bench:
+        labelling, order = bench.labelling, []
+        assert set(queue.waiting(labelling, amal)[: len(lacking)]) == lacking
+        while item := queue.next_item(labelling, amal):
+            labelling.sheets[item].add(Label(item, "amal", "label", "desk 1"))
+            order.append(item)
+    assert (set(order[: len(lacking)]), len(order)) == (lacking, made.items)
+
+
+def test_the_arabic_page_names_the_slices_that_were_detected_in_arabic():
+    ran(by=["language"])
+    by_sheets(truthfully)
+    cli("report", "--language", "ar", "-o", "page.md")
+    page = Path("page.md").read_text("utf-8")
+    assert all(word in page for word in ("اللغة", "الإنجليزية", "نظام الكتابة", "اللاتينية"))
+    assert not re.search(r"language|English|Latin|code.?_switched", page.partition("```")[0])

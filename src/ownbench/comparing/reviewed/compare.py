@@ -55,8 +55,9 @@ class Contest:
     @cached_property
     def differ(self) -> Estimate:
         lineup = self.lineup
-        known = (lineup.codes != UNMEASURED).sum(axis=0) > 1
-        marked = lineup.differ(range(len(self.scores)))
+        every = range(len(self.scores))
+        known = ((lineup.codes != UNMEASURED).sum(axis=0) > 1) & lineup.asked_of(every)
+        marked = lineup.differ(every) & known
         size = len(lineup.items)
         tries = np.bincount(lineup.item, known, size)
         shares = np.bincount(lineup.item, marked, size) / np.where(tries > 0, tries, np.nan)
@@ -98,7 +99,7 @@ class Position:
         if lead <= _WIDE_LEAD * contest.rules.margin:
             return False
         is_waiting = next(self.readings.wanted(self.open_pairs), None) is not None
-        return is_waiting or contest.lineup.has_more
+        return is_waiting or self.has_more
 
     @cached_property
     def _standing(self) -> Standing:
@@ -130,6 +131,21 @@ class Position:
         return sorted(pairs)
 
     @property
+    def contenders(self) -> set[int]:
+        """The choice, and the candidates of the pairs that could yet matter."""
+        choice = [self.finding.tie_break.choice] if self.finding.tie_break else []
+        return {*choice, *(candidate for pair in self.open_pairs for candidate in pair)}
+
+    @property
+    def lacks_answers(self) -> bool:
+        """Whether a candidate that was left out of a draw matters again, as after an undo."""
+        return not self.contest.lineup.asked_of(self.contenders).all()
+
+    @property
+    def has_more(self) -> bool:
+        return self.contest.lineup.has_more or self.lacks_answers
+
+    @property
     def progress(self) -> float:
         """Guess the share of the reading that is done. An interval narrows with its root."""
         if self.settled or self.finding.tie_break is None:
@@ -155,7 +171,7 @@ class Position:
             progress=self.progress,
             differ=self.contest.differ,
             left=sum(1 for _ in self.for_the_verdict()),
-            has_more=lineup.has_more,
+            has_more=self.has_more,
             answers=len(read),
             skipped=len(set(marks.skipped).difference(marks.right)),
             preferred=len(marks.better),

@@ -87,7 +87,7 @@ class ReviewedEvidence(Evidence):
         bets = sequential.GapBets(*(part / lineup.heaviest for part in parts))
         items = len(np.unique(lineup.item[counted & (lineup.turn < reach)]))
         in_doubt = self._in_doubt(a, b) if fill != "seen" else lineup.differ((a, b))
-        known = np.where(self._in_doubt(a, b) & ~in_doubt, 0.0, 1.0)
+        known = np.where(self._in_doubt(a, b) & ~in_doubt, 0.0, lineup.asked_of((a, b)))
         drawn = lineup.by_cluster(in_doubt.astype(float)).sum() / (
             lineup.by_cluster(known).sum() or 1
         )
@@ -98,13 +98,13 @@ class ReviewedEvidence(Evidence):
     def _in_doubt(self, a: int, b: int) -> Mask:
         """Mark the slots whose gap may not be 0: the answers differ, or a call failed."""
         failed = (self._lineup.codes[[a, b]] == UNMEASURED).any(axis=0)
-        return np.asarray(self._lineup.differ((a, b)) | failed)
+        return np.asarray(self._lineup.differ((a, b)) | (failed & self._lineup.asked_of((a, b))))
 
     def _widest(self, a: int, b: int) -> float:
         """Bound the size of a gap by how often the two differ, which takes no reading."""
         lineup, in_doubt = self._lineup, self._in_doubt(a, b).astype(float)
         totals = lineup.by_cluster(in_doubt) / lineup.heaviest
-        weights = lineup.by_cluster(np.ones_like(in_doubt)) / lineup.heaviest
+        weights = lineup.by_cluster(lineup.asked_of((a, b)).astype(float)) / lineup.heaviest
         most = -sequential.GapBets(-totals, weights, np.zeros(0)).lowest(_ALPHA_OF_DIFFERING)
         exact, error, rest = self._census(in_doubt, span=1.0)
         return exact + _ERRORS * error + rest * most
@@ -185,9 +185,10 @@ class ReviewedEvidence(Evidence):
         """
         lineup = self._lineup
         reach = min(self.readings.gaps(*pair).reach for pair in lineup.pairs)
-        ends = (max(reach, self._after(self._differ)), self._after(~self._differ))
+        ends = (max(reach, self._after(self._differ)), self._after(self._agree))
         slots = lineup.reading_order
-        return slots[(lineup.turn < np.where(self._differ, *ends))[slots]]
+        wanted = (lineup.turn < np.where(self._differ, *ends)) & (self._differ | self._agree)
+        return slots[wanted[slots]]
 
     def _after(self, kind: Mask) -> int:
         """Count the clusters that it takes to come to enough with an item of this kind."""
@@ -197,7 +198,13 @@ class ReviewedEvidence(Evidence):
 
     @cached_property
     def _differ(self) -> Mask:
-        return self._lineup.differ(range(self.size))
+        # Where a candidate was not asked, to differ would mean something else.
+        every = range(self.size)
+        return self._lineup.differ(every) & self._lineup.asked_of(every)
+
+    @cached_property
+    def _agree(self) -> Mask:
+        return ~self._differ & self._lineup.asked_of(range(self.size))
 
     def score(self, candidate: int, fill: Fill = "seen") -> Estimate:
         """Join the scores on the census, on the items that differ, and on those that agree."""
@@ -205,7 +212,7 @@ class ReviewedEvidence(Evidence):
         unknown = {"seen": np.nan, "worst": 0.0, "best": 1.0}[fill]
         values = np.nan_to_num(self.readings.scores[candidate], nan=unknown)
         sampled, parts = lineup.cluster >= 0, []
-        for kind in (self._differ & sampled, ~self._differ & sampled):
+        for kind in (self._differ & sampled, self._agree & sampled):
             reach = lineup.turn[kind & unread].min(initial=len(lineup.order))
             if reach < self._after(kind) or unread[~sampled].any():
                 return Estimate.undefined("people have yet to read a few of the items that agree")
@@ -225,13 +232,15 @@ class ReviewedEvidence(Evidence):
     def _joined(self, census: _Census, parts: list[tuple[Mask, Estimate]]) -> Estimate:
         """Add up the parts, and their distances to each end as errors that are independent."""
         lineup = self._lineup
-        shares = np.array([lineup.weight[kind].sum() for kind, _ in parts])
+        asked = (self._differ | self._agree) & (lineup.cluster >= 0)
+        growth = census.rest / (lineup.weight[asked].sum() or 1)
+        shares = growth * np.array([lineup.weight[kind].sum() for kind, _ in parts])
         ends = np.array([[p.low, p.value, p.high] for _, p in parts], float).reshape(-1, 3)
         low, middle, high = ends.T
         value, spread = census.exact + shares @ middle, (_ERRORS * census.error) ** 2
         if len(parts) == 2:
             # How many items differ is itself an estimate.
-            strays = lineup.by_cluster(parts[0][0] - shares[0] / census.rest)
+            strays = growth * lineup.by_cluster((parts[0][0] - shares[0] / census.rest) * asked)
             spread += (2 * (middle[0] - middle[1])) ** 2 * (strays @ strays)
         below, above = (math.sqrt(spread + shares**2 @ (end - middle) ** 2) for end in (low, high))
         n = sum(part.n for _, part in parts) + len(np.unique(lineup.item[lineup.cluster < 0]))

@@ -36,6 +36,7 @@ class Lineup:
     that differ. `item` is each slot's position in `items`. `clusters` lists the sampled items'
     positions in their random order; those of the census are in none. `forecasts` are a judge's or a
     scorer's scores, laid out as `codes` are. If the log `has_more`, further items can be drawn.
+    `unasked` marks the later slots that were drawn without a candidate, whose codes are UNMEASURED.
     """
 
     items: Sequence[Item]
@@ -44,6 +45,13 @@ class Lineup:
     codes: NDArray[np.intp]
     forecasts: Floats | None = None
     has_more: bool = False
+    unasked: Mask | None = None
+
+    def asked_of(self, candidates: Collection[int]) -> Mask:
+        """Mark the slots that all of these candidates were asked."""
+        if self.unasked is None:
+            return np.ones(len(self.item), bool)
+        return np.asarray(~self.unasked[sorted(candidates)].any(axis=0))
 
     @cached_property
     def pairs(self) -> list[Two]:
@@ -109,6 +117,7 @@ class Lineup:
             return np.zeros(0)
         gaps = np.nan_to_num(self.forecasts[a] - self.forecasts[b]) * self.differ((a, b))
         totals = self.by_cluster(gaps)
+        totals = totals[: self.cluster[~self.asked_of((a, b))].min(initial=len(totals))]
         blocks = totals[: len(totals) - len(totals) % _ONE_IN].reshape(-1, _ONE_IN)
         surprises: Floats = blocks[:, 0] - blocks.mean(axis=1)
         return surprises
@@ -130,7 +139,8 @@ class Marks:
 class Gaps(NamedTuple):
     """One candidate's score less another's, by slot: the least and the most that it can be.
 
-    `unread` marks the slots that wait for people. `reach` counts the clusters before the first.
+    `unread` marks the slots that wait for people. `reach` counts the clusters before the first, or
+    before the first that one of the two was not asked.
     """
 
     low: Floats
@@ -185,7 +195,7 @@ class Readings:
             if said is not None:
                 low[slot] = high[slot] = said if own < other else -said
                 unread[slot] = False
-        waiting = lineup.turn[unread & (lineup.cluster >= 0)]
+        waiting = lineup.turn[(unread | ~lineup.asked_of((a, b))) & (lineup.cluster >= 0)]
         return Gaps(low, high, unread, int(waiting.min(initial=len(lineup.order))))
 
     def is_unread(self, a: int, b: int) -> bool:

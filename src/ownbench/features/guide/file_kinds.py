@@ -177,10 +177,12 @@ def first_step(kind: Kind, path: Path, project: Folder, flags: Sequence[str] = (
     """Return the command that reads a file of any kind but items. `flags` say how it is read."""
     file = _as_argument(path)
     if kind == "log":
+        flags = flags or ("--by", "language")
         line = command("sample", file, "--into", benchmark_name(path), *flags, project=project)
         why = (
-            "has requests but no right answers; if a column holds them, name it with `init "
-            "--reference`. This draws a sample for people to label."
+            "has requests, and no column that is named like right answers. If one holds them, "
+            "run `ownbench init` on it with your -m flags and `--reference COLUMN`. Otherwise "
+            "this draws a sample for people to label."
         )
         return Step(line, f"{path.name} {why}")
     word, what = _READ_BY[kind]

@@ -188,7 +188,7 @@ _SAMPLED = """\
 _DECISION = """\
 decision:
   # require:  # a candidate that cannot be shown to meet these is not eligible
-  #   region: [in]
+  #   region: [in]  # the regions that are allowed, as the candidates name theirs
   #   p95_latency: 5  # seconds
   #   cost: 2  # dollars per 1,000 requests
   # prefer: [cost, latency]  # what breaks a tie, in order

@@ -45,11 +45,12 @@ class Queue:
                 labelling.awaiting_ruling(),
                 key=lambda item: (skipped.get(item, 0), filed.get(item, 0)),
             )
-        return [
+        waiting = (
             item
             for item, sheet in labelling.sheets.items()
             if sheet.wants_raters and not _has_dealt_with(sheet, person.name)
-        ]
+        )
+        return sorted(waiting, key=_can_wait(labelling).__contains__)
 
     def next_item(
         self, labelling: Labelling, person: Person, wanted: str | None = None
@@ -92,15 +93,23 @@ class Queue:
         first = common(members)
         traffic = {m.item.id: m.item.frequency for m in members if m.item.id in first}
 
-        def priority(item: str) -> tuple[int, bool, bool, float, int]:
+        later = _can_wait(labelling)
+
+        def priority(item: str) -> tuple[int, bool, bool, bool, float, int]:
             sheet = labelling.sheets[item]
             own, opinions = sheet.votes.get(person.name), len(sheet.opinions)
             # What was skipped comes round again, after all the rest.
             skipped = own.id if own and own.action == "skip" else 0
             taken = held[item] >= min(room, 2 - opinions)
-            return skipped, item != current, taken, -traffic.get(item, 0), -opinions - held[item]
+            begun = opinions + held[item]
+            return skipped, item != current, item in later, taken, -traffic.get(item, 0), -begun
 
         return min(waiting, key=priority)
+
+
+def _can_wait(labelling: Labelling) -> set[str]:
+    """Return the items that came with a reference. Only the others hold up the seal."""
+    return {member.item.id for member in labelling.version.members if member.given}
 
 
 def _can_be_ruled_on(sheet: Sheet) -> bool:

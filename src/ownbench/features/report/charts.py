@@ -17,6 +17,7 @@ from ownbench.core.thinking import visible
 from ownbench.core.types import Item, Status, transcript
 from ownbench.features.report import common
 from ownbench.features.report.common import featured
+from ownbench.features.report.slice_names import slice_name, slice_value
 from ownbench.render import document as d
 from ownbench.render.charts import scatter
 from ownbench.render.page import excerpt
@@ -174,7 +175,8 @@ def _fold(example: Example, scale: Scale, opened: bool) -> d.Fold:
     if len(item.messages) > 1 or shorten(item.input, 200) != item.input:
         blocks.append(d.Paragraph(d.quote(excerpt(transcript(item.messages)))))
     about: list[d.Line] = [say("Item "), d.name(excerpt(item.id))]
-    about += [[" · ", d.name(by), ": ", d.name(value)] for by, value in item.slices.items()]
+    for by, value in item.slices.items():
+        about.append([" · ", d.name(slice_name(by)), ": ", d.name(slice_value(by, value))])
     for place, reference in enumerate(item.references[:5]):
         about += [say(" or ") if place else say(" · right answer: "), d.name(excerpt(reference))]
     rows = [d.Row([_who(entry, scale), _answer(entry)]) for entry in example.entries]

@@ -12,6 +12,7 @@ from ownbench.core.estimate import Estimate
 from ownbench.core.figures import Scale
 from ownbench.core.language import say
 from ownbench.core.types import LOGGED
+from ownbench.features.report.slice_names import slice_name, slice_value
 from ownbench.render.document import Column, Fold, Line, Row, Table, name, note, tag
 from ownbench.render.page import excerpt
 
@@ -93,14 +94,20 @@ def slice_tables(
         rows = [
             Row(
                 [
-                    [name(excerpt(part.value)), tag(say("thin"), "wait") if part.thin else ""],
+                    [
+                        name(excerpt(slice_value(part.by, part.value))),
+                        tag(say("thin"), "wait") if part.thin else "",
+                    ],
                     f"{part.n:,}",
                     *(cell(part.scores[each]) for each in names),
                 ]
             )
             for part in parts
         ]
-        titles = [Column([say("By "), name(parts[0].by)]), Column(say("Items"), figures=True)]
+        titles = [
+            Column([say("By "), name(slice_name(parts[0].by))]),
+            Column(say("Items"), figures=True),
+        ]
         return Table("", [*titles, *heads(names)], rows, grid=True)
 
     def cell(estimate: Estimate) -> Line:

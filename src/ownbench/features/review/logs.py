@@ -18,6 +18,7 @@ from ownbench.core.sets import Member
 from ownbench.core.text import count, listing, name_key
 from ownbench.core.types import LOGGED, Candidate, Item, Reply
 from ownbench.features.review import order
+from ownbench.features.review.latency import Latencies, latency_columns
 from ownbench.features.traffic.draw import Draw, members_of
 from ownbench.features.traffic.draw import Drawn as Request
 from ownbench.features.traffic.logs import shapes
@@ -68,6 +69,7 @@ class LogTarget:
         _, self._entry, self._source = locate(arguments.target, options.data, home)
         self._read = self._task.read_options(self._entry)
         self._chosen = self._task.columns(self._entry)
+        self._latency = self._chosen.pop("latency", None)
         self._templates = templates_of(self._entry, self._task, candidates)
 
     @cached_property
@@ -166,7 +168,8 @@ class LogTarget:
         layout.note_sampling()
         recipe, is_a_candidate = self._recipe(), any(c.model == LOGGED for c in self._candidates)
         copies = MOST_READ if is_a_candidate else 0
-        source = LogSource(self._source, read=self._read, extra=_COSTS, copies=copies)
+        extra = (*_COSTS, *latency_columns(self._latency))
+        source = LogSource(self._source, read=self._read, extra=extra, copies=copies)
         with surveyed(source, recipe) as survey:
             if not len(survey.census):
                 if fix := survey.log.how_to_read_replies:
@@ -181,10 +184,12 @@ class LogTarget:
             every = _weighted(draw.members, float(survey.frequency.sum()), len(first))
             if not (items := [item for item in every if item.half == "open"]):
                 raise InputError("every request that was drawn is sealed.", "Name a newer log.")
+            rows = [row for each in requests for row in _rows_of(survey, each)]
+            times = Latencies(rows if is_a_candidate else [], self._latency, survey.log.reading)
             pairs = zip(requests, draw.members, strict=True)
-            replies = {m.item.id: own for each, m in pairs if (own := _replies(survey, each, m))}
-            warnings = list(_warnings(survey, len(every) - len(items)))
-            summary = _summary(survey, draw, len(items), has_more=has_more)
+            replies = {m.item.id: own for r, m in pairs if (own := _replies(survey, r, m, times))}
+            warnings = [*_warnings(survey, len(every) - len(items)), *times.warnings]
+            summary = _summary(survey, draw, len(items), times, has_more=has_more)
             record = LogDraw(
                 recipe.n,
                 has_more and recipe.n < MOST_ITEMS,
@@ -237,14 +242,20 @@ def _weighted(members: Sequence[Member], traffic: float, census: int) -> list[It
     ]
 
 
-def _replies(survey: Survey, request: Request, member: Member) -> list[Reply]:
-    rows, same = [survey.census[request.group]], [member]
-    if copies := survey.census.copies.get(request.group):
-        rows, same = copies, members_of(survey, [request] * len(copies), Sealed(), copies).members
+def _rows_of(survey: Survey, request: Request) -> list[Logged]:
+    return survey.census.copies.get(request.group) or [survey.census[request.group]]
+
+
+def _replies(survey: Survey, request: Request, member: Member, times: Latencies) -> list[Reply]:
+    rows, same = _rows_of(survey, request), [member]
+    if survey.census.copies.get(request.group):
+        same = members_of(survey, [request] * len(rows), Sealed(), rows).members
     return [
         reply
         for row, each in zip(rows, same, strict=True)
-        for reply in logged_replies(each.item, each.suggestion, each.tool_calls, _cost(row))
+        for reply in logged_replies(
+            each.item, each.suggestion, each.tool_calls, _cost(row), times.of(row)
+        )
     ]
 
 
@@ -256,9 +267,10 @@ def _cost(row: Logged) -> float | None:
     return None if cost is None or float(cost) < 0 else float(cost)
 
 
-def _summary(survey: Survey, draw: Draw, items: int, *, has_more: bool) -> str:
+def _summary(survey: Survey, draw: Draw, items: int, times: Latencies, *, has_more: bool) -> str:
     log, total = survey.log, sum(survey.census.rows)
-    taken = listing([f"{role}: {column}" for role, column in log.columns.items()], 8, "and")
+    columns = log.columns | ({"latency": times.column} if times.column else {})
+    taken = "; ".join(f"{role}: {column}" for role, column in columns.items())
     said = [f"Read {count(total, 'request')} from {log.name} ({taken})."]
     if has_more:
         said.append(f"Drew {items:,} at random; the review draws more if it needs them.")

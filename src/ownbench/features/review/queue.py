@@ -7,17 +7,18 @@ from dataclasses import replace
 from itertools import chain
 from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ownbench.comparing.results import Comparison
 from ownbench.comparing.reviewed.readings import Wanted
 from ownbench.core.errors import InputError
 from ownbench.core.language import say
 from ownbench.core.text import tidy
+from ownbench.core.types import LOGGED
 from ownbench.features.review.options import ReviewOptions
-from ownbench.features.run.api import run as run_again
+from ownbench.features.run.api import run_further
 from ownbench.project.folder import Project
-from ownbench.project.progress import Progress
+from ownbench.project.progress import Progress, WarningKeeper
 from ownbench.project.store import benchmarks, grades, runs
 from ownbench.project.store.database import Database, transaction
 from ownbench.project.store.runs import StoredRun
@@ -36,6 +37,13 @@ _SYSTEM = attrgetter("name", "model", "base_url", "prompt", "system", "examples"
 
 class NoMoreError(InputError):
     """More of the log is needed, and it cannot be drawn as things stand."""
+
+
+class NextDraw(NamedTuple):
+    """How many items to run. Candidates that need no more keep `only_items`, by their names."""
+
+    size: int
+    only_items: dict[str, set[str]]
 
 
 class ReviewQueue:
@@ -100,21 +108,38 @@ class ReviewQueue:
     def needs_more(self, sheet: Marksheet) -> bool:
         """Whether more of the log could settle the verdict."""
         position = sheet.position
-        return self._contest.lineup.has_more and not position.settled and bool(position.open_pairs)
+        return position.has_more and not position.settled and bool(position.open_pairs)
 
-    def draw_more(self, progress: Progress) -> int:
-        """Run the same candidates on twice as much of the log, and return the new run's number.
+    def next_draw(self, sheet: Marksheet) -> NextDraw:
+        """Plan to double the draw, for the candidates that still matter."""
+        record, position = self.reviewed.run.record, sheet.position
+        assert record.log is not None
+        size = record.log.size if position.lacks_answers else 2 * record.log.size
+        # Other metrics and a pairwise judge need every candidate's answer to every item.
+        if (
+            record.other_scorers
+            or record.baseline is not None
+            or sheet.contest.rules.require.bounds
+        ):
+            return NextDraw(size, {})
+        only_items = {
+            candidate.name: self.reviewed.items_asked(place)
+            for place, candidate in enumerate(record.candidates)
+            if place not in position.contenders and candidate.model != LOGGED
+        }
+        return NextDraw(size, only_items)
+
+    def draw_more(self, draw: NextDraw, progress: Progress) -> int:
+        """Run the same contest on more of the log, and return the new run's number.
 
         It may be called from another thread, and is followed by `go_on_with`.
         """
         log = self.reviewed.run.record.log
         assert log is not None
         with contextlib.chdir(self.home.root / log.folder):
-            call = self._call(2 * log.size)
-            progress.note(
-                f"The review needs more of the log. Drawing up to {2 * log.size:,} items."
-            )
-            result = run_again(**call, progress=progress)
+            call = self._call(draw.size)
+            progress.note(f"The review needs more of the log. Drawing up to {draw.size:,} items.")
+            result = run_further(draw.only_items, **call, progress=_WithoutOpening(progress))
         assert result.run is not None
         return result.run.id
 
@@ -161,6 +186,20 @@ class ReviewQueue:
 
     def _ran_out(self) -> bool:
         return self._options.budget is None and self.reviewed.run.record.budget_reached
+
+
+class _WithoutOpening(WarningKeeper):
+    """Drops the notes before a further run's first call, which the first run has given."""
+
+    _has_started = False
+
+    def start(self, task: str, total: int) -> None:
+        self._has_started = True
+        super().start(task, total)
+
+    def note(self, message: str) -> None:
+        if self._has_started:
+            super().note(message)
 
 
 def _to_read_again(sheet: Marksheet, person: str) -> Iterator[Wanted]:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from ownbench.comparing.reviewed.readings import Wanted
 from ownbench.core.errors import InputError, SealedError
+from ownbench.core.keys import fingerprint
 from ownbench.core.text import count, name_key, normalise, shorten, squeeze
 from ownbench.core.types import transcript
 from ownbench.project.store import events, grades, seals
@@ -76,10 +77,37 @@ def write_sheet(
         for answer in sorted(reviewed.answers[code] for code in each.unread)
     ]
     guide = _GUIDE._replace(instructions=f"{_GUIDE.instructions}\n\n{reviewed.rubric or ''}")
+    detail = {
+        "sheet": _sheet_id(path, rater),
+        "file": f"{path.name} ({rater})" if rater else path.name,
+        "answers": [row["key"] for row in rows],
+        "last_grade": max((grade.id for grade in sheet.grades), default=0),
+    }
     with writing_table(path, rows, guide, sheet_kind(sheet)):
-        events.add(
-            reviewed.db, reviewed.benchmark.name, "shown", f"review sheet {path.name}", shown
-        )
+        who = f"review sheet {path.name}"
+        events.add(reviewed.db, reviewed.benchmark.name, "shown", who, shown, **detail)
+
+
+def _sheet_id(path: Path, rater: str) -> str:
+    return fingerprint([str(path.resolve()), normalise(rater)])
+
+
+def sheets_out(sheet: Marksheet, but: tuple[Path, str] | None = None) -> dict[str, str]:
+    """Name the sheet that each answer is out in, by its key, apart from one path and rater's.
+
+    A sheet is out until one of its answers is graded, or it is written again for the same person.
+    """
+    shown = events.listed(sheet.reviewed.db, sheet.reviewed.benchmark.name, "shown")
+    latest = {event.detail["sheet"]: event.detail for event in shown if "sheet" in event.detail}
+    if but:
+        latest.pop(_sheet_id(*but), None)
+    graded = {key: grade.id for grade in sheet.grades for key in grade.question.split()}
+    return {
+        key: each["file"]
+        for each in latest.values()
+        if all(graded.get(key, 0) <= each["last_grade"] for key in each["answers"])
+        for key in each["answers"]
+    }
 
 
 def sheet_kind(sheet: Marksheet) -> Kind:

@@ -34,6 +34,11 @@ def _done(found: Reviewed, options: ReviewOptions) -> Iterator[str]:
     if found.benchmark:
         lacking = f", of which {found.to_label:,} have no reference yet" if found.to_label else ""
         yield f"Made the benchmark {found.benchmark}: {count(found.items, 'item')}{lacking}."
+        if found.to_label:
+            yield (
+                "It holds the drawn items as far as people have got, with those that nobody had to "
+                "read, so that it stands for the traffic."
+            )
 
 
 def next_step(found: Reviewed, options: ReviewOptions) -> str:

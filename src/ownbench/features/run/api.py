@@ -1,5 +1,9 @@
 """`ownbench run`, and its preview."""
 
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from typing import Any
+
 from ownbench.comparing.results import Comparison
 from ownbench.core.errors import InputError
 from ownbench.core.options import names_of, recast, takes
@@ -59,6 +63,19 @@ def run(arguments: RunArguments) -> Comparison:
         return run_suite(suite, models, options, home)
     ready = _prepared(arguments, options, home)
     return Work.starting_with(ready).run(ready, options.scheduler, only=True)
+
+
+@guarded
+def run_further(only_items: Mapping[str, Collection[str]], **call: Any) -> Comparison:
+    """Run more of a log for a review. The candidates in `only_items` are asked just those ids."""
+
+    @takes(RunArguments)
+    def run(arguments: RunArguments) -> Comparison:
+        options = replace(recast(arguments, Options), only_items=only_items)
+        ready = _prepared(arguments, options, Project.find(options.project))
+        return Work.starting_with(ready).run(ready, options.scheduler, only=True)
+
+    return run(**call)
 
 
 @guarded

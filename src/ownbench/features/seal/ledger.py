@@ -52,7 +52,8 @@ def ledger(name: str | None = None, *, item: str | None = None, project: Folder 
             sent = [exposure for exposure in exposures(db) if name in (None, exposure.benchmark)]
         sealed = seals.load(db)
         sent = [replace(each, item_ids=_safe_ids(each.item_ids, sealed)) for each in sent]
-        happened = [_safe_event(event, sealed) for event in events.listed(db, name)]
+        stored = (event for event in events.listed(db, name) if event.kind != events.PROGRESS)
+        happened = [_safe_event(event, sealed) for event in stored]
     consulted = sum(event.kind == "consulted" for event in happened)
     if item:
         happened = [

@@ -118,7 +118,13 @@ def _labelling_due(bench: Workbench) -> tuple[str, str] | None:
     unsettled = [m for m in version.members if not m.given and sheets[m.item.id].final is None]
     unsettled = [member for member in unsettled if not says_what_is_right(member.item)]
     if unsettled and not version.sealed:
-        return "serve", f"Two people are to label {count(len(unsettled), 'more item')}."
+        why = f"Two people are to label {count(len(unsettled), 'more item')}."
+        if given := sum(bool(m.given) and sheets[m.item.id].wants_raters for m in version.members):
+            why += (
+                f" The page also counts {count(given, 'item')} with a reference already, which it "
+                "shows last and which may be left."
+            )
+        return "serve", why
     if not version.sealed:
         return "seal", "Every item has its reference. Seal half before any model sees it."
     corrected = len(bench.changed_since_sealing())

@@ -12,6 +12,8 @@ from ownbench.project.store.database import Database, inserted_id, to_json
 
 # After these, text may have been shared or tuned on, and can never be sealed.
 PUBLIC = ("opened", "exported", "released", "sent")
+# How far a review's bar has come, which is no part of the ledger.
+PROGRESS = "progress"
 
 
 @dataclass(frozen=True)

@@ -237,3 +237,14 @@ def recorded_revision(db: Database, source: str) -> str | None:
     )
     row = db.execute(query, (source,)).fetchone()
     return row[0] if row else None
+
+
+def draw_of(db: Database, run: int) -> str | None:
+    """Return what runs on one log share if they differ only in how much of it was drawn."""
+    query = (
+        "SELECT json_array(json_extract(spec, '$.source'), protocol, "
+        "json_remove(json_extract(spec, '$.log.recipe'), '$.n', '$.drawn')) "
+        "FROM runs JOIN benchmarks ON benchmarks.id = benchmark WHERE runs.id = ? "
+        "AND json_extract(spec, '$.log') IS NOT NULL AND json_extract(spec, '$.source') IS NOT NULL"
+    )
+    return next((str(draw) for (draw,) in db.execute(query, (run,))), None)

@@ -11,7 +11,7 @@ from ownbench.core.background import OtherTry, Tried, TriedBenchmark, TriedModel
 from ownbench.core.figures import iso
 from ownbench.core.keys import fingerprint
 from ownbench.core.types import FROM_ITEMS, Status
-from ownbench.project.store import events, sets
+from ownbench.project.store import events, runs, sets
 from ownbench.project.store.database import Database
 
 _OWN = ("examples", "params", "revision", "version", "http")
@@ -148,7 +148,7 @@ def _runs(db: Database, only: str | None = None) -> Iterator[_Run]:
             )
             for each, model, answered in zip(candidates, models, measured, strict=True)
         ]
-        protocol = fingerprint([protocol, stopping])
+        protocol = fingerprint([runs.draw_of(db, id_) or protocol, stopping])
         kind = finished is not None, bool(purpose), bool(members)
         yield _Run(id_, name, protocol, started, *kind, entries, part)
 

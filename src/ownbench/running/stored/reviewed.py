@@ -207,6 +207,11 @@ class ReviewedRun:
         """The code of each row's answer."""
         return self._coded[1]
 
+    def items_asked(self, candidate: int) -> set[str]:
+        """Return the ids of the items that a candidate has an answer to."""
+        links = (row.link for row in self._rows if row.asked and row.link.candidate == candidate)
+        return {self.benchmark.items[link.position].id for link in links}
+
     def _clusters(self) -> list[list[int]]:
         """Return the sampled items, a conversation at a time, in a random order."""
         groups = defaultdict(list)
@@ -236,16 +241,21 @@ class ReviewedRun:
             for repeat in range(max(len(own[position]) for own in tries))
         ]
         # A candidate that was asked less often would have given the same answers again.
-        rows = np.array([[own[p][r % len(own[p])] for p, r in slots] for own in tries])
+        rows = np.array(
+            [[own[p][r % len(own[p])] if own[p] else -1 for p, r in slots] for own in tries]
+        )
+        unasked = rows < 0
         low, high = outcomes.scale
-        forecasts = np.clip((outcomes.score[rows] - low) / (high - low), 0, 1)
+        scores = np.where(unasked, np.nan, outcomes.score[rows])
+        forecasts = np.clip((scores - low) / (high - low), 0, 1)
         lineup = Lineup(
             items,
             clusters,
             np.array([position for position, _ in slots]),
-            np.array(self.codes)[rows],
+            np.where(unasked, UNMEASURED, np.array(self.codes)[rows]),
             None if np.isnan(forecasts).all() else forecasts,
             has_more=bool(self.run.record.log and self.run.record.log.has_more),
+            unasked=unasked,
         )
         return Contest(outcomes, lineup, list(map(dict, statuses)), rules, grading_of)
 

@@ -17,8 +17,9 @@ from ownbench.core.errors import InputError
 from ownbench.core.language import Language, say
 from ownbench.features.labels.queue import LEASE_SECONDS, Person
 from ownbench.features.report.api import decision_page
-from ownbench.features.review.queue import NoMoreError, ReviewQueue
-from ownbench.project.progress import Progress
+from ownbench.features.review.progress import shown_progress
+from ownbench.features.review.queue import NextDraw, NoMoreError, ReviewQueue
+from ownbench.project.progress import Progress, WithoutRepeats
 from ownbench.project.store import events, grades, seals
 from ownbench.project.store.grades import Grade
 from ownbench.render.page import as_page
@@ -34,15 +35,15 @@ from ownbench.web.conversation import passages_column, passages_of, request_view
 class _Drawing:
     """More of the log being asked, in a thread. It ends with a new `run`, or a `fault`."""
 
-    def __init__(self, queue: ReviewQueue, progress: Progress) -> None:
+    def __init__(self, queue: ReviewQueue, draw: NextDraw, progress: Progress) -> None:
         self.run: int | None = None
         self.fault: str | None = None
         work = contextvars.copy_context().run
-        threading.Thread(target=work, args=[self._draw, queue, progress], daemon=True).start()
+        threading.Thread(target=work, args=[self._draw, queue, draw, progress], daemon=True).start()
 
-    def _draw(self, queue: ReviewQueue, progress: Progress) -> None:
+    def _draw(self, queue: ReviewQueue, draw: NextDraw, progress: Progress) -> None:
         try:
-            self.run = queue.draw_more(progress)
+            self.run = queue.draw_more(draw, progress)
         except Exception as error:
             progress.warn(f"No more can be drawn: {error}")
             # An error may quote an item, and the terminal's is redacted.
@@ -59,6 +60,7 @@ class ReviewPage(GradesPage[Marksheet]):
         roster = Roster(queue.db, queue.name, {"reviewer": people}, worked, new_links=new_links)
         super().__init__(queue.db, roster)
         self._queue, self._progress = queue, progress
+        self._once = WithoutRepeats(progress)
         self._drawing: _Drawing | None = None
         self._leases: dict[str, tuple[int, float]] = {}
         self._shown: set[tuple[str, str]] = set()
@@ -80,7 +82,7 @@ class ReviewPage(GradesPage[Marksheet]):
             "options": (),
             "rubric": sheet.reviewed.rubric,
             "read": review.read,
-            "progress": review.progress,
+            "progress": shown_progress(sheet, review),
             "item": shown and self._view(sheet, person, shown),
         }
         return sheet, state if shown else state | self._ending(sheet)
@@ -145,9 +147,11 @@ class ReviewPage(GradesPage[Marksheet]):
     def _ending(self, sheet: Marksheet) -> State:
         """Say why nothing is waiting: more is being drawn, it cannot be, or the reading is over."""
         if self._queue.needs_more(sheet):
-            self._drawing = self._drawing or _Drawing(self._queue, self._progress)
+            if self._drawing is None:
+                self._drawing = _Drawing(self._queue, self._queue.next_draw(sheet), self._progress)
             fault = self._drawing.fault
             return {"stuck": _in_each_language(fault)} if fault else {"drawing": True}
+        self._once.note("Nothing more needs reading. Ctrl-C stops, and shows the verdict.")
         decision = self._queue.result().decision
         verdict = {"headline": cells.headline(decision), "reason": decision.reason}
         return {"verdict": {name: _in_each_language(text) for name, text in verdict.items()}}

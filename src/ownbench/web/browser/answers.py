@@ -101,7 +101,7 @@ class Browser:
             earlier = (other for other in ids if other < id_ and every[other] == name)
             last = next((self._find(other, every)[1] for other in earlier), None)
             entry = items.entry(self._db, name, run)
-            if last and items.protocol_of(self._db, last) != entry["protocol"]:
+            if last and not items.are_comparable(self._db, last, run):
                 entry["unlike"] = last.id
             if last and last.finished and run.finished:
                 old, new = self._settings.get(last.id), self._settings.get(id_)
@@ -121,7 +121,9 @@ class Browser:
             result = opened.sheet.result if opened else compare(run=run.id, project=self._root)
             self._verdicts[run.id][1]["warnings"] = items.caveats_of(result)
             self._caveats[run.id] = now
-        earlier = None if run.record.stopping else before(self._db, name, run)
+        # Neither a race nor a review has a score for each item.
+        has_scores = not (run.record.stopping or self._verdicts[run.id][1]["scorer"] == "review")
+        earlier = before(self._db, name, run) if has_scores else None
         return items.entry(self._db, name, run) | {
             "verdict": self._verdicts[run.id][1],
             "since": earlier and earlier.id,

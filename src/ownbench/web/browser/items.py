@@ -24,7 +24,7 @@ from ownbench.features.report.page import caveats
 from ownbench.project.own.labelling import Labelling
 from ownbench.project.sealing.redaction import redact_text
 from ownbench.project.sealing.sealed import Sealed
-from ownbench.project.store import benchmarks, labels, sets
+from ownbench.project.store import benchmarks, labels, runs, sets
 from ownbench.project.store.database import Database
 from ownbench.project.store.runs import StoredRun
 from ownbench.web.browser.sheet import Query, Sheet, searchable
@@ -40,6 +40,14 @@ _MOST_PASSAGES = 100
 def protocol_of(db: Database, run: StoredRun) -> str:
     protocol, stopping = benchmarks.protocol_of(db, run.benchmark), run.record.stopping
     return (fingerprint([protocol, stopping]) if stopping else protocol)[:12]
+
+
+def are_comparable(db: Database, first: StoredRun, second: StoredRun) -> bool:
+    """Whether two runs have one protocol, or one only drew more of the same log."""
+    draw = runs.draw_of(db, first.id)
+    if draw and draw == runs.draw_of(db, second.id):
+        return first.record.stopping == second.record.stopping
+    return protocol_of(db, first) == protocol_of(db, second)
 
 
 def entry(db: Database, name: str, run: StoredRun) -> Json:

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from functools import reduce
 from typing import Any
 
+import numpy as np
+
 from ownbench.comparing import cells
 from ownbench.comparing.preferences import TERMS
 from ownbench.comparing.results import Comparison, from_logs
@@ -47,7 +49,8 @@ def _answer(result: Comparison) -> d.Answer:
     outcomes, run, own = result.outcomes, result.run, result.benchmark
     where = _HALVES.get(own.half, "") if own else ""
     where = where or (say("the benchmark ") if run or from_logs(result) else say("the table "))
-    up_to = say("up to ") if outcomes.raced else ""
+    unasked = np.isnan(outcomes.per_item(np.ones(len(outcomes.item)))).any()
+    up_to = say("up to ") if outcomes.raced or unasked else ""
     what = say(
         "{candidates} on {up_to}{items} of {where}{name}",
         candidates=count(len(outcomes.candidates), "candidate"),

@@ -11,6 +11,7 @@ from ownbench.core.language import joined, say
 from ownbench.core.text import count, listing
 from ownbench.features.report import common
 from ownbench.features.report.common import day
+from ownbench.features.report.slice_names import slice_and_value, slice_name, slice_value
 from ownbench.render import document as d
 from ownbench.render.page import excerpt
 
@@ -76,7 +77,7 @@ def _doubts(result: Comparison, sampling: Sampling) -> Iterator[str]:
         yield say(
             "By {day} the traffic had shifted in {names}.",
             day=day(drift.time),
-            names=listing(list(drift.moved), 3),
+            names=listing(list(map(slice_and_value, drift.moved)), 3),
         )
     if result.benchmark and sampling.latest > result.benchmark.version:
         yield say("The benchmark has a newer version, number {latest}.", latest=sampling.latest)
@@ -122,11 +123,11 @@ def _advice(result: Comparison) -> Iterator[d.Block]:
 def _how_drawn(sampling: Sampling) -> str:
     if not sampling.by:
         return say("at random")
-    by = listing(list(sampling.by))
+    by = listing(list(map(slice_name, sampling.by)))
     if not sampling.oversampled:
         return say("at random, in proportion by {by}", by=by)
     rates = [
-        say("{name} at {rate:g} times", name=name, rate=rate)
+        say("{name} at {rate:g} times", name=slice_and_value(name), rate=rate)
         for name, rate in sampling.oversampled.items()
     ]
     return say(
@@ -150,7 +151,7 @@ def _evidence(result: Comparison, sampling: Sampling) -> Iterator[d.Block]:
     ]
     if drift:
         found = (
-            say("a shift in {names}", names=listing(list(drift.moved), 12))
+            say("a shift in {names}", names=listing(list(map(slice_and_value, drift.moved)), 12))
             if drift.moved
             else say("no shift")
         )
@@ -208,7 +209,12 @@ def _evidence(result: Comparison, sampling: Sampling) -> Iterator[d.Block]:
         *(d.Column(title, figures=True) for title in titles),
     ]
     rows = [
-        d.Row([[d.name(by), ": ", d.name(excerpt(value))], *(f"{x:.1%}" for x in shares)])
+        d.Row(
+            [
+                [d.name(slice_name(by)), ": ", d.name(excerpt(slice_value(by, value)))],
+                *(f"{x:.1%}" for x in shares),
+            ]
+        )
         for by, value, *shares in sampling.shares
     ]
     if rows:

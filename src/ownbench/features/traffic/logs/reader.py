@@ -240,6 +240,10 @@ class Log:
             self.last = max(days[order or 0] for days in known)
 
     @property
+    def reading(self) -> LogReading:
+        return self._reading
+
+    @property
     def how_to_read_replies(self) -> str | None:
         """The fix for replies of unknown shape, if there were any."""
         return self._unknown["reply"][1] if "reply" in self._unknown else None
