@@ -10,6 +10,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 ENGLISH = "where is my card the transfer failed again I was charged twice for a refund at an atm"
@@ -40,13 +41,14 @@ def write_log(path: Path, rows: int) -> None:
             file.write(json.dumps(record, ensure_ascii=False) + "\n")
 
 
-def measure(folder: str, *arguments: str) -> tuple[float, float]:
-    """CPU seconds and peak megabytes."""
+def measure(folder: str, *arguments: str) -> tuple[float, float, float]:
+    """Wall seconds, CPU seconds with those of its workers, and peak megabytes."""
+    started = time.perf_counter()
     process = subprocess.Popen([sys.executable, *arguments], cwd=folder, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"{arguments} failed")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 def main(*sizes: str) -> None:
@@ -55,14 +57,14 @@ def main(*sizes: str) -> None:
             write_log(Path(folder) / "log.jsonl", rows)
             command = ["-m", "ownbench", "sample", "log.jsonl", "--into", "big", "--by", "topic"]
             # The plain loop is short, so it runs several times, before and after.
-            loops = [measure(folder, "-c", PLAIN, "log.jsonl")[0] for _ in range(2)]
-            seconds, memory = measure(folder, *command)
-            loops += [measure(folder, "-c", PLAIN, "log.jsonl")[0] for _ in range(2)]
-        plain = statistics.median(loops)
+            loops = [measure(folder, "-c", PLAIN, "log.jsonl") for _ in range(2)]
+            wall, cpu, memory = measure(folder, *command)
+            loops += [measure(folder, "-c", PLAIN, "log.jsonl") for _ in range(2)]
+        plain_wall, plain_cpu, _ = map(statistics.median, zip(*loops, strict=True))
         print(
-            f"{rows:>9,} rows {seconds:6.1f} s {memory:5.0f} MB {seconds / rows * 1e6:5.1f} "
-            "µs a row"
-            f"   plain {plain:4.1f} s   ratio {seconds / plain:.1f}",
+            f"{rows:>9,} rows {memory:5.0f} MB"
+            f"   wall {wall:5.1f} s, plain {plain_wall:4.1f} s, ratio {wall / plain_wall:.1f}"
+            f"   CPU {cpu:5.1f} s, plain {plain_cpu:4.1f} s, ratio {cpu / plain_cpu:.1f}",
             flush=True,
         )
 

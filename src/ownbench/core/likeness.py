@@ -5,7 +5,7 @@ what the ledger knows a text by. Stores hold its fingerprints, so it must not ch
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import takewhile
 
@@ -56,6 +56,10 @@ def request_key(messages: Sequence[tuple[str, str]]) -> str:
     if len(messages) == 1 and messages[0][0] != "system":
         return _key(messages[0][1])
     return " \n ".join(map(_key, masked_turns(messages)))
+
+
+def request_keys(conversations: Iterable[Sequence[tuple[str, str]]]) -> list[str]:
+    return list(map(request_key, conversations))
 
 
 def _key(text: str) -> str:

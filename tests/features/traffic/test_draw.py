@@ -187,3 +187,21 @@ def test_a_file_as_windows_saves_it():
     )
     drawn("log.csv")
     assert sorted(m.given for m in members()) == [("توصيل",), ("فواتير",)]
+
+
+def test_workers_count_a_log_as_one_process_does(monkeypatch):
+    log = [
+        {"text": f"{greeting}call me on 05512345{n % 90:02} about card {n % 70}"}
+        for n in range(600)
+        for greeting in ("", "Hello, ")
+    ]
+
+    def counted():
+        with surveyed(LogSource(log), Recipe()) as survey:
+            return [row.row for row in survey.census], list(survey.frequency)
+
+    alone = counted()
+    assert sorted(alone[1]) == [16] * 30 + [18] * 40
+    monkeypatch.setattr("ownbench.features.traffic.survey._BATCH_ROWS", 7)
+    monkeypatch.setattr("ownbench.features.traffic.survey.cores", lambda: 3)
+    assert counted() == alone

@@ -13,6 +13,7 @@ from ownbench.core.errors import InputError
 from ownbench.core.json_data import plain
 from ownbench.core.keys import fingerprint, message_pairs
 from ownbench.core.options import recast, takes
+from ownbench.core.processes import on_cores
 from ownbench.core.text import listing
 from ownbench.core.version import __version__
 from ownbench.features.scan import confirm as scan_confirm
@@ -31,7 +32,7 @@ from ownbench.project.privacy import guarded
 from ownbench.project.progress import Progress
 from ownbench.project.store import audits, seals
 from ownbench.project.store.database import has_store, open_store, store_path
-from ownbench.running.cluster import admitted, check_cluster, on_cores
+from ownbench.running.cluster import admitted, check_cluster
 from ownbench.running.options import Options, several
 from ownbench.stats.intervals import proportion
 from ownbench.tables.reader import is_path

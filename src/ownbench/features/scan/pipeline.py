@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ownbench.core.json_data import plain
 from ownbench.core.keys import fingerprint
+from ownbench.core.processes import Results
 from ownbench.core.text import storable
 from ownbench.core.types import Item
 from ownbench.features.scan.corpus.pieces import Corpus, Piece, read_piece
@@ -24,7 +25,6 @@ from ownbench.features.scan.needles import text_of
 from ownbench.features.scan.overlap import OverlapIndex
 from ownbench.features.scan.result import Match, Unreadable
 from ownbench.project.progress import Progress
-from ownbench.running.cluster import Results
 
 if TYPE_CHECKING:
     from ownbench.features.scan.semantic.search import SemanticIndex

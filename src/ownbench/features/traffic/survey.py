@@ -6,8 +6,8 @@ import random
 import tempfile
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import lru_cache
@@ -17,11 +17,13 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ownbench.core.concurrency import cores
 from ownbench.core.errors import InputError
 from ownbench.core.keys import message_pairs
-from ownbench.core.likeness import request_key
+from ownbench.core.likeness import request_keys
 from ownbench.core.masking.personal import mask
 from ownbench.core.messages import as_stored, from_stored
+from ownbench.core.processes import alongside
 from ownbench.core.sets import Traffic
 from ownbench.core.text import fold, normalise, squeeze
 from ownbench.features.traffic.language import Detected, detect
@@ -33,7 +35,11 @@ from ownbench.tables.records import ReadOptions
 
 BLANK = "(blank)"
 _BATCH = 20_000
-_ROWS_AT_A_TIME = 200
+_BATCH_ROWS, _BATCH_CHARACTERS = 500, 500_000
+# A shorter log is done about as soon as a worker has started.
+_BATCHES_BEFORE_WORKERS = 40
+# One reader keeps no more of them busy.
+_MOST_WORKERS = 4
 _MANY_ROWS = 10
 _MESSAGES = Logged._fields.index("messages")
 
@@ -49,13 +55,31 @@ def stratum_name(values: Sequence[str]) -> str:
     return json.dumps(list(values), ensure_ascii=False)
 
 
-def _with_keys(log: Log) -> Iterator[tuple[Logged, str]]:
-    """Yield each row with its request's key."""
-    # One stage for many rows, and then the next, is a fifth quicker: its code stays in the cache.
-    rows = iter(log)
-    while batch := list(islice(rows, _ROWS_AT_A_TIME)):
-        keys = [request_key(message_pairs(row.messages)) for row in batch]
-        yield from zip(batch, keys, strict=True)
+def _with_keys(log: Log) -> Generator[tuple[Logged, str], None, None]:
+    """Yield each row with its request's key. In a long log, other cores work the keys out."""
+    batches = _batches(log)
+    for rows, requests in islice(batches, _BATCHES_BEFORE_WORKERS):
+        yield from zip(rows, request_keys(requests), strict=True)
+    with closing(alongside(request_keys, batches, min(cores() - 1, _MOST_WORKERS))) as keyed:
+        for rows, keys in keyed:
+            yield from zip(rows, keys, strict=True)
+
+
+def _batches(log: Log) -> Iterator[tuple[list[Logged], list[Sequence[tuple[str, str]]]]]:
+    """Yield a few rows at a time with their requests, and fewer if those are long."""
+    rows: list[Logged] = []
+    requests: list[Sequence[tuple[str, str]]] = []
+    size = 0
+    for row in log:
+        rows.append(row)
+        requests.append(request := message_pairs(row.messages))
+        for _, text in request:
+            size += len(text)
+        if len(rows) == _BATCH_ROWS or size >= _BATCH_CHARACTERS:
+            yield rows, requests
+            rows, requests, size = [], [], 0
+    if rows:
+        yield rows, requests
 
 
 def scene_of(row: Logged) -> str:
