@@ -2,7 +2,7 @@
 
     python benchmarks/paraphrase.py ../shared/data [PART ...]
 
-The parts are speed, mmlu, gsm8k, humaneval, arabic, traffic, buried and passages.
+The parts are speed, mmlu, gsm8k, humaneval, arabic, traffic, buried, passages and sisters.
 
 Everything goes through SemanticIndex with its defaults. Results stand in docs/contamination.md.
 """
@@ -15,7 +15,7 @@ import re
 import sys
 import textwrap
 import time
-from functools import cache, partial
+from functools import cache, wraps
 from itertools import cycle
 from pathlib import Path
 from unittest.mock import patch
@@ -30,15 +30,19 @@ from ownbench.features.scan.semantic import embedding, questions
 from ownbench.features.scan.semantic.search import EMBEDDER, SemanticIndex
 
 PASSAGES = Path(__file__).parent / "paraphrase_parts" / "passages.yaml"
-VECTORS = {}
-EMBED = embedding.embed
 
 
-def remembered(name, texts):
+def remembered(embed):
     """The same texts are indexed a hundred times over. A text's vector depends on it alone."""
-    if new := [text for text in dict.fromkeys(texts) if text not in VECTORS]:
-        VECTORS.update(zip(new, EMBED(name, new), strict=True))
-    return np.stack([VECTORS[text] for text in texts])
+    vectors = {}
+
+    @wraps(embed)
+    def lookup(name, texts):
+        if new := [text for text in dict.fromkeys(texts) if text not in vectors]:
+            vectors.update(zip(new, embed(name, new), strict=True))
+        return np.stack([vectors[text] for text in texts])
+
+    return lookup
 
 
 @cache
@@ -173,7 +177,7 @@ def laid_out(passages, questions):
     ]
 
 
-def questions_alone(name, items, rewrites, others, filler):
+def questions_alone(name, items, rewrites, others, filler, unlike=()):
     """Print what is found of the rewrites and of `others`, with and without the rule for it."""
     rng = random.Random(0)
     amid = [" ".join([*rng.sample(filler, 3), text, *rng.sample(filler, 3)]) for text in rewrites]
@@ -183,13 +187,27 @@ def questions_alone(name, items, rewrites, others, filler):
     ):
         with patch.object(questions, "questions", finder):
             pairs, buried = found(items, rewrites + others), found(items, amid)
+            near = found(items, unlike)
         hits = sum(i == j for i, j in pairs)
         print(
             f"{name}, {rule} the rule: {hits}/{len(items)} found, "
             f"{sum(i == j for i, j in buried)} amid other text; false alarms: "
             f"{sum(i != j < len(rewrites) for i, j in pairs)} on other items' rewrites, "
-            f"{sum(j >= len(rewrites) for _, j in pairs)} on {len(others)} other texts"
+            f"{sum(j >= len(rewrites) for _, j in pairs)} on {len(others)} other texts, "
+            f"{len(near)} on {len(unlike)} questions written to be near"
         )
+
+
+@cache
+def articles(data):
+    with gzip.open(data / "rag/mtrag/reference_subset_with_human_evaluations.json.gz") as file:
+        return [" ".join(each["text"].split()) for each in json.load(file)["documents"]]
+
+
+def prose(data):
+    """Whole sentences of real prose, on subjects that have nothing to do with the questions."""
+    starts = (re.match(r"[A-Z].{450,650}[a-z]{4}\.(?= )", text) for text in articles(data))
+    return [start[0] for start in starts if start]
 
 
 def passages(data):
@@ -207,48 +225,60 @@ def passages(data):
         for language, own in languages.items():
             cases = [(each["passage"], *pair) for each in own for pair in each["questions"]]
             texts, asked, rewrites = map(list, zip(*cases, strict=True))
-            questions_alone(f"{language}, {part}", laid_out(texts, asked), rewrites, others, filler)
-    with gzip.open(data / "rag/mtrag/reference_subset_with_human_evaluations.json.gz") as file:
-        articles = [" ".join(each["text"].split()) for each in json.load(file)["documents"]]
-    # Whole sentences of real prose, on subjects that have nothing to do with the questions.
-    prose = [m[0] for text in articles if (m := re.match(r"[A-Z].{450,650}[a-z]{4}\.(?= )", text))]
+            items, unlike = laid_out(texts, asked), [t for each in own for t in each["unlike"]]
+            questions_alone(f"{language}, {part}", items, rewrites, others, filler, unlike)
     first, second = sociology[: len(sociology) // 2], sociology[len(sociology) // 2 :]
-    for part, own, rest in (("tuning", first, second), ("held out", second, first)):
-        texts = prose[: len(own)]
+    for part, own, rest in (("first half", first, second), ("second half", second, first)):
+        texts = prose(data)[: len(own)]
         items = laid_out(texts, [row["question"] for row in own])
         rewrites = [question_of(row["rephrased_english"]) for row in own]
         others = train[:2000] + [row["question"] for row in rest]
         questions_alone(f"sociology, {part}", items, rewrites, others, filler)
 
 
+def sisters(data):
+    """Questions that follow passages, against other questions on the same subject."""
+    for subject in ("anatomy", "astronomy", "international_law", "philosophy", "us_foreign_policy"):
+        with (data / f"benchmarks/mmlu/test/{subject}_test.csv").open(encoding="utf-8") as file:
+            asked = list(dict.fromkeys(row[0] for row in csv.reader(file)))[:100]
+        pairs = found(laid_out(prose(data), asked[:50]), asked[50:])
+        print(f"{subject}: {len(pairs)} matches of 50 items in {len(asked) - 50} other questions")
+
+
 def speed(data):
-    """Bytes for each second of CPU on one thread, in turn with the model's own arithmetic."""
+    """Bytes for each second of CPU on one thread, with and without the screen, in three turns."""
     torch.set_num_threads(1)
     tests = rows(data / "contamination/gsm8k_rephrased.jsonl")[:200]
-    train = rows(data / "contamination/gsm8k_train_questions.jsonl.gz")[:120]
-    requests = rows(data / "traffic/banking77/train.csv")[:600]
+    train = rows(data / "contamination/gsm8k_train_questions.jsonl.gz")[:300]
+    requests = rows(data / "traffic/banking77/train.csv")[:1000]
     corpora = {
-        "another subject": ["\n".join(row["text"] for row in requests)],
-        "the items' subject": [row["question"] for row in train],
+        "requests to a bank": ["\n".join(row["text"] for row in requests)],
+        "articles": articles(data)[:40],
+        "other problems": [row["question"] for row in train],
+        "rewrites of the items": [row["rephrased"] for row in tests[:100]],
     }
     items = [Item(str(i), (Message("user", row["question"]),)) for i, row in enumerate(tests)]
     index, usual = SemanticIndex(items).prepare(), embedding.load(EMBEDDER)
-    plain = usual._replace(run=partial(embedding._run_padded, usual.model))
+    afresh = {name: getattr(embedding, name).__wrapped__ for name in ("embed", "embed_quickly")}
     for name, texts in corpora.items():
-        rates = []
-        for embedder in (usual, plain):
-            with patch.multiple(embedding, embed=EMBED, load=lambda _, own=embedder: own):
+        seconds, results = [], []
+        for embedder in (usual, usual._replace(quick=None)) * 3:
+            with patch.multiple(embedding, load=lambda _, own=embedder: own, **afresh):
                 start = time.process_time()
-                list(index.matches(Document("corpus", "", text) for text in texts))
-                rates.append(len("".join(texts).encode()) / (time.process_time() - start) / 1000)
-        print(f"{name}: {rates[0]:.1f} kB a second, {rates[1]:.1f} without 8 bits")
+                results.append(list(index.matches(Document("corpus", "", t) for t in texts)))
+                seconds.append(time.process_time() - start)
+        rates = len("".join(texts).encode()) / 1000 / np.median(np.reshape(seconds, (3, 2)), axis=0)
+        print(
+            f"{name}: {rates[0]:.1f} kB a second, {rates[1]:.1f} without the screen; "
+            f"the same matches: {results[0] == results[1]}"
+        )
 
 
 def main():
-    embedding.embed = remembered
-    parts = {
-        f.__name__: f for f in (speed, mmlu, gsm8k, humaneval, arabic, traffic, buried, passages)
-    }
+    embedding.embed = remembered(embedding.embed)
+    embedding.embed_quickly = remembered(embedding.embed_quickly)
+    every = (speed, mmlu, gsm8k, humaneval, arabic, traffic, buried, passages, sisters)
+    parts = {part.__name__: part for part in every}
     for name in sys.argv[2:] or parts:
         parts[name](Path(sys.argv[1]))
 

@@ -208,6 +208,38 @@ def test_a_question_about_another_name_or_a_sister_question_is_no_match(settings
     assert pairs(index, [WHY_REWORDED]) == {(0, 0)}
 
 
+def test_a_plain_word_does_not_stand_for_a_name_that_begins_like_it(settings):
+    asked = "Which of the following policies did the New Labour government not pursue?"
+    index = SemanticIndex(items(f"{CANAL} They say that it leaks.\n{asked}"), settings)
+    texts = [
+        asked.replace("pursue", "adopt"),
+        asked.replace("the New Labour", "Thatcher's").replace("pursue", "adopt"),
+    ]
+    assert pairs(index, texts) == {(0, 0)}
+
+
+@pytest.mark.parametrize(
+    ("question", "reworded", "other"),
+    [
+        (
+            "Marxist feminists explain patriarchy in terms of:",
+            "According to Marxist feminism, patriarchy is accounted for by:",
+            "The term 'feminist standpoint' suggests:",
+        ),
+        (
+            "What does an octopus do when a predator attacks?",
+            "How do octopuses defend themselves from enemies?",
+            "What does a hedgehog do when a predator attacks?",
+        ),
+    ],
+)
+def test_another_question_on_the_subject_or_in_the_same_words_is_no_match(
+    settings, question, reworded, other
+):
+    index = SemanticIndex(items(f"{CANAL}\n{question}"), settings)
+    assert pairs(index, [reworded, other]) == {(0, 0)}
+
+
 def test_a_word_problems_question_counts_only_with_no_story_beside_it(settings):
     problem = f"{' '.join(FILLER[:5])} {BAKER}"
     question = "How many loaves remain for the afternoon?"
@@ -233,20 +265,52 @@ def test_8_bits_give_the_models_vectors_in_any_batch_and_on_any_threads(settings
 
     from ownbench.features.scan.semantic.quantized import QuantizedBert, suits
 
-    model, run = embedding.load(settings.embedder)
+    model, quick = embedding.load(settings.embedder)
     if not suits(model):
         pytest.skip("this processor has no AVX-512 VNNI")
-    assert isinstance(run, QuantizedBert)
+    assert isinstance(quick, QuantizedBert)
     texts = [CANAL * 2, ARABIC, "a", "他来了。", *FILLER, BAKER]
-    together = embedding.embed(settings.embedder, texts)
-    assert (together * model.encode(texts, normalize_embeddings=True)).sum(axis=1).min() > 0.998
+    together = embedding.embed_quickly(settings.embedder, texts)
+    own = model.encode(texts)
+    assert ((together * own).sum(axis=1) / np.linalg.norm(own, axis=1)).min() > 0.998
     threads = torch.get_num_threads()
     torch.set_num_threads(threads % 2 + 1)
     try:
-        alone = [embedding.embed(settings.embedder, [text])[0] for text in texts[:5]]
+        alone = [embedding.embed_quickly(settings.embedder, [text])[0] for text in texts[:5]]
     finally:
         torch.set_num_threads(threads)
     assert np.array_equal(together[:5], alone)
+
+
+def test_a_screen_changes_no_match_even_at_the_threshold(settings, monkeypatch):
+    own, model = items(BAKER, f"{CANAL} {WHY}"), embedding.load(settings.embedder).model
+    corpus = documents([" ".join([*FILLER, REWORDED]), ARABIC, ANOTHER, WHY_REWORDED, *FILLER])
+
+    def matches(quick, threshold):
+        monkeypatch.setattr(embedding, "load", lambda _: embedding.Embedder(model, quick))
+        index = SemanticIndex(own, SemanticSettings(settings.embedder, threshold))
+        return list(index.matches(corpus))
+
+    def blurred(tokens):
+        vectors = np.stack(embedding._run_padded(model, tokens))
+        vectors += np.random.default_rng(0).normal(0, 0.006, vectors.shape)
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+    exact = matches(None, settings.threshold)
+    assert [match.place for match in exact] == ["0", "1", "3"]
+    for threshold in (match.similarity for match in exact):
+        assert matches(blurred, threshold) == [m for m in exact if m.similarity >= threshold]
+
+
+def test_text_far_from_every_item_is_only_screened(settings, monkeypatch):
+    if not embedding.has_quick_form(settings.embedder):
+        pytest.skip("this processor has no AVX-512 VNNI")
+    index, embed, seen = SemanticIndex(items(BAKER), settings).prepare(), embedding.embed, []
+    monkeypatch.setattr(
+        embedding, "embed", lambda name, texts: seen.extend(texts) or embed(name, texts)
+    )
+    assert pairs(index, [" ".join([*FILLER, REWORDED]), CANAL]) == {(0, 0)}
+    assert set(seen) == {REWORDED, *split(REWORDED)}
 
 
 def test_an_embedder_that_8_bits_would_change_runs_as_it_is(settings, monkeypatch):
@@ -256,5 +320,5 @@ def test_an_embedder_that_8_bits_would_change_runs_as_it_is(settings, monkeypatc
     model[1] = type(model[1])(384, "max")
     monkeypatch.setattr(embedding, "_open", lambda _: model)
     texts = [BAKER, WHY, ARABIC]
-    found = embedding.embed("pooled by the largest", texts)
+    found = embedding.embed_quickly("pooled by the largest", texts)
     assert (found * model.encode(texts, normalize_embeddings=True)).sum(axis=1).min() > 0.99

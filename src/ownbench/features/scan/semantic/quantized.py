@@ -5,6 +5,7 @@ exact, so a text's vector does not depend on the texts beside it.
 """
 
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from itertools import chain, groupby
 from typing import Any
 
@@ -63,7 +64,8 @@ class _Layer:
         self._project = _Linear(attention.query, attention.key, attention.value)
         self._mix = _Linear(layer.attention.output.dense)
         self._widen, self._narrow = _Linear(layer.intermediate.dense), _Linear(layer.output.dense)
-        self._norms = layer.attention.output.LayerNorm, layer.output.LayerNorm
+        outputs = layer.attention.output, layer.output
+        self._norms = [deepcopy(output.LayerNorm).float() for output in outputs]
 
     def __call__(self, rows: Any, shapes: Sequence[tuple[int, int]]) -> Any:
         attended = [self._attend(texts) for texts in _unpack(self._project(rows), shapes)]
@@ -103,7 +105,7 @@ class QuantizedBert:
         shapes = [(len(list(alike)), length) for length, alike in groupby(map(len, texts))]
         tokens = torch.tensor([list(chain.from_iterable(texts))])
         positions = torch.tensor([[at for text in texts for at in range(len(text))]])
-        rows = self._embeddings(tokens, torch.zeros_like(tokens), positions)[0]
+        rows = self._embeddings(tokens, torch.zeros_like(tokens), positions)[0].float()
         for layer in self._layers:
             rows = layer(rows, shapes)
         return torch.cat([block.mean(dim=1) for block in _unpack(rows, shapes)])

@@ -1,7 +1,7 @@
 """The short question of an item that is mostly a passage, which may leak without the passage."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -28,12 +28,19 @@ _MOST_AFTER = 500
 CONTEXT = 4
 """So many sentences before a run show what it asks about."""
 _OTHER_NAMES = 0.2
+# A few words change much of a short text's vector, so a question's rewording starts with this.
+_ALLOWANCE = 0.03
 # A run that is near the sentences beside it asks about them, unless they are the item's own.
 _FOREIGN, _UNRELATED, _SAME_SENTENCE = 2, 0.35, 0.8
 # A word problem has sentences with amounts, and its question asks for one or is so near them.
 _PREMISE = 0.2
 _YEARS = frozenset(range(1000, 2100))
 _LIKE_STOCK = 0.75
+# A stem names its subject and leaves what is asked to the choices, so two on one subject are near.
+_BOTH_STEMS = 0.1
+# The cosine that a question's worst matched tokens must reach. Words kept as they are lift every
+# token's cosine, so the bar rises with their share.
+_COVERED, _FOR_SAME_WORDS = 0.35, 0.3
 
 _CHOICE = regex.compile(r"\s*(?:[(\[]?(?:[A-Ja-j\d]|[أابجد]|هـ)[.)\]:、]|[-*•])\s")
 _LABEL = regex.compile(r"^\W*(?:q|question|query|سؤال|السؤال|س|问题|问)\s*\d*\W*?[:：]\W*", regex.I)
@@ -94,9 +101,9 @@ class Passage(NamedTuple):
 
     vectors: Vectors
     is_problem: bool
-    stems: set[str]
+    texts: list[str]
     numbers: frozenset[float]
-    """These and the stems of words are of the passage and its question."""
+    """These and the texts are of the passage and its question."""
 
 
 class EmbeddedQuestions(NamedTuple):
@@ -132,9 +139,7 @@ def _passage(question: Question, whole: Vectors, vectors: Vectors) -> Passage:
     if _AMOUNT.search(" ".join(question.asked)):
         premises = sum(bool(each.mentioned - _YEARS) for each in stated)
     texts = question.passage + question.asked
-    return Passage(
-        vectors, premises >= 2, _stems(_WORD, texts), numbers("\n".join(texts)).mentioned
-    )
+    return Passage(vectors, premises >= 2, texts, numbers("\n".join(texts)).mentioned)
 
 
 def doubt(
@@ -162,14 +167,38 @@ def doubt(
         return 1.0
     meaning = vectors[run].sum(axis=0)
     nearest = float((vectors[beside] @ meaning).max(initial=0) / np.linalg.norm(meaning))
-    lacks = _stems(_NAME, asked) - _stems(_WORD, texts[run])
-    adds = _stems(_NAME, texts[run]) - passage.stems
-    return _FOREIGN * max(nearest - _UNRELATED, 0) + (_OTHER_NAMES if lacks and adds else 0)
+    renamed = _has_other_name(asked, texts[run]) and _has_other_name(texts[run], passage.texts)
+    lost = _FOREIGN * max(nearest - _UNRELATED, 0) - _ALLOWANCE
+    if renamed:
+        lost += _OTHER_NAMES
+    if _STEM.search(asked[-1]) and _STEM.search(last):
+        lost += _BOTH_STEMS
+    return lost
 
 
-def _stems(pattern: regex.Pattern[str], texts: Sequence[str]) -> set[str]:
-    """The first letters of words, which 'Egypt' and 'Egyptian' share."""
-    return {fold(word)[:4] for text in texts for word in pattern.findall(text)}
+def uncovered(asked: str, run: str, tokens: Mapping[str, Vectors]) -> float:
+    """Return what a run loses if nothing in it stands for some part of the question.
+
+    Two questions on one subject are near as wholes, even if one asks why and the other how tall.
+    `tokens` has the vectors of each text's tokens.
+    """
+    partners = np.sort((tokens[asked] @ tokens[run].T).max(axis=1))
+    worst = float(partners[: max(len(partners) // 4, 1)].mean())
+    words, there = _WORD.findall(fold(asked)), set(_WORD.findall(fold(run)))
+    same = sum(len(word) for word in words if word in there) / max(sum(map(len, words)), 1)
+    return max(_COVERED + _FOR_SAME_WORDS * same - worst, 0)
+
+
+def _has_other_name(texts: Sequence[str], others: Sequence[str]) -> bool:
+    """Whether the texts have a name that the others lack.
+
+    Names are alike if they begin alike, as 'Egypt' and 'Egyptian' do. A plain word must be the
+    same throughout, or 'that' would stand for 'Thatcher'.
+    """
+    words = [word for text in others for word in _WORD.findall(text)]
+    whole, stems = set(map(fold, words)), {fold(word)[:4] for word in words if word[0].isupper()}
+    names = [fold(name) for text in texts for name in _NAME.findall(text)]
+    return any(name not in whole and name[:4] not in stems for name in names)
 
 
 def questions(texts: Sequence[str], own: Sequence[Sequence[str]]) -> list[Question | None]:

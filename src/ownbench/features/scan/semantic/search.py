@@ -3,9 +3,13 @@
 Each sentence is embedded once. A run of sentences has their mean as its vector, so every run in a
 document can be tried against every item at little further cost. The runs that come near are then
 embedded whole, which reads each sentence in its context, and scored again.
+
+Where the embedder has a quick form, that screens the corpus first, with every bar a little lower.
+What passes is embedded again by the model itself, whose vectors alone decide a match.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -41,6 +45,9 @@ _BLOCK = 256
 _LINE = 70
 # How far below the threshold the first, rough score of a real match may fall.
 _SLACK = 0.1
+# The embedder's quick form moves 99 scores in 100 by under the first, and a few in dialects by up to
+# the second. Only the last bar needs the second, since few matches come near the others.
+_MARGIN, _LAST_MARGIN = 0.02, 0.06
 # Items this close are variants of one item, which must not hide each other.
 _VARIANT = 0.9
 # A passage much shorter than an item cannot hold it, however alike their topics are.
@@ -60,18 +67,6 @@ class SemanticSettings:
             )
 
 
-class _Lead(NamedTuple):
-    """A passage that comes near a stretch of entry `k`. `vectors` are of its sentences."""
-
-    among: EmbeddedItems
-    k: int
-    stretch: Stretch
-    passage: str
-    vectors: Vectors
-    doubt: float
-    score: float
-
-
 class _Piece(NamedTuple):
     number: int
     document: Document
@@ -82,6 +77,25 @@ class _Piece(NamedTuple):
     @property
     def texts(self) -> list[str]:
         return [self.document.text[start:end] for start, end in self.spans]
+
+
+class _Lead(NamedTuple):
+    """A run of a piece that comes near a stretch of entry `k`. `vectors` are of its sentences."""
+
+    piece: _Piece
+    among: EmbeddedItems
+    k: int
+    stretch: Stretch
+    passage: str
+    vectors: Vectors
+    doubt: float
+    score: float
+    read: list[str]
+    """The sentences that its score rests on."""
+
+
+# A piece's place in its batch, whether a question is sought alone, and the entry that is sought.
+_Target = tuple[int, bool, int]
 
 
 class SemanticIndex:
@@ -129,13 +143,10 @@ class SemanticIndex:
     def _embed_own(self, texts: Sequence[str]) -> Vectors:
         return self._embed_new(texts, self._known)
 
-    def _embed(self, texts: Sequence[str]) -> Vectors:
-        return embedding.embed(self.settings.embedder, texts)
-
     def _embed_new(self, texts: Sequence[str], known: dict[str, Vectors]) -> Vectors:
         """Return the texts' vectors, embedding only those not `known` and adding them to it."""
         if new := [text for text in texts if text not in known]:
-            known.update(zip(new, self._embed(new), strict=True))
+            known.update(zip(new, embedding.embed(self.settings.embedder, new), strict=True))
         return np.stack([known[text] for text in texts])
 
     def _pieces(self, documents: Iterable[Document]) -> Iterator[_Piece]:
@@ -148,59 +159,107 @@ class SemanticIndex:
                     yield _Piece(number, document, own, first)
 
     def _in(self, batch: list[_Piece]) -> Iterator[tuple[int, Match]]:
-        ends = np.cumsum([len(piece.spans) for piece in batch])
         known: dict[str, Vectors] = {}
-        texts = [text for piece in batch for text in piece.texts]
-        rows = np.split(self._embed_new(texts, known), ends[:-1])
-        leads = [
-            (piece, lead)
-            for piece, vectors in zip(batch, rows, strict=True)
-            for lead in self._leads(piece, vectors)
-        ]
-        if not leads:
+        if not (leads := self._best_leads(batch, known)):
             return
-        wholes = self._embed_new([lead.passage for _, lead in leads], known)
-        owns = self._embed_own([lead.stretch.text for _, lead in leads])
-        for (piece, lead), whole, own in zip(leads, wholes, owns, strict=True):
-            if (score := self._score(lead, whole, own)) >= self.settings.threshold:
-                yield piece.number, self._match(lead, piece.document, score)
+        name, bar = self.settings.embedder, self.settings.threshold
+        wholes = self._embed_new([lead.passage for lead in leads], known)
+        owns = self._embed_own([lead.stretch.text for lead in leads])
+        scored = zip(leads, map(self._score, leads, wholes, owns), strict=True)
+        found = [(lead, score) for lead, score in scored if score >= bar]
+        alone = [lead for lead, _ in found if lead.among is not self._embedded]
+        texts = [text for lead in alone for text in (lead.stretch.text, lead.passage)]
+        tokens = embedding.embed_tokens(name, texts) if texts else {}
+        for lead, score in found:
+            lost = 0.0
+            if lead.among is not self._embedded:
+                lost = questions.uncovered(lead.stretch.text, lead.passage, tokens)
+            if (left := round(score - lost, 3)) >= bar:
+                yield lead.piece.number, self._match(lead, left)
 
-    def _leads(self, piece: _Piece, vectors: Vectors) -> list[_Lead]:
-        """The best run for each item, and for each question that is also sought alone."""
-        leads = self._best_runs(piece, vectors, self._embedded, None)
-        if self._asked:
-            leads += self._best_runs(piece, vectors, *self._asked)
-        return leads
+    def _best_leads(self, batch: list[_Piece], known: dict[str, Vectors]) -> list[_Lead]:
+        """Return each target's best lead by the model's own vectors, which are added to `known`."""
+        pieces, texts = dict(enumerate(batch)), [text for piece in batch for text in piece.texts]
+        if not embedding.has_quick_form(self.settings.embedder):
+            self._embed_new(texts, known)
+            return [own[0] for own in self._leads(pieces, known, 0).values()]
+        quick = self._embed_quickly(texts)
+        if not (passed := self._screen(self._leads(pieces, quick, _MARGIN), quick)):
+            return []
+        self._embed_new([t for own in passed.values() for lead in own for t in lead.read], known)
+        near = self._leads({at: pieces[at] for at, _, _ in passed}, quick | known, 0)
+        return [own[0] for target, own in near.items() if target in passed]
 
-    def _best_runs(
+    def _embed_quickly(self, texts: Sequence[str]) -> dict[str, Vectors]:
+        if not texts:
+            return {}
+        return dict(zip(texts, embedding.embed_quickly(self.settings.embedder, texts), strict=True))
+
+    def _screen(
+        self, near: dict[_Target, list[_Lead]], quick: dict[str, Vectors]
+    ) -> dict[_Target, list[_Lead]]:
+        """Keep the targets that one of their leads may match, by the quick vectors."""
+        bar, least = self.settings.threshold, self.settings.threshold - _LAST_MARGIN
+        # A lead that already reaches the threshold seldom fails, so it is not worth a second look.
+        unsure = {target: own for target, own in near.items() if own[0].score < bar}
+        texts = [t for own in unsure.values() for e in own for t in (e.passage, e.stretch.text)]
+        wholes = quick | self._embed_quickly([text for text in texts if text not in quick])
+        return {
+            target: own
+            for target, own in near.items()
+            if target not in unsure
+            or any(
+                self._score(lead, wholes[lead.passage], wholes[lead.stretch.text]) >= least
+                for lead in own
+            )
+        }
+
+    def _leads(
+        self, pieces: Mapping[int, _Piece], vectors: Mapping[str, Vectors], margin: float
+    ) -> dict[_Target, list[_Lead]]:
+        """Return each target's best lead, and after it those within `margin` of it."""
+        found: dict[_Target, list[_Lead]] = defaultdict(list)
+        for at, piece in pieces.items():
+            units = np.stack([vectors[text] for text in piece.texts])
+            for among, passages in filter(None, [(self._embedded, None), self._asked]):
+                for lead in self._near_runs(piece, units, among, passages, margin):
+                    own = found[at, bool(passages), lead.k]
+                    ranked = sorted([*own, lead], key=lambda each: -each.score)
+                    own[:] = [each for each in ranked if each.score >= ranked[0].score - margin]
+        return found
+
+    def _near_runs(
         self,
         piece: _Piece,
         units: Vectors,
         among: EmbeddedItems,
         passages: list[questions.Passage] | None,
-    ) -> list[_Lead]:
-        """Each entry's best run, by the means of the sentences. Questions have `passages`."""
-        least, texts = self.settings.threshold - _SLACK, piece.texts
-        best: dict[int, _Lead] = {}
+        margin: float,
+    ) -> Iterator[_Lead]:
+        """The runs near an entry, by the means of the sentences. Questions have `passages`."""
+        least, texts = self.settings.threshold - _SLACK - margin, piece.texts
         lengths = np.array(list(map(length, texts)), dtype=np.float32)
         vectors = units * lengths[:, None]
+        beside = questions.CONTEXT if passages else 0
         for run, cosines in self._runs(vectors, lengths, among, least):
             by_item = among.by_item(cosines)
             if run.start < piece.first or not (near := nearest(by_item, least)):
                 continue
             passage = piece.document.text[piece.spans[run.start][0] : piece.spans[run.stop - 1][1]]
-            stated = numbers(passage)
+            stated, first = numbers(passage), near[0][0]
+            read = texts[max(run.start - beside, 0) : run.stop + beside]
             for k, cost in near:
-                own, doubt = among.stretches[among.best_stretch(cosines, k)], 0.0
-                if passages:
-                    # Questions on one passage are alike, so a run counts for the nearest only.
-                    if among.wholes[k] @ among.wholes[near[0][0]] < _VARIANT:
-                        continue
-                    doubt = questions.doubt(own.sentences, passages[k], texts, units, run)
-                score = similarity(own, vectors[run], stated, float(by_item[k]), cost + doubt)
-                if score > (best[k].score if k in best else least):
-                    best[k] = _Lead(among, k, own, passage, vectors[run], doubt, score)
-        return list(best.values())
+                # Questions on one passage are alike, so a run counts for the nearest only.
+                behind = passages and by_item[k] < by_item[first] - margin
+                if behind and among.wholes[k] @ among.wholes[first] < _VARIANT:
+                    continue
+                for own in among.best_stretches(cosines, k, margin):
+                    doubt = 0.0
+                    if passages:
+                        doubt = questions.doubt(own.sentences, passages[k], texts, units, run)
+                    score = similarity(own, vectors[run], stated, float(by_item[k]), cost + doubt)
+                    if score > least:
+                        yield _Lead(piece, among, k, own, passage, vectors[run], doubt, score, read)
 
     def _score(self, lead: _Lead, whole: Vectors, own: Vectors) -> float:
         wholes = lead.among.wholes
@@ -222,13 +281,13 @@ class SemanticIndex:
             sums, dots = sums[:-1] + weighted[width:], dots[:-1] + singles[width:]
             totals = totals[:-1] + lengths[width:]
 
-    def _match(self, lead: _Lead, document: Document, score: float) -> Match:
+    def _match(self, lead: _Lead, score: float) -> Match:
         owner, own = lead.among.owners[lead.k], lead.stretch
         whole = lead.among is self._embedded and len(own.sentences) == len(self._sentences[owner])
         return Match(
             item=self._ids[owner],
-            source=document.source,
-            place=document.place,
+            source=lead.piece.document.source,
+            place=lead.piece.document.place,
             kind="semantic",
             similarity=score,
             text=self._texts[owner] if whole else f"… {own.text} …",

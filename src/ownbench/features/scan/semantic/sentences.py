@@ -223,8 +223,11 @@ class EmbeddedItems(NamedTuple):
             return cosines
         return np.maximum.reduceat(cosines, self.firsts[:-1])
 
-    def best_stretch(self, cosines: Vectors, k: int) -> int:
-        return int(self.firsts[k] + cosines[self.firsts[k] : self.firsts[k + 1]].argmax())
+    def best_stretches(self, cosines: Vectors, k: int, margin: float) -> list[Stretch]:
+        """Return the nearest stretch of entry `k`, and those less than `margin` behind it."""
+        own = cosines[self.firsts[k] : self.firsts[k + 1]]
+        near = {int(own.argmax()), *np.flatnonzero(own > own.max() - margin).tolist()}
+        return [self.stretches[self.firsts[k] + at] for at in sorted(near)]
 
 
 def embed_items(
