@@ -45,8 +45,8 @@ _BLOCK = 256
 _LINE = 70
 # How far below the threshold the first, rough score of a real match may fall.
 _SLACK = 0.1
-# The embedder's quick form moves 99 scores in 100 by under the first, and a few in dialects by up to
-# the second. Only the last bar needs the second, since few matches come near the others.
+# The embedder's quick form moves 99 scores in 100 by under the first, and a few in dialects by up
+# to the second. Only the last bar needs the second, since few matches come near the others.
 _MARGIN, _LAST_MARGIN = 0.02, 0.06
 # Items this close are variants of one item, which must not hide each other.
 _VARIANT = 0.9
