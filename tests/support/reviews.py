@@ -9,29 +9,36 @@ import numpy as np
 import ownbench
 from ownbench.comparing.grader import Grading
 from ownbench.comparing.reviewed.compare import Contest
-from ownbench.comparing.reviewed.readings import Lineup, Marks
+from ownbench.comparing.reviewed.readings import UNMEASURED, Lineup, Marks
 from ownbench.core.outcomes import STATUS_CODE, Outcomes
 from ownbench.core.rules import Rules
 from ownbench.core.types import Candidate, Item, Status
 
 
-def contest(answers, *, weights=None, clusters=None, forecasts=None, has_more=False, **rules):
+def contest(
+    answers, *, weights=None, clusters=None, forecasts=None, has_more=False, unasked=None, census=0
+):
     """`answers` holds a small number for each candidate and item, with -1 for an empty answer.
 
     The items are in the order in which they were drawn. `clusters` are runs of equal numbers.
+    The first `census` items were certain to be drawn.
     """
     size, n = answers.shape
     weights = np.ones(n) if weights is None else weights
-    items = [Item(str(k), frequency=float(w)) for k, w in enumerate(weights)]
-    groups = [[k] for k in range(n)]
+    items = [
+        Item(str(k), frequency=float(w), variance_factor=float(k >= census))
+        for k, w in enumerate(weights)
+    ]
+    groups = [[k] for k in range(census, n)]
     if clusters is not None:
         groups = [g.tolist() for g in np.split(np.arange(n), np.flatnonzero(np.diff(clusters)) + 1)]
-    lineup = Lineup(items, groups, np.arange(n), codes_of(answers), forecasts, has_more)
+    codes = codes_of(answers if unasked is None else np.where(unasked, UNMEASURED, answers))
+    lineup = Lineup(items, groups, np.arange(n), codes, forecasts, has_more, unasked)
     rows, unknown = np.arange(size * n), np.full(size * n, np.nan)
     status = np.full(size * n, STATUS_CODE[Status.MISSING])
     candidates = [Candidate("abcdefgh"[c]) for c in range(size)]
     outcomes = Outcomes(items, candidates, rows % n, rows // n, rows * 0, status, *[unknown] * 3)
-    return Contest(outcomes, lineup, [{"scored": n}] * size, Rules(**rules), Grading)
+    return Contest(outcomes, lineup, [{"scored": n}] * size, Rules(), Grading)
 
 
 def codes_of(answers):
@@ -47,6 +54,31 @@ def played(game, right, *, at_a_time=1, marks=None):
         if not (wanted := list(islice(position.for_the_verdict(), at_a_time))):
             return position
         marks |= {code: float(truth[code]) for each in wanted for code in each.unread}
+
+
+def doubled(answers, right, first, *, marks, census=0, judged=None):
+    """Play a review that doubles its draw for the contenders, and yield each draw's last position.
+
+    A `census` is 30% of the traffic.
+    """
+    asked, longest = np.full(len(answers), first), answers.shape[1]
+    while True:
+        n = asked.max()
+        unasked = np.arange(n) >= asked[:, None]
+        weights = np.where(np.arange(n) < census, 0.3 / max(census, 1), 0.7 / (n - census))
+        game = contest(
+            answers[:, :n],
+            weights=weights,
+            forecasts=None if judged is None else np.where(unasked, np.nan, judged[:, :n]),
+            has_more=n < longest,
+            unasked=unasked,
+            census=census,
+        )
+        yield (last := played(game, right[:, :n], at_a_time=10, marks=marks))
+        if last.settled or not last.has_more:
+            return
+        assert last.open_pairs
+        asked[list(last.contenders)] = n if last.lacks_answers else min(2 * n, longest)
 
 
 def rows_of(path):

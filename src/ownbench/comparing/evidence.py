@@ -178,6 +178,11 @@ class Evidence:
     ) -> Estimate:
         """Estimate a quantile of single requests. Averaging repeats would hide the slow ones."""
         weights = (1 if self._traffic is None else self._traffic[items]) / np.bincount(items)[items]
+        if self._traffic is not None and self.factors is not None:
+            # The sampled items keep their share beside a census, however few of them were asked.
+            drawn = self.factors[items] > 0
+            if asked := weights[drawn].sum():
+                weights[drawn] *= self._traffic[self.factors > 0].sum() / asked
         clusters = items if self.clusters is None else self.clusters[items]
         return stats.quantile(values, q, weights=weights, clusters=clusters, level=self.level)
 

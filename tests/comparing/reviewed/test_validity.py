@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
-from support.reviews import codes_of, contest, played
+from support.reviews import codes_of, contest, doubled, played
 
 from ownbench.comparing.reviewed.readings import UNMEASURED, Marks
 
@@ -174,6 +174,72 @@ def test_a_beaten_candidate_is_read_no_further():
     answers, marks = np.where(right, 0, [[1], [2], [3]]), {}
     played(contest(answers), right, at_a_time=5, marks=marks)
     assert 0 < sum(code % 16 == 3 for code in marks) < 30 < sum(code % 16 == 1 for code in marks)
+
+
+@pytest.mark.parametrize(
+    ("rates", "census", "judge"),
+    [
+        ((0.7, 0.7, 0.55), 10, False),
+        pytest.param((0.7, 0.7, 0.35), 0, False, marks=pytest.mark.thorough),
+        pytest.param((0.7, 0.7, 0.7, 0.5), 0, False, marks=pytest.mark.thorough),
+        pytest.param((0.7, 0.7, 0.35), 0, True, marks=pytest.mark.thorough),
+    ],
+)
+def test_a_review_that_stops_asking_the_beaten_keeps_its_error_rates(rates, census, judge, some_of):
+    trials, spared, false, wrong, held = some_of(240), 0, 0, 0, []
+    for seed in range(trials):
+        rng, marks = np.random.default_rng(seed), {}
+        right = rng.random((len(rates), 800)) < np.array(rates)[:, None]
+        right[:, :census] = True
+        truth = 0.3 + 0.7 * np.array(rates) if census else rates
+        answers = np.where(right, 0, rng.integers(1, 3, right.shape))
+        judged = None
+        if judge:
+            # It flatters the first candidate.
+            judged = 1.0 * (right ^ (rng.random(right.shape) < 0.1))
+            judged[0, rng.random(800) < 0.8] = 1.0
+        looks = list(doubled(answers, right, 100, marks=marks, census=census, judged=judged))
+        last, lineup = looks[-1], looks[-1].contest.lineup
+        spared += lineup.unasked.any()
+        wins = {win for look in looks for win in look.evidence.standing().wins}
+        false += any(truth[a] <= truth[b] for a, b in wins)
+        wrong += last.finding.status == "winner" or truth[last.finding.tie_break.choice] < truth[0]
+        grades = dict(zip(codes_of(answers).flat, 1.0 * right.ravel(), strict=True))
+        for wanted in last.readings.without_a_grade(last.evidence.for_scores()):
+            marks |= {code: grades[code] for code in wanted.unread}
+        evidence, weakest = last.contest.given(Marks(marks)).evidence, len(rates) - 1
+        found = [evidence.difference(0, weakest), evidence.score(0), evidence.score(weakest)]
+        known = (truth[0] - truth[-1], truth[0], truth[-1])
+        held.append([e.low <= x <= e.high for e, x in zip(found, known, strict=True)])
+    print(f"Of {trials}: {spared} spared, {false} false wins, {wrong} wrong verdicts.")
+    print(f"The intervals held {np.mean(held, axis=0).round(3)}.")
+    assert spared > 0.7 * trials
+    assert max(false, wrong) <= 0.05 * trials
+    assert np.mean(held, axis=0).min() >= 0.95
+
+
+def test_a_spared_candidate_is_asked_again_when_the_leader_falls():
+    # The first beats the third on the first draw, and then falls behind the second.
+    item = np.arange(800)
+    right = np.array([item < 100, item >= 100, item >= 100])
+    right[1, :100], right[2, :100] = item[:100] % 25 > 0, item[:100] % 8 > 0
+    right[0, 100:] = item[100:] % 2
+    first, *later = doubled(np.where(right, 0, [[1], [2], [3]]), right, 100, marks={})
+    assert (first.evidence.standing().wins, first.contenders) == ({(0, 2)}, {0, 1})
+    assert [(look.lacks_answers, look.settled) for look in later] == [(True, False), (False, True)]
+    # The third has come to be as good as the second, which only its further answers show.
+    assert [look.finding.status for look in later] == ["provisional", "equivalent"]
+    assert not later[-1].contest.lineup.unasked.any()
+
+
+def test_a_review_ends_where_the_choice_beats_only_the_one_that_beat_the_spared():
+    item = np.arange(200)
+    right = np.array([(item % 14 != 1) | (item >= 40), item < 40, item % 3 > 0])
+    answers, unasked = np.where(right, 0, [[1], [2], [3]]), item >= [[200], [200], [40]]
+    marks = Marks(dict(zip(codes_of(answers).flat, 1.0 * right.ravel(), strict=True)))
+    last = contest(answers, unasked=unasked, has_more=True).given(marks)
+    assert last.evidence.standing().wins == {(0, 1), (1, 2)}
+    assert (last.finding.status, last.settled) == ("equivalent", True)
 
 
 def test_a_few_dozen_items_settle_a_wide_gap_in_mmlu_pro(shared_data, request):

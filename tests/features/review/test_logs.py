@@ -392,3 +392,20 @@ def test_to_draw_more_of_a_log_is_no_change_of_protocol(serve):
         ownbench.run(log(100), ["logged", new.named], **options)
     with open_store(Path.cwd()) as db:
         assert tried(db, ["log"], 3).benchmarks[0].protocols == 2
+
+
+def test_common_requests_keep_their_share_in_the_latency_of_a_spared_candidate(serve):
+    # The one common request is fast, and is 40% of the traffic.
+    logged = [row | {"latency_s": 9} for row in rows(240, 0.2)]
+    logged += [row | {"latency_s": 1} for row in rows(1, 0.2, start=240)] * 160
+    recorded = (
+        {"input": row["prompt"], "output": row["response"], "latency": row["latency_s"]}
+        for row in logged[:241]
+    )
+    one, two = served(serve, "one", 0.9), served(serve, "two", 0.9)
+    models = ["logged", one.named, two.named, f"old=file:{jsonl('old.jsonl', recorded)}"]
+    ownbench.run(jsonl("log.jsonl", logged), models, limit=60)
+    by_sheets(truthfully, n=60)
+    spared, whole = (by_name(ownbench.compare())[name].latency_p50 for name in ("old", "logged"))
+    assert spared.n == 60 < whole.n / 2
+    assert spared.value == whole.value == 9

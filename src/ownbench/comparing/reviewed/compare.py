@@ -96,7 +96,8 @@ class Position:
         choice, contest = self.finding.tie_break.choice, self.contest
         rivals = (rival for rival in self.finding.eligible if rival != choice)
         lead = min((self.evidence.gap(choice, rival, SEEN) for rival in rivals), default=0)
-        if lead <= _WIDE_LEAD * contest.rules.margin:
+        # With no pair open, nothing more would be read or drawn, and the review would never end.
+        if lead <= _WIDE_LEAD * contest.rules.margin or not self.open_pairs:
             return False
         is_waiting = next(self.readings.wanted(self.open_pairs), None) is not None
         return is_waiting or self.has_more
