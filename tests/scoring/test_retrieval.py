@@ -155,3 +155,23 @@ def test_a_chunk_that_is_shifted_still_finds_its_passage():
         "late": 1,
         "little": 0,
     }
+
+
+@pytest.mark.parametrize(
+    ("relevant", "retrieved", "score"),
+    [
+        (passage(1), "We ship worldwide.", 0),
+        (passage(1), {"id": "p9", "text": "Opening hours"}, 0),
+        ("Refunds take 5 days.", "Write to us first. Refunds take 5 days, or less by card.", 1),
+        ("Refunds take 5 days.", passage(1), 0),
+        ("Free shipping", "We ship worldwide.", 0),
+        # These may be ids or titles, which no text would ever match.
+        (passage(1), "faq-12.md", None),
+        (passage(1), "Refund policy", None),
+        ("faq-12", "We ship worldwide.", None),
+    ],
+)
+def test_a_short_text_is_not_taken_for_an_id(relevant, retrieved, score):
+    models = {"bot": lambda _: {"answer": "x", "retrieved": [retrieved]}}
+    result = ownbench.run([{"input": "q", "relevant": [relevant]}], models, scorer="recall")
+    assert values(result) == {"bot": score}

@@ -19,6 +19,7 @@ from ownbench.tables.roles import RELEVANT
 _GRADES = ("relevance", "grade", "rel", "score")
 # A text of fewer words may stand in a passage by chance, and is likelier a title or an id.
 _FEWEST_WORDS = 5
+_FULL_STOPS = (".", "!", "。")
 NO_PASSAGES = (
     "no passages came with the answer. Have the system return them as `retrieved`, or give "
     "recorded outputs a column 'retrieved'"
@@ -137,13 +138,21 @@ def _is_passage(text: str) -> bool:
     return _words(text).count(" ") + 1 >= _FEWEST_WORDS
 
 
+def _is_text(passage: Passage) -> bool:
+    """Whether its text is surely no title or id. A short one is beside its id, or as a sentence."""
+    text = passage.text.strip()
+    if passage.id is not None:
+        return bool(_words(text))
+    return _is_passage(text) or (text.endswith(_FULL_STOPS) and " " in _words(text))
+
+
 def _is_found_in(wanted: Passage, given: Passage) -> bool:
     """Match by id where both have one. A text may lie in a larger chunk, or be cut in two."""
     if wanted.id is not None and given.id is not None:
         return wanted.id == given.id
     if (wanted.id or wanted.text.strip()) == (given.id or given.text.strip()):
         return True
-    if not (_is_passage(wanted.text) and _is_passage(given.text)):
+    if not (_is_text(wanted) and _is_text(given)):
         return bool(wanted.text) and wanted.text.strip() == given.text.strip()
     whole, part = _words(wanted.text), _words(given.text)
     # A chunk may begin or end inside the passage, and run on beyond it.
@@ -163,16 +172,22 @@ def _unlike(retrieved: Sequence[Passage], relevant: Sequence[Passage]) -> str | 
     """Say so if one side has only ids and the other only texts, where all would seem missed."""
 
     def kinds(passages: Sequence[Passage]) -> set[str]:
-        found = {"texts" if _is_passage(each.text) else "ids" for each in passages}
+        found = {"texts" if _is_text(each) else "ids" for each in passages}
         return found | {"ids" for each in passages if each.id is not None}
 
     given, wanted = kinds(retrieved), kinds(relevant)
-    if not given or given & wanted:
+    if not given or given & wanted or (_has_phrase(retrieved) and _has_phrase(relevant)):
         return None
     return (
         f"the item names its relevant passages by their {wanted.pop()}, and the system gave only "
-        f"{given.pop()}. Have it return each as {{'id': ..., 'text': ...}}"
+        f"{given.pop()}. A few words with no full stop count as an id. Have it return each as "
+        "{'id': ..., 'text': ...}"
     )
+
+
+def _has_phrase(passages: Sequence[Passage]) -> bool:
+    """Whether one is of a few words. Two of those are alike, with a full stop or without."""
+    return any(" " in each.text.strip() and not _is_passage(each.text) for each in passages)
 
 
 class Recall(Retrieval):
