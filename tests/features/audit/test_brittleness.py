@@ -249,7 +249,27 @@ def test_a_transcriber_is_not_asked_again_under_wordings_that_it_never_gets(serv
     notes = Notes()
     ownbench.audit(items, models=alone, brittleness=True, progress=notes)
     assert (len(sent), len(heard)) == (4, 4)
-    assert "for served and own: it changes none of the requests" in notes
+    assert "for served and own: only the audio or image is sent" in notes
+    assert "has several" not in notes
     chatty = {"chat": lambda text, audio: prompts.append(text) or "good day"}
     ownbench.audit(items, models=alone | chatty, brittleness=True)
     assert (len(sent), len(set(prompts)) > 2) == (4, True)
+
+
+def test_an_error_rate_is_pooled_over_the_set_as_in_the_run():
+    def hearer(text):
+        """Loses every word of a short line, and after a polite opening one of a long line too."""
+        said = text.splitlines()[-1].split()
+        return "noise" if len(said) == 2 else " ".join(said[("please" in text) :])
+
+    lines = [f"line{k} " + "word " * (1 if k % 4 == 0 else 19) for k in range(40)]
+    items = [{"input": line, "reference": line} for line in lines]
+    (run,) = ownbench.run(items, [hearer], scorer="wer").scores
+    grid = {"wording": ["polite"]}
+    found = ownbench.audit(items, models=[hearer], scorer="wer", grid=grid).brittleness
+    score = found.cells[0].scores["hearer"]
+    assert score.value == pytest.approx(1 - 20 / 620)
+    assert (score.low, score.high) == pytest.approx((run.score.low, run.score.high))
+    (effect,) = found.candidates[0].effects
+    assert effect.difference.value == pytest.approx(-30 / 620)
+    assert effect.flipped.value == 0.75

@@ -169,3 +169,22 @@ def test_inverted_items_are_the_suspects(candidates, enrichment):
     assert np.mean(hits) >= enrichment * 0.02
     assert [s.odds for s in result.suspects] == sorted(s.odds for s in result.suspects)[::-1]
     assert (found(result, "wrong_keys").status == "flagged") == (candidates == 28)
+
+
+@pytest.mark.parametrize(("candidates", "status"), [("ab", "clear"), ("abc", "flagged")])
+def test_a_mistake_that_two_candidates_share_does_not_flag_the_keys(candidates, status):
+    def model(name):
+        def answer(text):
+            k = int(text.split()[1])
+            if k % 10 == 0:
+                return f"desk {100 + k}"
+            return f"desk {name}{k}" if k % 3 == 0 else f"desk {k % 7}"
+
+        return answer
+
+    items = rows(*((f"Ticket {k}", f"desk {k % 7}") for k in range(300)))
+    ownbench.run(items, {name: model(name) for name in candidates}, scorer="exact")
+    finding = found(ownbench.audit(), "wrong_keys")
+    assert (finding.status, len(finding.items)) == (status, 30)
+    assert ("too few to tell" in finding.evidence) == (status == "clear")
+    assert "may be sound" in finding.next

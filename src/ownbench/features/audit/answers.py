@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -85,9 +85,11 @@ def score_of(row: StoredOutcome) -> float:
     return math.nan if row.judgment is None or row.judgment.score is None else row.judgment.score
 
 
-def item_scores(rows: Sequence[StoredOutcome], items: int) -> Floats:
+def item_scores(
+    rows: Sequence[StoredOutcome], items: int, score: Callable[[StoredOutcome], float] = score_of
+) -> Floats:
     """Each item's score, averaged over repeats, with NaN where nothing was measured."""
-    scores = np.array([score_of(row) for row in rows])
+    scores = np.array([score(row) for row in rows])
     known = ~np.isnan(scores)
     places = np.array([row.link.position for row in rows], dtype=np.intp)[known]
     counts = np.bincount(places, minlength=items)

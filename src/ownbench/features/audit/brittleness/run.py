@@ -32,11 +32,15 @@ from ownbench.project.config import GridConfig
 from ownbench.project.store.runs import StoredOutcome
 from ownbench.running.plan import Job, Plan, check_prompt, response_key
 from ownbench.running.prepare import PreparedRun
+from ownbench.scoring.error_rates import ErrorRate
+from ownbench.scoring.registry import BUILT_IN
+from ownbench.stats.intervals import linearised
 from ownbench.stats.sample import Floats
 from ownbench.tables.validation import validated
 
 _RECORDED = "its outputs are recorded, so it cannot be asked again."
-_UNCHANGED = "it changes none of the requests."
+_UNCHANGED = "the requests would be the same as in the run."
+_FILES_ONLY = "only the audio or image is sent, with no prompt and no worked examples."
 
 
 @dataclass
@@ -78,7 +82,9 @@ class GridRuns:
         if ready and not restated:
             usual = {plan.candidate.name: _requests(plan) for plan in runs.base.spec.plans}
             same = [p for p in ready.spec.plans if _requests(p) == usual[p.candidate.name]]
-            skipped |= dict.fromkeys([plan.candidate.name for plan in same], _UNCHANGED)
+            skipped |= {
+                p.candidate.name: _FILES_ONLY if _gets_only_files(p) else _UNCHANGED for p in same
+            }
             plans = [plan for plan in ready.spec.plans if plan.candidate.name not in skipped]
             if same and plans:
                 ready, _ = self._prepare(settings, [plan.candidate.name for plan in plans])
@@ -126,6 +132,10 @@ class GridRuns:
             changes["prompt"] = settings["wording"]
         live = [name for name in names or runs.names if name not in self._recorded]
         ready, skipped = runs.prepare_able(live, **changes)
+        if settings.get("shots"):
+            # Its own refusal speaks of an item with several files, which are the examples'.
+            bare = (plan.candidate.name for plan in runs.base.spec.plans if _gets_only_files(plan))
+            skipped |= {name: _FILES_ONLY for name in bare if name in skipped}
         return ready, dict.fromkeys(self._recorded, _RECORDED) | skipped
 
     def _alter(self, settings: Settings, benchmark: Benchmark) -> Benchmark:
@@ -156,13 +166,19 @@ class GridRuns:
             picks = {}
             if cell.ready and "order" in cell.settings and any(item.choices for item in items):
                 picks = {n: _picks(rows, cell.ready.spec.benchmark) for n, rows in found.items()}
-            trials.append(Trial(cell.name, scores, cell.skipped, picks))
+            trials.append(
+                Trial(cell.name, scores, cell.skipped, picks, _pooled(found, runs.benchmark))
+            )
             failed += [row for rows in found.values() for row in rows if np.isnan(score_of(row))]
             notes += _cut_off(cell.name, found)
         if failed:
             notes.append(
                 f"{count(len(failed), 'answer')} could not be measured, and are left out. The same "
                 "command asks for them again."
+            )
+        if (kind := BUILT_IN.get(runs.benchmark.scorer["name"])) and kind.formula:
+            notes.append(
+                "These are means of the items' scores, and not the score of the whole set."
             )
         analysis = Analysis(runs.names, items, trials, self._contrasts)
         notes += skips([(cell.name, cell.skipped) for cell in analysis.cells])
@@ -192,6 +208,31 @@ def _declared(runs: Runs, given: Mapping[str, Any], noise: bool, standing: bool)
             )
         check_prompt(wording)
     return grid
+
+
+def _gets_only_files(plan: Plan) -> bool:
+    return plan.provider.files_only and any(media_in(job.request.messages) for job in plan.jobs)
+
+
+def _pooled(
+    found: Mapping[str, Sequence[StoredOutcome]], benchmark: Benchmark
+) -> dict[str, Floats]:
+    """Return each candidate's values whose mean is the run's score, if that is an error rate."""
+    rate = BUILT_IN.get(benchmark.scorer["name"])
+    if not (rate and issubclass(rate, ErrorRate)):
+        return {}
+    sizes = np.array(list(map(rate.size, benchmark.items)))
+    weights = np.array([item.weight for item in benchmark.items])
+
+    def errors(row: StoredOutcome) -> float:
+        if not (row.judgment and row.judgment.status.measured):
+            return np.nan
+        return rate.errors(row.judgment, sizes[row.link.position])
+
+    return {
+        name: 1 - linearised(item_scores(rows, len(sizes), errors), sizes, weights)
+        for name, rows in found.items()
+    }
 
 
 def _requests(plan: Plan) -> str:

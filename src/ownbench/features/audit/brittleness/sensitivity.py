@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from ownbench.core.text import count, listing
 from ownbench.core.types import Item
 from ownbench.features.audit.brittleness.grid import Contrast
 from ownbench.features.audit.result import Brittleness, Cell, Effect, Place, Reversal, Sensitivity
-from ownbench.stats.intervals import mean
+from ownbench.stats.intervals import as_pair, complement, mean, pooled_rate
 from ownbench.stats.leakage import place_test
 from ownbench.stats.paired import difference, holm, paired_test
 from ownbench.stats.sample import ROUNDING, Floats
@@ -40,12 +40,16 @@ _ADVICE = {
 
 @dataclass(frozen=True)
 class Trial:
-    """A cell's outcome by candidate: a score for each item, and items × places counts of picks."""
+    """A cell's outcome by candidate: a score for each item, and items × places counts of picks.
+
+    Under an error rate of the whole set, `pooled` has the values whose mean is 1 − that rate.
+    """
 
     name: str
     scores: Mapping[str, Floats]
     skipped: Mapping[str, str] = field(default_factory=dict)
     picks: Mapping[str, Floats] = field(default_factory=dict)
+    pooled: Mapping[str, Floats] = field(default_factory=dict)
 
 
 class Analysis:
@@ -59,9 +63,12 @@ class Analysis:
         contrasts: Sequence[Contrast],
     ) -> None:
         self.names, self._items, self._contrasts = names, items, contrasts
+        self._by_item = [trial.scores for trial in trials]
+        self._is_pooled = any(trial.pooled for trial in trials)
         self._trials = [
-            replace(t, scores={k: v for k, v in t.scores.items() if not np.isnan(v).all()})
+            replace(t, scores={k: v for k, v in scores.items() if not np.isnan(v).all()})
             for t in trials
+            for scores in [t.pooled or t.scores]
         ]
         self._weights = np.array([item.weight for item in items])
         self._clusters = clusters_of(items)
@@ -69,11 +76,24 @@ class Analysis:
     def _mean(self, values: Floats) -> Estimate:
         return mean(values, weights=self._weights, clusters=self._clusters)
 
+    def _score(self, values: Floats) -> Estimate:
+        if not self._is_pooled:
+            return self._mean(values)
+        return complement(pooled_rate(1 - values, 1 - ALPHA, self._weights, self._clusters))
+
+    def _bounded(self, a: Floats, b: Floats) -> tuple[Floats, Floats, dict[str, Any]]:
+        design: dict[str, Any] = {"weights": self._weights, "clusters": self._clusters}
+        if self._is_pooled:
+            a, b, design["bounds"] = as_pair(a - b)
+        return a, b, design
+
     def _test(self, a: Floats, b: Floats) -> float:
-        return paired_test(a, b, weights=self._weights, clusters=self._clusters)
+        a, b, design = self._bounded(a, b)
+        return paired_test(a, b, **design)
 
     def _gap(self, a: Floats, b: Floats, level: float = 0.95) -> Estimate:
-        return difference(a, b, weights=self._weights, clusters=self._clusters, level=level)
+        a, b, design = self._bounded(a, b)
+        return difference(a, b, level=level, **design)
 
     def _lead(self, a: Floats, b: Floats) -> float:
         """The mean of a − b on the items that both have."""
@@ -113,7 +133,8 @@ class Analysis:
     def _effect(self, name: str, p: float, adjusted: float, contrast: Contrast) -> Effect:
         cell, against = self._trials[contrast.cell], self._trials[contrast.against]
         a, b = cell.scores[name], against.scores[name]
-        flipped = self._mean(np.where(np.isnan(a + b), np.nan, np.abs(a - b) > ROUNDING))
+        moved = self._by_item[contrast.cell][name] - self._by_item[contrast.against][name]
+        flipped = self._mean(np.where(np.isnan(moved), np.nan, np.abs(moved) > ROUNDING))
         return Effect(
             contrast.factor, cell.name, against.name, self._gap(a, b), p, adjusted, flipped
         )
@@ -174,7 +195,7 @@ class Analysis:
 
     def _cell(self, at: int, trial: Trial) -> Cell:
         """A cell's scores and leaders. Nobody leads one that some candidate could not enter."""
-        scores = {name: self._mean(values) for name, values in trial.scores.items()}
+        scores = {name: self._score(values) for name, values in trial.scores.items()}
         unmeasured = "no call or grade succeeded; run it again."
         skipped = {n: trial.skipped.get(n, unmeasured) for n in self.names if n not in scores}
         entrants = [n for n in self.names if sum(n in t.scores for t in self._trials) > 1]
@@ -233,7 +254,7 @@ def _spread_finding(own: Sensitivity, cells: Sequence[Cell]) -> Finding:
     if not own.effects:
         reasons = [cell.skipped[name] for cell in cells if name in cell.skipped]
         why = reasons[0] if reasons else "no cell of the grid changes its requests."
-        evidence = f"It could not be asked in two ways: {why}"
+        evidence = f"There is no second way to ask it: {why}"
         return Finding(check="brittleness", status="skipped", candidate=name, evidence=evidence)
     ways = count(sum(name in cell.scores for cell in cells), "way")
     evidence = f"Over {ways} of asking, its score spreads by {gap(own.spread, signed=False)}"

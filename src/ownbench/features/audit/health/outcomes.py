@@ -184,17 +184,17 @@ def wrong_keys(scored: Scored) -> tuple[Finding, list[Suspect]]:
     if not suspects:
         return clear("wrong_keys", f"No item stands out as one where {signs}."), []
     ids = tuple(suspect.item for suspect in suspects)
-    return Finding(
-        check="wrong_keys",
-        status="clear",
-        evidence=f"On {count(len(ids), 'item')} {signs}. The likeliest first: {named(ids)}.",
-        next="Have a person rule on them: --dispute sends them to the adjudicator, and --suspects "
-        "FILE writes a sheet.",
-        # Models share misconceptions, so no p-value makes this strong.
-        strength="moderate",
-        p=min(min(tests) * len(tests), 1.0),
-        items=ids,
-    ), suspects
+    evidence = f"On {count(len(ids), 'item')} {signs}. The likeliest first: {named(ids)}."
+    step = (
+        "Models also share mistakes, so many of these references may be sound. Have a person rule "
+        "on them: --dispute sends them to the adjudicator, and --suspects FILE writes a sheet."
+    )
+    finding = Finding(check="wrong_keys", status="clear", evidence=evidence, next=step, items=ids)
+    if len(scores) == 2:
+        evidence += " Two candidates are too few to tell a wrong key from a mistake that both make."
+        return replace(finding, evidence=evidence), suspects
+    # Models share misconceptions, so no p-value makes this strong.
+    return replace(finding, strength="moderate", p=min(min(tests) * len(tests), 1.0)), suspects
 
 
 # Errors weighted by severity.
