@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from support.foreign import promptfoo_log
-from support.helpers import jsonl, questions, write
+from support.helpers import cli, jsonl, questions, write
 from support.judges import saying, strict
 from support.server import asked, failure
 from support.shell import pasted
@@ -249,3 +249,17 @@ def test_answers_for_votes_wait_for_voters():
     line = "ownbench run tickets.jsonl -m python:bots.py:good -m python:bots.py:poor --scorer votes"
     assert pasted(line) == 0
     assert ownbench.status().next == "ownbench serve tickets --vote"
+
+
+def test_the_verdict_on_an_earlier_version_is_not_shown_as_that_on_this_one():
+    rows = requests(64)
+    drawn(rows)
+    ownbench.seal()
+    ownbench.run("support", [oracle(rows, name) for name in "ab"], half="sealed")
+    assert "Verdict" in cli("status").stdout
+    ownbench.refresh("support", jsonl("later.jsonl", requests(64, start=100)))
+    (run,) = ownbench.status().runs
+    assert (run.state, run.verdict, run.choice) == ("outdated", None, None)
+    said = cli("status").stdout
+    assert ("Verdict" in said, "another version" in said) == (False, True)
+    assert ownbench.status("support@1").runs[0].verdict

@@ -156,8 +156,10 @@ class RunReview:
         why = f"{self.result.decision.reason} The report is one page for whoever decides."
         return Step(self.guide.command("report", self.name), why)
 
-    def shown(self, step: Step) -> LatestRun:
-        decided = self.state == "complete" and not self._for_votes
+    def shown(self, step: Step, version: int | None = None) -> LatestRun:
+        """Describe the run beside a `version` of an own benchmark, or beside its file as it is."""
+        state = "outdated" if self._is_outdated(version) else self.state
+        decided = state == "complete" and not self._for_votes
         decision = self.result.decision if decided else None
         # Whoever reviews comes here for the next step, and must not learn who leads.
         is_blind = decided and self.result.review and not self.result.review.is_over
@@ -165,7 +167,7 @@ class RunReview:
             name=self.name,
             run=self.run.id,
             started=iso(self.run.started),
-            state=self.state,
+            state=state,
             verdict=decision.status if decision else None,
             choice=decision.choice if decision and not is_blind else None,
             audits=self._audited.states(),
@@ -174,7 +176,16 @@ class RunReview:
         )
 
     def also(self) -> list[Step]:
-        return list(self._optional()) if self.state == "complete" and not self._for_votes else []
+        if self.state != "complete" or self._for_votes or self._is_outdated():
+            return []
+        return list(self._optional())
+
+    def _is_outdated(self, version: int | None = None) -> bool:
+        if self.state == "batch pending":
+            return False
+        if self.bench:
+            return self.run.record.version != (version or self.bench.version.number)
+        return self._on_new_items() is not None
 
     def _optional(self) -> Iterator[Step]:
         command, decision = self.guide.command, self.result.decision

@@ -10,13 +10,16 @@ from ownbench.core.text import count, listing
 from ownbench.features.seal.standing import Standing
 from ownbench.render import document as d
 
-State = Literal["complete", "incomplete", "unfinished", "budget reached", "batch pending"]
+State = Literal[
+    "complete", "incomplete", "unfinished", "budget reached", "batch pending", "outdated"
+]
 
 
 @dataclass(frozen=True)
 class LatestRun:
     """The run that a benchmark's verdict rests on. `verdict` is None until it is complete.
 
+    An `outdated` run is of another version of the items, and gives no verdict on this one.
     `choice` is None while people are reviewing, so that they stay blind to who leads.
     `audits` says of `audit`, `scan` and `probe`: not done, clear or flagged.
     """
@@ -73,6 +76,8 @@ def _table(name: str, facts: dict[str, str]) -> d.Table:
 
 
 def _of_run(run: LatestRun) -> dict[str, str]:
+    if run.state == "outdated":
+        return {"Run": f"{run.run}, on {run.started[:10]}: of another version of the items"}
     return {
         "Run": f"{run.run}, on {run.started[:10]}: {run.state}",
         "Verdict": ": ".join(filter(None, [run.verdict, run.choice])),

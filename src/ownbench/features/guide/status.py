@@ -123,7 +123,7 @@ def _of_own(db: Database, guide: Guide, name: str, version: str) -> _Entry:
         step,
         also,
         replace(now, next=step.command, why=step.why),
-        review.shown(step) if review else None,
+        review.shown(step, now.version) if review else None,
         bool(review and not due and review.settled),
     )
 
