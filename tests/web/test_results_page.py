@@ -4,6 +4,8 @@ import json
 import re
 
 from playwright.sync_api import expect
+from support import logs
+from support.helpers import jsonl
 from support.judges import saying, strict
 from support.pages import fits
 from support.traffic import drawn, markers, members, oracle, requests
@@ -154,3 +156,34 @@ def test_verdicts_caveats_and_refusals_follow_the_language_switch(start, visit):
     for address, words in ((f"{link}/run?run=9", "لا يوجد تشغيل"), (f"{link}x", "افتح الرابط")):
         reply = page.request.get(address, headers={"Accept-Language": "ar"})
         assert words in (reply.json()["error"] if reply.status == 409 else reply.text())
+
+
+def test_a_fault_of_the_page_is_not_blamed_on_the_server(start, browser):
+    ownbench.run([{"input": "q", "reference": "yes"}], {"sure": lambda text: "yes"})
+    with browser.new_page() as page:
+        page.route("**/history?*", lambda route: route.fulfill(json={}))
+        page.goto(start()[0].owner)
+        expect(page.locator("#problem")).to_contain_text("a fault in ownbench: TypeError")
+        page.route("**/history?*", lambda route: route.abort())
+        page.reload()
+        expect(page.locator("#problem")).to_contain_text("cannot be reached")
+
+
+def test_a_review_shows_unread_answers_as_such_and_detected_slices_in_arabic(start, visit):
+    answers = ({"input": row["prompt"], "output": "desk 9"} for row in logs.rows(19))
+    ownbench.run(
+        logs.log(20), ["logged", f"new=file:{jsonl('new.jsonl', answers)}"], by=["language"]
+    )
+    page = visit(start()[0].owner + "?run=1")
+    page.select_option("#filter-status", "error")
+    expect(page.locator(".items a")).to_have_count(1)
+    page.select_option("#filter-status", label="not read by people")
+    expect(page.locator(".items a")).to_have_count(20)
+    page.click("#language")
+    language = page.locator("label", has=page.locator("[id='filter-slice.language']"))
+    expect(language).to_contain_text("اللغة")
+    language.locator("select").select_option(label="الإنجليزية")
+    expect(page).to_have_url(re.compile("slice.language=English"))
+    page.locator(".items a").first.click()
+    expect(page.locator(".try").first).to_contain_text("لم يقرأها أحد")
+    expect(page.locator("#view")).to_contain_text("اللغة: الإنجليزية")

@@ -357,3 +357,14 @@ def test_the_arabic_page_names_the_slices_that_were_detected_in_arabic():
     page = Path("page.md").read_text("utf-8")
     assert all(word in page for word in ("اللغة", "الإنجليزية", "نظام الكتابة", "اللاتينية"))
     assert not re.search(r"language|English|Latin|code.?_switched", page.partition("```")[0])
+
+
+def test_the_arabic_page_names_the_speakers_and_cuts_a_long_conversation():
+    roles = ["system", *["user", "assistant"] * 5, "user"]
+    turns = [{"role": role, "content": f"turn {k}."} for k, role in enumerate(roles)]
+    models = {"a": lambda messages: "yes", "b": lambda messages: "no"}
+    ownbench.run([{"messages": turns, "reference": "yes"}], models)
+    cli("report", "--language", "ar", "-o", "page.md")
+    page = Path("page.md").read_text("utf-8")
+    assert all(word in page for word in ("المستخدم", "المساعد", "turn 2.", "turn 9."))
+    assert not re.search("system:|user:|assistant:|turn 5", page)

@@ -14,7 +14,7 @@ from ownbench.core.language import joined, say
 from ownbench.core.outcomes import STATUSES, Answer
 from ownbench.core.text import count, shorten
 from ownbench.core.thinking import visible
-from ownbench.core.types import Item, Status, transcript
+from ownbench.core.types import Item, Message, Status
 from ownbench.features.report import common
 from ownbench.features.report.common import featured
 from ownbench.features.report.slice_names import slice_name, slice_value
@@ -26,6 +26,13 @@ from ownbench.render.translation import shown_text
 _MOST = 100
 _IN_VIEW = 8
 _OPENED = 2
+_TURNS_AT_EACH_END = 3
+_SPEAKERS = {
+    "system": say("System message"),
+    "user": say("User"),
+    "assistant": say("Assistant"),
+    "tool": say("Result of a tool"),
+}
 
 
 def trade_off(result: Comparison, scores: Sequence[Score], measure: str, title: str) -> str:
@@ -173,7 +180,7 @@ def _fold(example: Example, scale: Scale, opened: bool) -> d.Fold:
     item = example.item
     blocks: list[d.Block] = []
     if len(item.messages) > 1 or shorten(item.input, 200) != item.input:
-        blocks.append(d.Paragraph(d.quote(excerpt(transcript(item.messages)))))
+        blocks += _conversation(item.messages)
     about: list[d.Line] = [say("Item "), d.name(excerpt(item.id))]
     for by, value in item.slices.items():
         about.append([" · ", d.name(slice_name(by)), ": ", d.name(slice_value(by, value))])
@@ -184,6 +191,20 @@ def _fold(example: Example, scale: Scale, opened: bool) -> d.Fold:
     blocks.append(d.Table("", [d.Column(say("Candidate")), d.Column(say("Answer"))], rows))
     marks: list[d.Line] = [[_mark(entry, scale), " "] for entry in example.entries]
     return d.Fold(_title(item), blocks, marks, opened and item.half == "open", example=True)
+
+
+def _conversation(turns: Sequence[Message]) -> list[d.Block]:
+    """Show each turn after its speaker, and leave out the middle of a long conversation."""
+    if len(turns) == 1:
+        return [d.Paragraph(d.quote(excerpt(turns[0].text)))]
+    blocks: list[d.Block] = [
+        d.Paragraph([_SPEAKERS.get(turn.role, turn.role), ": ", d.quote(excerpt(turn.text))])
+        for turn in turns
+    ]
+    if (cut := len(turns) - 2 * _TURNS_AT_EACH_END) > 1:
+        note = d.Paragraph(say("Turns left out: {n}", n=cut), soft=True)
+        blocks[_TURNS_AT_EACH_END:-_TURNS_AT_EACH_END] = [note]
+    return blocks
 
 
 def _who(entry: Entry, scale: Scale) -> d.Line:

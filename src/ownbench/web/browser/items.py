@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -15,19 +16,19 @@ from ownbench.core.figures import iso
 from ownbench.core.keys import fingerprint
 from ownbench.core.language import Phrase
 from ownbench.core.messages import Message, as_shown
-from ownbench.core.outcomes import STATUSES
 from ownbench.core.text import normalise, shorten, tidy
 from ownbench.core.types import Item, Status, transcript
 from ownbench.features.labels.disputes import on_record
 from ownbench.features.report.background import background_of
 from ownbench.features.report.page import caveats
+from ownbench.features.report.slice_names import slice_name, slice_value
 from ownbench.project.own.labelling import Labelling
 from ownbench.project.sealing.redaction import redact_text
 from ownbench.project.sealing.sealed import Sealed
 from ownbench.project.store import benchmarks, labels, runs, sets
 from ownbench.project.store.database import Database
 from ownbench.project.store.runs import StoredRun
-from ownbench.web.browser.sheet import Query, Sheet, searchable
+from ownbench.web.browser.sheet import SHOWN_STATUSES, Query, Sheet, searchable
 from ownbench.web.conversation import passages_column, passages_of
 
 Json = dict[str, Any]
@@ -184,14 +185,17 @@ def excerpt(text: str) -> str:
 def facets(sheet: Sheet) -> Json:
     """What can be filtered by. A slice with very many values offers its commonest."""
     return {
-        "slices": [
-            {"by": by, "values": sorted(value for value, _ in values.most_common(_MOST_VALUES))}
-            for by, values in sheet.slices.items()
-        ],
-        "statuses": [STATUSES[code] for code in sorted(set(sheet.outcomes.status.tolist()))],
+        "slices": [_facet(by, counts) for by, counts in sheet.slices.items()],
+        "statuses": [status for status in SHOWN_STATUSES if status in sheet.statuses],
         "sealed": int(sheet.sealed.sum()),
         "metrics": sheet.metrics,
     }
+
+
+def _facet(by: str, counts: Counter[str]) -> Json:
+    values = sorted(value for value, _ in counts.most_common(_MOST_VALUES))
+    labels = [slice_value(by, value) for value in values]
+    return {"by": by, "name": slice_name(by), "values": values, "labels": labels}
 
 
 def line(sheet: Sheet, position: int, candidates: Sequence[int], terms: Sequence[str]) -> Json:
@@ -244,7 +248,7 @@ def _about(item: Item, position: int) -> Json:
         "item": position + 1,
         "id": shorten(item.id, 200),
         "sealed": item.half == "sealed",
-        "slices": list(item.slices.items()),
+        "slices": [(slice_name(by), slice_value(by, value)) for by, value in item.slices.items()],
     }
 
 
@@ -289,8 +293,8 @@ def _grade(sheet: Sheet, score: float) -> Json:
 
 def _mark(sheet: Sheet, candidate: int, position: int, rows: Sequence[int]) -> Json:
     """Grade a candidate over all repeats. One that a race had stopped has no rows or status."""
-    statuses = [STATUSES[sheet.outcomes.status[row]] for row in rows]
-    status = min(statuses, key=lambda own: own is Status.SCORED, default=None)
+    statuses = [str(sheet.statuses[row]) for row in rows]
+    status = min(statuses, key=lambda own: own == Status.SCORED, default=None)
     score = sheet.turned(float(sheet.scores[candidate, position]))
     applies = sheet.outcomes.parts is None or bool(sheet.outcomes.parts[position])
     return {**_grade(sheet, score), "status": status} | ({} if applies else {"applies": False})
@@ -304,7 +308,7 @@ def _try(
     shown = {
         **_grade(sheet, float(outcomes.score[row])),
         "repeat": repeat + 1,
-        "status": STATUSES[outcomes.status[row]],
+        "status": str(sheet.statuses[row]),
         "hidden": answer is None,
         "others": list(_other_grades(sheet, row)),
     }

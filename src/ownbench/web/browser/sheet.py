@@ -17,7 +17,7 @@ from ownbench.comparing.overlap import differing_and_failed
 from ownbench.comparing.results import Comparison
 from ownbench.core.errors import InputError, OwnbenchError, did_you_mean
 from ownbench.core.language import say
-from ownbench.core.outcomes import STATUS_CODE, STATUSES, Answer
+from ownbench.core.outcomes import STATUSES, Answer
 from ownbench.core.text import fold, shorten
 from ownbench.core.types import HIDDEN, Item, Status
 from ownbench.project.sealing.redaction import is_hidden
@@ -29,6 +29,8 @@ Mask = NDArray[np.bool_]
 Scores = TypeVar("Scores", float, NDArray[np.float64])
 
 _SLICE = "slice."
+_UNREAD = "unread"
+SHOWN_STATUSES = [*map(str, STATUSES), _UNREAD]
 _TERM = re.compile(r'"([^"]+)"|([^\s"]+)')
 _EPSILON = 1e-9
 
@@ -68,6 +70,15 @@ class Sheet:
         self.judge = graded.judge.raw_label if graded.judge and graded.grader.model else None
         self._falls = bool(figure and figure.falling and not outcomes.pooled)
         self.scores = self.turned(outcomes.per_item(outcomes.score))
+        self.statuses = self._statuses()
+
+    def _statuses(self) -> NDArray[np.str_]:
+        """Name each outcome's status. In a review, an answer with no grade is unread."""
+        outcomes, result = self.outcomes, self.result
+        names = np.array(SHOWN_STATUSES)[outcomes.status]
+        if result.review and outcomes.metric == result.metric:
+            names[names == Status.MISSING.value] = _UNREAD
+        return names
 
     def turned(self, scores: Scores) -> Scores:
         """Turn scores over if less is better, or turn them back."""
@@ -238,8 +249,8 @@ class Selection:
         yield sheet.holding(self.terms)
         yield from (sheet.scores[candidate] >= full for candidate in self._candidates("right"))
         yield from (sheet.scores[candidate] < full for candidate in self._candidates("wrong"))
-        if status := query.choice("status", STATUSES):
-            yield self._with_status([Status(status)], self._candidates("of") or self.candidates)
+        if status := query.choice("status", SHOWN_STATUSES):
+            yield self._with_status(status, self._candidates("of") or self.candidates)
         if query.text("cell") and (found := sheet.matrix(query)):
             matrix = found[1]
             cells = {f"{own}_{said}": (own, said) for own, said in matrix.counts}
@@ -249,9 +260,9 @@ class Selection:
             _place(by := key.removeprefix(_SLICE), list(sheet.slices), "slice")
             yield sheet.in_slice(by, value)
 
-    def _with_status(self, statuses: Sequence[Status], candidates: Sequence[int]) -> Mask:
+    def _with_status(self, status: str, candidates: Sequence[int]) -> Mask:
         outcomes, found = self._sheet.outcomes, np.zeros(len(self._sheet.items), bool)
-        rows = np.isin(outcomes.status, [STATUS_CODE[status] for status in statuses])
+        rows = self._sheet.statuses == status
         found[outcomes.item[rows & np.isin(outcomes.candidate, candidates)]] = True
         return found
 

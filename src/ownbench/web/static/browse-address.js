@@ -24,4 +24,9 @@ export const narrow = (changes, how) => go(changed({ page: null, ...changes }), 
 export const link = (address, className, ...children) =>
   Object.assign(element("a", className, ...children), { href: address });
 
-export const ask = (name, params) => fetchJson(`${name}?${new URLSearchParams(params)}`);
+// No reply came. A failed fetch throws a TypeError, and so do most faults of the page's own.
+export class Unreachable extends Error {}
+
+export const ask = (name, params) => fetchJson(`${name}?${new URLSearchParams(params)}`).catch((error) => {
+  throw error instanceof TypeError ? new Unreachable() : error;
+});

@@ -69,7 +69,7 @@ function attempt(own, item, several) {
     : own.output ? boxed(own.output) : own.status !== "error" && element("p", "soft", w.noOutput);
   return element("div", "try",
     element("div", "row", several && [mark({ mark: own.mark, score: own.score, status: "scored" }), element("small", "", w.tries(own.repeats))],
-      own.status !== "scored" && tag(w.statuses[own.status], "warning")),
+      own.status !== "scored" && tag(w.statuses[own.status], own.status === "unread" ? "" : "warning")),
     own.steps?.length ? trajectory(own.steps) : output, !own.hidden && explanation(own, item.judge), otherGrades(own.others), retrieved(own.retrieved ?? []));
 }
 

@@ -34,7 +34,7 @@ export function mark({ mark: kind, score, status, applies = true }, { worded = f
   const label = joined([kind === "part" ? score : name, why]).join("");
   const sign = kind === "part" ? isolated(narrow ? score.replace(/\.\d%$/, "") : score.replace(/\.0%$/, "%")) : SIGNS[kind];
   if (worded) return element("span", `mark worded ${kind}`, SIGNS[kind], " ", kind === "part" ? sign : name);
-  return set(element("span", `mark ${kind}`, sign, why && element("sup", "", "!")), { role: "img", ariaLabel: label, title: label });
+  return set(element("span", `mark ${kind}`, sign, why && status !== "unread" && element("sup", "", "!")), { role: "img", ariaLabel: label, title: label });
 }
 
 export function pager({ page, pages }) {

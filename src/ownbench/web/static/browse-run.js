@@ -56,7 +56,7 @@ function filters({ verdict }) {
   const metric = field("metric", w.gradedBy, verdict.metrics.map((name) => [name, name]));
   metric.querySelector("option").remove();
   return element("div", "filters", verdict.metrics.length > 1 && metric,
-    verdict.slices.map(({ by, values }) => field(`slice.${by}`, by, values.map((value) => [value, shownValue(value)]))),
+    verdict.slices.map(({ by, name, values, labels }) => field(`slice.${by}`, name, values.map((value, n) => [value, shownValue(labels[n])]))),
     field("status", w.status, verdict.statuses.map((status) => [status, w.statuses[status]]), { of: null }),
     params.has("status") && field("of", w.statusOf, candidates),
     field("wrong", w.wrongBy, candidates), field("right", w.rightBy, candidates), order);

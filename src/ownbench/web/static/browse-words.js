@@ -9,6 +9,7 @@ const arabicItems = countedInArabic("عنصر واحد", "عنصران", "عنا
 const en = {
   comma: ", ", any: "Any", previous: "Previous", next: "Next", loading: "Reading the results…",
   unreachable: "The server cannot be reached. The page will catch up when it is back.",
+  pageFault: (error) => `This page could not be shown, which is a fault in ownbench: \`${error}\``,
   page: (page, pages) => `Page ${number(page)} of ${number(pages)}`,
   place: (place, total) => `${number(place)} of ${number(total)}`,
   keys: { move: "move", open: "open", search: "search", pages: "turn the page", up: "go up", items: "previous and next", dispute: "dispute" },
@@ -59,7 +60,7 @@ const en = {
   notAsked: "Not asked", notGraded: "Not graded as usual",
   statuses: {
     scored: "scored", no_answer: "no answer", truncated: "truncated", refused: "refused", timeout: "timeout",
-    error: "error", judge_error: "judge error", missing: "missing",
+    error: "error", judge_error: "judge error", missing: "missing", unread: "not read by people",
   },
   sealedValue: "sealed", sealedItem: "Sealed item",
   sealedNote: (n) => `Sealed items (${number(n)}) show only their ids, slices and scores, and a search finds them by id alone.`,
@@ -98,6 +99,7 @@ const en = {
 const ar = {
   comma: "، ", any: "الكل", previous: "السابق", next: "التالي", loading: "جارٍ قراءة النتائج…",
   unreachable: "تعذّر الوصول إلى الخادم، وستُحدَّث الصفحة عند عودته.",
+  pageFault: (error) => `تعذّر عرض هذه الصفحة بسبب خلل في ownbench: \`${error}\``,
   page: (page, pages) => `الصفحة ${number(page)} من ${number(pages)}`,
   place: (place, total) => `${number(place)} من ${number(total)}`,
   keys: { move: "تنقّل", open: "فتح", search: "بحث", pages: "تقليب الصفحات", up: "رجوع", items: "السابق والتالي", dispute: "اعتراض" },
@@ -152,7 +154,7 @@ const ar = {
   notAsked: "لم يُسأل", notGraded: "لم تُصحَّح كالمعتاد",
   statuses: {
     scored: "مصحَّحة", no_answer: "بلا إجابة", truncated: "مبتورة", refused: "رفض", timeout: "انتهت المهلة",
-    error: "خطأ تقني", judge_error: "فشل الحَكَم", missing: "مفقودة",
+    error: "خطأ تقني", judge_error: "فشل الحَكَم", missing: "مفقودة", unread: "لم يقرأها أحد",
   },
   sealedValue: "مختوم", sealedItem: "عنصر مختوم",
   sealedNote: (n) => `العناصر المختومة (${number(n)}) لا يظهر منها إلا المعرّف والشرائح والدرجات، ولا يجدها البحث إلا بالمعرّف.`,

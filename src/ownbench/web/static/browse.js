@@ -1,5 +1,5 @@
 // The results browser: shows the view that the address names, and keeps it up to date.
-import { go, here, link } from "./browse-address.js";
+import { go, here, link, Unreachable } from "./browse-address.js";
 import { diffView } from "./browse-diff.js";
 import { historyView } from "./browse-history.js";
 import { itemView } from "./browse-item.js";
@@ -87,7 +87,8 @@ async function show({ quietly = false } = {}) {
     }
   } catch (error) {
     if (own !== latest) return;
-    complain(error instanceof Refusal ? error.message : words().unreachable);
+    if (error instanceof Refusal) complain(error.message);
+    else complain(error instanceof Unreachable ? words().unreachable : words().pageFault(error));
     if (!shown) $("trail").replaceChildren(link("?", "", words().history));
     wait(false);
   }
