@@ -278,3 +278,11 @@ def test_peoples_grades_of_what_is_right_leave_a_rule_of_your_own_alone():
     result = ownbench.compare()
     assert result.judge.corrected
     assert {n: e.value for n, e in figure(result, "no_pii").scores.items()} == {"a": 1, "b": 0.5}
+
+
+def test_a_judges_total_is_said_to_be_a_guess(serve):
+    jsonl("q.jsonl", ({"input": f"Say {k}.", "reference": str(k)} for k in range(5)))
+    judge = serve(lambda _: '{"reason": "So.", "verdict": "pass"}')
+    said = cli("run", "q.jsonl", "-m", f"new={serve('1').spec}", "--judge", judge.spec).stderr
+    assert "new: 5 to go." in said
+    assert ": roughly 5 to go." in said

@@ -20,7 +20,7 @@ from ownbench.core.findings import command as command
 from ownbench.core.json_data import plain
 from ownbench.core.text import inert
 from ownbench.project.folder import Folder
-from ownbench.project.progress import Progress
+from ownbench.project.progress import Progress, Roughly
 from ownbench.render.document import Document
 from ownbench.render.terminal import print_document, text, to_json
 from ownbench.running.listening import Link
@@ -69,6 +69,7 @@ class Screen(Progress):
         )
         self._tasks: dict[str, bars.Task] = {}
         self._done: dict[str, int] = {}
+        self._about: dict[str, str] = {}
         self._logged = self._drawn = time.monotonic()
         self._warned: set[str] = set()
 
@@ -97,10 +98,13 @@ class Screen(Progress):
 
     def start(self, task: str, total: int) -> None:
         self._bars.start()
-        self._bars.add_task(text(task).plain, total=total)
+        is_guess = isinstance(total, Roughly)
+        self._about[task] = "roughly " if is_guess else ""
+        label = f"{task} (the total is a guess)" if is_guess else task
+        self._bars.add_task(text(label).plain, total=total)
         self._tasks[task], self._done[task] = self._bars.tasks[-1], 0
         if self._bars.disable:
-            self.note(f"{task}: {total:,} to go.")
+            self.note(f"{task}: {self._about[task]}{total:,} to go.")
 
     def advance(self, task: str, steps: int) -> None:
         state, now = self._tasks[task], time.monotonic()
@@ -115,7 +119,7 @@ class Screen(Progress):
             self._bars.update(self._tasks[name].id, completed=done)
         if self._bars.disable and now - self._logged > _LOG_SECONDS:
             self._logged = now
-            self.note(f"{task}: {state.completed:,.0f} of {state.total:,.0f}.")
+            self.note(f"{task}: {state.completed:,.0f} of {self._about[task]}{state.total:,.0f}.")
 
     def show(self, result: Comparison, as_json: bool, *, verdict_only: bool = False) -> None:
         if as_json:

@@ -1,6 +1,10 @@
 """How a run tells its caller what is going on."""
 
 
+class Roughly(int):
+    """A total that is only a guess."""
+
+
 class Progress:
     """Says nothing. The command line and notebooks override these."""
 

@@ -19,7 +19,7 @@ from ownbench.models.caller import Caller
 from ownbench.models.faults import FatalError, Fault, failed_reply, fault_in
 from ownbench.models.gate import Gate
 from ownbench.models.trust import is_vendor
-from ownbench.project.progress import Progress
+from ownbench.project.progress import Progress, Roughly
 from ownbench.project.store import responses
 from ownbench.project.store.journal import Claims, Journal
 from ownbench.project.store.responses import Slot
@@ -191,7 +191,7 @@ class Collector:
                 1 if plan.role == "judge" else 1 + len(job.request.item.follow_ups)
                 for job in missing
             )
-            total = round(total / self.share) if plan.role == "judge" else total
+            total = Roughly(round(total / self.share)) if plan.role == "judge" else total
             self._progress.start(plan.label, total)
             self._open.add(plan.label)
             provider.progress = self._progress
