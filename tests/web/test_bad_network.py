@@ -174,3 +174,15 @@ def test_what_is_stored_is_what_the_rater_saw_and_meant(start, sit, some_of, kin
     print(kind.__name__, dict(session.counts, stored=len(session.meant)))
     assert sorted(desk.stored()) == sorted(session.meant)
     assert all(session.counts[what] for what in (*FATES, "undos", "stray keys"))
+
+
+def test_a_fault_of_the_page_is_not_blamed_on_the_network(start, browser):
+    Labels()
+    link = start("--rater", "one")[1]["one"]
+    with browser.new_page() as page:
+        page.route("**/state?*", lambda route: route.fulfill(json={"item": {}}))
+        page.goto(link)
+        expect(page.locator("#problem")).to_contain_text("a fault in ownbench: TypeError")
+        page.route("**/state?*", lambda route: route.abort())
+        page.reload()
+        expect(page.locator("#problem")).to_contain_text("cannot be reached")

@@ -161,13 +161,18 @@ function keepAnswer() {
 async function load({ quietly = false } = {}) {
   const own = (loading = {});
   const query = new URLSearchParams(draft("item") && !quietly ? { item: draft("item") } : {});
+  let next;
   try {
-    const next = await fetchJson(`state?${query}`, { signal: AbortSignal.timeout(LONGEST_LOAD) });
+    next = await fetchJson(`state?${query}`, { signal: AbortSignal.timeout(LONGEST_LOAD) });
     if (loading !== own) return;
     if (quietly && JSON.stringify(next) === JSON.stringify(state)) say({ problem: null });
     else show(next);
   } catch (error) {
-    if (loading === own) say({ problem: error.status === 404 ? explain(error) : (words) => words.unreachable, saved: null });
+    const problem = (words) => {
+      if (next) return words.pageFault(error);
+      return error.status === 404 ? words.noLink : words.unreachable;
+    };
+    if (loading === own) say({ problem, saved: null });
   }
   if (loading === own) loading = null;
 }

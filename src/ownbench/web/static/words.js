@@ -52,6 +52,7 @@ export const WORDS = {
     unsaved: "Not saved yet: the server has not answered. Trying again is safe.",
     unreachable: "The server cannot be reached.", refused: (why) => `Not saved: ${why}`,
     noLink: "This link no longer works. Ask for a new one.", retry: "Try again", reload: "Reload",
+    pageFault: (error) => `This page could not be shown, which is a fault in ownbench: ${error}`,
     oneOrTen: "Press Enter for 1, or 0 for 10.",
     ignored: {
       soon: "Ignored: that came too soon. Look, then press again.",
@@ -109,6 +110,7 @@ export const WORDS = {
     unsaved: "لم يُحفظ بعد: لم يردّ الخادم. يمكنك إعادة المحاولة بأمان.",
     unreachable: "تعذّر الوصول إلى الخادم.", refused: (why) => `لم يُحفظ: ${isolated(why)}`,
     noLink: "لم يعد هذا الرابط صالحًا. اطلب رابطًا جديدًا.", retry: "أعد المحاولة", reload: "تحديث",
+    pageFault: (error) => `تعذّر عرض هذه الصفحة بسبب خلل في ownbench: ${isolated(error)}`,
     oneOrTen: "اضغط Enter لاختيار 1، أو 0 لاختيار 10.",
     ignored: {
       soon: "لم تُحتسب: جاءت الضغطة مبكرة. انظر ثم اضغط مجددًا.",
