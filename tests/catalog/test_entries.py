@@ -79,7 +79,11 @@ def test_free_answers(name):
 
 
 @pytest.mark.parametrize("name", sorted(HUB))
-def test_a_copy_with_no_readme_gives_the_same_items(name):
+def test_a_copy_with_no_readme_gives_the_same_items(name, program):
+    # A preview refuses a scorer that could not run.
+    if ENTRIES[name].scorer == "code":
+        program("bwrap")
+
     def items(root, card):
         judges = [knows] * (name in JUDGED)
         preview = ownbench.preview(
