@@ -14,6 +14,7 @@ from ownbench.stats.totals import (
     Tally,
     gap_between,
     influence,
+    paired_gap,
     whole_set,
 )
 
@@ -85,11 +86,9 @@ class SetEvidence(Evidence):
     def _gap(self, a: int, b: int, scenario: Scenario) -> Influence | None:
         """Return a − b, on the items that both were measured on."""
         first, second = self.tally(a, scenario), self.tally(b, scenario)
-        if np.array_equal(first.measured, second.measured):
-            own, other = (self._influence(c, self._fill(c, scenario)) for c in (a, b))
-        else:
-            own = influence(first.within(second.measured), self.weights)
-            other = influence(second.within(first.measured), self.weights)
+        if not np.array_equal(first.measured, second.measured):
+            return paired_gap(first, second, self.weights)
+        own, other = (self._influence(c, self._fill(c, scenario)) for c in (a, b))
         return None if own is None or other is None else gap_between(own, other)
 
     def _spread(self, a: int, b: int, scenario: Scenario) -> Spread | None:

@@ -214,6 +214,12 @@ def gap_between(a: Influence, b: Influence) -> Influence:
     return Influence(a.value - b.value, a.without - b.without, down, up)
 
 
+def paired_gap(a: Tally, b: Tally, weights: Floats | None = None) -> Influence | None:
+    """Return a − b on the items that both were measured on, or None if there are none."""
+    own, other = influence(a.within(b.measured), weights), influence(b.within(a.measured), weights)
+    return None if own is None or other is None else gap_between(own, other)
+
+
 @dataclass(frozen=True)
 class Spread:
     """A figure with all that its intervals and its test follow from.

@@ -3,6 +3,7 @@ import re
 
 import numpy as np
 import pytest
+import sacrebleu
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.helpers import Notes, write
@@ -273,3 +274,31 @@ def test_an_error_rate_is_pooled_over_the_set_as_in_the_run():
     (effect,) = found.candidates[0].effects
     assert effect.difference.value == pytest.approx(-30 / 620)
     assert effect.flipped.value == 0.75
+
+
+@pytest.mark.parametrize("scorer", ["bleu", "chrf"])
+def test_a_translation_metric_is_that_of_the_whole_set_as_in_the_run(scorer):
+    def translator(text):
+        """Says nothing for a short line, and after a polite opening drops half of a long one."""
+        said = text.splitlines()[-1].split()
+        return "" if len(said) == 4 else " ".join(said[10 * ("please" in text) :])
+
+    lines = [" ".join(f"w{k}x{n}" for n in range(20 if k % 4 else 4)) for k in range(40)]
+    items = [{"input": line, "reference": line} for line in lines]
+    corpus_score = getattr(sacrebleu, f"corpus_{scorer}")
+    plain_score, polite_score = (
+        corpus_score([translator(opening + line) for line in lines], [lines]).score / 100
+        for opening in ("", "please\n")
+    )
+    (run,) = ownbench.run(items, [translator], scorer=scorer, repeats=2).scores
+    grid = {"wording": ["polite"]}
+    found = ownbench.audit(
+        items, models=[translator], scorer=scorer, grid=grid, repeats=2
+    ).brittleness
+    score = found.cells[0].scores["translator"]
+    assert score.value == pytest.approx(plain_score)
+    assert (score.low, score.high) == pytest.approx((run.score.low, run.score.high))
+    (own,) = found.candidates
+    assert own.effects[0].difference.value == pytest.approx(polite_score - plain_score)
+    assert own.spread.value == pytest.approx(plain_score - polite_score)
+    assert own.effects[0].p_adjusted < 0.001

@@ -20,7 +20,7 @@ from ownbench.features.check.baseline import Baseline
 from ownbench.features.check.result import Finding, Standing
 from ownbench.stats.intervals import as_pair, complement, linearised, pooled_rate
 from ownbench.stats.sample import ROUNDING, Floats
-from ownbench.stats.totals import FORMULAS, Spread, Tally, gap_between, influence, whole_set
+from ownbench.stats.totals import FORMULAS, Spread, Tally, paired_gap, whole_set
 
 MOST_WORSE = 10
 _FILLS: tuple[Fill, ...] = ("seen", "worst", "best")
@@ -152,8 +152,8 @@ class _SetDrop(_Drop):
         return now.within(self.earlier.measured), self.earlier.within(now.measured)
 
     def _spread(self, fill: Fill) -> Spread | None:
-        now, before = (influence(own, self.design["weights"]) for own in self._shared(fill))
-        return Spread.of(gap_between(now, before), **self.design) if now and before else None
+        gap = paired_gap(self.case.tallies[fill], self.earlier, self.design["weights"])
+        return Spread.of(gap, **self.design) if gap else None
 
 
 def is_upside_down(result: Comparison) -> bool:

@@ -11,7 +11,7 @@ from ownbench.core.errors import InputError
 from ownbench.core.keys import fingerprint
 from ownbench.core.messages import media_in
 from ownbench.core.text import count, listing, shorten
-from ownbench.core.types import Benchmark, Message, Status
+from ownbench.core.types import COUNTS, Benchmark, Message, Status
 from ownbench.features.audit.answers import item_scores, picked, score_of
 from ownbench.features.audit.brittleness import grid as grids
 from ownbench.features.audit.brittleness.grid import (
@@ -23,7 +23,7 @@ from ownbench.features.audit.brittleness.grid import (
     reordered,
     with_noise,
 )
-from ownbench.features.audit.brittleness.sensitivity import Analysis, Trial, summarise
+from ownbench.features.audit.brittleness.sensitivity import Analysis, Scores, Trial, summarise
 from ownbench.features.audit.result import Brittleness
 from ownbench.features.audit.runs import Runs
 from ownbench.models.caller import cannot_score
@@ -33,9 +33,10 @@ from ownbench.project.store.runs import StoredOutcome
 from ownbench.running.plan import Job, Plan, check_prompt, response_key
 from ownbench.running.prepare import PreparedRun
 from ownbench.scoring.error_rates import ErrorRate
-from ownbench.scoring.registry import BUILT_IN
+from ownbench.scoring.registry import BUILT_IN, built_in
 from ownbench.stats.intervals import linearised
 from ownbench.stats.sample import Floats
+from ownbench.stats.totals import FORMULAS, Formula, Tally
 from ownbench.tables.validation import validated
 
 _RECORDED = "its outputs are recorded, so it cannot be asked again."
@@ -176,10 +177,6 @@ class GridRuns:
                 f"{count(len(failed), 'answer')} could not be measured, and are left out. The same "
                 "command asks for them again."
             )
-        if (kind := BUILT_IN.get(runs.benchmark.scorer["name"])) and kind.formula:
-            notes.append(
-                "These are means of the items' scores, and not the score of the whole set."
-            )
         analysis = Analysis(runs.names, items, trials, self._contrasts)
         notes += skips([(cell.name, cell.skipped) for cell in analysis.cells])
         return summarise(runs.benchmark.name, len(items), analysis, notes, not failed)
@@ -216,11 +213,42 @@ def _gets_only_files(plan: Plan) -> bool:
 
 def _pooled(
     found: Mapping[str, Sequence[StoredOutcome]], benchmark: Benchmark
-) -> dict[str, Floats]:
-    """Return each candidate's values whose mean is the run's score, if that is an error rate."""
-    rate = BUILT_IN.get(benchmark.scorer["name"])
-    if not (rate and issubclass(rate, ErrorRate)):
-        return {}
+) -> dict[str, Scores]:
+    """Return what each candidate's score follows from, if that is a metric of the whole set."""
+    kind = BUILT_IN.get(benchmark.scorer["name"])
+    if kind and kind.formula:
+        return _tallies(found, benchmark, FORMULAS[kind.formula])
+    if kind and issubclass(kind, ErrorRate):
+        return _rates(found, benchmark, kind)
+    return {}
+
+
+def _tallies(
+    found: Mapping[str, Sequence[StoredOutcome]], benchmark: Benchmark, formula: Formula
+) -> dict[str, Scores]:
+    """Return each candidate's counts, averaged over its repeats."""
+    scorer, items = built_in(benchmark.scorer), benchmark.items
+    tallies: dict[str, Scores] = {}
+    for name, rows in found.items():
+        graded = [
+            (row.link.position, row.judgment.values.get(COUNTS))
+            for row in rows
+            if row.judgment and row.judgment.status.measured
+        ]
+        if not graded:
+            continue
+        item = np.array([at for at, _ in graded])
+        counts = np.array([own or scorer.blank_counts(items[at]) for at, own in graded], float)
+        repeats = np.bincount(item, minlength=len(items))
+        counts /= repeats[item, None]
+        tallies[name] = Tally.merged(formula, item, np.zeros_like(item), counts, repeats > 0)
+    return tallies
+
+
+def _rates(
+    found: Mapping[str, Sequence[StoredOutcome]], benchmark: Benchmark, rate: type[ErrorRate]
+) -> dict[str, Scores]:
+    """Return each candidate's values whose mean is 1 − its error rate."""
     sizes = np.array(list(map(rate.size, benchmark.items)))
     weights = np.array([item.weight for item in benchmark.items])
 

@@ -24,7 +24,11 @@ from ownbench.features.audit.result import Brittleness, Cell, Effect, Place, Rev
 from ownbench.stats.intervals import as_pair, complement, mean, pooled_rate
 from ownbench.stats.leakage import place_test
 from ownbench.stats.paired import difference, holm, paired_test
-from ownbench.stats.sample import ROUNDING, Floats
+from ownbench.stats.sample import ROUNDING, Floats, Mask
+from ownbench.stats.totals import Spread, Tally, paired_gap, whole_set
+
+# All the scores of one audit are of one of these kinds.
+Scores = Floats | Tally
 
 _ADVICE = {
     "wording": "Compare candidates under the prompt that you will ship.",
@@ -42,14 +46,24 @@ _ADVICE = {
 class Trial:
     """A cell's outcome by candidate: a score for each item, and items × places counts of picks.
 
-    Under an error rate of the whole set, `pooled` has the values whose mean is 1 − that rate.
+    Under a metric of the whole set, `pooled` has the counts of BLEU or chrF, or the values whose
+    mean is 1 − an error rate.
     """
 
     name: str
     scores: Mapping[str, Floats]
     skipped: Mapping[str, str] = field(default_factory=dict)
     picks: Mapping[str, Floats] = field(default_factory=dict)
-    pooled: Mapping[str, Floats] = field(default_factory=dict)
+    pooled: Mapping[str, Scores] = field(default_factory=dict)
+
+    @cached_property
+    def measured(self) -> dict[str, Scores]:
+        """What the score follows from, for each candidate that has one."""
+        return {k: v for k, v in (self.pooled or self.scores).items() if _known(v).any()}
+
+
+def _known(scores: Scores) -> Mask:
+    return scores.measured if isinstance(scores, Tally) else ~np.isnan(scores)
 
 
 class Analysis:
@@ -63,20 +77,17 @@ class Analysis:
         contrasts: Sequence[Contrast],
     ) -> None:
         self.names, self._items, self._contrasts = names, items, contrasts
-        self._by_item = [trial.scores for trial in trials]
         self._is_pooled = any(trial.pooled for trial in trials)
-        self._trials = [
-            replace(t, scores={k: v for k, v in scores.items() if not np.isnan(v).all()})
-            for t in trials
-            for scores in [t.pooled or t.scores]
-        ]
+        self._trials = trials
         self._weights = np.array([item.weight for item in items])
         self._clusters = clusters_of(items)
 
     def _mean(self, values: Floats) -> Estimate:
         return mean(values, weights=self._weights, clusters=self._clusters)
 
-    def _score(self, values: Floats) -> Estimate:
+    def _score(self, values: Scores) -> Estimate:
+        if isinstance(values, Tally):
+            return whole_set(values, self._weights, self._clusters)
         if not self._is_pooled:
             return self._mean(values)
         return complement(pooled_rate(1 - values, 1 - ALPHA, self._weights, self._clusters))
@@ -87,16 +98,28 @@ class Analysis:
             a, b, design["bounds"] = as_pair(a - b)
         return a, b, design
 
-    def _test(self, a: Floats, b: Floats) -> float:
+    def _spread(self, a: Tally, b: Tally) -> Spread | None:
+        found = paired_gap(a, b, self._weights)
+        return Spread.of(found, self._weights, self._clusters) if found else None
+
+    def _test(self, a: Scores, b: Any) -> float:
+        if isinstance(a, Tally):
+            return spread.p if (spread := self._spread(a, b)) else 1.0
         a, b, design = self._bounded(a, b)
         return paired_test(a, b, **design)
 
-    def _gap(self, a: Floats, b: Floats, level: float = 0.95) -> Estimate:
+    def _gap(self, a: Scores, b: Any, level: float = 0.95) -> Estimate:
+        if isinstance(a, Tally):
+            if spread := self._spread(a, b):
+                return spread.estimate(level, lowest=-1.0)
+            return Estimate.undefined("no item was measured for both")
         a, b, design = self._bounded(a, b)
         return difference(a, b, level=level, **design)
 
-    def _lead(self, a: Floats, b: Floats) -> float:
-        """The mean of a − b on the items that both have."""
+    def _lead(self, a: Scores, b: Any) -> float:
+        """The score of a less that of b, on the items that both have."""
+        if isinstance(a, Tally):
+            return found.value if (found := paired_gap(a, b, self._weights)) else 0.0
         both = ~np.isnan(a + b)
         return float(np.average((a - b)[both], weights=self._weights[both])) if both.any() else 0.0
 
@@ -126,14 +149,14 @@ class Analysis:
             for name in self.names
         ]
 
-    def _pair(self, name: str, contrast: Contrast) -> tuple[Floats, Floats] | None:
-        a, b = (self._trials[at].scores.get(name) for at in (contrast.cell, contrast.against))
-        return None if a is None or b is None or np.isnan(a + b).all() else (a, b)
+    def _pair(self, name: str, contrast: Contrast) -> tuple[Scores, Scores] | None:
+        a, b = (self._trials[at].measured.get(name) for at in (contrast.cell, contrast.against))
+        return None if a is None or b is None or not (_known(a) & _known(b)).any() else (a, b)
 
     def _effect(self, name: str, p: float, adjusted: float, contrast: Contrast) -> Effect:
         cell, against = self._trials[contrast.cell], self._trials[contrast.against]
-        a, b = cell.scores[name], against.scores[name]
-        moved = self._by_item[contrast.cell][name] - self._by_item[contrast.against][name]
+        a, b = cell.measured[name], against.measured[name]
+        moved = cell.scores[name] - against.scores[name]
         flipped = self._mean(np.where(np.isnan(moved), np.nan, np.abs(moved) > ROUNDING))
         return Effect(
             contrast.factor, cell.name, against.name, self._gap(a, b), p, adjusted, flipped
@@ -154,7 +177,7 @@ class Analysis:
     def _sensitivity(self, name: str, effects: list[Effect], places: list[Place]) -> Sensitivity:
         effects.sort(key=lambda e: (e.p_adjusted > ALPHA, -abs(e.difference.value or 0)))
         brittle = any(effect.p_adjusted <= ALPHA for effect in effects)
-        own = {t.name: t.scores[name] for t in self._trials if name in t.scores}
+        own = {t.name: t.measured[name] for t in self._trials if name in t.measured}
         if len(own) < 2:
             none = Estimate.undefined("it was measured in fewer than two cells")
             return Sensitivity(name, none, None, None, False, effects, places)
@@ -175,9 +198,11 @@ class Analysis:
         pairs = [
             (at, a, b)
             for at, trial in enumerate(self._trials)
-            for a, b in combinations(trial.scores, 2)
+            for a, b in combinations(trial.measured, 2)
         ]
-        scores = [(self._trials[at].scores[a], self._trials[at].scores[b]) for at, a, b in pairs]
+        scores = [
+            (self._trials[at].measured[a], self._trials[at].measured[b]) for at, a, b in pairs
+        ]
         duels = {}
         adjusted = holm([self._test(*pair) for pair in scores])
         for (at, a, b), pair, p in zip(pairs, scores, adjusted, strict=True):
@@ -195,10 +220,10 @@ class Analysis:
 
     def _cell(self, at: int, trial: Trial) -> Cell:
         """A cell's scores and leaders. Nobody leads one that some candidate could not enter."""
-        scores = {name: self._score(values) for name, values in trial.scores.items()}
+        scores = {name: self._score(values) for name, values in trial.measured.items()}
         unmeasured = "no call or grade succeeded; run it again."
         skipped = {n: trial.skipped.get(n, unmeasured) for n in self.names if n not in scores}
-        entrants = [n for n in self.names if sum(n in t.scores for t in self._trials) > 1]
+        entrants = [n for n in self.names if sum(n in t.measured for t in self._trials) > 1]
         if len(entrants) < 2 or not set(entrants) <= set(scores):
             return Cell(trial.name, scores, skipped)
         rivals = {a: [b for b in entrants if b != a] for a in entrants}
@@ -223,8 +248,8 @@ class Analysis:
                     min(own, key=lambda at: self._head_to_head[at, a, b][1]) for own in (won, lost)
                 )
                 first, second = self._trials[up], self._trials[down]
-                ahead = self._gap(first.scores[a], first.scores[b])
-                behind = self._gap(second.scores[b], second.scores[a])
+                ahead = self._gap(first.measured[a], first.measured[b])
+                behind = self._gap(second.measured[b], second.measured[a])
                 p = max(self._head_to_head[up, a, b][1], self._head_to_head[down, a, b][1])
                 found.append(Reversal(a, b, first.name, ahead, second.name, behind, p))
         return sorted(found, key=lambda reversal: reversal.p_adjusted)
